@@ -1,0 +1,33 @@
+// Bundles src/ into dist/. Each program has its own entry point, so that it loads only what it uses.
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+const entryPoints = {
+  onloop: "src/cli/main.ts",
+  runner: "src/runner/main.ts",
+  sweep: "src/process/sweep-main.ts",
+  arrange: "src/tmux/arrange-main.ts",
+  "demo-agent": "src/demo/agent-main.ts",
+};
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => existsSync(join(root, file)))),
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  // node-pty is native, and blessed loads its widgets and terminfo by path.
+  external: ["node-pty", "blessed"],
+  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  logLevel: "warning",
+});
+if (existsSync(join(root, "dist/onloop.js"))) chmodSync(join(root, "dist/onloop.js"), 0o755);

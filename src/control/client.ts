@@ -1,0 +1,43 @@
+import { connect, type Socket } from "node:net";
+import { socketPath } from "../store/paths.ts";
+import type { Command, Reply } from "./verbs.ts";
+
+/** A runner answers at once, unless somebody has suspended it. */
+const REPLY_TIMEOUT_MS = 10_000;
+
+function open(loopDir: string, command: Command): Socket {
+  const socket = connect(socketPath(loopDir, "control"));
+  // Every error ends in a close, which is what the callers look at.
+  socket.on("error", () => {});
+  socket.write(`${JSON.stringify(command)}\n`);
+  return socket;
+}
+
+/** Null if no runner listens for this loop. */
+export function sendCommand(loopDir: string, command: Command): Promise<Reply | null> {
+  return new Promise((resolve) => {
+    const socket = open(loopDir, command).setEncoding("utf8");
+    let reply = "";
+    socket.on("data", (text: string) => {
+      reply += text;
+    });
+    socket.setTimeout(REPLY_TIMEOUT_MS, () => {
+      resolve({ ok: false, text: "does not answer; its runner may be suspended" });
+      socket.destroy();
+    });
+    socket.on("close", () => resolve(reply.endsWith("\n") ? (JSON.parse(reply) as Reply) : null));
+  });
+}
+
+/** Settles when the loop has no runner, which may be at once, or when the signal aborts. Costs nothing meanwhile. */
+export function runnerGone(loopDir: string, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const socket = open(loopDir, { verb: "watch" }).resume();
+    const hangUp = (): void => void socket.destroy();
+    signal?.addEventListener("abort", hangUp);
+    socket.on("close", () => {
+      signal?.removeEventListener("abort", hangUp);
+      resolve();
+    });
+  });
+}

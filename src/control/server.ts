@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { messageOf } from "../loop/input-error.ts";
+import { socketPath } from "../store/paths.ts";
+import type { Command, Reply } from "./verbs.ts";
+
+export type Handler = (command: Exclude<Command, { verb: "watch" }>) => Reply | Promise<Reply>;
+
+/** Room for a message as large as a prompt, however JSON escapes it. */
+const MAX_COMMAND_LENGTH = 64 << 20;
+
+/** Listens for a loop's commands, and returns the way to stop. Only the holder of the loop's lock may call it. */
+export async function serveCommands(loopDir: string, handle: Handler): Promise<() => void> {
+  const path = socketPath(loopDir, "control");
+  const sockets = new Set<Socket>();
+  const server = createServer((socket) => {
+    sockets.add(socket);
+    socket.on("close", () => sockets.delete(socket));
+    socket.on("error", () => {});
+    let line = "";
+    socket.setEncoding("utf8").on("data", (text: string) => {
+      line += text;
+      if (text.endsWith("\n")) void answer(socket, line, handle);
+      else if (line.length > MAX_COMMAND_LENGTH) socket.destroy();
+    });
+  });
+  rmSync(path, { force: true });
+  await once(server.listen(path), "listening");
+  return () => {
+    server.close();
+    for (const socket of sockets) socket.destroySoon();
+  };
+}
+
+async function answer(socket: Socket, line: string, handle: Handler): Promise<void> {
+  let reply: Reply;
+  try {
+    const command = JSON.parse(line) as Command;
+    if (command.verb === "watch") return;
+    reply = await handle(command);
+  } catch (error) {
+    reply = { ok: false, text: messageOf(error) };
+  }
+  socket.end(`${JSON.stringify(reply)}\n`);
+}

@@ -1,0 +1,140 @@
+import type { Limit, UsageWindow } from "./limit.ts";
+
+export type Environment = Readonly<Record<string, string>>;
+
+/** The options that speak of the agent. */
+export interface AgentSettings {
+  agentCmd?: string | undefined;
+  command?: string | undefined;
+  model?: string | undefined;
+  trust: boolean;
+  plan: boolean;
+  systemPrompt?: string | undefined;
+  allowedTools: readonly string[];
+  disallowedTools: readonly string[];
+  maxTurns?: number | undefined;
+  mcpConfig?: string | undefined;
+  /** What follows `--` on the command line. */
+  agentArgs: readonly string[];
+  /** The verify command, which the agent may run without asking. */
+  verify?: string | undefined;
+  /** Regular expressions for quota messages that onloop does not know. */
+  limitPattern: readonly string[];
+  workdir: string;
+}
+
+/** One kind of agent. */
+export interface Provider {
+  name: string;
+  /** Variables by which this agent tells its children that they run inside it. */
+  markers: readonly string[];
+  /** Throws an `InputError` for a missing program, or for a setting that cannot be honoured. Starts nothing. */
+  configure(settings: AgentSettings, env: Environment): Agent;
+}
+
+export interface Agent {
+  /** `streamed`: onloop draws the pane and owns the keyboard. `plain`: the program does. */
+  mode: "streamed" | "plain";
+  /** What the banner tells the person before any money is spent. */
+  about: { name: string; model: string; permissions: string; payer: string };
+  /** The command line, for `--dry-run` and the journal. */
+  argv: readonly string[];
+  /** Whether it reports cost and tokens, without which their budgets cannot be enforced. */
+  reportsUsage: boolean;
+  /** Agents with the same account share their limits. It holds no secret. */
+  account: string;
+  /** Throws an `InputError` if this prompt cannot reach the agent whole. */
+  checkPrompt(prompt: Buffer): void;
+  start(launch: Launch): Session;
+}
+
+export interface Launch {
+  prompt: Buffer;
+  /** A file that holds exactly `prompt`. */
+  promptFile: string;
+  /** Starts the agent in a pty, in the loop's folder and environment. */
+  spawn(request: SpawnRequest): AgentProcess;
+  /** Whether this text holds a stop signal or a marker that counts. For agents that may say one and stay alive. */
+  closes(final: FinalMessage): "signal" | "marker" | null;
+  emit(event: AgentEvent): void;
+}
+
+export interface SpawnRequest {
+  argv: readonly string[];
+  /** Added to the loop's environment. */
+  env?: Environment;
+  /** A file or FIFO to be its stdin, in place of the pty. */
+  stdinFile?: string;
+  /** A file or FIFO to be its stderr, in place of the pty. */
+  stderrFile?: string;
+  onOutput(text: string): void;
+}
+
+export interface AgentProcess {
+  /** Settles once the program has exited, all of its output has been given, and all that it started is gone. */
+  exited: Promise<Exit>;
+  size(): { columns: number; rows: number };
+  /** Types into the pty. */
+  write(text: string): void;
+  /** Signals the program alone. */
+  signal(name: NodeJS.Signals): void;
+  /** Ends the program and all that it started: politely, then by force. */
+  end(): void;
+}
+
+export interface Exit {
+  /** As a shell reports it: 128 + N after signal N. */
+  code: number;
+  /** Whole lines that were typed into the pty and never read. */
+  unread: string;
+}
+
+/** One launch of an agent. */
+export interface Session {
+  /** Never rejects, and settles only after the process has exited. */
+  ended: Promise<TurnEnd>;
+  /** Gives the agent a message. It counts as heard only once a `delivered` event names it. */
+  say(message: { id: number; text: string }): void;
+  /** Streamed mode: ends the model's turn, and keeps the session open until `say` or `end`. */
+  interrupt(): void;
+  /** Ends it soon, keeping what it spent. The turn ends as a failure unless it was over already. */
+  end(): void;
+}
+
+/** Totals for one session. */
+export interface Usage {
+  costUsd: number | null;
+  /** Input, output and cached tokens together. */
+  tokens: number;
+}
+
+export type AgentEvent =
+  /** Plain mode: terminal output, escapes and all. */
+  | { kind: "output"; text: string }
+  /** One line of the agent's protocol, in either direction, for the record. */
+  | { kind: "protocol"; line: string }
+  /** The next piece of what the agent says or thinks. */
+  | { kind: "text" | "thinking"; text: string }
+  | { kind: "tool"; name: string; summary: string; input: string; subagent: boolean }
+  | { kind: "tool-result"; text: string; isError: boolean; subagent: boolean }
+  /** `allowWith` is the onloop flag that would have allowed it. */
+  | { kind: "denied"; tool: string; allowWith: string }
+  /** Something that the person should know: the model in use, a retry, a broken MCP server, stderr. */
+  | { kind: "notice"; text: string }
+  | { kind: "usage"; usage: Usage }
+  | { kind: "windows"; windows: UsageWindow[] }
+  | { kind: "delivered"; id: number }
+  /** After `interrupt`: the turn has stopped, and the agent waits for a message. */
+  | { kind: "interrupted" };
+
+export interface FinalMessage {
+  text: string;
+  /** Plain mode: the lines above `text`, by which an echo that began there is known. */
+  above?: string;
+}
+
+export type TurnEnd = { exitCode: number; final: FinalMessage } & (
+  | { kind: "finished" }
+  | { kind: "failed"; reason: string }
+  | { kind: "limited"; limit: Limit }
+);

@@ -1,0 +1,92 @@
+import type { Usage } from "./agent.ts";
+import type { UsageWindow } from "./limit.ts";
+import type { Ending } from "./outcome.ts";
+import type { AttemptId, StepKind, StepResult, Task } from "./step.ts";
+
+export interface Pane {
+  socket: string;
+  id: string;
+}
+
+export interface Wait {
+  /** `person` is shown as `needs-you`. */
+  cause: "delay" | "backoff" | "stall" | "quota" | "transient" | "usage" | "stagger" | "source" | "person";
+  reason: string;
+  /** Null: until something wakes the loop. */
+  untilMs: number | null;
+}
+
+export interface Message {
+  id: number;
+  text: string;
+  origin: "typed" | "sent";
+  /** For the running agent if there is one, for the next prompt, or for every later prompt. */
+  when: "now" | "next" | "pinned";
+}
+
+export type Verdict = { reason: string } & (
+  | { kind: "again" | "done" | "goal" | "stuck" | "failed" | "skipped" }
+  | { kind: "refuted"; feedback: string }
+);
+
+export interface Judgement {
+  signal: "complete" | "stuck" | "marker";
+  text: string;
+  accepted: boolean;
+  reason: string;
+}
+
+export interface Alert {
+  about: "ended" | "needs-you" | "quota";
+  text: string;
+}
+
+export type LoopEvent =
+  | { type: "runner-started"; pid: number; pane: Pane | null; maxIterations: number | null }
+  | {
+      type: "iteration-started";
+      iteration: number;
+      task: Task | null;
+      steps: { name: string; kind: StepKind; after: readonly string[] }[];
+    }
+  | ({ type: "attempt-started"; kind: StepKind; runs: string } & AttemptId)
+  | ({ type: "usage"; usage: Usage } & AttemptId)
+  | { type: "windows"; windows: UsageWindow[] }
+  /** The running agent waits for a person, or with a null reason no longer does. */
+  | { type: "asking"; reason: string | null }
+  | ({ type: "signal"; iteration: number } & Judgement)
+  | ({ type: "attempt-ended"; result: StepResult } & AttemptId)
+  /** These steps of the open iteration run again, after the wait if there is one. */
+  | {
+      type: "steps-reopened";
+      cause: "retry" | "redo" | "limit";
+      steps: string[];
+      reason: string;
+      feedback: string | null;
+      wait: Wait | null;
+    }
+  /** One line holds the verdict and what follows from it, so that no crash can part them. */
+  | {
+      type: "iteration-ended";
+      iteration: number;
+      verdict: Verdict;
+      /** Whether the workspace changed. Null if nobody looked. */
+      changed: boolean | null;
+      wait: Wait | null;
+      ending: Ending | null;
+    }
+  | { type: "wait-started"; wait: Wait }
+  | { type: "wait-ended" }
+  | { type: "requested"; request: "pause" | "stop" | "stop-now" | "skip" | "resume" }
+  | { type: "paused" }
+  | { type: "message"; message: Message }
+  | { type: "delivered"; ids: number[]; by: "turn" | "prompt" }
+  | { type: "unpinned" }
+  | { type: "note"; level: "info" | "warning"; text: string }
+  | ({ type: "alert" } & Alert)
+  /** Written now and then under a time budget, so that a crash forgets little of the time used. */
+  | { type: "heartbeat" }
+  | ({ type: "loop-ended" } & Ending);
+
+/** An event as the journal holds it. `at` is an ISO time. */
+export type Entry = LoopEvent & { at: string };

@@ -1,0 +1,42 @@
+export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
+
+export const formatCount = (count: number, noun: string): string =>
+  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The two largest units, as durations are written in options: `200ms`, `45s`, `1h30m`. */
+export function formatDuration(ms: number): string {
+  if (ms > 0 && ms < 1000) return `${Math.round(ms)}ms`;
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const parts = [
+    `${Math.floor(seconds / 86_400)}d`,
+    `${Math.floor(seconds / 3600) % 24}h`,
+    `${Math.floor(seconds / 60) % 60}m`,
+    `${seconds % 60}s`,
+  ];
+  const isZero = (part: string): boolean => part.startsWith("0");
+  const first = parts.findIndex((part) => !isZero(part));
+  if (first < 0) return "0s";
+  return parts
+    .slice(first, first + 2)
+    .filter((part) => !isZero(part))
+    .join("");
+}
+
+/** A local clock time, with the day unless it is today. */
+export function formatTime(ms: number, nowMs: number): string {
+  const date = new Date(ms);
+  const clock = date.toTimeString().slice(0, 8);
+  const day = date.toDateString();
+  return day === new Date(nowMs).toDateString() ? clock : `${day.slice(0, 10)} ${clock.slice(0, 5)}`;
+}
+
+/** One line of at most `length` characters. */
+export function excerpt(text: string, length = 120): string {
+  const characters = [
+    ...text
+      .slice(0, length * 8)
+      .replace(/\s+/g, " ")
+      .trim(),
+  ];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+}

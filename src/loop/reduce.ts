@@ -1,0 +1,171 @@
+import type { Entry, Verdict, Wait } from "./events.ts";
+import { activeMsAt, type LoopState, type OpenIteration, type Phase } from "./state.ts";
+
+type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
+type Change = Partial<LoopState>;
+
+const RUNNING: Phase = { kind: "running", asking: null };
+const NOTHING_SPENT = { costUsd: null, tokens: 0 };
+
+/** The one reducer behind the engine, `status`, the sidebar and resume. It passes over events that it does not know. */
+export function reduce(state: LoopState, entry: Entry): LoopState {
+  const atMs = Date.parse(entry.at);
+  // The gap before a runner starts is downtime.
+  const activeMs = entry.type === "runner-started" ? state.activeMs : activeMsAt(state, atMs);
+  return { ...state, ...changeOf(state, entry), activeMs, updatedMs: atMs };
+}
+
+function changeOf(state: LoopState, entry: Entry): Change {
+  switch (entry.type) {
+    case "runner-started":
+      return runnerStarted(state, entry);
+    case "iteration-started": {
+      const open = { results: {}, attempts: {}, live: {}, retries: 0, redos: 0 };
+      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open };
+    }
+    case "attempt-started":
+      return attemptStarted(state, entry);
+    case "usage":
+      return usageReported(state, entry);
+    case "windows":
+      return { windows: entry.windows };
+    case "asking":
+      return { phase: { kind: "running", asking: entry.reason } };
+    case "signal":
+      return entry.signal === "marker" ? {} : { signal: entry.accepted ? entry.signal : "refused" };
+    case "attempt-ended":
+      return attemptEnded(state, entry);
+    case "steps-reopened":
+      return stepsReopened(state, entry);
+    case "iteration-ended":
+      return iterationEnded(state, entry);
+    case "wait-started":
+      return { phase: phaseOf(entry.wait) };
+    case "wait-ended":
+      // Whoever ends a wait for headroom has seen the reset, or has chosen to spend the headroom.
+      return { phase: RUNNING, windows: isWaitingFor(state, "usage") ? [] : state.windows };
+    case "requested":
+      return requested(state, entry);
+    case "paused":
+      return { phase: { kind: "paused" } };
+    case "message":
+      return { messages: [...state.messages, entry.message], lastMessageId: entry.message.id };
+    case "delivered":
+      return { messages: state.messages.filter(({ id, when }) => when === "pinned" || !entry.ids.includes(id)) };
+    case "unpinned":
+      return { messages: state.messages.filter(({ when }) => when !== "pinned") };
+    case "loop-ended":
+      return { phase: { kind: "ended", outcome: entry.outcome, reason: entry.reason }, ending: null, request: null };
+    default:
+      return {};
+  }
+}
+
+const phaseOf = (wait: Wait | null): Phase => (wait ? { kind: "waiting", wait } : RUNNING);
+
+const isWaitingFor = ({ phase }: LoopState, cause: Wait["cause"]): boolean =>
+  phase.kind === "waiting" && phase.wait.cause === cause;
+
+const changeOpen = ({ open }: LoopState, change: (open: OpenIteration) => Partial<OpenIteration>): Change =>
+  open ? { open: { ...open, ...change(open) } } : {};
+
+const without = <Value>(record: Readonly<Record<string, Value>>, keys: string[]): Record<string, Value> =>
+  Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+
+function runnerStarted(state: LoopState, { pid, pane, maxIterations }: EntryOf<"runner-started">): Change {
+  const { phase } = state;
+  const stillWaits = phase.kind === "waiting" && phase.wait.untilMs !== null;
+  // A person who carries on an ended loop has seen why it ended, so the same streak must not end it again at once.
+  const streaks = phase.kind === "ended" ? { failures: 0, stalls: 0, limits: null, signal: "none" as const } : {};
+  return { runner: { pid, pane }, maxIterations, phase: stillWaits ? phase : RUNNING, request: null, ...streaks };
+}
+
+function attemptStarted(state: LoopState, { iteration, step, attempt }: EntryOf<"attempt-started">): Change {
+  return {
+    phase: RUNNING,
+    lastAttempt: { iteration, step, attempt },
+    ...changeOpen(state, ({ attempts, live }) => ({
+      attempts: { ...attempts, [step]: attempt },
+      live: { ...live, [step]: NOTHING_SPENT },
+    })),
+  };
+}
+
+/** Usage comes as an attempt's running total, so only its growth is added. */
+function usageReported(state: LoopState, { step, usage }: EntryOf<"usage">): Change {
+  const before = state.open?.live[step] ?? NOTHING_SPENT;
+  const tokens = Math.max(usage.tokens, before.tokens);
+  const costUsd = usage.costUsd === null ? before.costUsd : Math.max(usage.costUsd, before.costUsd ?? 0);
+  const totalUsd = (state.spent.costUsd ?? 0) + (costUsd ?? 0) - (before.costUsd ?? 0);
+  return {
+    spent: {
+      costUsd: costUsd === null ? state.spent.costUsd : Number(totalUsd.toFixed(9)),
+      tokens: state.spent.tokens + tokens - before.tokens,
+    },
+    ...changeOpen(state, ({ live }) => ({ live: { ...live, [step]: { costUsd, tokens } } })),
+  };
+}
+
+function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-ended">): Change {
+  const isOver = result.kind === "ok" || result.kind === "failed";
+  const ended = {
+    phase: RUNNING,
+    ...changeOpen(state, ({ results, live }) => ({
+      results: isOver ? { ...results, [step]: result } : results,
+      live: without(live, [step]),
+    })),
+  };
+  if (result.kind !== "wait") return isOver && state.limits?.step === step ? { ...ended, limits: null } : ended;
+  const streak = state.limits?.class === result.limit.class ? state.limits : { count: 0, sinceMs: Date.parse(at) };
+  return { ...ended, limits: { class: result.limit.class, step, count: streak.count + 1, sinceMs: streak.sinceMs } };
+}
+
+function stepsReopened(state: LoopState, { cause, steps, feedback, wait }: EntryOf<"steps-reopened">): Change {
+  return {
+    phase: phaseOf(wait),
+    feedback: feedback ?? state.feedback,
+    ...changeOpen(state, ({ results, retries, redos }) => ({
+      results: without(results, steps),
+      retries: retries + (cause === "retry" ? 1 : 0),
+      redos: redos + (cause === "redo" ? 1 : 0),
+    })),
+  };
+}
+
+/** The streaks as they stand once this verdict is counted. */
+export function streaksAfter(
+  { failures, stalls }: LoopState,
+  verdict: Verdict,
+  changed: boolean | null,
+): { failures: number; stalls: number } {
+  if (verdict.kind === "skipped") return { failures, stalls: changed ? 0 : stalls };
+  if (verdict.kind === "failed") return { failures: failures + 1, stalls: changed ? 0 : stalls };
+  return { failures: 0, stalls: changed === false ? stalls + 1 : 0 };
+}
+
+function iterationEnded(state: LoopState, { verdict, changed, wait, ending }: EntryOf<"iteration-ended">): Change {
+  // Feedback stands until an agent has had a whole turn with it.
+  const unheard = verdict.kind === "failed" || verdict.kind === "skipped" ? state.feedback : null;
+  return {
+    ...streaksAfter(state, verdict, changed),
+    phase: phaseOf(wait),
+    open: null,
+    lastVerdict: verdict,
+    feedback: verdict.kind === "refuted" ? verdict.feedback : unheard,
+    ending,
+  };
+}
+
+function requested(state: LoopState, { request }: EntryOf<"requested">): Change {
+  switch (request) {
+    case "pause":
+      return { request: "pause" };
+    case "stop":
+    case "stop-now":
+      return { request: "stop" };
+    case "resume":
+      return { request: null, phase: state.phase.kind === "paused" ? RUNNING : state.phase };
+    case "skip":
+      return {};
+  }
+}

@@ -1,0 +1,95 @@
+import type { Usage } from "./agent.ts";
+import type { Message, Pane, Verdict, Wait } from "./events.ts";
+import type { LimitClass, UsageWindow } from "./limit.ts";
+import type { Ending } from "./outcome.ts";
+import type { AttemptId, Results, Task } from "./step.ts";
+
+export type Phase =
+  | { kind: "starting" }
+  | { kind: "running"; asking: string | null }
+  | { kind: "waiting"; wait: Wait }
+  | { kind: "paused" }
+  | ({ kind: "ended" } & Ending);
+
+/** An iteration that has started and has no verdict yet. It outlives waits and runners. */
+export interface OpenIteration {
+  results: Results;
+  /** The number of each step's latest attempt. */
+  attempts: Readonly<Record<string, number>>;
+  /** What each running attempt has spent so far, by step. */
+  live: Readonly<Record<string, Usage>>;
+  retries: number;
+  redos: number;
+}
+
+/** Limits of one class that a step has hit since it last got through. */
+export interface LimitStreak {
+  class: LimitClass;
+  step: string;
+  count: number;
+  sinceMs: number;
+}
+
+/** All that is known of a loop: the fold of its journal. Its size does not grow with the journal. */
+export interface LoopState {
+  phase: Phase;
+  runner: { pid: number; pane: Pane | null } | null;
+  /** The current or last iteration; 0 before the first. */
+  iteration: number;
+  maxIterations: number | null;
+  task: Task | null;
+  open: OpenIteration | null;
+  lastAttempt: AttemptId | null;
+  lastVerdict: Verdict | null;
+  /** An ending that the last verdict decided, and that is not yet announced. */
+  ending: Ending | null;
+  request: "pause" | "stop" | null;
+  signal: "none" | "refused" | "complete" | "stuck";
+  /** What the next agent must be told about the last one's work. */
+  feedback: string | null;
+  /** Messages that no agent has heard yet, and pinned ones. */
+  messages: readonly Message[];
+  lastMessageId: number;
+  failures: number;
+  stalls: number;
+  limits: LimitStreak | null;
+  windows: readonly UsageWindow[];
+  spent: Usage;
+  /** Time spent running or waiting, up to `updatedMs`. */
+  activeMs: number;
+  updatedMs: number;
+}
+
+export const initialState: LoopState = {
+  phase: { kind: "starting" },
+  runner: null,
+  iteration: 0,
+  maxIterations: null,
+  task: null,
+  open: null,
+  lastAttempt: null,
+  lastVerdict: null,
+  ending: null,
+  request: null,
+  signal: "none",
+  feedback: null,
+  messages: [],
+  lastMessageId: 0,
+  failures: 0,
+  stalls: 0,
+  limits: null,
+  windows: [],
+  spent: { costUsd: null, tokens: 0 },
+  activeMs: 0,
+  updatedMs: 0,
+};
+
+/** Time that counts against `--max-time`, for a loop whose runner is alive at `nowMs`. */
+export function activeMsAt(state: LoopState, nowMs: number): number {
+  const counts = state.phase.kind === "running" || state.phase.kind === "waiting";
+  return state.activeMs + (counts ? Math.max(0, nowMs - state.updatedMs) : 0);
+}
+
+/** Whether `--resume` would carry it on. */
+export const isUnfinished = ({ phase }: LoopState): boolean =>
+  phase.kind !== "ended" || (phase.outcome !== "complete" && phase.outcome !== "finished");

@@ -1,0 +1,67 @@
+import type { Pane } from "./events.ts";
+import type { UsageWindow } from "./limit.ts";
+import type { Outcome } from "./outcome.ts";
+import type { LoopState } from "./state.ts";
+
+/** Where a loop stands, in the shape of `status --json`. Fields may be added, never removed. */
+export interface Standing {
+  state: "starting" | "running" | "needs-you" | "waiting" | "paused" | "ended" | "interrupted";
+  outcome: Outcome | null;
+  reason: string | null;
+  /** What a person has asked for, once the iteration is over. */
+  pending: "pause" | "stop" | null;
+  iteration: number;
+  maxIterations: number | null;
+  step: string | null;
+  task: { id: string; title: string } | null;
+  signal: LoopState["signal"];
+  costUsd: number | null;
+  tokens: number | null;
+  windows: { name: string; percent: number; resetsAt: string | null }[];
+  waitingUntil: string | null;
+  pid: number | null;
+  pane: Pane | null;
+}
+
+const isoOf = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
+
+const showWindow = ({ name, percent, resetsAtMs }: UsageWindow): Standing["windows"][number] => ({
+  name,
+  percent,
+  resetsAt: isoOf(resetsAtMs),
+});
+
+/** `alive` is whether a runner owns the loop now, which no journal can say. */
+export function standingOf(state: LoopState, alive: boolean): Standing {
+  const { phase, task, spent } = state;
+  const where = whereIs(state, alive);
+  return {
+    ...where,
+    outcome: phase.kind === "ended" ? phase.outcome : null,
+    pending: alive && phase.kind !== "paused" ? state.request : null,
+    iteration: state.iteration,
+    maxIterations: state.maxIterations,
+    step: Object.keys(state.open?.live ?? {}).at(-1) ?? null,
+    task: task && { id: task.id, title: task.title },
+    signal: state.signal,
+    costUsd: spent.costUsd,
+    tokens: spent.tokens || null,
+    windows: state.windows.map(showWindow),
+    waitingUntil: alive && phase.kind === "waiting" ? isoOf(phase.wait.untilMs) : null,
+    pid: state.runner?.pid ?? null,
+    pane: state.runner?.pane ?? null,
+  };
+}
+
+function whereIs({ phase }: LoopState, alive: boolean): Pick<Standing, "state" | "reason"> {
+  if (phase.kind === "ended") return { state: "ended", reason: phase.reason };
+  if (!alive) return { state: "interrupted", reason: "its runner died; onloop resume carries it on" };
+  switch (phase.kind) {
+    case "running":
+      return { state: phase.asking ? "needs-you" : "running", reason: phase.asking };
+    case "waiting":
+      return { state: phase.wait.cause === "person" ? "needs-you" : "waiting", reason: phase.wait.reason };
+    default:
+      return { state: phase.kind, reason: null };
+  }
+}

@@ -1,0 +1,80 @@
+import type { Limit } from "./limit.ts";
+
+export interface Task {
+  id: string;
+  title: string;
+  /** What the agent is told. Never a template. */
+  text: string;
+  /** The file that it came from, as this loop sees it. */
+  file: string | null;
+  /** From 1. */
+  try: number;
+}
+
+export interface AttemptId {
+  iteration: number;
+  step: string;
+  attempt: number;
+}
+
+/** What a step found out about the work. The verdict is drawn from these. */
+export type Finding =
+  /** The agent said a stop signal, in a way that counts. */
+  | { kind: "signal"; signal: "complete" | "stuck"; text: string; reason: string }
+  /** A claim of done was checked, and is false. The feedback goes into the next prompt. */
+  | { kind: "refuted"; reason: string; feedback: string }
+  /** The loop's goal is met, whatever anyone claims. */
+  | { kind: "goal"; reason: string };
+
+export type StepResult = { exitCode?: number } & (
+  | { kind: "ok"; finding?: Finding }
+  | { kind: "failed"; reason: string }
+  /** The same step runs again when the limit has passed. */
+  | { kind: "wait"; limit: Limit }
+  /** An earlier step, and all that follows it, runs again with this feedback. */
+  | { kind: "redo"; step: string; reason: string; feedback: string }
+  /** Ended from outside: by a person, a budget or the runner's death. Only the engine says this. */
+  | { kind: "cut"; reason: string }
+);
+
+/** The steps of an iteration that are over, by name. */
+export type Results = Readonly<Record<string, Extract<StepResult, { kind: "ok" | "failed" }>>>;
+
+export interface Attempt {
+  id: AttemptId;
+  task: Task | null;
+  results: Results;
+  /** When it aborts, the step ends what it started and returns. */
+  signal: AbortSignal;
+  /** Says that the attempt is not idle. */
+  touch(): void;
+}
+
+export type StepKind = "agent" | "command" | "effect";
+
+export interface Progress {
+  results: Results;
+  /** Whether a step has failed the iteration. */
+  failed: boolean;
+  /** Whether the work is claimed to be done, in the way that the source asks for. */
+  claimed: boolean;
+}
+
+export interface Step {
+  name: string;
+  kind: StepKind;
+  /** What it runs, for people. */
+  runs: string;
+  /** It waits until each of these is over or passed over. Steps that do not wait for each other run together. */
+  after: readonly string[];
+  /** It is passed over unless this holds. */
+  when(progress: Progress): boolean;
+  /** Its failure is only a warning. */
+  optional?: boolean;
+  /** Its work goes stale, so it runs again when the iteration has waited for a limit. */
+  perishable?: boolean;
+  run(attempt: Attempt): Promise<StepResult>;
+}
+
+export const findingsOf = (results: Results): Finding[] =>
+  Object.values(results).flatMap((result) => (result.kind === "ok" && result.finding ? [result.finding] : []));

@@ -1,0 +1,76 @@
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Entry } from "../loop/events.ts";
+import { reduce } from "../loop/reduce.ts";
+import { initialState, type LoopState } from "../loop/state.ts";
+import { journalPath } from "./paths.ts";
+
+/** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
+export const CHECKPOINT_SHAPE = 1;
+const READ_BYTES = 1 << 18;
+const NEWLINE = 10;
+
+export interface Checkpoint {
+  shape: number;
+  offset: number;
+  state: LoopState;
+}
+
+export const checkpointPath = (loopDir: string): string => join(loopDir, "checkpoint.json");
+
+const sizeOf = (loopDir: string): number => statSync(journalPath(loopDir), { throwIfNoEntry: false })?.size ?? 0;
+
+/** Gives each whole entry from a byte offset on, and returns the offset after the last. A torn line is left unread. */
+export function readEntries(loopDir: string, from: number, onEntry: (entry: Entry) => void): number {
+  const size = sizeOf(loopDir);
+  if (size <= from) return from;
+  const fd = openSync(journalPath(loopDir), "r");
+  let offset = from;
+  for (let length = READ_BYTES; offset < size; ) {
+    const buffer = Buffer.allocUnsafe(Math.min(length, size - offset));
+    const chunk = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, offset));
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    if (end === 0 && chunk.length < length) break;
+    if (end === 0) length *= 2;
+    for (const line of chunk.toString("utf8", 0, end).split("\n")) {
+      const entry = line && parse<Entry>(line);
+      if (entry && typeof entry.at === "string") onEntry(entry);
+    }
+    offset += end;
+  }
+  closeSync(fd);
+  return offset;
+}
+
+/** A power cut can leave a line of zeros in a file, and the lines around it still hold. */
+function parse<Value>(text: string): Value | null {
+  try {
+    return JSON.parse(text) as Value;
+  } catch {
+    return null;
+  }
+}
+
+/** Follows a loop's state. It starts from the checkpoint, and then reads only what is new. */
+export class JournalReader {
+  state = initialState;
+  offset = 0;
+  readonly #loopDir: string;
+
+  constructor(loopDir: string) {
+    this.#loopDir = loopDir;
+    const path = checkpointPath(loopDir);
+    const checkpoint = statSync(path, { throwIfNoEntry: false }) && parse<Checkpoint>(readFileSync(path, "utf8"));
+    if (checkpoint?.shape === CHECKPOINT_SHAPE && checkpoint.offset <= sizeOf(loopDir)) {
+      this.state = checkpoint.state;
+      this.offset = checkpoint.offset;
+    }
+  }
+
+  refresh(): LoopState {
+    this.offset = readEntries(this.#loopDir, this.offset, (entry) => {
+      this.state = reduce(this.state, entry);
+    });
+    return this.state;
+  }
+}

@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import type { LoopState } from "../loop/state.ts";
+import { type Standing, standingOf } from "../loop/status.ts";
+import { JournalReader } from "./journal-reader.ts";
+import { isLocked } from "./lock.ts";
+import type { StoredLoop } from "./runs.ts";
+
+/** How long a new loop's runner may take to appear before the loop counts as interrupted. */
+export const START_TIMEOUT_MS = 60_000;
+
+/** A runner holds this for as long as it owns the loop. */
+export const runnerLockPath = (loopDir: string): string => join(loopDir, "runner.lock");
+
+export interface Sighting {
+  loop: StoredLoop;
+  state: LoopState;
+  standing: Standing;
+  /** It has not ended, and a runner owns it or is about to. */
+  live: boolean;
+}
+
+/** Where a loop stands now, by its journal and its lock. */
+export async function lookAt(loop: StoredLoop, journal = new JournalReader(loop.dir)): Promise<Sighting> {
+  const { phase } = journal.refresh();
+  const isDue = phase.kind === "starting" && Date.now() - Date.parse(loop.createdAt) < START_TIMEOUT_MS;
+  const alive = phase.kind !== "ended" && (isDue || (await isLocked(runnerLockPath(loop.dir))));
+  // A runner that ended while we looked at its lock has written its ending by now.
+  const state = journal.refresh();
+  return { loop, state, standing: standingOf(state, alive), live: alive && state.phase.kind !== "ended" };
+}

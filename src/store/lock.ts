@@ -1,0 +1,71 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants, openSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, InputError } from "../loop/input-error.ts";
+
+/** A kernel lock. It is held under SIGSTOP and freed by SIGKILL, which no lock that goes by age can promise. */
+export interface Lock {
+  release(): void;
+}
+
+type Mode = "exclusive" | "shared";
+
+/** Takes the lock, waiting up to `waitMs` for its holder. Null if it is still held. */
+export async function tryLock(path: string, waitMs = 0, mode: Mode = "exclusive"): Promise<Lock | null> {
+  const fd = await (process.platform === "darwin" ? openLocked : lockWithFlock)(path, waitMs, mode);
+  return fd === null ? null : { release: () => closeSync(fd) };
+}
+
+export async function withLock<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
+  const lock = await tryLock(path, Number.POSITIVE_INFINITY);
+  try {
+    return await work();
+  } finally {
+    lock?.release();
+  }
+}
+
+/** Looks by taking a shared lock for a moment, so whoever wants the lock should be willing to wait that long. */
+export async function isLocked(path: string): Promise<boolean> {
+  const lock = await tryLock(path, 0, "shared");
+  lock?.release();
+  return lock === null;
+}
+
+/** The lock belongs to the open file, so it stays with us when the `flock` program exits. */
+async function lockWithFlock(path: string, waitMs: number, mode: Mode): Promise<number | null> {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_CREAT, 0o600);
+  const patience = waitMs === 0 ? ["-n"] : Number.isFinite(waitMs) ? ["-w", String(waitMs / 1000)] : [];
+  const flock = spawn("flock", [mode === "shared" ? "-s" : "-x", ...patience, "3"], {
+    stdio: ["ignore", "ignore", "ignore", fd],
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    // Out of the terminal's reach: a Ctrl-C must not pass for a lock that somebody holds.
+    detached: true,
+  });
+  const [code] = await once(flock, "exit").catch(() => {
+    throw new InputError("The program flock was not found. Install the util-linux package.");
+  });
+  if (code === 0) return fd;
+  closeSync(fd);
+  return null;
+}
+
+/** macOS has no `flock` program, but its `open` takes the same lock. */
+const DARWIN_LOCK_FLAGS = { shared: 0x10, exclusive: 0x20 };
+const DARWIN_POLL_MS = 10;
+
+async function openLocked(path: string, waitMs: number, mode: Mode): Promise<number | null> {
+  for (const deadline = Date.now() + waitMs; ; await sleep(DARWIN_POLL_MS)) {
+    try {
+      return openSync(
+        path,
+        constants.O_RDONLY | constants.O_CREAT | constants.O_NONBLOCK | DARWIN_LOCK_FLAGS[mode],
+        0o600,
+      );
+    } catch (error) {
+      if (codeOf(error) !== "EAGAIN") throw error;
+      if (Date.now() >= deadline) return null;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { lstatSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { InputError } from "../loop/input-error.ts";
+import type { AttemptId } from "../loop/step.ts";
+
+export function stateHome(): string {
+  const { ONLOOP_HOME, XDG_STATE_HOME } = process.env;
+  return resolve(ONLOOP_HOME || join(XDG_STATE_HOME || join(homedir(), ".local/state"), "onloop"));
+}
+
+export const configHome = (): string => resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "onloop");
+
+export const shortHash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
+export function makePrivateDir(dir: string): string {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  return dir;
+}
+
+/**
+ * The socket that belongs to a loop's or a run's folder. Its path may have about 100 bytes, and cron must find the
+ * same one as a login shell, so it depends neither on the length of the home nor on any variable.
+ */
+export function socketPath(ownerDir: string, kind: "control" | "tmux"): string {
+  const uid = process.getuid?.();
+  const dir = makePrivateDir(`/tmp/onloop-${uid}`);
+  const stats = lstatSync(dir);
+  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077) {
+    throw new InputError(`${dir} must be a folder that only you can enter. Remove it, and onloop will make it anew.`);
+  }
+  return join(dir, `${shortHash(ownerDir)}.${kind}`);
+}
+
+export const journalPath = (loopDir: string): string => join(loopDir, "journal.jsonl");
+
+export const iterationDir = (loopDir: string, iteration: number): string =>
+  join(loopDir, "iterations", String(iteration).padStart(4, "0"));
+
+/** A recording that is finished and large has `.gz` added to its name. */
+export const attemptPath = (
+  loopDir: string,
+  { iteration, step, attempt }: AttemptId,
+  file: "cast" | "prompt.md" | "message.txt" | "protocol.jsonl",
+): string => join(iterationDir(loopDir, iteration), `${step}-${attempt}.${file}`);
