@@ -1,3 +1,4 @@
+import type { Usage } from "./agent.ts";
 import type { Limit } from "./limit.ts";
 
 export interface Task {
@@ -44,10 +45,12 @@ export interface Attempt {
   id: AttemptId;
   task: Task | null;
   results: Results;
-  /** When it aborts, the step ends what it started and returns. */
+  /** When it aborts, the step ends what it started and returns `failed`, unless its work was over already. */
   signal: AbortSignal;
   /** Says that the attempt is not idle. */
   touch(): void;
+  /** Reports all that it has spent so far. */
+  spend(usage: Usage): void;
 }
 
 export type StepKind = "agent" | "command" | "effect";

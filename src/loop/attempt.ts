@@ -1,0 +1,116 @@
+import { exhausted, outOfTime } from "./budget.ts";
+import { formatDuration } from "./format.ts";
+import { beat } from "./heartbeat.ts";
+import type { Loop } from "./ports.ts";
+import type { Step, StepResult } from "./step.ts";
+
+const TICK_MS = 250;
+/** A longer gap between ticks means that the machine slept, which is not the agent's doing. */
+const MAX_TICK_MS = 5000;
+
+type Interruption = Extract<StepResult, { kind: "cut" | "failed" }>;
+
+/** Why this step may not start or go on, if that is so. */
+export function cutReason({ controls, accounts }: Loop, step: Step): string | undefined {
+  if (controls.cut) return controls.cut === "skip" ? "a person skipped it" : "a person stopped it";
+  // Commands cost no money, so work that used up the budget can still be verified.
+  return accounts()
+    .map(step.kind === "agent" ? exhausted : outOfTime)
+    .find(Boolean);
+}
+
+/** Launches a step once, under the timeouts and budgets, and journals how it went. */
+export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
+  const { journal, clock } = loop;
+  const { iteration, open, task } = journal.state;
+  const id = { iteration, step: step.name, attempt: (open?.attempts[step.name] ?? 0) + 1 };
+  const startedMs = clock.now();
+  journal.record({ type: "attempt-started", ...id, kind: step.kind, runs: step.runs });
+
+  const watch = new Watch(loop, step);
+  const result = await step
+    .run({
+      id,
+      task,
+      results: open?.results ?? {},
+      signal: watch.signal,
+      touch: () => watch.touch(),
+      spend: (usage) => {
+        journal.record({ type: "usage", ...id, usage });
+        watch.check();
+      },
+    })
+    .finally(() => watch.stop());
+
+  const final = result.kind === "failed" ? { ...result, ...watch.interruption } : result;
+  journal.record({ type: "attempt-ended", ...id, result: final });
+  if (step.kind === "agent" && final.kind === "ok") await loop.limitGroup.recover(startedMs);
+  return final;
+}
+
+/** Aborts an attempt that is too old, too quiet, over budget or no longer wanted. */
+class Watch {
+  interruption: Interruption | undefined;
+  readonly #abort = new AbortController();
+  readonly #loop: Loop;
+  readonly #step: Step;
+  readonly #stopTicking: () => void;
+  readonly #stopListening: () => void;
+  #tickedMs: number;
+  #ageMs = 0;
+  #idleMs = 0;
+  #touched = false;
+
+  constructor(loop: Loop, step: Step) {
+    this.#loop = loop;
+    this.#step = step;
+    this.#tickedMs = loop.clock.now();
+    this.#stopTicking = loop.clock.every(TICK_MS, () => this.#tick());
+    this.#stopListening = loop.controls.listen(() => this.check());
+  }
+
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  touch(): void {
+    this.#touched = true;
+  }
+
+  check(): void {
+    this.interruption ??= this.#findInterruption();
+    if (this.interruption) this.#abort.abort();
+  }
+
+  stop(): void {
+    this.#stopTicking();
+    this.#stopListening();
+  }
+
+  #tick(): void {
+    const { clock, journal } = this.#loop;
+    const { phase } = journal.state;
+    const nowMs = clock.now();
+    const waitsForPerson = phase.kind === "running" && phase.asking !== null;
+    const passedMs = waitsForPerson ? 0 : Math.min(Math.max(nowMs - this.#tickedMs, 0), MAX_TICK_MS);
+    this.#tickedMs = nowMs;
+    this.#ageMs += passedMs;
+    this.#idleMs = this.#touched ? 0 : this.#idleMs + passedMs;
+    this.#touched = false;
+    beat(this.#loop);
+    this.check();
+  }
+
+  #findInterruption(): Interruption | undefined {
+    const { timeout, idleTimeout } = this.#loop.rules;
+    const reason = cutReason(this.#loop, this.#step);
+    if (reason) return { kind: "cut", reason };
+    if (timeout && this.#ageMs >= timeout) {
+      return { kind: "failed", reason: `timed out after ${formatDuration(timeout)} (--timeout)` };
+    }
+    if (idleTimeout && this.#idleMs >= idleTimeout) {
+      return { kind: "failed", reason: `idle for ${formatDuration(idleTimeout)} (--idle-timeout)` };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import type { Journal } from "./ports.ts";
+
+/** What a person asks of a running loop. Each verb journals the request and says what will come of it. */
+export class Controls {
+  /** Why the running attempts must end, and no more start. */
+  cut: "skip" | "stop" | null = null;
+  /** Set when a person cuts a wait short, so that the group's pause does not bring it straight back. */
+  impatient = false;
+  readonly #listeners = new Set<() => void>();
+  readonly #journal: Journal;
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+  }
+
+  /** Calls back after each request, and returns the way to stop. */
+  listen(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Makes the engine look again at once. */
+  wake(): void {
+    for (const listener of this.#listeners) listener();
+  }
+
+  pause(): string {
+    const { phase, request } = this.#journal.state;
+    if (phase.kind === "paused") return "is paused already";
+    if (request === "stop") return "is stopping; resume cancels that";
+    this.#request("pause");
+    return phase.kind === "running" ? `will pause after iteration ${this.#journal.state.iteration}` : "is paused";
+  }
+
+  stop(now: boolean): string {
+    const { phase, iteration } = this.#journal.state;
+    // An agent that waits for a person would never finish its iteration.
+    const canFinish = !now && phase.kind === "running" && !phase.asking;
+    if (!canFinish) this.cut = "stop";
+    this.#request(canFinish ? "stop" : "stop-now");
+    return canFinish ? `will stop after iteration ${iteration}` : "is stopping";
+  }
+
+  skip(): string {
+    const { phase, iteration } = this.#journal.state;
+    if (phase.kind === "paused") return "is paused; resume starts its next iteration";
+    if (this.cut === "stop") return "is stopping";
+    if (phase.kind === "running") this.cut = "skip";
+    this.#request("skip");
+    return this.#endWait() ? "stopped waiting" : `skips the rest of iteration ${iteration}`;
+  }
+
+  resume(): string {
+    const { phase, request } = this.#journal.state;
+    if (this.cut === "stop") return "is stopping; resume it once it has ended";
+    if (phase.kind === "running" && !request) return "is running already";
+    this.#request("resume");
+    if (this.#endWait()) return "stopped waiting";
+    return phase.kind === "paused" ? "resumed" : `will not ${request} after all`;
+  }
+
+  #endWait(): boolean {
+    if (this.#journal.state.phase.kind !== "waiting") return false;
+    this.impatient = true;
+    this.#journal.record({ type: "wait-ended" });
+    return true;
+  }
+
+  #request(request: "pause" | "stop" | "stop-now" | "skip" | "resume"): void {
+    this.#journal.record({ type: "requested", request });
+    this.wake();
+  }
+}

@@ -1,0 +1,48 @@
+/** A stretch of a text. */
+export interface Span {
+  text: string;
+  start: number;
+  end: number;
+}
+
+/**
+ * How much must agree. Less would take a short closing formula that the prompt dictates for an echo; more would miss
+ * an agent that quotes only a few lines.
+ */
+const MIN_CONTEXT = 30;
+const MAX_CONTEXT = 120;
+/** How far the context is looked for, through frames, padding and blank lines. */
+const REACH = 4000;
+
+/** Wrapping, indenting, framing and Markdown change everything but the letters and digits. */
+const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, "");
+
+/** Whether a signal in the agent's words is the one in `original`, by the lines that lead up to it or follow it. */
+export function isEcho(said: Span, original: Span): boolean {
+  const linesBefore = textBefore(original).split("\n").reverse();
+  const lead = contextOf(linesBefore).reverse().join("").slice(-MAX_CONTEXT);
+  const trail = contextOf(textAfter(original).split("\n")).join("").slice(0, MAX_CONTEXT);
+  // With nothing around it in the original, an echo cannot be told from an answer, and a loop that goes on is the safer error.
+  if (!lead && !trail) return true;
+  return (
+    (lead !== "" && lettersOf(textBefore(said)).endsWith(lead)) ||
+    (trail !== "" && lettersOf(textAfter(said)).startsWith(trail))
+  );
+}
+
+const textBefore = ({ text, start }: Span): string => text.slice(Math.max(0, start - REACH), start);
+
+const textAfter = ({ text, end }: Span): string => text.slice(end, end + REACH);
+
+/** Whole lines, nearest first, until there are enough letters. */
+function contextOf(lines: readonly string[]): string[] {
+  const context: string[] = [];
+  let length = 0;
+  for (const line of lines) {
+    if (length >= MIN_CONTEXT) break;
+    const letters = lettersOf(line);
+    context.push(letters);
+    length += letters.length;
+  }
+  return context;
+}

@@ -1,0 +1,147 @@
+import { backoffUntil } from "./backoff.ts";
+import type { Wait } from "./events.ts";
+import { checkGuards, type Hold } from "./guards.ts";
+import { beat } from "./heartbeat.ts";
+import { advanceIteration } from "./iteration.ts";
+import { ALERT_QUIET_MS, alertAbout, PauseFollower } from "./limit-wait.ts";
+import type { Ending } from "./outcome.ts";
+import type { Loop } from "./ports.ts";
+import { mindsStalls } from "./verdict.ts";
+
+/** Timers stand still while a laptop sleeps, so a wait looks at the wall clock, and at the other loops, this often. */
+const LOOK_MS = 1000;
+
+/** Runs a loop from wherever its journal stands until it ends. */
+export async function runLoop(loop: Loop): Promise<Ending> {
+  closeOrphanedAttempts(loop);
+  const ending = await new Engine(loop).run();
+  await loop.workspace.release();
+  await announce(loop, ending);
+  return ending;
+}
+
+class Engine {
+  readonly #loop: Loop;
+  readonly #group: PauseFollower;
+  /** The workspace before the open iteration, if this runner saw it; else as the last one left it, while that is news. */
+  #fingerprint: string | null = null;
+  #alertedFor: Wait | undefined;
+  #unanswered = 0;
+
+  constructor(loop: Loop) {
+    this.#loop = loop;
+    this.#group = new PauseFollower(loop);
+  }
+
+  async run(): Promise<Ending> {
+    const { journal, rules, controls, clock, accounts } = this.#loop;
+    for (;;) {
+      await this.#group.follow();
+      const { state } = journal;
+      const hold = checkGuards({
+        state,
+        rules,
+        accounts: accounts(),
+        stopNow: controls.cut === "stop",
+        nowMs: clock.now(),
+      });
+      if (hold?.kind === "end") return { outcome: hold.outcome, reason: hold.reason };
+      const ending = await (hold ? this.#hold(hold) : this.#work());
+      if (ending) return ending;
+    }
+  }
+
+  async #hold(hold: Exclude<Hold, { kind: "end" }>): Promise<null> {
+    const { journal, clock } = this.#loop;
+    const { phase, open } = journal.state;
+    // Whatever changes while the loop stands still is not the next iteration's work.
+    if (!open) this.#fingerprint = null;
+    if (hold.kind === "pause") {
+      if (phase.kind !== "paused") journal.record({ type: "paused" });
+      await this.#nap(LOOK_MS);
+    } else if (phase.kind !== "waiting" || phase.wait !== hold.wait) {
+      journal.record({ type: "wait-started", wait: hold.wait });
+    } else if (this.#alertedFor !== hold.wait) {
+      this.#alertedFor = hold.wait;
+      await alertAbout(this.#loop, hold.wait);
+    } else {
+      beat(this.#loop);
+      await this.#nap(Math.min(LOOK_MS, (hold.wait.untilMs ?? Number.POSITIVE_INFINITY) - clock.now()));
+    }
+    return null;
+  }
+
+  #nap(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        for (const stop of stops) stop();
+        resolve();
+      };
+      const stops = [this.#loop.clock.every(ms, wake), this.#loop.controls.listen(wake)];
+    });
+  }
+
+  async #work(): Promise<Ending | null> {
+    const { journal, workspace } = this.#loop;
+    if (journal.state.phase.kind === "waiting") journal.record({ type: "wait-ended" });
+    if (!journal.state.open) {
+      const ending = await this.#startIteration();
+      if (!journal.state.open) return ending;
+    }
+    await workspace.prepare();
+    return advanceIteration(this.#loop, async () => {
+      const before = this.#fingerprint;
+      this.#fingerprint = await this.#look();
+      return before === null || this.#fingerprint === null ? null : before !== this.#fingerprint;
+    });
+  }
+
+  async #startIteration(): Promise<Ending | null> {
+    const { journal, source, steps } = this.#loop;
+    const next = await source.next();
+    this.#unanswered = next.kind === "unavailable" ? this.#unanswered + 1 : 0;
+    if (next.kind === "empty") return next.ending;
+    if (next.kind === "task") {
+      journal.record({
+        type: "iteration-started",
+        iteration: journal.state.iteration + 1,
+        task: next.task,
+        steps: steps.map(({ name, kind, after }) => ({ name, kind, after })),
+      });
+      this.#fingerprint ??= await this.#look();
+    } else {
+      const untilMs = next.kind === "wait" ? next.untilMs : backoffUntil(this.#loop, this.#unanswered);
+      journal.record({ type: "wait-started", wait: { cause: "source", reason: next.reason, untilMs } });
+    }
+    return null;
+  }
+
+  async #look(): Promise<string | null> {
+    const { rules, journal, workspace } = this.#loop;
+    return mindsStalls(rules, journal.state) ? workspace.fingerprint() : null;
+  }
+}
+
+/** Attempts that the last runner left running when it died. */
+function closeOrphanedAttempts({ journal }: Loop): void {
+  const { iteration, open } = journal.state;
+  for (const step of Object.keys(open?.live ?? {})) {
+    const attempt = open?.attempts[step] ?? 1;
+    journal.record({
+      type: "attempt-ended",
+      iteration,
+      step,
+      attempt,
+      result: { kind: "cut", reason: "its runner died" },
+    });
+  }
+}
+
+async function announce({ journal, limitGroup, clock }: Loop, ending: Ending): Promise<void> {
+  // Loops that one limit ends together send one message between them.
+  const byLimit = ending.outcome === "limited" || (ending.outcome === "failed" && journal.state.limits);
+  if (!byLimit || (await limitGroup.claimAlert(ending.outcome, clock.now() + ALERT_QUIET_MS))) {
+    journal.record({ type: "alert", about: "ended", text: `${ending.outcome}: ${ending.reason}` });
+  }
+  journal.record({ type: "loop-ended", ...ending });
+}

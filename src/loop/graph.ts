@@ -1,0 +1,51 @@
+import { cutReason, runAttempt } from "./attempt.ts";
+import type { Loop } from "./ports.ts";
+import { findingsOf, type Progress, type Step, type StepResult } from "./step.ts";
+import { failureOf } from "./verdict.ts";
+
+/** Why the graph stopped before its end. */
+export interface Halt {
+  step: Step;
+  result: Exclude<StepResult, { kind: "ok" | "failed" }>;
+}
+
+export function progressOf({ journal, steps, source }: Loop): Progress {
+  const results = journal.state.open?.results ?? {};
+  return { results, failed: failureOf(steps, results) !== undefined, claimed: source.claims(findingsOf(results)) };
+}
+
+/** Runs each step of the open iteration that is not over yet, as soon as those that it waits for are. */
+export async function runGraph(loop: Loop): Promise<Halt | undefined> {
+  const passedOver = new Set<string>();
+  const running = new Map<string, Promise<void>>();
+  const isSettled = (name: string): boolean => passedOver.has(name) || !!loop.journal.state.open?.results[name];
+  let halt: Halt | undefined;
+
+  const launch = async (step: Step): Promise<void> => {
+    const result = await runAttempt(loop, step);
+    running.delete(step.name);
+    if (result.kind !== "ok" && result.kind !== "failed") halt ??= { step, result };
+  };
+
+  for (;;) {
+    for (const step of loop.steps) {
+      if (halt || running.has(step.name) || isSettled(step.name) || !step.after.every(isSettled)) continue;
+      if (!step.when(progressOf(loop))) {
+        passedOver.add(step.name);
+        continue;
+      }
+      const reason = cutReason(loop, step);
+      if (reason) halt = { step, result: { kind: "cut", reason } };
+      else running.set(step.name, launch(step));
+    }
+    if (running.size === 0) return halt;
+    await Promise.race(running.values());
+  }
+}
+
+/** A step's name, with those of all that wait for it. */
+export function downstreamOf(steps: readonly Step[], first: string): string[] {
+  const names = [first];
+  for (const { name, after } of steps) if (after.some((other) => names.includes(other))) names.push(name);
+  return names;
+}

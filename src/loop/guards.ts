@@ -1,0 +1,83 @@
+import { type Account, exhausted } from "./budget.ts";
+import type { Wait } from "./events.ts";
+import { formatCount, formatDuration, formatTime } from "./format.ts";
+import type { Ending } from "./outcome.ts";
+import type { Rules } from "./ports.ts";
+import type { LoopState } from "./state.ts";
+
+export interface Situation {
+  state: LoopState;
+  rules: Rules;
+  accounts: readonly Account[];
+  stopNow: boolean;
+  nowMs: number;
+}
+
+/** What stands between the loop and its next launch. */
+export type Hold = ({ kind: "end" } & Ending) | { kind: "pause" } | { kind: "wait"; wait: Wait };
+
+type Guard = (situation: Situation) => Hold | null;
+
+const end = (outcome: Ending["outcome"], reason: string): Hold => ({ kind: "end", outcome, reason });
+
+export const isLastIteration = ({ iteration, maxIterations }: LoopState): boolean =>
+  maxIterations !== null && iteration >= maxIterations;
+
+/** Pause and stop let an iteration finish, but do not sit out its waits. */
+const isAtRest = ({ open, phase }: LoopState): boolean => !open || phase.kind !== "running";
+
+const decided: Guard = ({ state }) => state.ending && { kind: "end", ...state.ending };
+
+const stoppedNow: Guard = ({ stopNow }) => (stopNow ? end("stopped", "a person stopped it") : null);
+
+const count: Guard = ({ state, rules }) => {
+  if (state.open || !isLastIteration(state)) return null;
+  const ran = `ran ${formatCount(state.iteration, "iteration")}`;
+  if (state.lastVerdict?.kind === "failed")
+    return end("failed", `${ran}, and the last failed: ${state.lastVerdict.reason}`);
+  return rules.hasGoal ? end("max-iterations", `${ran} without meeting its goal`) : end("finished", ran);
+};
+
+const stopped: Guard = ({ state }) =>
+  state.request === "stop" && isAtRest(state) ? end("stopped", "a person stopped it") : null;
+
+const budgets: Guard = ({ accounts }) => {
+  const reason = accounts.map(exhausted).find(Boolean);
+  return reason ? end("budget", reason) : null;
+};
+
+const paused: Guard = ({ state }) => (state.request === "pause" && isAtRest(state) ? { kind: "pause" } : null);
+
+const LIMIT_CAUSES: readonly Wait["cause"][] = ["quota", "transient", "usage"];
+
+const waiting: Guard = ({ state: { phase, limits, updatedMs }, rules: { maxWait }, nowMs }) => {
+  if (phase.kind !== "waiting") return null;
+  const { cause, reason, untilMs } = phase.wait;
+  if (untilMs !== null && untilMs <= nowMs) return null;
+  const isLimit = untilMs !== null && LIMIT_CAUSES.includes(cause);
+  if (isLimit && maxWait !== undefined && untilMs - (limits?.sinceMs ?? updatedMs) > maxWait) {
+    const outlasts = `waiting until ${formatTime(untilMs, nowMs)} would outlast --max-wait ${formatDuration(maxWait)}`;
+    return end("limited", `${reason}; ${outlasts}`);
+  }
+  return { kind: "wait", wait: phase.wait };
+};
+
+const headroom: Guard = ({ state, rules: { maxUsage = Number.POSITIVE_INFINITY }, nowMs }) => {
+  const [full] = state.windows
+    .filter(({ percent, resetsAtMs }) => percent >= maxUsage && (resetsAtMs ?? 0) > nowMs)
+    .sort((a, b) => (b.resetsAtMs ?? 0) - (a.resetsAtMs ?? 0));
+  if (!full) return null;
+  const reason = `the ${full.name} window is ${Math.round(full.percent)}% full, and --max-usage is ${maxUsage}`;
+  return { kind: "wait", wait: { cause: "usage", reason, untilMs: full.resetsAtMs } };
+};
+
+/** In order of precedence: a goal that was met on the last iteration is not a count that ran out. */
+const GUARDS = [decided, stoppedNow, count, stopped, budgets, paused, waiting, headroom];
+
+export function checkGuards(situation: Situation): Hold | null {
+  for (const guard of GUARDS) {
+    const hold = guard(situation);
+    if (hold) return hold;
+  }
+  return null;
+}

@@ -1,0 +1,60 @@
+import { backoffUntil } from "./backoff.ts";
+import type { Verdict } from "./events.ts";
+import { downstreamOf, type Halt, progressOf, runGraph } from "./graph.ts";
+import { meetLimit } from "./limit-wait.ts";
+import type { Ending } from "./outcome.ts";
+import type { Loop } from "./ports.ts";
+import { consequenceOf, judgementOf, verdictOf } from "./verdict.ts";
+
+/** How often one iteration's work may be sent back before the iteration counts as failed. */
+const MAX_REDOS = 3;
+
+/**
+ * Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again.
+ * `hasChanged` says whether the workspace differs from when the iteration started.
+ */
+export async function advanceIteration(loop: Loop, hasChanged: () => Promise<boolean | null>): Promise<Ending | null> {
+  const halt = await runGraph(loop);
+  if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit);
+  const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
+  if (verdict) await endIteration(loop, verdict, await hasChanged());
+  return null;
+}
+
+function verdictAfter({ controls, journal, steps }: Loop, { step, result }: Halt): Verdict | null {
+  if (result.kind !== "redo")
+    return controls.cut === "skip" ? { kind: "skipped", reason: "a person skipped it" } : null;
+  const { reason, feedback } = result;
+  if ((journal.state.open?.redos ?? 0) >= MAX_REDOS) return { kind: "failed", reason: `${step.name}: ${reason}` };
+  const again = downstreamOf(steps, result.step);
+  journal.record({ type: "steps-reopened", cause: "redo", steps: again, reason, feedback, wait: null });
+  return null;
+}
+
+function verdictOrRetry(loop: Loop): Verdict | null {
+  const { journal, rules, steps } = loop;
+  const { results, claimed } = progressOf(loop);
+  const verdict = verdictOf(steps, results, claimed);
+  const retry = (journal.state.open?.retries ?? 0) + 1;
+  if (verdict.kind !== "failed" || rules.onFailure !== "retry" || retry > rules.retries) return verdict;
+  journal.record({
+    type: "steps-reopened",
+    cause: "retry",
+    steps: Object.keys(results),
+    reason: verdict.reason,
+    feedback: null,
+    wait: { cause: "backoff", reason: `retry ${retry} of ${rules.retries}`, untilMs: backoffUntil(loop, retry) },
+  });
+  return null;
+}
+
+async function endIteration(loop: Loop, verdict: Verdict, changed: boolean | null): Promise<void> {
+  const { journal, source, controls } = loop;
+  const { iteration, task, open } = journal.state;
+  const judgement = judgementOf(open?.results ?? {}, verdict);
+  if (judgement) journal.record({ type: "signal", iteration, ...judgement });
+  const ending = await source.settle(task, verdict);
+  const consequence = ending ? { ending, wait: null } : consequenceOf(loop, verdict, changed);
+  if (controls.cut === "skip") controls.cut = null;
+  journal.record({ type: "iteration-ended", iteration, verdict, changed, ...consequence });
+}

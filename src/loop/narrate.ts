@@ -1,0 +1,100 @@
+import type { Entry, Judgement, Message, Verdict, Wait } from "./events.ts";
+import { excerpt, formatDuration, formatTime } from "./format.ts";
+import { type Ending, EXIT_CODES } from "./outcome.ts";
+import type { StepResult } from "./step.ts";
+
+export interface Line {
+  tone: "plain" | "dim" | "good" | "warning" | "bad";
+  text: string;
+}
+
+/** What the pane and the logs say of an event, if anything. The text may hold an agent's words. */
+export function narrate(entry: Entry): Line | null {
+  const atMs = Date.parse(entry.at);
+  switch (entry.type) {
+    case "signal":
+      return judged(entry);
+    case "attempt-ended":
+      return attemptEnded(entry.step, entry.result);
+    case "steps-reopened":
+      return entry.wait ? waiting(entry.wait, atMs) : { tone: "warning", text: `again: ${entry.reason}` };
+    case "iteration-ended":
+      return iterationEnded(entry.iteration, entry.verdict, entry.wait && waiting(entry.wait, atMs));
+    case "wait-started":
+      return waiting(entry.wait, atMs);
+    case "asking":
+      return entry.reason ? { tone: "warning", text: entry.reason } : null;
+    case "requested":
+      return { tone: "warning", text: REQUESTS[entry.request] };
+    case "paused":
+      return { tone: "warning", text: "paused; Enter or onloop resume carries on" };
+    case "message":
+      return { tone: "plain", text: `${MESSAGES[entry.message.when]}: ${excerpt(entry.message.text, 2000)}` };
+    case "delivered":
+      return { tone: "good", text: delivered(entry.ids.length, entry.by) };
+    case "unpinned":
+      return { tone: "dim", text: "pinned messages removed" };
+    case "note":
+      return { tone: entry.level === "warning" ? "warning" : "dim", text: entry.text };
+    case "loop-ended":
+      return ended(entry);
+    default:
+      return null;
+  }
+}
+
+const REQUESTS = {
+  pause: "pausing after this iteration",
+  stop: "stopping after this iteration; Ctrl-C again stops now",
+  "stop-now": "stopping now",
+  skip: "skipping ahead",
+  resume: "resumed",
+};
+
+const MESSAGES: Record<Message["when"], string> = {
+  now: "you",
+  next: "you, for the next prompt",
+  pinned: "you, for every prompt",
+};
+
+function delivered(count: number, by: "turn" | "prompt"): string {
+  const what = count === 1 ? "your message" : `your ${count} messages`;
+  return by === "turn" ? `${what} reached the agent` : `the agent had ${what} in its prompt`;
+}
+
+function judged({ signal, text, accepted, reason }: Judgement): Line {
+  const name = signal === "marker" ? "marker" : `${signal} signal`;
+  const tone = accepted && signal !== "stuck" ? "good" : "warning";
+  return { tone, text: `${name} ${text} ${accepted ? "accepted" : "refused"}: ${reason}` };
+}
+
+function attemptEnded(step: string, result: StepResult): Line | null {
+  if (result.kind === "failed") return { tone: "bad", text: `${step} failed: ${result.reason}` };
+  return result.kind === "cut" ? { tone: "warning", text: `${step} was cut short: ${result.reason}` } : null;
+}
+
+function waiting({ cause, reason, untilMs }: Wait, nowMs: number): Line {
+  if (cause === "person") return { tone: "bad", text: `needs you: ${reason}. Then press Enter, or run onloop resume` };
+  const until = untilMs === null ? "" : ` ${formatDuration(untilMs - nowMs)}, until ${formatTime(untilMs, nowMs)}`;
+  return { tone: cause === "delay" || cause === "source" ? "dim" : "warning", text: `waiting${until}: ${reason}` };
+}
+
+const VERDICTS: Record<Verdict["kind"], Line> = {
+  again: { tone: "dim", text: "ended" },
+  done: { tone: "good", text: "is done" },
+  goal: { tone: "good", text: "met the goal" },
+  refuted: { tone: "warning", text: "is not done" },
+  stuck: { tone: "warning", text: "is stuck" },
+  skipped: { tone: "warning", text: "was skipped" },
+  failed: { tone: "bad", text: "failed" },
+};
+
+function iterationEnded(iteration: number, verdict: Verdict, wait: Line | null): Line {
+  const { tone, text } = VERDICTS[verdict.kind];
+  return { tone, text: `iteration ${iteration} ${text}: ${verdict.reason}${wait ? `; ${wait.text}` : ""}` };
+}
+
+function ended({ outcome, reason }: Ending): Line {
+  const tone = EXIT_CODES[outcome] === 0 ? "good" : outcome === "stopped" ? "warning" : "bad";
+  return { tone, text: `${outcome}: ${reason}` };
+}

@@ -1,0 +1,97 @@
+import type { Account } from "./budget.ts";
+import type { Controls } from "./controls.ts";
+import type { LoopEvent, Verdict, Wait } from "./events.ts";
+import type { Ending } from "./outcome.ts";
+import type { LoopState } from "./state.ts";
+import type { Finding, Step, Task } from "./step.ts";
+
+/** All that the engine works with. The runner puts it together. */
+export interface Loop {
+  rules: Rules;
+  /** The graph of every iteration, each step after those that it waits for. */
+  steps: readonly Step[];
+  source: Source;
+  workspace: Workspace;
+  journal: Journal;
+  controls: Controls;
+  clock: Clock;
+  limitGroup: LimitGroup;
+  /** The budgets that this loop draws on, as they stand now. */
+  accounts(): Account[];
+}
+
+/** The options that the engine acts on. Durations are in milliseconds, and a count of 0 is no limit. */
+export interface Rules {
+  hasGoal: boolean;
+  /** Whether a person can answer, so that the loop may wait for one. */
+  attended: boolean;
+  delay: number;
+  onFailure: "continue" | "retry" | "stop";
+  retries: number;
+  maxFailures: number;
+  maxStalls: number;
+  backoff: number;
+  stagger: number;
+  idleTimeout: number;
+  timeout?: number | undefined;
+  maxWait?: number | undefined;
+  maxUsage?: number | undefined;
+}
+
+export interface Journal {
+  readonly state: LoopState;
+  /** Returns once the event is written and `state` shows it. */
+  record(event: LoopEvent): void;
+}
+
+export interface Clock {
+  /** The wall clock, which jumps when a laptop wakes. */
+  now(): number;
+  /** Returns the way to stop. */
+  every(ms: number, tick: () => void): () => void;
+  /** From 0 up to 1. */
+  random(): number;
+}
+
+export type Next =
+  /** A null task is the prompt alone. */
+  | { kind: "task"; task: Task | null }
+  | { kind: "wait"; reason: string; untilMs: number | null }
+  | { kind: "empty"; ending: Ending }
+  /** It could not find out, which is never the same as having nothing to do. */
+  | { kind: "unavailable"; reason: string };
+
+export interface Source {
+  next(): Promise<Next>;
+  /** Whether these findings amount to a claim that the task is done. */
+  claims(findings: readonly Finding[]): boolean;
+  /** Takes the verdict, and says if the loop ends by it. After a crash it is given the same verdict again. */
+  settle(task: Task | null, verdict: Verdict): Promise<Ending | null>;
+}
+
+export interface Workspace {
+  prepare(): Promise<void>;
+  /** Equal for equal content. Null where that cannot be told. */
+  fingerprint(): Promise<string | null>;
+  release(): Promise<void>;
+}
+
+export interface SharedPause {
+  wait: Wait & { untilMs: number };
+  /** When the next loop may launch, once the pause is over. */
+  nextTurnMs: number;
+}
+
+/** What the loops that use one account share, across runs and projects. */
+export interface LimitGroup {
+  /** The latest pause, which may be over. */
+  pause(): SharedPause | null;
+  /** Pauses the group, unless it is paused for longer already. A `stated` reset replaces any other. */
+  impose(wait: SharedPause["wait"], stated: boolean): Promise<void>;
+  /** Reserves the next launch time, `gapMs` before the one after it. */
+  takeTurn(gapMs: number): Promise<number>;
+  /** An agent that started at this time got through, so any trouble from before then is over. */
+  recover(startedMs: number): Promise<void>;
+  /** True for one caller alone, until `quietUntilMs` or the group's recovery. */
+  claimAlert(key: string, quietUntilMs: number): Promise<boolean>;
+}

@@ -1,0 +1,73 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  /** The process's session on Linux, and its group elsewhere. Either is the pid of the program that we started. */
+  leader: number;
+  /** With the pid it names one process for good, since pids are reused. */
+  started: string;
+}
+
+/** The user's view of the running processes. One that has exited, reaped or not, is not there. */
+export interface ProcessTable {
+  pids(): number[];
+  info(pid: number): ProcessInfo | null;
+  /** Its short name and its command line. */
+  command(pid: number): { name: string; line: string };
+  /** Whether it was started with this `NAME=value`. */
+  hasVariable(pid: number, assignment: string): boolean;
+}
+
+/** For one look. It may be a snapshot. */
+export const readProcessTable = (): ProcessTable => (process.platform === "linux" ? procTable : psTable());
+
+function readProc(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return ""; // It has gone, or it is somebody else's.
+  }
+}
+
+const procTable: ProcessTable = {
+  pids: () => readdirSync("/proc").map(Number).filter(Number.isInteger),
+  info(pid): ProcessInfo | null {
+    const stat = readProc(pid, "stat");
+    // The name before the fields may hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const started = fields[19];
+    return started && fields[0] !== "Z" ? { pid, parent: Number(fields[1]), leader: Number(fields[3]), started } : null;
+  },
+  command: (pid) => ({
+    name: readProc(pid, "comm").trim(),
+    line: readProc(pid, "cmdline").replaceAll("\0", " ").trim(),
+  }),
+  hasVariable: (pid, assignment) => readProc(pid, "environ").split("\0").includes(assignment),
+};
+
+function psTable(): ProcessTable {
+  const ps = (...args: string[]): string => {
+    try {
+      return execFileSync("/bin/ps", ["-ww", ...args], { encoding: "utf8", env: { LC_ALL: "C" }, maxBuffer: 1 << 26 });
+    } catch {
+      return ""; // It exits 1 when the process has gone.
+    }
+  };
+  const rows = new Map<number, ProcessInfo>();
+  for (const row of ps("-xo", "pid=,ppid=,pgid=,stat=,lstart=").trim().split("\n")) {
+    const [pid, parent, leader, state = "Z", ...started] = row.trim().split(/\s+/);
+    const info = { pid: Number(pid), parent: Number(parent), leader: Number(leader), started: started.join(" ") };
+    if (!state.startsWith("Z")) rows.set(info.pid, info);
+  }
+  return {
+    pids: () => [...rows.keys()],
+    info: (pid) => rows.get(pid) ?? null,
+    command: (pid) => ({
+      name: ps("-o", "ucomm=", "-p", `${pid}`).trim(),
+      line: ps("-o", "command=", "-p", `${pid}`).trim(),
+    }),
+    hasVariable: (pid, assignment) => ps("-Eo", "command=", "-p", `${pid}`).split(/\s/).includes(assignment),
+  };
+}

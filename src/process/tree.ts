@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isSpared } from "./spared.ts";
+import { type ProcessInfo, type ProcessTable, readProcessTable } from "./table.ts";
+
+/** Every process of an attempt inherits this, so that one that has left its session and parent can still be known. */
+export const MARK_VARIABLE = "ONLOOP_MARK";
+
+/** How long a process has between SIGTERM and SIGKILL. */
+const GRACE_MS = 2000;
+/** A process that outlives SIGKILL by this long is stuck in the kernel, and waiting will not help. */
+const GIVE_UP_MS = 5000;
+const POLL_MS = 10;
+/** Pids are not reused within this time, so a process that was a stranger so recently need not be read again. */
+const MEMORY_MS = 5000;
+
+/** All that another process needs in order to end a tree. */
+export interface TreeRecord {
+  mark: string;
+  keep: readonly string[];
+  /** The program that we started, which leads its own session. */
+  root: number | null;
+  /** The start time of each process known to be in the tree, by pid. */
+  members: Record<number, string>;
+}
+
+/** The processes that were running at the last look of any tree, and when that was. */
+let lastLook = { pids: new Set<number>(), atMs: 0 };
+
+/** A program and all that it starts. */
+export class ProcessTree {
+  readonly record: TreeRecord;
+  #seen: Set<number>;
+  #seenAtMs: number;
+  #ending: Promise<void> | undefined;
+
+  /** A new tree is made before its program starts, so nothing that was running until then is part of it. */
+  constructor(record: TreeRecord, age: "new" | "old") {
+    this.record = record;
+    this.#seen = age === "new" ? lastLook.pids : new Set();
+    this.#seenAtMs = lastLook.atMs;
+  }
+
+  adopt(pid: number): void {
+    this.record.root = pid;
+    const info = readProcessTable().info(pid);
+    if (info) this.record.members[pid] = info.started;
+  }
+
+  /** Notes the processes that have joined. One that is seen here is ended later, however it disguises itself. */
+  observe(table = readProcessTable()): ProcessInfo[] {
+    const { members, mark } = this.record;
+    const alive = new Map<number, ProcessInfo>();
+    for (const [pid, started] of Object.entries(members)) {
+      const info = table.info(Number(pid));
+      if (info?.started === started) alive.set(info.pid, info);
+    }
+    const pids = table.pids();
+    const seen = Date.now() - this.#seenAtMs < MEMORY_MS ? this.#seen : new Set();
+    const newcomers = pids.filter((pid) => !seen.has(pid) && !alive.has(pid)).flatMap((pid) => table.info(pid) ?? []);
+    // A session's number is not given out again while it has a member, unless its leader's pid is now a stranger's.
+    const root = this.record.root;
+    const session = root !== null && (alive.has(root) || !table.info(root)) ? root : null;
+    for (const info of newcomers) {
+      if (info.leader === session || table.hasVariable(info.pid, `${MARK_VARIABLE}=${mark}`)) alive.set(info.pid, info);
+    }
+    // Iterating a Map also visits what is added meanwhile, so this reaches grandchildren.
+    for (const pid of alive.keys()) for (const info of newcomers) if (info.parent === pid) alive.set(info.pid, info);
+
+    this.#seen = new Set(pids);
+    this.#seenAtMs = Date.now();
+    lastLook = { pids: this.#seen, atMs: this.#seenAtMs };
+    this.record.members = Object.fromEntries([...alive.values()].map(({ pid, started }) => [pid, started]));
+    return [...alive.values()];
+  }
+
+  /** Ends all of it but what is spared: SIGTERM first, and SIGKILL for whatever outlasts the grace. */
+  end(): Promise<void> {
+    this.#ending ??= this.#end();
+    return this.#ending;
+  }
+
+  async #end(): Promise<void> {
+    const warned = new Set<number>();
+    for (const startedMs = Date.now(); Date.now() - startedMs < GRACE_MS + GIVE_UP_MS; await sleep(POLL_MS)) {
+      const targets = this.#targets(readProcessTable());
+      if (targets.length === 0) return;
+      const force = Date.now() - startedMs >= GRACE_MS;
+      for (const pid of targets) {
+        if (force || !warned.has(pid)) signal(pid, force ? "SIGKILL" : "SIGTERM");
+        warned.add(pid);
+      }
+    }
+  }
+
+  #targets(table: ProcessTable): number[] {
+    const members = this.observe(table);
+    const { root, keep } = this.record;
+    const spared = new Set(
+      members.filter(({ pid }) => pid !== root && isSpared(table.command(pid), keep)).map(({ pid }) => pid),
+    );
+    for (const pid of spared) for (const member of members) if (member.parent === pid) spared.add(member.pid);
+    return members.map(({ pid }) => pid).filter((pid) => !spared.has(pid) && pid !== process.pid);
+  }
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has just gone, or it has become another user's.
+  }
+}

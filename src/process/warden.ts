@@ -1,0 +1,83 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { ownProgram } from "./programs.ts";
+import { MARK_VARIABLE, ProcessTree } from "./tree.ts";
+
+const OBSERVE_MS = 500;
+
+/**
+ * Remembers the last line that it was sent, and hands it to the sweeper when the runner's end of the pipe closes, which
+ * even SIGKILL does. It is a shell so that it costs nothing until then.
+ */
+const WATCHDOG = `trap '' HUP INT TERM
+while read -r line; do trees=$line; done
+[ "\${trees:-[]}" = "[]" ] || printf %s "$trees" | "$@"`;
+
+export interface Ward {
+  /** To be added to the environment of the program. */
+  env: Record<string, string>;
+  adopt(pid: number): void;
+  /** Ends the tree, and stops watching it. */
+  end(): Promise<void>;
+}
+
+/** Watches over the process trees of one runner, so that none outlives its attempt or the runner. */
+export class Warden {
+  readonly #keep: readonly string[];
+  readonly #trees = new Set<ProcessTree>();
+  readonly #watchdog: Socket;
+  #told = "";
+
+  constructor(keep: readonly string[]) {
+    this.#keep = keep;
+    const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "onloop-watchdog", ...ownProgram("sweep")], {
+      cwd: "/",
+      env: {},
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+    });
+    watchdog.unref();
+    this.#watchdog = (watchdog.stdin as Socket).unref().on("error", () => {});
+  }
+
+  /** Call it before the program starts, so that there is no moment at which the watchdog does not know of it. */
+  watch(mark: string): Ward {
+    const tree = new ProcessTree({ mark, keep: this.#keep, root: null, members: {} }, "new");
+    this.#trees.add(tree);
+    this.#tell();
+    const timer = setInterval(() => {
+      tree.observe();
+      this.#tell();
+    }, OBSERVE_MS);
+    return {
+      env: { [MARK_VARIABLE]: mark },
+      adopt: (pid) => {
+        tree.adopt(pid);
+        this.#tell();
+      },
+      end: async () => {
+        clearInterval(timer);
+        await tree.end();
+        this.#trees.delete(tree);
+        this.#tell();
+      },
+    };
+  }
+
+  /** Ends what is left of a dead runner's attempt, in case its watchdog died with it or has not finished. */
+  sweep(mark: string): Promise<void> {
+    return new ProcessTree({ mark, keep: this.#keep, root: null, members: {} }, "old").end();
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.all([...this.#trees].map((tree) => tree.end()));
+    this.#trees.clear();
+    this.#tell();
+  }
+
+  #tell(): void {
+    const line = `${JSON.stringify([...this.#trees].map(({ record }) => record))}\n`;
+    if (line !== this.#told) this.#watchdog.write(line);
+    this.#told = line;
+  }
+}

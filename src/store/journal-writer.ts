@@ -1,0 +1,79 @@
+import { closeSync, fdatasync, ftruncateSync, openSync, renameSync, writeFileSync } from "node:fs";
+import type { Entry, LoopEvent } from "../loop/events.ts";
+import type { Journal } from "../loop/ports.ts";
+import { reduce } from "../loop/reduce.ts";
+import type { LoopState } from "../loop/state.ts";
+import { CHECKPOINT_SHAPE, type Checkpoint, checkpointPath, JournalReader } from "./journal-reader.ts";
+import { journalPath } from "./paths.ts";
+
+/** The most that a reader has to fold. */
+const CHECKPOINT_BYTES = 128 << 10;
+/** The most that a power cut can lose. A sync for each event would cost more than the rest of an iteration. */
+const SYNC_MS = 1000;
+
+/** A loop's journal, for the runner that holds the loop's lock. */
+export class JournalWriter implements Journal {
+  state: LoopState;
+  readonly #loopDir: string;
+  readonly #fd: number;
+  readonly #listeners: ((entry: Entry) => void)[] = [];
+  #size: number;
+  #checkpointedSize: number;
+  #sync: NodeJS.Timeout | undefined;
+
+  constructor(loopDir: string) {
+    const reader = new JournalReader(loopDir);
+    this.#loopDir = loopDir;
+    this.#checkpointedSize = reader.offset;
+    this.state = reader.refresh();
+    this.#size = reader.offset;
+    this.#fd = openSync(journalPath(loopDir), "a", 0o600);
+    // A torn last line announced an act that never happened.
+    ftruncateSync(this.#fd, this.#size);
+  }
+
+  /** Listeners hear of an event once it is written. */
+  listen(listener: (entry: Entry) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  record(event: LoopEvent): void {
+    const entry = { at: new Date().toISOString(), ...event };
+    this.#append(Buffer.from(`${JSON.stringify(entry)}\n`));
+    this.state = reduce(this.state, entry);
+    this.#sync ??= setTimeout(() => {
+      this.#sync = undefined;
+      fdatasync(this.#fd, () => {});
+    }, SYNC_MS).unref();
+    if (this.#size - this.#checkpointedSize >= CHECKPOINT_BYTES) this.#checkpoint();
+    for (const listener of this.#listeners) listener(entry);
+  }
+
+  close(): void {
+    clearTimeout(this.#sync);
+    this.#checkpoint();
+    closeSync(this.#fd);
+  }
+
+  #append(line: Buffer): void {
+    try {
+      writeFileSync(this.#fd, line);
+    } catch (error) {
+      ftruncateSync(this.#fd, this.#size);
+      throw error;
+    }
+    this.#size += line.length;
+  }
+
+  #checkpoint(): void {
+    const path = checkpointPath(this.#loopDir);
+    const checkpoint: Checkpoint = { shape: CHECKPOINT_SHAPE, offset: this.#size, state: this.state };
+    this.#checkpointedSize = this.#size;
+    try {
+      writeFileSync(`${path}.new`, JSON.stringify(checkpoint), { mode: 0o600 });
+      renameSync(`${path}.new`, path);
+    } catch {
+      // A checkpoint only saves time. If the disk is full, the journal will be the one to say so.
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { closeSync, createReadStream, createWriteStream, openSync, writeFileSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+
+/** Smaller recordings stay plain, so that any tool can read them. */
+const LARGE_BYTES = 1 << 20;
+
+/** An asciicast v2 file, written as the output comes. */
+export class Recording {
+  readonly #path: string;
+  readonly #fd: number;
+  readonly #startedMs = performance.now();
+  #length = 0;
+
+  constructor(path: string, size: { columns: number; rows: number }) {
+    this.#path = path;
+    this.#fd = openSync(path, "w", 0o600);
+    this.#append({ version: 2, width: size.columns, height: size.rows, timestamp: Math.floor(Date.now() / 1000) });
+  }
+
+  output(text: string): void {
+    this.#event("o", text);
+  }
+
+  resize({ columns, rows }: { columns: number; rows: number }): void {
+    this.#event("r", `${columns}x${rows}`);
+  }
+
+  /** The promise is of the compression, which nobody has to wait for. It never rejects. */
+  async finish(): Promise<void> {
+    closeSync(this.#fd);
+    if (this.#length >= LARGE_BYTES) await compress(this.#path);
+  }
+
+  #event(code: "o" | "r", data: string): void {
+    this.#append([Math.round(performance.now() - this.#startedMs) / 1000, code, data]);
+  }
+
+  #append(value: unknown): void {
+    const line = `${JSON.stringify(value)}\n`;
+    this.#length += line.length;
+    writeFileSync(this.#fd, line);
+  }
+}
+
+/** At every moment one whole copy exists, under the plain name or with `.gz`. */
+async function compress(path: string): Promise<void> {
+  const partial = `${path}.gz.part`;
+  try {
+    const plain = createReadStream(path, { highWaterMark: 1 << 18 });
+    await pipeline(plain, createGzip({ level: 1, chunkSize: 1 << 16 }), createWriteStream(partial, { mode: 0o600 }));
+    await rename(partial, `${path}.gz`);
+    await rm(path);
+  } catch {
+    await rm(partial, { force: true });
+  }
+}
