@@ -1,0 +1,41 @@
+import { type Command, literal } from "./command.ts";
+import { OPTION, setGlobal, setPane } from "./options.ts";
+
+export type Tone = "normal" | "good" | "waiting" | "attention" | "bad";
+
+export interface Label {
+  id: string;
+  text: string;
+  tone: Tone;
+}
+
+export const ACCENT = "colour39";
+
+const TONE_STYLES: Record<Tone, string> = {
+  normal: "#[fg=default]",
+  good: "#[fg=green]",
+  waiting: "#[fg=yellow]",
+  attention: "#[fg=colour16 bg=colour214 bold]",
+  bad: "#[fg=red]",
+};
+
+/** More than any border has room for. */
+const MAX_LABEL_LENGTH = 500;
+
+const NUMBER = `#{${OPTION.number}}`;
+const BADGE = `#{?pane_active,#[fg=colour16 bg=${ACCENT} bold],#[fg=colour245]}#{?#{m:?,${NUMBER}}, ${NUMBER} ,}#[default]`;
+const TEXT = `#{?pane_active,#[bold],}#{${OPTION.style}} #{?#{==:#{${OPTION.text}},},#{pane_current_command},#{${OPTION.text}}} #[default]`;
+const HINTS = "#{?window_zoomed_flag, zoomed ,}#{?pane_in_mode, scrolled back · q returns ,}";
+
+export const BORDERS: Command[] = [
+  setGlobal("pane-border-status", "top"),
+  setGlobal("pane-border-style", "fg=colour240"),
+  setGlobal("pane-active-border-style", `fg=${ACCENT}`),
+  setGlobal("pane-border-format", BADGE + TEXT + HINTS),
+  setGlobal(OPTION.style, TONE_STYLES.normal),
+];
+
+export const setLabel = ({ id, text, tone }: Label): Command[] => [
+  setPane(id, OPTION.text, literal(text.slice(0, MAX_LABEL_LENGTH))),
+  setPane(id, OPTION.style, TONE_STYLES[tone]),
+];

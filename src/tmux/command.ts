@@ -1,0 +1,78 @@
+import { execa, type Options } from "execa";
+import { InputError } from "../loop/input-error.ts";
+
+/** One tmux command, as its words. */
+export type Command = readonly string[];
+
+/** The first session of a fresh server. Unlike a name or an index, no key or setting can change it. */
+export const SESSION = "$0";
+
+/** tmux refuses a call of about 16,380 bytes. */
+const MAX_CALL_BYTES = 16_000;
+
+/** Ours, less what would make tmux take itself for a pane of another server. */
+export function tmuxEnvironment(): NodeJS.ProcessEnv {
+  const { TMUX, TMUX_PANE, ...rest } = process.env;
+  return rest;
+}
+
+/** Without `-u`, tmux turns tabs and all that is not ASCII into `_` under LANG=C. */
+export const serverFlags = (socket: string): string[] => ["-u", "-S", socket];
+
+/** tmux takes a word that ends in `;` for the end of a command. */
+const toWords = (command: Command): string[] => command.map((word) => word.replace(/;$/, "\\;"));
+
+function toCalls(commands: readonly Command[]): string[][] {
+  const calls: string[][] = [];
+  let room = 0;
+  for (const words of commands.map(toWords)) {
+    const bytes = Buffer.byteLength(`${words.join(" ")} ; `);
+    if (bytes > MAX_CALL_BYTES) {
+      throw new InputError(`A pane's command may have ${MAX_CALL_BYTES} bytes, not ${bytes}. Use shorter paths.`);
+    }
+    if (bytes <= room) calls.at(-1)?.push(";", ...words);
+    else {
+      calls.push(words);
+      room = MAX_CALL_BYTES;
+    }
+    room -= bytes;
+  }
+  return calls;
+}
+
+interface CallOptions extends Pick<Options, "cwd" | "env" | "input"> {
+  flags?: string[];
+}
+
+/** Runs the commands in order, in as few calls as will hold them, and returns the lines that they print. */
+export async function tmux(
+  socket: string,
+  commands: readonly Command[],
+  { flags = [], env, ...options }: CallOptions = {},
+): Promise<string[]> {
+  const lines: string[] = [];
+  for (const words of toCalls(commands)) {
+    const { failed, stdout, stderr, shortMessage } = await execa("tmux", [...serverFlags(socket), ...flags, ...words], {
+      ...options,
+      env: { ...tmuxEnvironment(), ...env },
+      extendEnv: false,
+      reject: false,
+    });
+    if (failed) throw new Error(`tmux: ${stderr || stdout || shortMessage}`);
+    if (stdout) lines.push(...stdout.split("\n"));
+  }
+  return lines;
+}
+
+/** Commands as one line of tmux's own language, for hooks, keys and conditions. Never for a user's text. */
+export const script = (...commands: Command[]): string =>
+  commands.map((command) => command.map(quote).join(" ")).join(" ; ");
+
+const quote = (word: string): string => (/^[\w@:./=+-]+$/.test(word) ? word : `"${word.replace(/["$\\]/g, "\\$&")}"`);
+
+/** Text for an option that a border or the status bar shows. There, `#` would start a style. */
+export const literal = (text: string): string => text.replace(/\p{Cc}/gu, " ").replaceAll("#", "##");
+
+/** tmux gives a command of one word to the user's shell, and runs a longer one as it is. */
+export const withoutShell = (argv: readonly string[]): readonly string[] =>
+  argv.length === 1 ? ["/bin/sh", "-c", 'exec "$0"', ...argv] : argv;

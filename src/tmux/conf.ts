@@ -1,0 +1,67 @@
+import { execa } from "execa";
+import { findProgram } from "../process/programs.ts";
+import type { Run } from "../store/runs.ts";
+import { BORDERS } from "./borders.ts";
+import { type Command, script } from "./command.ts";
+import { HOOKS } from "./hooks.ts";
+import { KEYS } from "./keys.ts";
+import { setGlobal } from "./options.ts";
+import { statusBar } from "./status-bar.ts";
+
+const SETTINGS: Command[] = [
+  setGlobal("history-limit", "50000"),
+  setGlobal("mouse", "on"),
+  setGlobal("focus-events", "on"),
+  setGlobal("bell-action", "any"),
+  // Esc interrupts an agent, so tmux must not hold it back for long to see whether an Alt key follows.
+  setGlobal("escape-time", "20"),
+  // Otherwise a key that arrives together with others counts as pasted, and its binding is skipped.
+  setGlobal("assume-paste-time", "0"),
+  setGlobal("set-clipboard", "external"),
+  // An outer tmux takes OSC 52, but the terminfo that it names often does not say so.
+  ["set", "-sa", "terminal-features", ",screen*:clipboard,tmux*:clipboard"],
+  // Quiet, because tmux 3.2 lacks the option.
+  [
+    "set",
+    "-gq",
+    "remain-on-exit-format",
+    "#[fg=colour242]#{?pane_dead_signal,ended by signal #{pane_dead_signal},exit #{pane_dead_status}}",
+  ],
+];
+
+const CLIPBOARDS = [
+  { program: "pbcopy", command: "pbcopy", needs: null },
+  { program: "wl-copy", command: "wl-copy", needs: "WAYLAND_DISPLAY" },
+  { program: "xclip", command: "xclip -selection clipboard", needs: "DISPLAY" },
+  { program: "xsel", command: "xsel --input --clipboard", needs: "DISPLAY" },
+];
+
+/** For the terminals that ignore OSC 52. */
+function copyCommand(): Command[] {
+  const clipboard = CLIPBOARDS.find(
+    ({ program, needs }) => (!needs || process.env[needs]) && findProgram(program, process.env.PATH, process.cwd()),
+  );
+  // These programs stay behind to serve the selection, and tmux would wait for their output to close.
+  return clipboard ? [setGlobal("copy-command", `${clipboard.command} >/dev/null`)] : [];
+}
+
+/** Older macOS and slim containers have no terminfo for tmux. */
+async function defaultTerminal(): Promise<string> {
+  const { failed } = await execa("infocmp", ["tmux-256color"], { reject: false, stdio: "ignore" });
+  return failed ? "screen-256color" : "tmux-256color";
+}
+
+/** The text of the server's configuration file. */
+export async function serverConf(run: Run): Promise<string> {
+  return [
+    setGlobal("default-terminal", await defaultTerminal()),
+    ...SETTINGS,
+    ...copyCommand(),
+    ...BORDERS,
+    ...statusBar(run),
+    ...KEYS,
+    ...HOOKS,
+  ]
+    .map((command) => `${script(command)}\n`)
+    .join("");
+}

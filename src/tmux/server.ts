@@ -1,0 +1,99 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { InputError, messageOf } from "../loop/input-error.ts";
+import { configHome } from "../store/paths.ts";
+import { type Run, writeJson } from "../store/runs.ts";
+import { arrange } from "./arrange.ts";
+import { literal, SESSION, serverFlags, tmux, tmuxEnvironment } from "./command.ts";
+import { serverConf } from "./conf.ts";
+import { confPath, sidebarPath, tmuxSocket, withServerLock } from "./files.ts";
+import { focusByNumber, REVIVE_SIDEBAR } from "./focus.ts";
+import type { Size } from "./grid.ts";
+import { hookEnvironment } from "./hooks.ts";
+import { OPTION, setGlobal } from "./options.ts";
+import { openSidebar } from "./sidebar-pane.ts";
+import { statusNames } from "./status-bar.ts";
+
+export { checkTmux } from "./version.ts";
+export { tmuxSocket };
+
+export async function isUp(run: Run): Promise<boolean> {
+  const socket = tmuxSocket(run);
+  if (!existsSync(socket)) return false;
+  return tmux(socket, [["has-session", "-t", SESSION]]).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Starts the run's own server, detached, unless it is up. `size` is that of the terminal that will attach. */
+export function startServer(run: Run, { sidebar, size }: { sidebar: readonly string[]; size: Size }): Promise<void> {
+  return withServerLock(run, async () => {
+    if (await isUp(run)) return;
+    const socket = tmuxSocket(run);
+    rmSync(socket, { force: true });
+    writeFileSync(confPath(run), await serverConf(run), { mode: 0o600 });
+    writeJson(sidebarPath(run), sidebar);
+    const lessStatusBar = ["-x", String(Math.max(1, size.columns)), "-y", String(Math.max(1, size.rows - 1))];
+    await tmux(
+      socket,
+      [
+        ...openSidebar(run, ["new-session", "-d", "-s", "onloop", ...lessStatusBar]),
+        ...statusNames(run),
+        // It is arranged below, so no hook need start a process for that.
+        setGlobal(OPTION.pending, "1"),
+      ],
+      // The folder is not given with `-c`, which tmux would expand as a format.
+      { flags: ["-f", confPath(run)], cwd: run.project, env: hookEnvironment(run) },
+    );
+    await loadUserConf(socket);
+    await arrange(run);
+  });
+}
+
+/** A mistake in the file stops nothing. It is shown to whoever attaches. */
+async function loadUserConf(socket: string): Promise<void> {
+  const path = join(configHome(), "tmux.conf");
+  if (!existsSync(path)) return;
+  await tmux(socket, [
+    // The loops must outlive a detach, whatever the file says.
+    ["set", "-t", SESSION, "destroy-unattached", "off"],
+    // tmux takes the path for a glob.
+    ["source-file", path.replace(/[*?[\]\\]/g, "\\$&")],
+    setGlobal("exit-unattached", "off"),
+  ]).catch((error) => tmux(socket, [setGlobal(OPTION.problem, literal(messageOf(error).split("\n")[0] ?? ""))]));
+}
+
+/** Gives the terminal to tmux until the person detaches or the run is closed. */
+export async function attach(run: Run): Promise<void> {
+  const socket = tmuxSocket(run);
+  if (!(await isUp(run))) throw new InputError(`Run ${run.id} has no panes any more. Start it again: onloop up`);
+  if (process.env.TMUX?.startsWith(`${socket},`)) {
+    await tmux(socket, focusByNumber(0));
+    return;
+  }
+  await tmux(socket, [REVIVE_SIDEBAR]);
+  // Few terminals say in their terminfo that they have 24-bit colour.
+  const features = /^(truecolor|24bit)$/.test(process.env.COLORTERM ?? "") ? ["-T", "256,RGB"] : [];
+  const { failed, stderr } = await execa("tmux", [...serverFlags(socket), ...features, "attach", "-t", SESSION], {
+    stdio: ["inherit", "inherit", "pipe"],
+    env: tmuxEnvironment(),
+    extendEnv: false,
+    reject: false,
+  });
+  // tmux also fails, with nothing on stderr, when its server is closed.
+  if (failed && stderr) {
+    throw new InputError(
+      `tmux cannot attach: ${stderr}. The loops keep running. Run "onloop attach" in a terminal whose TERM this machine knows.`,
+    );
+  }
+}
+
+export async function killServer(run: Run): Promise<void> {
+  const socket = tmuxSocket(run);
+  await tmux(socket, [["kill-server"]]).catch(async (error) => {
+    if (await isUp(run)) throw error;
+  });
+  rmSync(socket, { force: true });
+}

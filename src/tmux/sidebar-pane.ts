@@ -1,0 +1,15 @@
+import { readJson } from "../store/runs.ts";
+import { type Command, SESSION, withoutShell } from "./command.ts";
+import { type RunFolder, sidebarPath } from "./files.ts";
+import { OPTION, setPane } from "./options.ts";
+
+/** `opener` makes a window and selects it. The sidebar runs there, and the grid forms beside it. */
+export function openSidebar(run: RunFolder, opener: Command): Command[] {
+  const current = `${SESSION}:`;
+  return [
+    [...opener, "-n", "onloop", "--", ...withoutShell(readJson<string[]>(sidebarPath(run)))],
+    setPane(current, "remain-on-exit", "on"),
+    setPane(current, OPTION.number, "0"),
+    setPane(current, OPTION.text, "onloop"),
+  ];
+}

@@ -1,0 +1,75 @@
+import { type Command, SESSION, tmux } from "./command.ts";
+import type { Size } from "./grid.ts";
+import { OPTION } from "./options.ts";
+
+export interface PaneState {
+  id: string;
+  /** Its place among its window's panes. */
+  index: number;
+  number: number | null;
+  /** Null for the sidebar and for a pane that the person made. */
+  loop: string | null;
+  dead: boolean;
+  active: boolean;
+  /** It was active before the active one. */
+  last: boolean;
+  window: { id: string; size: Size; zoomed: boolean; role: "main" | "parked" | "other" };
+}
+
+export interface Snapshot {
+  panes: PaneState[];
+  /** What `FINGERPRINT` expanded to. */
+  fingerprint: string;
+}
+
+/** A format that changes when a pane is opened, closed, moved, focused or zoomed, or a window resized. */
+export const FINGERPRINT =
+  "#{W:#{window_id}/#{window_width}/#{window_height}/#{window_zoomed_flag}#{P:/#{pane_id}/#{pane_active}}}";
+
+const FIELDS = [
+  "pane_id",
+  "pane_index",
+  OPTION.number,
+  OPTION.loop,
+  "pane_dead",
+  "pane_active",
+  "pane_last",
+  "window_id",
+  "window_width",
+  "window_height",
+  "window_zoomed_flag",
+  OPTION.main,
+  OPTION.parked,
+];
+
+function parsePane(line: string): PaneState {
+  const [id = "", index, number, loop, dead, active, last, window = "", columns, rows, zoomed, main, parked] =
+    line.split(",");
+  return {
+    id,
+    index: Number(index),
+    number: number ? Number(number) : null,
+    loop: loop || null,
+    dead: dead === "1",
+    active: active === "1",
+    last: last === "1",
+    window: {
+      id: window,
+      size: { columns: Number(columns), rows: Number(rows) },
+      zoomed: zoomed === "1",
+      role: parked === "1" ? "parked" : main === "1" ? "main" : "other",
+    },
+  };
+}
+
+/** The session's panes, after `first`, which must print nothing. */
+export async function takeSnapshot(socket: string, first: readonly Command[] = []): Promise<Snapshot> {
+  const [fingerprint = "", ...lines] = await tmux(socket, [
+    ...first,
+    ["display", "-p", "-t", SESSION, FINGERPRINT],
+    ["list-panes", "-s", "-t", SESSION, "-F", FIELDS.map((field) => `#{${field}}`).join()],
+  ]);
+  return { fingerprint, panes: lines.map(parsePane) };
+}
+
+export const isSidebar = (pane: PaneState): boolean => pane.number === 0;

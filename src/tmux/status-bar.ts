@@ -1,0 +1,68 @@
+import { basename } from "node:path";
+import stringWidth from "string-width";
+import { excerpt } from "../loop/format.ts";
+import type { Run } from "../store/runs.ts";
+import { ACCENT } from "./borders.ts";
+import { type Command, literal } from "./command.ts";
+import { OPTION, setGlobal } from "./options.ts";
+
+type Keys = Record<string, string>;
+
+const STEERING: Keys = { Enter: "steer", Esc: "interrupt", "Ctrl-C": "stop" };
+const ALL_KEYS: Keys = {
+  ...STEERING,
+  "Alt-0": "sidebar",
+  "Alt-1..9": "loops",
+  "Alt-z": "zoom",
+  q: "in the sidebar detaches",
+};
+const BRIEF_KEYS: Keys = { ...STEERING, "Alt-0..9": "panes", "Alt-z": "zoom", q: "detach" };
+const TERSE_KEYS: Keys = { ...STEERING, "Alt-0..9": "", "Alt-z": "", q: "detach" };
+
+const PROJECT_LENGTH = 30;
+/** What 80 columns leave beside the terse keys. */
+const SHORT_PROJECT_LENGTH = 11;
+
+const projectName = (run: Run, length: number): string => excerpt(basename(run.project), length);
+
+const keysFormat = (keys: Keys): string =>
+  Object.entries(keys)
+    .map(([key, action]) => ` #[fg=colour255 bold]${key}#[default]${action && ` ${action}`} `)
+    .join("");
+
+const projectFormat = (option: string): string => `#[fg=colour16 bg=${ACCENT} bold] #{${option}} #[default]`;
+
+/** The options that hold the names. They are the user's text, so they are never written into a tmux file. */
+export const statusNames = (run: Run): Command[] => [
+  setGlobal(OPTION.project, literal(projectName(run, PROJECT_LENGTH))),
+  setGlobal(OPTION.shortProject, literal(projectName(run, SHORT_PROJECT_LENGTH))),
+  setGlobal(OPTION.run, literal(run.id)),
+];
+
+/** Each client gets the fullest bar that fits its terminal. */
+export function statusBar(run: Run): Command[] {
+  const project = { format: projectFormat(OPTION.project), width: stringWidth(projectName(run, PROJECT_LENGTH)) + 2 };
+  const withRun = { format: `${project.format} #{${OPTION.run}} `, width: project.width + run.id.length + 2 };
+  const bars = [
+    { name: withRun, keys: keysFormat(ALL_KEYS) },
+    { name: withRun, keys: keysFormat(BRIEF_KEYS) },
+    { name: project, keys: keysFormat(BRIEF_KEYS) },
+  ];
+  const fullest = (part: (bar: (typeof bars)[number]) => string, narrowest: string): string =>
+    bars.reduceRight((narrower, bar) => {
+      const width = bar.name.width + bar.keys.replace(/#\[.*?]/g, "").length;
+      return `#{?#{e|>=:#{client_width},${width}},${part(bar)},${narrower}}`;
+    }, narrowest);
+
+  return Object.entries({
+    "status-style": "fg=colour247,bg=colour235",
+    "status-left": fullest((bar) => bar.name.format, projectFormat(OPTION.shortProject)),
+    "status-right": fullest((bar) => bar.keys, keysFormat(TERSE_KEYS)),
+    "status-left-length": "200",
+    "status-right-length": "200",
+    "status-interval": "0",
+    "window-status-format": "",
+    "window-status-current-format": "",
+    "window-status-separator": "",
+  }).map(([name, value]) => setGlobal(name, value));
+}
