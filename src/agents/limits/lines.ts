@@ -1,0 +1,107 @@
+import { anyOf, flatten, sequence } from "./patterns.ts";
+import { shapeOf, withoutGlyphs } from "./shapes.ts";
+
+export interface Line {
+  /** Flattened, and without the sides of a box. */
+  text: string;
+  indent: number;
+  followsBlank: boolean;
+}
+
+/** Drops blank lines and the tops and bottoms of boxes. */
+export function readLines(rendered: readonly string[]): Line[] {
+  const lines: Line[] = [];
+  let followsBlank = true;
+  for (const raw of rendered) {
+    const inner = raw.replace(/^ {0,4}[│┃║▌] ?/, "");
+    const text = flatten(inner).replace(/ ?[│┃║]$/, "");
+    const isBlank = /^[\u2500-\u259f ]*$/.test(text);
+    if (!isBlank) lines.push({ text, indent: inner.replaceAll("\t", "    ").search(/\S/), followsBlank });
+    followsBlank = isBlank;
+  }
+  return lines;
+}
+
+export const FENCE = /^(?:```|~~~)/;
+
+export const TEST_OUTPUT = anyOf(
+  /^(?:FAIL(?:ED)?|PASS(?:ED)?|not ok|ok \d+|--- FAIL:)(?: [^t]|$| tests?\b)|^[✓✔√] |^AssertionError|^(?:expected|received):/,
+  /^(?:tests?|test files|test suites):? +\d|\b\d+ (?:tests? )?(?:passed|failed|passing|failing)\b|\(\d+ ?ms\)$/,
+);
+
+const ACTIVITY = sequence(
+  /^(?:[•*-] )?/,
+  anyOf(
+    /(?:edit|add|fix|creat|updat|implement|commit|chang|remov|refactor|finish|recover|resum|switch|work)t?(?:ed|ing)\b/,
+    /(?:reading|writing|wrote|running|ran|applied|done|success(?:ful(?:ly)?)?|succeeded|reconnected|falling back)\b/,
+    /I(?:'ll|'ve|'m)? |let me |now |next,|all (?:\w+ )?(?:tests|done|good)|(?:read|edit|write|bash|update)\(/,
+  ),
+);
+const PRODUCT = /^<\w+>\w+<\/\w+>|^diff --git|^@@ |^\$ \S|\b\d+ files? changed/;
+
+/** Signs that the agent got somewhere. */
+export const isWork = ({ text }: Line): boolean =>
+  ACTIVITY.test(withoutGlyphs(text)) || PRODUCT.test(text) || TEST_OUTPUT.test(text) || FENCE.test(text);
+
+export const RETRYING = /\b(?:retrying|reconnecting|will retry|cooling down)\b/i;
+
+const MENU = anyOf(
+  /^(?:[❯›>●○◯] ?)?\d[.)] |^[❯›>$?](?: |$)|^\/[a-z-]+(?: |$)|^(?:yes|no)\b|\[y\/n\]|\(y\)es/,
+  /^(?:what|how) (?:do|would) you |\b(?:enter|esc|ctrl[+-]\w|tab|\?) (?:to|for) \w/,
+);
+const HINT = anyOf(
+  /^(?:please|try|to (?:continue|get|increase|keep|use)|see|visit|check|learn more|for (?:more|details|help)|if (?:it|this|the|you))\b/,
+  /^(?:upgrade|contact|press|run|use|get|switch to|add (?:more )?(?:credits|funds)|you (?:can|may|will)|hint|tip|note|help)\b/,
+  /^\(?(?:https?:\/\/|request.?id|retry.after|x-ratelimit)|^the api provider|^continuing automatically/,
+  /\b(?:resets?|try again|regain access)\b.{0,12}(?:\d|midnight|tomorrow|later)|\b(?:limits?|quota) (?:will )?reset/,
+);
+const STACK =
+  /^at .{1,300}(?:\d|\)|\{|>)$|^File ".{1,300}", line \d|^Traceback |^caused by|^node\.js v\d|^\.\.\. \d+ /i;
+const DATA = /^[{}[\]][\s,{}[\]]*$|^"[\w@-]{1,40}" ?:|^[a-z]\w{0,30}:(?: |$)|^\[cause\]/;
+const FOOTER = anyOf(
+  /^(?:total |session )?(?:tokens?|cost|usage|duration|time|session|model|code changes|elapsed)\b.{0,24}(?::|\d)|^tokens used$/,
+  /^[\d,.]+$|\d+% (?:context )?(?:left|used)|context left|^⏵|shift\+tab|\bno sandbox\b/,
+  /^\[?(?:process |command |agent )?(?:exit(?:ed|ing)?|abort(?:ed|ing)|giving up|goodbye|bye)\b|^an unexpected critical error/,
+);
+const TRAILER = anyOf(MENU, HINT, FOOTER, RETRYING);
+
+/** What may come after an error without meaning that the agent got past it. */
+export const isTrailer = ({ text }: Line): boolean =>
+  TRAILER.test(withoutGlyphs(text)) || STACK.test(text) || DATA.test(text);
+
+const DANGLING = /(?:[,(·∙]|\b(?:a|an|and|at|by|for|in|is|of|on|or|the|to|was|when|with|your|please|resets?))$/i;
+const ENDS_SENTENCE = /[.!?…]$/;
+
+/** Narrower than this, a line ended because its text did. */
+const MIN_WRAP_COLUMNS = 20;
+
+/** Whether a line carries on the sentence of the one before. */
+export function continues(previous: Line, line: Line): boolean {
+  if (line.followsBlank) return false;
+  if (DANGLING.test(previous.text)) return true;
+  const isWrapped = previous.text.length >= MIN_WRAP_COLUMNS && !ENDS_SENTENCE.test(previous.text);
+  return isWrapped && /^[a-z\d(]|^[AP]M\b/.test(line.text) && !isWork(line);
+}
+
+const nesting = (text: string): number => text.split("{").length - text.split("}").length;
+
+/** The message that starts at a line, with what was wrapped or indented under it, and the line after its last. */
+export function messageAt(lines: readonly Line[], start: number): { text: string; end: number } {
+  let text = "";
+  let end = start;
+  for (const line of lines.slice(start)) {
+    const previous = lines[end - 1];
+    if (previous && end > start && !belongs(text, lines[start]?.indent ?? 0, previous, line)) break;
+    text += end > start ? ` ${line.text}` : line.text;
+    end++;
+  }
+  return { text, end };
+}
+
+function belongs(message: string, indent: number, previous: Line, line: Line): boolean {
+  if (nesting(message) > 0 && DATA.test(line.text)) return true;
+  if (STACK.test(line.text) && line.indent > indent) return false;
+  if (DANGLING.test(previous.text) || previous.text.endsWith(":")) return !line.followsBlank;
+  if (shapeOf(line.text)) return false;
+  return continues(previous, line) || (line.indent > indent && !line.followsBlank && !isWork(line));
+}

@@ -1,0 +1,127 @@
+import type { Limit } from "../../loop/limit.ts";
+import {
+  continues,
+  FENCE,
+  isTrailer,
+  isWork,
+  type Line,
+  messageAt,
+  RETRYING,
+  readLines,
+  TEST_OUTPUT,
+} from "./lines.ts";
+import { flatten } from "./patterns.ts";
+import { type Clock, SHORT_DELAY_MS, statedResetMs } from "./reset-time.ts";
+import { DIALOG, type Shape, shapeOf, withoutGlyphs } from "./shapes.ts";
+import { toLimit } from "./to-limit.ts";
+import { type Wording, wordingOf } from "./wordings.ts";
+
+export interface Output extends Clock {
+  /** The user's own wordings of a quota. */
+  patterns: readonly RegExp[];
+  prompt: string;
+  exitCode: number | null;
+}
+
+interface Candidate {
+  text: string;
+  shape: Shape | "taught";
+  wording: Wording;
+  before: readonly Line[];
+  line: Line;
+  after: readonly Line[];
+}
+
+/** Deeper than this, a line is code or a tool's output. */
+const MAX_INDENT = 3;
+
+/** Lines of no known kind that may follow an error: a wrapper's last words, or the status bar of a live screen. */
+const MAX_STRAY_LINES = 3;
+
+/** Databases and development servers, which are no model's endpoint. */
+const APP_PORT = /:(?:3000|3306|5173|5432|5672|6379|9200|27017)\b/;
+
+/** The limit that the output ends on, if it ends on one. */
+export function limitAtEnd(rendered: readonly string[], output: Output): Limit | null {
+  const lines = readLines(rendered);
+  let found: Limit | null = null;
+  for (const [index, line] of [...lines.entries()].reverse()) {
+    const candidate = candidateAt(lines, index, output);
+    if (!candidate) {
+      if (isWork(line) && !continues(lines[index - 1] ?? line, line)) break;
+      continue;
+    }
+    if (isQuoted(candidate, output) || !isLastWord(candidate, output) || !isConvincing(candidate, output)) continue;
+    const { text, wording, after } = candidate;
+    if (wording.class === null) break;
+    const details = [text, ...after.map((next) => next.text)].join(" ");
+    const limit = toLimit(wording.class, withoutGlyphs(text), details, output);
+    if (candidate.shape !== "taught" && isBeingRetried(limit, details, output)) break;
+    // A vague last error ("exceeded retry limit") may follow the one that names the cause.
+    if (limit.class !== "transient") return limit;
+    found ??= limit;
+  }
+  return found;
+}
+
+function candidateAt(lines: readonly Line[], index: number, { patterns }: Output): Candidate | null {
+  const line = lines[index];
+  if (!line) return null;
+  const { text, end } = messageAt(lines, index);
+  const place = { text, before: lines.slice(0, index), line, after: lines.slice(end) };
+  const pattern = patterns.find((taught) => taught.test(line.text) || text.search(taught) === 0);
+  if (pattern) return { ...place, shape: "taught", wording: { class: "quota", pattern } };
+  const shape = shapeOf(text) ?? shapeOf(line.text);
+  const wording = shape && wordingOf(text);
+  return shape && wording ? { ...place, shape, wording } : null;
+}
+
+const hasFailed = ({ exitCode }: Output): boolean => exitCode !== null && exitCode !== 0;
+
+const isEcho = (text: string, prompt: string): boolean => flatten(prompt).includes(text.replace(/^[>›❯] /, ""));
+
+/** Shown rather than suffered: part of the prompt, of code or of a sentence. */
+function isQuoted({ text, shape, before, line }: Candidate, output: Output): boolean {
+  const previous = before.at(-1);
+  if (isEcho(line.text, output.prompt)) {
+    // A prompt may quote the very error that then happens. An echo would bring the words before it along.
+    const isAlone = !flatten(output.prompt).startsWith(text) && !(previous && isEcho(previous.text, output.prompt));
+    const isRepeat =
+      before.some((earlier) => earlier.text === line.text) && !isEcho(`${previous?.text} ${text}`, output.prompt);
+    if (!isRepeat && !(isAlone && (hasFailed(output) || !previous))) return true;
+  }
+  if (shape === "taught") return false;
+  if (line.indent > MAX_INDENT && !line.text.startsWith("⎿")) return true;
+  if (TEST_OUTPUT.test(line.text)) return true;
+  if (!previous || hasFailed(output) || shapeOf(previous.text) || isEcho(previous.text, output.prompt)) return false;
+  const isFenced = before.filter((earlier) => FENCE.test(earlier.text)).length % 2 === 1 && FENCE.test(previous.text);
+  return isFenced || /\S \S.*:$/.test(previous.text) || (!/^[A-Z\W]/.test(text) && continues(previous, line));
+}
+
+function isLastWord({ text, shape, line, after }: Candidate, output: Output): boolean {
+  // A dialog explains itself at length, and is over once the program is.
+  if (DIALOG.test(withoutGlyphs(text)) && output.exitCode !== 0) return true;
+  const strays = after.filter(
+    (next, index) => !isTrailer(next) && !shapeOf(next.text) && !continues(after[index - 1] ?? line, next),
+  );
+  const hasMenu = after.some((next) => /^[❯›>●]/.test(next.text) && isTrailer(next));
+  const isLenient = shape !== "generic" && (hasFailed(output) || (output.exitCode === null && hasMenu));
+  const endsOnOtherError = after.some((next) => /^\w+Error:/.test(next.text) && !wordingOf(next.text));
+  return !endsOnOtherError && strays.length <= (isLenient ? MAX_STRAY_LINES : 0);
+}
+
+/** An error that any program might print needs a failed exit behind it, or must be all that the agent had to say. */
+function isConvincing({ text, shape, wording, before }: Candidate, output: Output): boolean {
+  if (shape !== "generic") return true;
+  if (APP_PORT.test(text) || before.slice(-5).some((line) => TEST_OUTPUT.test(line.text))) return false;
+  if (hasFailed(output)) return true;
+  return !wording.isCode && before.every((line) => shapeOf(line.text) || isEcho(line.text, output.prompt));
+}
+
+function isBeingRetried(limit: Limit, details: string, output: Output): boolean {
+  const statedMs = statedResetMs(details, output);
+  const isShort = statedMs !== null && statedMs - output.nowMs <= SHORT_DELAY_MS;
+  if (RETRYING.test(details)) return limit.class === "transient" || (limit.class === "quota" && isShort);
+  // Codex prints this between its own tries, without saying that it makes them.
+  return output.exitCode === null && isShort && /stream disconnected/i.test(details);
+}

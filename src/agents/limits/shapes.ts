@@ -1,0 +1,103 @@
+import { anyOf, sequence } from "./patterns.ts";
+
+/** `vendor`: only an agent or its vendor prints this. `generic`: any program might, such as the one under work. */
+export type Shape = "vendor" | "generic";
+
+/** What agents put in front of an error. List bullets, quotes, diff signs and comment marks are not among them. */
+const GLYPHS = /^(?:[■⚠✕✖✗✘×❌⛔🚫⎿⏺●!]\ufe0f? ?){1,2}/u;
+const TIMESTAMP = /^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z]{0,14}\]? /;
+
+const VENDOR_LABEL = sequence(
+  /^/,
+  anyOf(
+    /\[?API Error(?::| \(| ·)|\[Backend Error\]|Error from provider|Error when talking to \w+ API|stream error:/,
+    /(?:litellm|openai|anthropic|google|botocore)\.[\w.]{1,60}(?:Error|Exception|Timeout|Exhausted):/,
+    /(?:AI_\w{1,30}|Provider\w{1,30}|(?:Terminal|Retryable)Quota)Error:|Model call failed:/,
+    /An error occurred \(\w+\) when calling the (?:InvokeModel|Converse)/,
+  ),
+);
+
+const GENERIC_LABEL = sequence(
+  /^/,
+  anyOf(
+    /(?:\w{1,20} )?(?:error|fatal)(?: code)?(?: \(?\d{3}\)?)?(?::| -)|\[(?:error|fatal)\]:?|error (?=\d{3}\b)/,
+    /(?!Assert)[\w.]{1,60}(?:Error|Exception)(?: \[\w+\])?:/,
+    /(?:execution|request|attempt \d+) failed[:.]/,
+    /(?:claude|codex|gemini|opencode|aider|copilot|cursor-agent|ollama|amp|goose|agent):/,
+  ),
+  / ?/,
+);
+
+/** A vendor's sentence stops here, where prose that opens with the same words runs on. */
+const STOP = /$|[.!,;|]|: | [·∙•|(—–[-]| (?:for|on|until|of|that restricts|please|resets|try)\b/;
+const opening = (...sentences: RegExp[]): RegExp => sequence(/^(?:sorry, )?/, anyOf(...sentences), STOP);
+
+const VENDOR_SENTENCE = anyOf(
+  opening(
+    /you(?:'ve| have)? (?:hit|reached|exceeded|exhausted|used up) (?:your|a|the) (?:[\w'.-]+ ){0,4}(?:limits?|quota|capacity|allowance|cap)/,
+    /you(?:'re| are|'ve run| have run| have) (?:out of|no) (?:\w+ ){0,2}(?:usage|credits?|quota|messages|requests)(?: left| remaining)?/,
+    /(?:[\w-]+ ){0,3}(?:usage|session|\d+-hour|hourly|daily|weekly|monthly|spend(?:ing)?|opus|sonnet) (?:limit|cap|quota) (?:has been )?(?:reached|exceeded|exhausted)/,
+    /free usage exceeded|(?:your )?credit balance is too low(?: to access)?|insufficient credits/,
+    /(?:your )?(?:oauth|access|refresh|authentication) (?:token|session) (?:has |was |is |has been )?(?:expired|revoked|invalid)/,
+    /(?:invalid|incorrect) api key(?: provided)?|api key (?:not valid|expired)/,
+  ),
+  /^(?:[\w-]+ ){0,4}limit (?:reached|hit) [·∙•-] resets|^[\w ]{1,50} [·∙] (?:please )?run \/login/,
+  /^your (?:access token could not be refreshed|usage allocation has been disabled|credit balance is too low to)/,
+  /^quota exceeded\. check your plan|^resource has been exhausted \(|^no capacity available for model/,
+  /^exceeded retry limit, last status|^unexpected status \d{3}\b|^stream disconnected before completion/,
+  /^server is temporarily limiting requests|^repeated 529|^rate limit reached for \S+ (?:\S+ ){1,3}on (?:tokens|requests)/,
+  /^there's an issue with the selected model|^claude code cannot be launched|^failed to authenticate[:.] (?:oauth|api)/,
+  /^this request requires more credits|^we're currently experiencing high demand|^selected model is at capacity/,
+  /^please set an auth method|^not inside a trusted directory/,
+);
+
+const GENERIC_SENTENCE = anyOf(
+  opening(
+    /(?:rate limit|quota)(?: is| was| has been)? (?:exceeded|reached|exhausted)|rate.limited|too many requests|overloaded/,
+    /(?:the |your )?(?:\w+ ){0,2}(?:key|token|session|login|credentials) (?:(?:has|have|is|are|was|been) ){0,2}(?:expired|revoked|invalid|rejected)/,
+    /(?:invalid|expired|missing) (?:\w+ )?(?:key|token|credentials)|authentication (?:failed|required)|unauthorized|not logged in/,
+    /(?:the )?model (?:\S+ )?(?:is |was )?(?:not found|not available|unavailable|does not exist|overloaded)|unknown model/,
+    /(?:connection|network|internal server) error|request timed out|service (?:temporarily )?unavailable|fetch failed/,
+    /insufficient (?:balance|funds|quota)|payment required|out of credits/,
+  ),
+  /^(?:HTTP(?:\/[\d.]+)? )?[45]\d\d:? (?:\{|(?:too many requests|unauthorized|forbidden|payment required|overloaded|internal server error|bad gateway|service unavailable|gateway timeout)(?:$|[.:]| [({-]))/,
+);
+
+/** A question that holds an agent up before it has read its prompt. */
+export const DIALOG = anyOf(
+  /^quick safety check: is this a project|^do you trust (?:the (?:files|contents) (?:in|of) )?this (?:folder|directory)\?/,
+  /^opening authentication page in your browser/,
+);
+
+const ERROR_BODY = /^(?:\[ ?)?\{ ?"(?:error" ?: ?[{"]|type" ?: ?"(?:error|[\w.]{1,30}[._](?:failed|error))")/;
+const FAILED_RESULT = /^\{ ?"type" ?: ?"result".{0,200}"is_error" ?: ?true/;
+
+/** Within something shaped like an error, these show that it comes from a model's vendor. */
+const VENDOR_TERM = anyOf(
+  /anthropic|claude|openai|chatgpt|codex|gemini|generativelanguage|openrouter|copilot|cursor-agent|bedrock|ollama|litellm/,
+  /\bmodels?\b|\bLLM\b|api[_ -]?key|oauth|usage[_ ]limit|spend(?:ing)? limit|credits?\b|insufficient balance|tokens per/,
+  /(?:rate_limit|overloaded|authentication|billing|api)_error|insufficient_quota|resource_exhausted/,
+  /turn\.failed|"is_error"|"APIError"|ThrottlingException|(?:log|sign) ?in again|run \S{0,20} ?\/?login/,
+);
+
+const MAX_LABELS = 3;
+
+export const withoutGlyphs = (text: string): string => text.replace(GLYPHS, "");
+
+/** How much flattened text looks like an error, by how it opens. What the error says is not judged here. */
+export function shapeOf(text: string): Shape | null {
+  let rest = withoutGlyphs(withoutGlyphs(text).replace(TIMESTAMP, ""));
+  let isError = false;
+  for (let labels = 0; labels <= MAX_LABELS; labels++) {
+    if (VENDOR_LABEL.test(rest) || VENDOR_SENTENCE.test(rest) || DIALOG.test(rest)) return "vendor";
+    const label = GENERIC_LABEL.exec(rest)?.[0];
+    if (label === undefined) break;
+    isError = true;
+    rest = rest.slice(label.length);
+  }
+  // With a timestamp, anything but a vendor's own words is some program's log.
+  if (TIMESTAMP.test(text)) return null;
+  if (isError || ERROR_BODY.test(rest) || FAILED_RESULT.test(rest))
+    return VENDOR_TERM.test(rest) ? "vendor" : "generic";
+  return GENERIC_SENTENCE.test(rest) ? "generic" : null;
+}

@@ -1,0 +1,38 @@
+import type { Environment } from "../loop/agent.ts";
+import type { Alert } from "../loop/events.ts";
+import type { Outcome } from "../loop/outcome.ts";
+
+export interface Notice {
+  about: Alert["about"];
+  loop: string;
+  run: string;
+  project: string;
+  /** May hold an agent's words, so no channel may let it become markup, an option or a command. */
+  text: string;
+  outcome: Outcome | null;
+}
+
+/** A reason goes into the journal, so it never holds the address, or anything that the other side said. */
+export type Delivery =
+  | { kind: "delivered" }
+  | { kind: "refused"; reason: string }
+  | { kind: "unavailable"; reason: string; retryAfterMs: number | null };
+
+export interface Surroundings {
+  env: Environment;
+  cwd: string;
+  signal: AbortSignal;
+}
+
+/** An address is what follows the channel's name and colon in a target. It may be a secret. */
+export interface Channel {
+  name: string;
+  /** How a target is written. */
+  form: string;
+  /** What is wrong and how to fix it, without the address. Null if nothing is. */
+  problem(address: string, env: Environment): string | null;
+  /** The part of the address that is safe to show. */
+  place?(address: string): string;
+  /** One try, which ends promptly once the signal aborts. */
+  deliver(address: string, notice: Notice, surroundings: Surroundings): Promise<Delivery>;
+}

@@ -1,0 +1,23 @@
+import type { Channel, Delivery } from "./channel.ts";
+import { payloadOf } from "./message.ts";
+import { runProgram } from "./program.ts";
+
+export const cmd: Channel = {
+  name: "cmd",
+  form: "cmd:COMMAND",
+  problem: (address): string | null => (address.trim() ? null : "the command is missing. Write cmd:./alert.sh."),
+  deliver(address, notice, surroundings): Promise<Delivery> {
+    const payload = payloadOf(notice);
+    const env = {
+      ...surroundings.env,
+      ONLOOP_ALERT_ABOUT: payload.about,
+      ONLOOP_ALERT_LOOP: payload.loop,
+      ONLOOP_ALERT_RUN: payload.run,
+      ONLOOP_ALERT_PROJECT: payload.project,
+      ONLOOP_ALERT_OUTCOME: payload.outcome ?? "",
+      ONLOOP_ALERT_TITLE: payload.title,
+      ONLOOP_ALERT_TEXT: payload.text,
+    };
+    return runProgram("/bin/sh", ["-c", address], `${JSON.stringify(payload)}\n`, { ...surroundings, env });
+  },
+};

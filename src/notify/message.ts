@@ -1,0 +1,31 @@
+import { basename } from "node:path";
+import type { Notice } from "./channel.ts";
+
+const HEADLINES: Partial<Record<string, string>> = {
+  ended: "ended",
+  "needs-you": "needs you",
+  quota: "is waiting for a quota",
+};
+
+export function titleOf({ about, loop, project, outcome }: Notice): string {
+  const headline = `${HEADLINES[about] ?? `(${about})`}${outcome ? `: ${outcome}` : ""}`;
+  return clip(`onloop: ${loop} in ${basename(project)} ${headline}`, 250);
+}
+
+export const isUrgent = (notice: Notice): boolean => notice.about === "needs-you" || notice.outcome === "failed";
+
+/** What webhooks and commands get. Scripts depend on it: add fields, never remove them. */
+export function payloadOf(notice: Notice): Notice & { version: 1; title: string } {
+  const { about, loop, run, project, outcome, text } = notice;
+  return { version: 1, about, loop, run, project, outcome, title: titleOf(notice), text };
+}
+
+export const escapeMarkup = (text: string): string =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+/** At most `maxBytes` of UTF-8, cut between characters. */
+export function clip(text: string, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(maxBytes - Buffer.byteLength("…")));
+  return `${text.slice(0, read)}…`;
+}

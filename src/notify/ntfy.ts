@@ -1,0 +1,29 @@
+import type { Channel, Delivery } from "./channel.ts";
+import { hostOf, postJson, urlProblem } from "./http.ts";
+import { clip, isUrgent, titleOf } from "./message.ts";
+
+const EXAMPLE = "ntfy:https://ntfy.sh/TOPIC";
+const TOPIC = /\/([-\w]{1,64})\/?$/;
+
+/** ntfy takes 4,096 bytes of message in 8,192 of JSON. Escaping can double a message, and the other fields need room. */
+const MAX_MESSAGE_BYTES = 3600;
+
+export const ntfy: Channel = {
+  name: "ntfy",
+  form: "ntfy:URL",
+  problem(address): string | null {
+    const problem = urlProblem(address, EXAMPLE);
+    if (problem !== null || TOPIC.test(new URL(address).pathname)) return problem;
+    return `the URL must end in a topic of at most 64 letters, digits, "-" and "_". Write ${EXAMPLE}.`;
+  },
+  place: hostOf,
+  deliver(address, notice, { signal }): Promise<Delivery> {
+    const url = new URL(address);
+    const topic = TOPIC.exec(url.pathname)?.[1];
+    // JSON goes to the root. Posted to the topic, it would be shown as it is.
+    url.pathname = url.pathname.replace(TOPIC, "/");
+    const title = titleOf(notice);
+    const message = clip(notice.text, MAX_MESSAGE_BYTES) || title;
+    return postJson(url, { topic, title, message, priority: isUrgent(notice) ? 4 : 3 }, signal);
+  },
+};
