@@ -1,47 +1,60 @@
 import xterm from "@xterm/headless";
 import type { Size } from "../process/pty.ts";
 
-/** As many rows as one write can scroll away. They are dropped once read, so memory stays flat. */
-const SCROLLBACK_ROWS = 8192;
+/** Room for the rows that a resize pushes off the screen. At other times each row is read as it leaves. */
+const RESIZE_SCROLLBACK_ROWS = 100_000;
 const DROP_SCROLLBACK = "\x1b[3J";
 const RESET = "\x1bc";
 
 /** A terminal without a display, read as text with its soft wraps joined. */
 export class Emulator {
   readonly #terminal: xterm.Terminal;
-  #dropping = false;
+  #scrolledOff = "";
+  /** With a top margin, scrolling moves no row into the scrollback. */
+  #hasTopMargin = false;
 
   constructor({ columns, rows }: Size) {
-    this.#terminal = new xterm.Terminal({
+    const terminal = new xterm.Terminal({
       cols: columns,
       rows,
-      scrollback: SCROLLBACK_ROWS,
+      scrollback: 1,
       convertEol: true,
       reflowCursorLine: true,
       allowProposedApi: true,
       logLevel: "off",
     });
-    // What scrolled away before a program dropped the scrollback has still been said.
-    this.#terminal.parser.registerCsiHandler({ final: "J" }, ([mode]) => mode === 3 && !this.#dropping);
+    terminal.onScroll(() => {
+      if (!this.#hasTopMargin) this.#scrolledOff += this.#read(0, terminal.buffer.active.baseY);
+    });
+    const noteMargin = ([top]: unknown[]): boolean => {
+      this.#hasTopMargin = Number(top) > 1;
+      return false;
+    };
+    terminal.parser.registerCsiHandler({ final: "r" }, noteMargin);
+    terminal.parser.registerCsiHandler({ intermediates: "!", final: "p" }, noteMargin);
+    this.#terminal = terminal;
   }
 
   /** Returns the text that scrolled off the top. */
   async write(output: string): Promise<string> {
+    this.#scrolledOff = "";
     await this.#feed(output);
-    const text = this.#read(0, this.#terminal.buffer.active.baseY);
-    if (text === "") return text;
-    this.#dropping = true;
+    return this.#scrolledOff;
+  }
+
+  /** Returns the text that no longer fits. */
+  async resize({ columns, rows }: Size): Promise<string> {
     await this.#feed(DROP_SCROLLBACK);
-    this.#dropping = false;
+    this.#terminal.options.scrollback = RESIZE_SCROLLBACK_ROWS;
+    this.#terminal.resize(columns, rows);
+    const text = this.#read(0, this.#terminal.buffer.active.baseY);
+    this.#terminal.options.scrollback = 1;
+    this.#hasTopMargin = false;
     return text;
   }
 
-  resize({ columns, rows }: Size): Promise<string> {
-    this.#terminal.resize(columns, rows);
-    return this.write("\0");
-  }
-
   reset(): Promise<void> {
+    this.#hasTopMargin = false;
     return this.#feed(RESET);
   }
 

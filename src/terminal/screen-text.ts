@@ -11,6 +11,7 @@ const SLICE_LENGTH = 8192;
  */
 export class ScreenText {
   #size: Size;
+  #resized = false;
   #held = "";
   #emulator: Emulator | null = null;
   #emulating: Emulator | null = null;
@@ -38,7 +39,8 @@ export class ScreenText {
 
   async resize(size: Size): Promise<string> {
     this.#size = size;
-    return (await this.#emulator?.resize(size)) ?? "";
+    this.#resized = !this.#emulating;
+    return (await this.#emulating?.resize(size)) ?? "";
   }
 
   /** The text before the cursor that may still change. */
@@ -72,6 +74,8 @@ export class ScreenText {
     if (this.#emulating) return this.#emulating.write(output);
     this.#emulator ??= new (await import("./emulator.ts")).Emulator(this.#size);
     await this.#emulator.reset();
+    if (this.#resized) await this.#emulator.resize(this.#size);
+    this.#resized = false;
     this.#emulating = this.#emulator;
     return (await this.#emulating.write(this.#held)) + (await this.#emulating.write(output));
   }

@@ -29,6 +29,7 @@ const cases: [string, string, string][] = [
   ["wide characters wrap without a gap", `\ra${"漢".repeat(30)}😀\r\n`, `a${"漢".repeat(30)}😀\n`],
   ["a clear loses nothing", "before\r\n\x1b[H\x1b[2J\x1b[3Jafter\x1b[H\x1b[Jlast", "before\nafter\nlast\n"],
   ["dropping the scrollback loses nothing", `\r${numbered(9, "\r\n")}\x1b[3J`, numbered(9, "\n")],
+  ["a scrolling region repeats nothing", `${numbered(7, "\r\n")}\x1b[4;5r\x1b[5H\n\n`, numbered(6, "\n")],
   ["an alternate screen is kept", "a\r\n\x1b[?1049h\x1b[1;3Hinside\x1b[?1049lb\r\n", "a\n  inside\nb\n"],
   ["identical redraws appear once", `\x1b[2J\x1b[H${numbered(9, "\r\n")}`.repeat(9), numbered(9, "\n")],
   ["a redraw that differs is whole", "\x1b[2Ja\r\nPASS\x1b[2Jb\r\nPASS\x1b[2Jb", "a\nPASS\nb\nPASS\nb\n"],

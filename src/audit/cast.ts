@@ -1,0 +1,95 @@
+import { type FileHandle, open } from "node:fs/promises";
+import { pipeline } from "node:stream";
+import { StringDecoder } from "node:string_decoder";
+import { createGunzip } from "node:zlib";
+import { codeOf } from "../loop/input-error.ts";
+import type { Size } from "../process/pty.ts";
+
+export type CastEvent = { kind: "output"; text: string } | { kind: "size"; size: Size };
+
+/** Small enough that the strings made from it die young, which keeps the heap small. */
+const READ_BYTES = 1 << 16;
+
+/** One line of an asciicast v2 file. Null if it is torn, or says nothing about the screen. */
+export function parseCastLine(line: string): CastEvent | null {
+  try {
+    const value = JSON.parse(line);
+    if (!Array.isArray(value)) return value.width ? sizeEvent(value.width, value.height) : null;
+    const [, code, data] = value;
+    if (typeof data !== "string") return null;
+    if (code === "r") return sizeEvent(...data.split("x"));
+    return code === "o" ? { kind: "output", text: data } : null;
+  } catch {
+    return null;
+  }
+}
+
+const sizeEvent = (columns?: string, rows?: string): CastEvent => ({
+  kind: "size",
+  size: { columns: Number(columns), rows: Number(rows) },
+});
+
+/** Reads a recording that may be missing, growing or gzipped. Once open, it outlives being replaced by its `.gz`. */
+export class CastReader {
+  readonly #path: string;
+  readonly #decoder = new StringDecoder("utf8");
+  #file: FileHandle | null = null;
+  #gzipped = false;
+  #partial = "";
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  /** The events that are new since the last call, in batches, with neighbouring output joined. */
+  async *read(): AsyncGenerator<CastEvent[]> {
+    for await (const bytes of this.#bytes()) {
+      const lines = this.#decoder.write(bytes).split("\n");
+      lines[0] = this.#partial + lines[0];
+      this.#partial = lines.pop() ?? "";
+      const events: CastEvent[] = [];
+      for (const event of lines.map(parseCastLine)) {
+        const last = events.at(-1);
+        if (event?.kind === "output" && last?.kind === "output") last.text += event.text;
+        else if (event) events.push(event);
+      }
+      yield events;
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#file?.close();
+  }
+
+  async *#bytes(): AsyncGenerator<Buffer> {
+    if (this.#gzipped) return;
+    this.#file ??= await openIfThere(this.#path);
+    if (this.#file) return yield* readOn(this.#file);
+    this.#file = await openIfThere(`${this.#path}.gz`);
+    if (!this.#file) return;
+    this.#gzipped = true;
+    try {
+      yield* pipeline(readOn(this.#file), createGunzip({ chunkSize: READ_BYTES }), () => {});
+    } catch (error) {
+      // A damaged archive is read as far as it goes, like a torn line.
+      if (!codeOf(error)?.startsWith("Z_")) throw error;
+    }
+  }
+}
+
+async function* readOn(file: FileHandle): AsyncGenerator<Buffer> {
+  for (;;) {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(READ_BYTES), 0, READ_BYTES);
+    if (bytesRead === 0) return;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
+
+async function openIfThere(path: string): Promise<FileHandle | null> {
+  try {
+    return await open(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return null;
+    throw error;
+  }
+}
