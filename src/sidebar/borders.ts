@@ -1,0 +1,39 @@
+import { type Label, labelPanes } from "../tmux/panes.ts";
+import { countOf, lookOf } from "./facts.ts";
+import type { Style } from "./line.ts";
+import type { LoopView } from "./loop-watch.ts";
+
+const TONES: Partial<Record<Style, Label["tone"]>> = {
+  good: "good",
+  warning: "waiting",
+  attention: "attention",
+  bad: "bad",
+};
+
+/** Keeps each pane's border saying where its loop stands. tmux is called only for those that have changed. */
+export class Borders {
+  readonly #socket: string;
+  readonly #shown = new Map<string, string>();
+
+  constructor(socket: string) {
+    this.#socket = socket;
+  }
+
+  async update(views: LoopView[]): Promise<void> {
+    const changed = views.flatMap((view) => this.#labelOf(view)).filter(({ id, text }) => this.#shown.get(id) !== text);
+    if (changed.length === 0) return;
+    try {
+      await labelPanes(this.#socket, changed);
+      for (const { id, text } of changed) this.#shown.set(id, text);
+    } catch {
+      // They still count as changed, so the next update tries again.
+    }
+  }
+
+  #labelOf({ loop, standing }: LoopView): Label[] {
+    if (standing.pane?.socket !== this.#socket) return [];
+    const { word, style } = lookOf(standing);
+    const text = [loop.name, word, ...(standing.iteration > 0 ? [countOf(standing)] : [])].join(" · ");
+    return [{ id: standing.pane.id, text, tone: TONES[style] ?? "normal" }];
+  }
+}

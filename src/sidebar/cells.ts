@@ -1,0 +1,73 @@
+import blessed from "blessed";
+import stringWidth from "string-width";
+import { withoutControls } from "../terminal/escapes.ts";
+
+const { unicode } = blessed as unknown as { unicode: { charWidth(character: string): number } };
+
+const ASCII = /^[ -~]*$/;
+const EMOJI =
+  /\p{RI}{1,2}|\p{Extended_Pictographic}[\ufe0f\p{EMod}]*(?:\u200d\p{Extended_Pictographic}[\ufe0f\p{EMod}]*)*/gu;
+const LOOKALIKES: Record<string, string> = { "✅": "✓", "✔": "✓", "❌": "✗", "✖": "✗", "⚠": "!", "❗": "!" };
+const TAB_WIDTH = 8;
+
+const widths = new Map<string, number>();
+
+function characterWidth(character: string): number {
+  let width = widths.get(character);
+  if (width === undefined) {
+    width = stringWidth(character);
+    widths.set(character, width);
+  }
+  return width;
+}
+
+export function widthOf(text: string): number {
+  if (ASCII.test(text)) return text.length;
+  let width = 0;
+  for (const character of text) width += characterWidth(character);
+  return width;
+}
+
+/** The longest start of `text` that fits in `width` cells. */
+export function startOf(text: string, width: number): string {
+  let used = 0;
+  let length = 0;
+  for (const character of text) {
+    used += characterWidth(character);
+    if (used > width) break;
+    length += character.length;
+  }
+  return text.slice(0, length);
+}
+
+/** Any text as one line on whose width blessed and the terminal agree. They do not agree on emoji. */
+export function displayable(text: string): string {
+  if (ASCII.test(text)) return text;
+  return withoutControls(text)
+    .replace(/\n/g, " ")
+    .replace(EMOJI, (emoji) => {
+      const [first = ""] = emoji;
+      return LOOKALIKES[first] ?? (first.length === 1 && characterWidth(first) === 1 ? first : "•");
+    })
+    .replace(/[\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Variation_Selector}]/gu, "")
+    .replace(/[^\t -~]/gu, (character) => {
+      const width = characterWidth(character);
+      return width === unicode.charWidth(character) ? character : "?".repeat(width);
+    })
+    .split("\t")
+    .reduce((line, cell) => line + " ".repeat(TAB_WIDTH - (widthOf(line) % TAB_WIDTH)) + cell);
+}
+
+/** Rows of at most `width` cells, broken after a space where there is one. Joined, they give the text back. */
+export function wrap(text: string, width: number): string[] {
+  const rows: string[] = [];
+  let rest = text;
+  do {
+    let row = startOf(rest, Math.max(2, width));
+    const space = row.lastIndexOf(" ");
+    if (row.length < rest.length && space > row.length / 2) row = row.slice(0, space + 1);
+    rows.push(row);
+    rest = rest.slice(row.length);
+  } while (rest !== "");
+  return rows;
+}

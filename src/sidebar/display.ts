@@ -1,0 +1,121 @@
+import blessed from "blessed";
+import type { Size } from "../process/pty.ts";
+import { type Line, type Style, type Target, targetAt } from "./line.ts";
+
+export interface Listener {
+  /** A printable character, or a name such as `enter`, `up` or `C-c`. */
+  onKey(key: string): void;
+  onClick(target: Target): void;
+  onWheel(direction: 1 | -1): void;
+  onResize(): void;
+}
+
+/** Middle tones, which can be read on black and on white. A theme's own yellow and grey often cannot. */
+const COLOURED: Record<Style, string> = {
+  plain: "",
+  strong: "1",
+  dim: "38;5;244",
+  accent: "38;5;68",
+  title: "1;38;5;68",
+  good: "38;5;35",
+  warning: "38;5;172",
+  attention: "1;38;5;169",
+  bad: "38;5;167",
+  match: "7",
+  "current-match": "38;5;16;48;5;214",
+};
+const UNCOLOURED: Partial<Record<Style, string>> = {
+  strong: "1",
+  title: "1",
+  attention: "1",
+  match: "4",
+  "current-match": "7",
+};
+
+const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
+const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
+const MOUSE_PRESS = /\x1b\[<(\d+);(\d+);(\d+)M/g;
+const BUTTONS = { left: 0, wheelUp: 64, wheelDown: 65 };
+
+/** The terminal, through blessed: rows of spans out, keys and clicks in. */
+export class Display {
+  readonly #screen = openScreen();
+  readonly #styles = process.env.NO_COLOR ? UNCOLOURED : COLOURED;
+  readonly #boxes: blessed.Widgets.BoxElement[] = [];
+  readonly #stopListening: () => void;
+  #lines: Line[] = [];
+  #stale = true;
+
+  constructor(listener: Listener) {
+    this.#screen.on("keypress", (character: string | undefined, { full, name }) => {
+      // Enter arrives twice, as `enter` and as `return`.
+      if (name !== "return") listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
+    });
+    this.#screen.on("resize", () => {
+      this.#stale = true;
+      listener.onResize();
+    });
+    // blessed reads one mouse report from each chunk of input, and so loses a quick click and most of a scroll.
+    const onData = (data: Buffer): void => this.#readMouse(String(data), listener);
+    const mouseOff = (): void => void process.stdout.write(MOUSE_OFF);
+    process.stdin.on("data", onData);
+    process.once("exit", mouseOff);
+    process.stdout.write(MOUSE_ON);
+    this.#stopListening = (): void => {
+      process.stdin.off("data", onData);
+      process.off("exit", mouseOff);
+      mouseOff();
+    };
+  }
+
+  get size(): Size {
+    return { columns: this.#screen.cols, rows: this.#screen.rows };
+  }
+
+  /** Costs next to nothing if the screen would look the same. */
+  show(lines: Line[]): void {
+    this.#lines = lines;
+    for (let row = 0; row < this.#screen.rows; row++) {
+      // blessed cuts a line by its length in code units, so the box is far wider than the screen.
+      this.#boxes[row] ??= blessed.box({ parent: this.#screen, top: row, height: 1, width: "400%", wrap: false });
+      const box = this.#boxes[row];
+      const content = this.#paint(lines[row] ?? []);
+      if (box?.content === content) continue;
+      box?.setContent(content);
+      this.#stale = true;
+    }
+    for (const box of this.#boxes.splice(this.#screen.rows)) box.destroy();
+    if (this.#stale) this.#screen.render();
+    this.#stale = false;
+  }
+
+  close(): void {
+    this.#stopListening();
+    this.#screen.destroy();
+  }
+
+  #paint(line: Line): string {
+    return line
+      .map(({ text, style }) => (this.#styles[style] ? `\x1b[${this.#styles[style]}m${text}\x1b[m` : text))
+      .join("");
+  }
+
+  #readMouse(input: string, listener: Listener): void {
+    for (const report of input.matchAll(MOUSE_PRESS)) {
+      const [, button, column = 0, row = 0] = report.map(Number);
+      const target = targetAt(this.#lines[row - 1] ?? [], column - 1);
+      if (button === BUTTONS.left && target) listener.onClick(target);
+      else if (button === BUTTONS.wheelUp) listener.onWheel(-1);
+      else if (button === BUTTONS.wheelDown) listener.onWheel(1);
+    }
+  }
+}
+
+function openScreen(): blessed.Widgets.Screen {
+  // blessed cannot parse today's terminfo files, and prints its errors. Its own copy of xterm's serves any terminal.
+  (blessed as unknown as { Tput: { ipaths: string[] } }).Tput.ipaths.length = 0;
+  const screen = blessed.screen({ terminal: "xterm-256color", fullUnicode: true, forceUnicode: true });
+  // Or it would draw lines in the alternate character set, which comes out as letters when it is copied.
+  (screen as unknown as { tput: { brokenACS: boolean } }).tput.brokenACS = true;
+  return screen;
+}

@@ -1,0 +1,112 @@
+import { formatDuration, formatTime, formatUsd } from "../loop/format.ts";
+import type { Outcome } from "../loop/outcome.ts";
+import { activeMsAt } from "../loop/state.ts";
+import type { Standing } from "../loop/status.ts";
+import { DOT, joined, type Line, type Style, span } from "./line.ts";
+import type { LoopView } from "./loop-watch.ts";
+
+type Condition = Exclude<Standing["state"], "ended"> | Outcome | "pausing" | "stopping";
+
+export interface Look {
+  word: Condition;
+  /** Each can be told from the others without colour. */
+  glyph: string;
+  style: Style;
+}
+
+const LOOKS: Record<Condition, [string, Style]> = {
+  starting: ["○", "dim"],
+  running: ["●", "accent"],
+  pausing: ["●", "warning"],
+  stopping: ["●", "warning"],
+  "needs-you": ["◆", "attention"],
+  waiting: ["◔", "warning"],
+  paused: ["‖", "warning"],
+  interrupted: ["✗", "bad"],
+  complete: ["✓", "good"],
+  finished: ["✓", "good"],
+  stopped: ["■", "dim"],
+  "max-iterations": ["■", "warning"],
+  budget: ["■", "warning"],
+  limited: ["■", "warning"],
+  stuck: ["✗", "bad"],
+  failed: ["✗", "bad"],
+};
+
+const SIGNAL_STYLES = { none: "dim", refused: "warning", complete: "good", stuck: "bad" } as const;
+const MINUTE_MS = 60_000;
+/** A shorter silence is only the gap between two lines. */
+const NOTABLE_IDLE_MS = 3000;
+const WORRYING_IDLE_MS = 5 * MINUTE_MS;
+const WORRYING_PERCENT = 80;
+
+export function lookOf({ state, outcome, pending }: Standing): Look {
+  const asked = pending && state !== "needs-you" && (pending === "pause" ? "pausing" : "stopping");
+  const word = state === "ended" ? (outcome ?? "finished") : asked || state;
+  const [glyph, style] = LOOKS[word] ?? LOOKS.stopped;
+  return { word, glyph, style };
+}
+
+/** Seconds only in the first minute, so that the screen is not always ticking. */
+export function roughly(ms: number): string {
+  const unit = ms < MINUTE_MS ? 1000 : MINUTE_MS;
+  return formatDuration(Math.floor(ms / unit) * unit);
+}
+
+export const countOf = ({ iteration, maxIterations }: Standing): string =>
+  maxIterations === null ? `#${iteration}` : `${iteration}/${maxIterations}`;
+
+export function stateOf({ standing }: LoopView): Line {
+  const { glyph, word, style } = lookOf(standing);
+  const step = word === "running" && standing.step !== "agent" && standing.step;
+  return [span(`${glyph} ${word}`, style), ...(step ? [span(` ${step}`, "dim")] : [])];
+}
+
+export const elapsedMsOf = ({ state, live }: LoopView, nowMs: number): number =>
+  live ? activeMsAt(state, nowMs) : state.activeMs;
+
+export const costOf = ({ standing: { costUsd } }: LoopView): Line =>
+  costUsd === null ? [] : [span(formatUsd(costUsd))];
+
+export function idleOf({ standing, activity }: LoopView, nowMs: number, prefix = ""): Line {
+  const idleMs = standing.state === "running" && activity ? nowMs - activity.atMs : 0;
+  if (idleMs < NOTABLE_IDLE_MS) return [];
+  return [span(prefix + roughly(idleMs), idleMs < WORRYING_IDLE_MS ? "dim" : "warning")];
+}
+
+export const signalOf = ({ standing: { signal } }: LoopView): Line => [
+  span(signal === "none" ? "no signal" : `⚑ ${signal}`, SIGNAL_STYLES[signal]),
+];
+
+export function progressOf({ standing }: LoopView, width: number): Line {
+  if (standing.maxIterations === null || width <= 0) return [];
+  const done = Math.min(width, Math.ceil((width * standing.iteration) / standing.maxIterations));
+  return [span("━".repeat(done), lookOf(standing).style), span("─".repeat(width - done), "dim")];
+}
+
+/** Why it waits and until when, or why it ended. */
+export function reasonOf({ standing }: LoopView, nowMs: number): Line {
+  if (standing.reason === null) return [];
+  const reason = [span(standing.reason, standing.state === "needs-you" ? "attention" : "plain")];
+  if (standing.waitingUntil === null) return reason;
+  const untilMs = Date.parse(standing.waitingUntil);
+  const when =
+    untilMs - nowMs < MINUTE_MS
+      ? `${Math.max(0, Math.ceil((untilMs - nowMs) / 1000))}s left`
+      : `until ${formatTime(untilMs, nowMs).replace(/(:\d\d):\d\d$/, "$1")}`;
+  return [span(when, "warning"), DOT, ...reason];
+}
+
+export const lastLineOf = ({ activity }: LoopView): Line =>
+  activity?.line ? [span(activity.line.replace(/\s+/g, " "), "dim")] : [];
+
+export const taskOf = ({ standing: { task } }: LoopView): Line =>
+  task ? [span("▸ ", "dim"), span(task.title || task.id)] : [];
+
+export const windowsOf = (windows: Standing["windows"]): Line =>
+  joined(
+    windows.map(({ name, percent }) => [
+      span(`${name} ${Math.round(percent)}%`, percent < WORRYING_PERCENT ? "dim" : "warning"),
+    ]),
+    DOT,
+  );

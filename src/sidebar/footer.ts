@@ -1,0 +1,44 @@
+import { displayable, wrap } from "./cells.ts";
+import { clickable, fit, flow, gap, type Line, lineWidth, type Style, span } from "./line.ts";
+
+export interface Hint {
+  key: string;
+  does: string;
+  /** How the key is written, if not by its name. */
+  shown?: string;
+}
+
+export interface Notice {
+  text: string;
+  style: Style;
+}
+
+const MAX_NOTICE_ROWS = 4;
+
+const hintLine = ({ key, does, shown = key }: Hint): Line =>
+  clickable([span(shown, "accent"), span(` ${does}`, "dim")], { key });
+
+/** Keys that can be clicked, closer together if that saves a row. */
+export function hintLines(hints: Hint[], width: number): Line[] {
+  const [airy = [], tight = []] = [2, 1].map((space) => flow(hints.map(hintLine), width, gap(space)));
+  return tight.length < airy.length ? tight : airy;
+}
+
+export const noticeLines = ({ text, style }: Notice, width: number): Line[] =>
+  wrap(displayable(text), width)
+    .slice(0, MAX_NOTICE_ROWS)
+    .map((row) => [span(row, style)]);
+
+/** A line across, with a few words near its end. */
+export function rule(width: number, words = ""): Line {
+  const end = words ? [span(` ${words} ─`, "dim")] : [];
+  return fit([span("─".repeat(Math.max(0, width - lineWidth(end))), "dim"), ...end], width);
+}
+
+export const inset = (line: Line, width: number): Line => [gap(1), ...fit(line, width - 2)];
+
+/** The body, padded or cut so that the footer is at the foot. */
+export function page(header: Line[], body: Line[], footer: Line[], rows: number): Line[] {
+  const height = Math.max(0, rows - header.length - footer.length);
+  return [...header, ...Array.from({ length: height }, (_, row) => body[row] ?? []), ...footer];
+}

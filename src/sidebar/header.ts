@@ -1,0 +1,53 @@
+import { basename } from "node:path";
+import { formatUsd } from "../loop/format.ts";
+import type { Run } from "../store/runs.ts";
+import { elapsedMsOf, type Look, lookOf, roughly, windowsOf } from "./facts.ts";
+import { DOT, gap, joined, type Line, lineWidth, span, spread } from "./line.ts";
+import type { LoopView } from "./loop-watch.ts";
+
+/** What needs a person comes first. */
+const ORDER = "◆✗●○◔‖■✓";
+
+/** Two rows: which run this is, with its time and cost, and how many loops are in each state. */
+export function headerOf(run: Run, views: LoopView[], width: number, nowMs: number): Line[] {
+  const name = [span("onloop", "title"), span(` ${basename(run.project)}`)];
+  const id = width > 70 ? [span(`  ${run.id}`, "dim")] : [];
+  const time = [span(roughly(Math.max(0, ...views.map((view) => elapsedMsOf(view, nowMs)))), "dim")];
+  const fullest = views
+    .flatMap(({ standing }) => standing.windows)
+    .sort((a, b) => b.percent - a.percent)
+    .slice(0, 1);
+  const usage = windowsOf(fullest);
+  return [
+    spread([...name, ...id], joined([time, totalCost(run, views)], DOT), width),
+    spread(tally(views, width - lineWidth(usage) - 1), usage, width),
+  ];
+}
+
+function totalCost({ budget: { maxCost } }: Run, views: LoopView[]): Line {
+  const costs = views.flatMap(({ standing }) => standing.costUsd ?? []);
+  if (costs.length === 0) return [];
+  const total = span(formatUsd(costs.reduce((sum, cost) => sum + cost)), "strong");
+  return maxCost === undefined ? [total] : [total, span(`/${formatUsd(maxCost).replace(/\.00$/, "")}`, "dim")];
+}
+
+/** In words if they fit, and otherwise in the glyphs that the loops carry. */
+function tally(views: LoopView[], width: number): Line {
+  const looks = views.map(({ standing }) => lookOf({ ...standing, pending: null }));
+  const countBy = (key: "word" | "glyph"): [Look, number][] =>
+    looks
+      .filter((look, index) => looks.findIndex((other) => other[key] === look[key]) === index)
+      .sort((a, b) => ORDER.indexOf(a.glyph) - ORDER.indexOf(b.glyph))
+      .map((look) => [look, looks.filter((other) => other[key] === look[key]).length]);
+  const words = joined(
+    countBy("word").map(([{ word, style }, count]) => [span(`${count} ${word}`, style)]),
+    DOT,
+  );
+  if (lineWidth(words) <= width) return words;
+  const glyphs = (space: string): Line =>
+    joined(
+      countBy("glyph").map(([{ glyph, style }, count]) => [span(`${glyph}${space}${count}`, style)]),
+      gap(1 + space.length),
+    );
+  return lineWidth(glyphs(" ")) <= width ? glyphs(" ") : glyphs("");
+}

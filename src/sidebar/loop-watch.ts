@@ -1,0 +1,73 @@
+import { statSync } from "node:fs";
+import { type Activity, lastActivity } from "../audit/activity.ts";
+import { untilOver } from "../audit/runner-watch.ts";
+import type { LoopState } from "../loop/state.ts";
+import { standingOf } from "../loop/status.ts";
+import { JournalReader } from "../store/journal-reader.ts";
+import { lookAt, type Sighting } from "../store/liveness.ts";
+import { attemptPath } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
+
+export interface LoopView extends Sighting {
+  activity: Activity | null;
+}
+
+/** Keeps one loop's view fresh, for two `stat` calls a look while nothing happens. */
+export class LoopWatch {
+  readonly loop: StoredLoop;
+  readonly #journal: JournalReader;
+  readonly #onChange: () => void;
+  #alive = false;
+  #runner: LoopState["runner"] = null;
+  #watching = new AbortController();
+  #activity: Activity | null = null;
+  #recording = "";
+
+  constructor(loop: StoredLoop, onChange: () => void) {
+    this.loop = loop;
+    this.#journal = new JournalReader(loop.dir);
+    this.#onChange = onChange;
+  }
+
+  async start(): Promise<void> {
+    const { state, live } = await lookAt(this.loop, this.#journal);
+    this.#runner = state.runner;
+    if (live) this.#watchRunner();
+  }
+
+  look(): LoopView {
+    const state = this.#journal.refresh();
+    if (state.runner !== this.#runner) this.#watchRunner();
+    this.#runner = state.runner;
+    this.#readActivity(state);
+    const live = this.#alive && state.phase.kind !== "ended";
+    return { loop: this.loop, state, standing: standingOf(state, live), live, activity: this.#activity };
+  }
+
+  close(): void {
+    this.#watching.abort();
+  }
+
+  #watchRunner(): void {
+    this.#watching.abort();
+    this.#watching = new AbortController();
+    const { signal } = this.#watching;
+    this.#alive = true;
+    void untilOver(this.loop, signal).then(() => {
+      if (signal.aborted) return;
+      this.#alive = false;
+      this.#onChange();
+    });
+  }
+
+  #readActivity({ lastAttempt, updatedMs }: LoopState): void {
+    if (!lastAttempt) return;
+    const path = attemptPath(this.loop.dir, lastAttempt, "cast");
+    const recording = `${path} ${statSync(path, { throwIfNoEntry: false })?.size}`;
+    if (recording === this.#recording) return;
+    this.#recording = recording;
+    const activity = lastActivity(this.loop.dir, lastAttempt);
+    // An attempt that has printed nothing yet leaves the line of the one before.
+    this.#activity = { line: activity?.line || this.#activity?.line || "", atMs: activity?.atMs ?? updatedMs };
+  }
+}

@@ -1,0 +1,70 @@
+import { type Card, DETAIL, type Frame } from "./card.ts";
+import * as facts from "./facts.ts";
+import { fit, gap, joined, type Line, lineWidth, span } from "./line.ts";
+import type { LoopView } from "./loop-watch.ts";
+
+/** From this width on, loops are rows of a table. */
+export const TABLE_WIDTH = 72;
+/** From this width on, the last line has a column of its own. */
+const ONE_ROW_WIDTH = 140;
+
+interface Column {
+  title: string;
+  width: number;
+  alignRight?: boolean;
+  cell(view: LoopView, nowMs: number): Line;
+}
+
+const COLUMN_GAP = gap(2);
+const widthOfAll = (columns: Column[]): number => columns.reduce((sum, { width }) => sum + width + 2, 0);
+
+function columnsFor(width: number): Column[] {
+  const barWidth = width < 100 ? 0 : 12;
+  const iteration = (view: LoopView): Line => {
+    const count = [span(facts.countOf(view.standing))];
+    return barWidth === 0 ? count : [...fit(count, 8), ...facts.progressOf(view, barWidth)];
+  };
+  const elapsed = (view: LoopView, nowMs: number): Line => [span(facts.roughly(facts.elapsedMsOf(view, nowMs)))];
+  const figures: Column[] = [
+    { title: "state", width: 16, cell: facts.stateOf },
+    { title: "iteration", width: 9 + barWidth, cell: iteration },
+    { title: "signal", width: 10, cell: facts.signalOf },
+    { title: "time", width: 5, alignRight: true, cell: elapsed },
+    { title: "idle", width: 4, alignRight: true, cell: facts.idleOf },
+    { title: "cost", width: 7, alignRight: true, cell: facts.costOf },
+  ];
+  const name = ({ loop }: LoopView): Line => [span(loop.name, "strong"), span(` ${loop.label ?? ""}`.trimEnd(), "dim")];
+  const nameWidth = width < ONE_ROW_WIDTH ? width - widthOfAll(figures) : Math.floor(width / 6);
+  return [{ title: "loop", width: nameWidth, cell: name }, ...figures];
+}
+
+const rowOf = (columns: Column[], cell: (column: Column) => Line): Line =>
+  joined(
+    columns.map((column) => (column.alignRight ? alignedRight : fit)(cell(column), column.width)),
+    COLUMN_GAP,
+  );
+
+const alignedRight = (line: Line, width: number): Line => fit([gap(width - lineWidth(line)), ...line], width);
+
+export const tableHeading = (width: number): Line => [
+  ...rowOf(columnsFor(width), ({ title }) => [span(title, "dim")]),
+  ...(width < ONE_ROW_WIDTH ? [] : [gap(3), span("last line", "dim")]),
+];
+
+/** A loop across a wide terminal. */
+export function tableRowsOf(view: LoopView, { width, detail, nowMs }: Frame): Card {
+  const { standing, activity } = view;
+  const columns = columnsFor(width);
+  const figures = (): Line => rowOf(columns, ({ cell }) => cell(view, nowMs));
+  const roomy = detail >= DETAIL.more;
+  const notes = [
+    standing.reason !== null && ((): Line => facts.reasonOf(view, nowMs)),
+    (standing.reason === null || (detail >= DETAIL.most && Boolean(activity?.line))) &&
+      ((): Line => facts.lastLineOf(view)),
+    roomy && standing.task !== null && ((): Line => facts.taskOf(view)),
+    roomy && standing.windows.length > 0 && ((): Line => [span("usage ", "dim"), ...facts.windowsOf(standing.windows)]),
+  ].filter((note) => note !== false);
+  if (width < ONE_ROW_WIDTH) return [figures, ...notes];
+  const indent = widthOfAll(columns) + 1;
+  return notes.map((note, row) => (): Line => [...fit(row === 0 ? figures() : [], indent), ...note()]);
+}
