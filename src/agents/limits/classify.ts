@@ -1,4 +1,5 @@
 import type { Limit } from "../../loop/limit.ts";
+import { readPrompt } from "./echo.ts";
 import { limitAtEnd } from "./output.ts";
 import { anyOf, flatten } from "./patterns.ts";
 import type { Clock } from "./reset-time.ts";
@@ -47,5 +48,9 @@ export function findLimit(lines: readonly string[], context: OutputContext): Lim
   const end = lines.findLastIndex((line) => /\S/.test(line)) + 1;
   const tail = lines.slice(Math.max(0, end - TAIL_LINES), end).map((line) => line.slice(0, MAX_LINE_LENGTH));
   if (context.patterns.length === 0 && !tail.some((line) => TELLTALE.test(line))) return null;
-  return limitAtEnd(tail, { ...context, patterns: compile(context.patterns), prompt: context.prompt ?? "" });
+  return limitAtEnd(tail, {
+    ...context,
+    patterns: compile(context.patterns),
+    prompt: readPrompt(context.prompt ?? ""),
+  });
 }

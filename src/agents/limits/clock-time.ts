@@ -5,7 +5,8 @@ import { readZone } from "./zones.ts";
 export interface ClockTime {
   /** Each moment from yesterday on that fits the words, in order: two where clocks go back, none if it is unreadable. */
   momentsMs: number[];
-  hasDay: boolean;
+  /** How often these words come true. */
+  repeats: "daily" | "weekly" | "never";
   hasZone: boolean;
 }
 
@@ -61,7 +62,9 @@ export function readClockTime(text: string, nowMs: number, localZone = "system")
     zone ??= readZone(rest);
   }
   const hasZone = zone !== null;
-  if (zone === "unreadable" || (!hasClock && /^,? ?(?:at )?\d/.test(rest))) return { momentsMs: [], hasDay, hasZone };
+  const isDate = fields.day ?? fields.first ?? fields.near;
+  const repeats = isDate ? "never" : hasDay ? "weekly" : "daily";
+  if (zone === "unreadable" || (!hasClock && /^,? ?(?:at )?\d/.test(rest))) return { momentsMs: [], repeats, hasZone };
 
   const today = DateTime.fromMillis(nowMs, { zone: zone ?? localZone });
   const clock = clockOf(fields);
@@ -75,7 +78,7 @@ export function readClockTime(text: string, nowMs: number, localZone = "system")
     .filter((moment) => moment.isValid && moment.hour === clock.hour)
     .flatMap((moment): DateTime[] => moment.getPossibleOffsets())
     .map((moment) => moment.toMillis() + Math.round(Number(fields.seconds ?? 0) * 1000));
-  return { momentsMs: momentsMs.sort((a, b) => a - b), hasDay, hasZone };
+  return { momentsMs: momentsMs.sort((a, b) => a - b), repeats, hasZone };
 }
 
 /** A day without a clock time means its start: to wake early costs one probe. */
@@ -95,7 +98,6 @@ function isNamedDay(fields: Fields, date: DateTime, daysAhead: number): boolean 
     return low === date.month && high === date.day && (high > 12 || high === low);
   }
   if (near) return daysAhead === (/today/i.test(near) ? 0 : 1);
-  // Today's weekday never means next week: the time may have just passed.
-  if (weekday) return WEEKDAYS[date.weekday - 1] === weekday.toLowerCase() && daysAhead >= 0 && daysAhead < 6;
+  if (weekday) return WEEKDAYS[date.weekday - 1] === weekday.toLowerCase();
   return true;
 }

@@ -1,5 +1,6 @@
 import { anyOf, flatten, sequence } from "./patterns.ts";
 import { shapeOf, withoutGlyphs } from "./shapes.ts";
+import { wordingOf } from "./wordings.ts";
 
 export interface Line {
   /** Flattened, and without the sides of a box. */
@@ -33,7 +34,8 @@ const ACTIVITY = sequence(
   /^(?:[•*-] )?/,
   anyOf(
     /(?:edit|add|fix|creat|updat|implement|commit|chang|remov|refactor|finish|recover|resum|switch|work)t?(?:ed|ing)\b/,
-    /(?:reading|writing|wrote|running|ran|applied|done|success(?:ful(?:ly)?)?|succeeded|reconnected|falling back)\b/,
+    /(?:reading|writing|wrote|running(?!\?)|ran|applied|done|success(?:ful(?:ly)?)?|succeeded|reconnected|falling back)\b/,
+    /(?:\w+ ){0,2}(?:completed?|done|finished|fixed|ok)[.!]?$/,
     /I(?:'ll|'ve|'m)? |let me |now |next,|all (?:\w+ )?(?:tests|done|good)|(?:read|edit|write|bash|update)\(/,
   ),
 );
@@ -51,8 +53,8 @@ const MENU = anyOf(
 );
 const HINT = anyOf(
   /^(?:please|try|to (?:continue|get|increase|keep|use)|see|visit|check|learn more|for (?:more|details|help)|if (?:it|this|the|you))\b/,
-  /^(?:upgrade|contact|press|run|use|get|switch to|add (?:more )?(?:credits|funds)|you (?:can|may|will)|hint|tip|note|help)\b/,
-  /^\(?(?:https?:\/\/|request.?id|retry.after|x-ratelimit)|^the api provider|^continuing automatically/,
+  /^(?:upgrade|contact|press|run|use|get|switch to|add (?:more|(?:\d+ )?credits|funds)|you (?:can|may|will|requested)|this is (?:a|usually)|it (?:may|will)|hint|tip|note|help)\b/,
+  /^\(?(?:https?:\/\/|(?:status:|http) \w+\)|request.?id|retry.after|x-ratelimit)|^the api provider|^continuing automatically/,
   /\b(?:resets?|try again|regain access)\b.{0,12}(?:\d|midnight|tomorrow|later)|\b(?:limits?|quota) (?:will )?reset/,
 );
 const STACK =
@@ -60,7 +62,7 @@ const STACK =
 const DATA = /^[{}[\]][\s,{}[\]]*$|^"[\w@-]{1,40}" ?:|^[a-z]\w{0,30}:(?: |$)|^\[cause\]/;
 const FOOTER = anyOf(
   /^(?:total |session )?(?:tokens?|cost|usage|duration|time|session|model|code changes|elapsed)\b.{0,24}(?::|\d)|^tokens used$/,
-  /^[\d,.]+$|\d+% (?:context )?(?:left|used)|context left|^⏵|shift\+tab|\bno sandbox\b/,
+  /^[\d,.]+$|\d% (?:context )?(?:left|used)|context left|^⏵|shift\+tab|\bno sandbox\b/,
   /^\[?(?:process |command |agent )?(?:exit(?:ed|ing)?|abort(?:ed|ing)|giving up|goodbye|bye)\b|^an unexpected critical error/,
 );
 const TRAILER = anyOf(MENU, HINT, FOOTER, RETRYING);
@@ -69,19 +71,28 @@ const TRAILER = anyOf(MENU, HINT, FOOTER, RETRYING);
 export const isTrailer = ({ text }: Line): boolean =>
   TRAILER.test(withoutGlyphs(text)) || STACK.test(text) || DATA.test(text);
 
-const DANGLING = /(?:[,(·∙]|\b(?:a|an|and|at|by|for|in|is|of|on|or|the|to|was|when|with|your|please|resets?))$/i;
+const DANGLING =
+  /(?:[,(·∙&]| -|\b(?:an?|and|another|at|by|for|in|is|of|on|or|the|to|was|when|with|your|please|resets))$/i;
 const ENDS_SENTENCE = /[.!?…]$/;
+const MID_SENTENCE = /^[a-z\d(·∙&—'`]|^[A-Z_]{2,}\b(?!:)|^\[\w+ |^[A-Z]\w+(?: \w+)?\.?$/;
 
 /** Narrower than this, a line ended because its text did. */
-const MIN_WRAP_COLUMNS = 20;
+const MIN_WRAP_COLUMNS = 16;
+
+export const endsMidSentence = ({ text }: Line): boolean => DANGLING.test(text);
 
 /** Whether a line carries on the sentence of the one before. */
 export function continues(previous: Line, line: Line): boolean {
   if (line.followsBlank) return false;
-  if (DANGLING.test(previous.text)) return true;
-  const isWrapped = previous.text.length >= MIN_WRAP_COLUMNS && !ENDS_SENTENCE.test(previous.text);
-  return isWrapped && /^[a-z\d(]|^[AP]M\b/.test(line.text) && !isWork(line);
+  if (DANGLING.test(previous.text)) return /^[a-z]/.test(line.text) || !isWork(line);
+  if (previous.text.length < MIN_WRAP_COLUMNS || ENDS_SENTENCE.test(previous.text) || isWork(line)) return false;
+  return (
+    MID_SENTENCE.test(line.text) || (line.text.length < previous.text.length && wordingOf(line.text) !== undefined)
+  );
 }
+
+/** Whatever a message has to say, it has said by then. */
+export const MAX_MESSAGE_LENGTH = 3000;
 
 const nesting = (text: string): number => text.split("{").length - text.split("}").length;
 
@@ -92,7 +103,7 @@ export function messageAt(lines: readonly Line[], start: number): { text: string
   for (const line of lines.slice(start)) {
     const previous = lines[end - 1];
     if (previous && end > start && !belongs(text, lines[start]?.indent ?? 0, previous, line)) break;
-    text += end > start ? ` ${line.text}` : line.text;
+    if (text.length < MAX_MESSAGE_LENGTH) text += end > start ? ` ${line.text}` : line.text;
     end++;
   }
   return { text, end };
@@ -101,7 +112,7 @@ export function messageAt(lines: readonly Line[], start: number): { text: string
 function belongs(message: string, indent: number, previous: Line, line: Line): boolean {
   if (nesting(message) > 0 && DATA.test(line.text)) return true;
   if (STACK.test(line.text) && line.indent > indent) return false;
-  if (DANGLING.test(previous.text) || previous.text.endsWith(":")) return !line.followsBlank;
-  if (shapeOf(line.text)) return false;
+  if (previous.text.endsWith(":")) return !line.followsBlank && !isWork(line);
+  if (shapeOf(line.text) && !DANGLING.test(previous.text) && !/^[a-z]+ /.test(line.text)) return false;
   return continues(previous, line) || (line.indent > indent && !line.followsBlank && !isWork(line));
 }

@@ -1,16 +1,19 @@
 import type { Limit } from "../../loop/limit.ts";
+import type { Prompt } from "./echo.ts";
 import {
   continues,
+  endsMidSentence,
   FENCE,
   isTrailer,
   isWork,
   type Line,
+  MAX_MESSAGE_LENGTH,
   messageAt,
   RETRYING,
   readLines,
   TEST_OUTPUT,
 } from "./lines.ts";
-import { flatten } from "./patterns.ts";
+import { anyOf } from "./patterns.ts";
 import { type Clock, SHORT_DELAY_MS, statedResetMs } from "./reset-time.ts";
 import { DIALOG, type Shape, shapeOf, withoutGlyphs } from "./shapes.ts";
 import { toLimit } from "./to-limit.ts";
@@ -19,7 +22,7 @@ import { type Wording, wordingOf } from "./wordings.ts";
 export interface Output extends Clock {
   /** The user's own wordings of a quota. */
   patterns: readonly RegExp[];
-  prompt: string;
+  prompt: Prompt;
   exitCode: number | null;
 }
 
@@ -38,8 +41,16 @@ const MAX_INDENT = 3;
 /** Lines of no known kind that may follow an error: a wrapper's last words, or the status bar of a live screen. */
 const MAX_STRAY_LINES = 3;
 
-/** Databases and development servers, which are no model's endpoint. */
-const APP_PORT = /:(?:3000|3306|5173|5432|5672|6379|9200|27017)\b/;
+/** Databases, development servers and git remotes, which are no model's endpoint. */
+const APP_ADDRESS = /:(?:3000|3306|5173|5432|5672|6379|9200|27017)\b|\.git\b/;
+
+const TOOL_CALL = /^[⏺●] \w+\(/;
+
+/** How an agent tells what became of an error. No vendor writes like this. */
+const REPORT = anyOf(
+  /\b(?:returns|shows|throws|raises|triggers|(?:is|are) (?:now|handled|covered|shown|logged)|now [a-z]+s|as expected)\b/,
+  / I (?:have |left|made|[a-z]+ed\b)/,
+);
 
 /** The limit that the output ends on, if it ends on one. */
 export function limitAtEnd(rendered: readonly string[], output: Output): Limit | null {
@@ -51,10 +62,10 @@ export function limitAtEnd(rendered: readonly string[], output: Output): Limit |
       if (isWork(line) && !continues(lines[index - 1] ?? line, line)) break;
       continue;
     }
-    if (isQuoted(candidate, output) || !isLastWord(candidate, output) || !isConvincing(candidate, output)) continue;
+    if (!isLastWord(candidate, output) || !isConvincing(candidate, output) || isQuoted(candidate, output)) continue;
     const { text, wording, after } = candidate;
     if (wording.class === null) break;
-    const details = [text, ...after.map((next) => next.text)].join(" ");
+    const details = [text, ...after.map((next) => next.text)].join(" ").slice(0, 2 * MAX_MESSAGE_LENGTH);
     const limit = toLimit(wording.class, withoutGlyphs(text), details, output);
     if (candidate.shape !== "taught" && isBeingRetried(limit, details, output)) break;
     // A vague last error ("exceeded retry limit") may follow the one that names the cause.
@@ -69,7 +80,8 @@ function candidateAt(lines: readonly Line[], index: number, { patterns }: Output
   if (!line) return null;
   const { text, end } = messageAt(lines, index);
   const place = { text, before: lines.slice(0, index), line, after: lines.slice(end) };
-  const pattern = patterns.find((taught) => taught.test(line.text) || text.search(taught) === 0);
+  const startsHere = (pattern: RegExp): boolean => (pattern.exec(text)?.index ?? Infinity) < line.text.length;
+  const pattern = patterns.find((taught) => taught.test(line.text) || startsHere(taught));
   if (pattern) return { ...place, shape: "taught", wording: { class: "quota", pattern } };
   const shape = shapeOf(text) ?? shapeOf(line.text);
   const wording = shape && wordingOf(text);
@@ -78,24 +90,21 @@ function candidateAt(lines: readonly Line[], index: number, { patterns }: Output
 
 const hasFailed = ({ exitCode }: Output): boolean => exitCode !== null && exitCode !== 0;
 
-const isEcho = (text: string, prompt: string): boolean => flatten(prompt).includes(text.replace(/^[>›❯] /, ""));
-
-/** Shown rather than suffered: part of the prompt, of code or of a sentence. */
+/** Shown rather than suffered: part of the prompt, of code, of a tool's output or of a report. */
 function isQuoted({ text, shape, before, line }: Candidate, output: Output): boolean {
   const previous = before.at(-1);
-  if (isEcho(line.text, output.prompt)) {
-    // A prompt may quote the very error that then happens. An echo would bring the words before it along.
-    const isAlone = !flatten(output.prompt).startsWith(text) && !(previous && isEcho(previous.text, output.prompt));
-    const isRepeat =
-      before.some((earlier) => earlier.text === line.text) && !isEcho(`${previous?.text} ${text}`, output.prompt);
-    if (!isRepeat && !(isAlone && (hasFailed(output) || !previous))) return true;
-  }
+  if (output.prompt.isEchoedBy(line.text, previous?.text, hasFailed(output))) return true;
   if (shape === "taught") return false;
-  if (line.indent > MAX_INDENT && !line.text.startsWith("⎿")) return true;
-  if (TEST_OUTPUT.test(line.text)) return true;
-  if (!previous || hasFailed(output) || shapeOf(previous.text) || isEcho(previous.text, output.prompt)) return false;
-  const isFenced = before.filter((earlier) => FENCE.test(earlier.text)).length % 2 === 1 && FENCE.test(previous.text);
-  return isFenced || /\S \S.*:$/.test(previous.text) || (!/^[A-Z\W]/.test(text) && continues(previous, line));
+  const isCode = line.indent > 0 && /[,;]$/.test(text);
+  if (isCode || TEST_OUTPUT.test(line.text)) return true;
+  if (line.text.startsWith("⎿") ? TOOL_CALL.test(previous?.text ?? "") : line.indent > MAX_INDENT) return true;
+  if (hasFailed(output)) return false;
+  if (REPORT.test(line.text) && !text.includes("{")) return true;
+  if (!previous || shapeOf(previous.text)) return false;
+  const isFenced = FENCE.test(previous.text) && before.filter((earlier) => FENCE.test(earlier.text)).length % 2 === 1;
+  const isIntroduced = previous.text.endsWith(":") && previous.text.includes(" ");
+  const isMidSentence = /^[a-z\d]/.test(text) && endsMidSentence(previous) && !line.followsBlank;
+  return (isFenced || isIntroduced || isMidSentence) && !output.prompt.holds(previous.text);
 }
 
 function isLastWord({ text, shape, line, after }: Candidate, output: Output): boolean {
@@ -105,17 +114,18 @@ function isLastWord({ text, shape, line, after }: Candidate, output: Output): bo
     (next, index) => !isTrailer(next) && !shapeOf(next.text) && !continues(after[index - 1] ?? line, next),
   );
   const hasMenu = after.some((next) => /^[❯›>●]/.test(next.text) && isTrailer(next));
-  const isLenient = shape !== "generic" && (hasFailed(output) || (output.exitCode === null && hasMenu));
-  const endsOnOtherError = after.some((next) => /^\w+Error:/.test(next.text) && !wordingOf(next.text));
+  const isLenient =
+    shape === "taught" || (shape === "vendor" && (hasFailed(output) || (output.exitCode === null && hasMenu)));
+  const endsOnOtherError = after.some((next) => /^\w+Error:/.test(next.text) && !wordingOf(next.text)?.class);
   return !endsOnOtherError && strays.length <= (isLenient ? MAX_STRAY_LINES : 0);
 }
 
-/** An error that any program might print needs a failed exit behind it, or must be all that the agent had to say. */
+/** An error that any program might print needs a failed exit or a stated reset, or must be all that was printed. */
 function isConvincing({ text, shape, wording, before }: Candidate, output: Output): boolean {
   if (shape !== "generic") return true;
-  if (APP_PORT.test(text) || before.slice(-5).some((line) => TEST_OUTPUT.test(line.text))) return false;
-  if (hasFailed(output)) return true;
-  return !wording.isCode && before.every((line) => shapeOf(line.text) || isEcho(line.text, output.prompt));
+  if (APP_ADDRESS.test(text) || before.slice(-5).some((line) => TEST_OUTPUT.test(line.text))) return false;
+  if (hasFailed(output) || statedResetMs(text, output) !== null) return true;
+  return !wording.isCode && before.every((line) => shapeOf(line.text) || output.prompt.holds(line.text));
 }
 
 function isBeingRetried(limit: Limit, details: string, output: Output): boolean {

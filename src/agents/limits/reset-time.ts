@@ -68,14 +68,16 @@ function pickMoment(time: ClockTime, text: string, nowMs: number): number {
   const [next, other] = time.momentsMs.filter((ms) => ms > nowMs);
   const isRepeatedHour = next !== undefined && other !== undefined && other - next <= HOUR_MS;
   if (next === undefined || isRepeatedHour) return Number.NaN;
-  return time.hasDay || next - nowMs <= horizonMs(time, text) ? next : Number.NaN;
+  return next - nowMs <= horizonMs(time, text) ? next : Number.NaN;
 }
 
 /**
- * How far ahead a time without a day is believed. One that seems further has more likely just passed, or is meant in
+ * How far ahead a time without a date is believed. One that seems further has more likely just passed, or is meant in
  * another zone. Doubt costs a probe every few minutes, whereas a wrong belief costs a day.
  */
-function horizonMs({ hasZone }: ClockTime, text: string): number {
+function horizonMs({ repeats, hasZone }: ClockTime, text: string): number {
+  if (repeats === "never") return Infinity;
+  if (repeats === "weekly") return 6.5 * DAY_MS;
   const hours = /\bsession limit/i.test(text) ? 5 : Number(/\b(\d)[- ]?h(?:our)?\b/i.exec(text)?.[1]);
   // Vendors round the end of a window up to the hour.
   if (hours) return (hasZone ? 12 : hours + 1) * HOUR_MS;

@@ -12,7 +12,7 @@ const VENDOR_LABEL = sequence(
   anyOf(
     /\[?API Error(?::| \(| ·)|\[Backend Error\]|Error from provider|Error when talking to \w+ API|stream error:/,
     /(?:litellm|openai|anthropic|google|botocore)\.[\w.]{1,60}(?:Error|Exception|Timeout|Exhausted):/,
-    /(?:AI_\w{1,30}|Provider\w{1,30}|(?:Terminal|Retryable)Quota)Error:|Model call failed:/,
+    /(?:AI_\w{1,30}|Provider\w{1,30}|(?:Terminal|Retryable)Quota)Error:|ThrottlingException:|Model call failed:/,
     /An error occurred \(\w+\) when calling the (?:InvokeModel|Converse)/,
   ),
 );
@@ -36,19 +36,19 @@ const VENDOR_SENTENCE = anyOf(
   opening(
     /you(?:'ve| have)? (?:hit|reached|exceeded|exhausted|used up) (?:your|a|the) (?:[\w'.-]+ ){0,4}(?:limits?|quota|capacity|allowance|cap)/,
     /you(?:'re| are|'ve run| have run| have) (?:out of|no) (?:\w+ ){0,2}(?:usage|credits?|quota|messages|requests)(?: left| remaining)?/,
-    /(?:[\w-]+ ){0,3}(?:usage|session|\d+-hour|hourly|daily|weekly|monthly|spend(?:ing)?|opus|sonnet) (?:limit|cap|quota) (?:has been )?(?:reached|exceeded|exhausted)/,
+    /(?:(?:claude|ai|opus|the|your) ){0,2}(?:\w[\w-]*(?<!s|ed|ing) )?(?:usage|session|\d+-hour|hourly|daily|weekly|monthly|spend(?:ing)?|opus|sonnet) (?:limit|cap|quota) (?:has been )?(?:reached|exceeded|exhausted)/,
     /free usage exceeded|(?:your )?credit balance is too low(?: to access)?|insufficient credits/,
-    /(?:your )?(?:oauth|access|refresh|authentication) (?:token|session) (?:has |was |is |has been )?(?:expired|revoked|invalid)/,
+    /(?:your )?(?:oauth|access|refresh|authentication) (?:token|session) (?:has |was |is |has been )?(?:expired|revoked|invalid(?:ated)?)/,
     /(?:invalid|incorrect) api key(?: provided)?|api key (?:not valid|expired)/,
   ),
-  /^(?:[\w-]+ ){0,4}limit (?:reached|hit) [·∙•-] resets|^[\w ]{1,50} [·∙] (?:please )?run \/login/,
+  /^(?:\w[\w-]* ){0,4}limit (?:reached|hit) [·∙•-] resets|^[\w ]{1,50} [·∙] (?:please )?run \/login/,
   /^your (?:access token could not be refreshed|usage allocation has been disabled|credit balance is too low to)/,
   /^quota exceeded\. check your plan|^resource has been exhausted \(|^no capacity available for model/,
   /^exceeded retry limit, last status|^unexpected status \d{3}\b|^stream disconnected before completion/,
   /^server is temporarily limiting requests|^repeated 529|^rate limit reached for \S+ (?:\S+ ){1,3}on (?:tokens|requests)/,
   /^there's an issue with the selected model|^claude code cannot be launched|^failed to authenticate[:.] (?:oauth|api)/,
   /^this request requires more credits|^we're currently experiencing high demand|^selected model is at capacity/,
-  /^please set an auth method|^not inside a trusted directory/,
+  /^please set an auth method|^not inside a trusted directory|^your (?:account|organization) does not have access to/,
 );
 
 const GENERIC_SENTENCE = anyOf(
@@ -72,12 +72,14 @@ export const DIALOG = anyOf(
 const ERROR_BODY = /^(?:\[ ?)?\{ ?"(?:error" ?: ?[{"]|type" ?: ?"(?:error|[\w.]{1,30}[._](?:failed|error))")/;
 const FAILED_RESULT = /^\{ ?"type" ?: ?"result".{0,200}"is_error" ?: ?true/;
 
+const ERROR_OPENING = anyOf(ERROR_BODY, FAILED_RESULT, GENERIC_SENTENCE);
+
 /** Within something shaped like an error, these show that it comes from a model's vendor. */
 const VENDOR_TERM = anyOf(
   /anthropic|claude|openai|chatgpt|codex|gemini|generativelanguage|openrouter|copilot|cursor-agent|bedrock|ollama|litellm/,
   /\bmodels?\b|\bLLM\b|api[_ -]?key|oauth|usage[_ ]limit|spend(?:ing)? limit|credits?\b|insufficient balance|tokens per/,
   /(?:rate_limit|overloaded|authentication|billing|api)_error|insufficient_quota|resource_exhausted/,
-  /turn\.failed|"is_error"|"APIError"|ThrottlingException|(?:log|sign) ?in again|run \S{0,20} ?\/?login/,
+  /turn\.failed|"is_error"|"APIError"|(?:log|sign) ?in again|run \S{0,20} ?\/?login/,
 );
 
 const MAX_LABELS = 3;
@@ -97,7 +99,6 @@ export function shapeOf(text: string): Shape | null {
   }
   // With a timestamp, anything but a vendor's own words is some program's log.
   if (TIMESTAMP.test(text)) return null;
-  if (isError || ERROR_BODY.test(rest) || FAILED_RESULT.test(rest))
-    return VENDOR_TERM.test(rest) ? "vendor" : "generic";
-  return GENERIC_SENTENCE.test(rest) ? "generic" : null;
+  if (!isError && !ERROR_OPENING.test(rest)) return null;
+  return VENDOR_TERM.test(rest) ? "vendor" : "generic";
 }

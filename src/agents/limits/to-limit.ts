@@ -4,7 +4,7 @@ import { MINUTE_MS } from "./delay.ts";
 import { type Clock, readResetTime, statedResetMs } from "./reset-time.ts";
 import { RATE_LIMIT } from "./wordings.ts";
 
-const MAX_MESSAGE_LENGTH = 400;
+const MAX_EXCERPT_LENGTH = 400;
 
 /** A "rate limit" that lasts longer than the longest backoff is a quota by another name. */
 const MAX_RATE_LIMIT_MS = 10 * MINUTE_MS;
@@ -21,7 +21,7 @@ export function toLimit(said: LimitClass, message: string, details: string, cloc
   const canReset = limitClass === "quota" || limitClass === "transient";
   return {
     class: limitClass,
-    message: excerpt(wordsOf(message), MAX_MESSAGE_LENGTH),
+    message: excerpt(wordsOf(message), MAX_EXCERPT_LENGTH),
     resetsAtMs: canReset ? readResetTime(details, clock) : null,
   };
 }

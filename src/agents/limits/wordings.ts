@@ -1,7 +1,7 @@
 import type { LimitClass } from "../../loop/limit.ts";
 import { anyOf, sequence } from "./patterns.ts";
 
-// Every gap in these patterns is bounded, so that none can take long on any text.
+// Every gap in these patterns is a bounded number of words or characters, so that none can blow up.
 
 const status = (codes: RegExp): RegExp =>
   sequence(
@@ -10,12 +10,14 @@ const status = (codes: RegExp): RegExp =>
     /\b(?!\.\d)/,
   );
 
-/** The request is at fault, so neither waiting nor a person at the vendor's console would help. */
+/** The request or the program is at fault, so neither waiting nor a person at the vendor's console would help. */
 const OWN_FAULT = anyOf(
   /(?:prompt|input|request|message|conversation) (?:is |was )?too (?:long|large|big)|request_too_large/,
-  /context[_ ](?:length|window|limit|size)|maximum (?:number of )?(?:tokens|turns|context)|max[_ ](?:tokens|turns)/,
+  /context[_ ](?:length|window|limit|size)|maximum (?:number of )?(?:tokens|turns|context)|(?<!fewer )max[_ ](?:tokens|turns)/,
   /(?:output|input) token (?:count|limit|maximum)|content (?:filter|policy)|usage policy/,
   /(?:disk|storage) quota|EDQUOT|(?:recursion|memory|heap|size|time|turn|step|depth|iteration) limit/,
+  /(?:Syntax|Reference|Import|Attribute|Name)Error|is not (?:a function|defined)|cannot (?:find (?:module|symbol|name)|read prop)/,
+  /\bexpected .{1,60} (?:but|to be|to equal|got)\b/,
 );
 
 const THROTTLED = /not your usage limit|temporarily (?:limiting|rate.limited)|resource has been exhausted/i;
@@ -33,7 +35,7 @@ const BILLING = anyOf(
 const PER_MINUTE = /per[- ]?min|\b[RT]PM\b|per second|concurrent/i;
 const PER_DAY = /per[- ]?day|\b[RT]PD\b/i;
 
-export const RATE_LIMIT = /rate[_ -]?limit|too ?many (?:requests|tokens)|throttl/i;
+export const RATE_LIMIT = /rate[_ -]?limit(?!er\b)|too ?many (?:requests|tokens)|throttl/i;
 
 const QUOTA = anyOf(
   /(?:hit|reached|exceeded|exhausted|used up) (?:your|the|its) (?:[\w'.-]+ ){0,4}(?<!rate )(?:limit|quota|allowance|cap\b)/,
@@ -43,24 +45,25 @@ const QUOTA = anyOf(
   /(?:daily|weekly|monthly|session) rate limit|used all (?:\w+ ){0,4}(?:requests|messages)/,
 );
 
-const CREDENTIAL = /api[_ -]?key|\bkey\b|\btoken\b|credentials?|log-?in|sign-in|\bsession\b/;
+const CREDENTIAL =
+  /api[_ -]?key|(?:access|secret|your|provided) key\b|\btoken\b|credentials?|log-?in|sign-in|\bsession\b/;
 const REFUSED = /invalid|incorrect|expired|revoked|missing|rejected|refused/;
 const AUTH = anyOf(
-  sequence(REFUSED, /[_ ](?:[\w-]+ ){0,3}(?:x-)?/, CREDENTIAL),
+  sequence(REFUSED, /[_ ](?:(?!unexpected)[\w-]+ ){0,3}(?:x-)?/, CREDENTIAL),
   sequence(
     CREDENTIAL,
     /[_ ](?:\S+ ){0,6}/,
     anyOf(REFUSED, /not (?:valid|set|found|be refreshed)|no longer valid|disabled/),
   ),
   /authentication[_ ]?(?:error|failed|required|fails|page)|(?:failed|unable) to (?:authenticate|refresh (?:\w+ ){0,2}token)/,
-  /not (?:logged|signed) in|not authenticated|unauthenticated|unauthori[sz]ed|(?:logged|signed) out|bad credentials/,
+  /not (?:logged|signed) in|not authenticated|unauthenticated|unauthori[sz]ed|(?:logged|signed) out|bad credentials|(?:invalid|expired) key(?:$|[.,"])/,
   /(?:run|use) \/login|(?:log|sign) ?in (?:again|required)|please (?:log|sign) ?in|re-?authenticate|invalid_grant/,
   /\bno (?:\w+ ){0,2}(?:api key|credentials|authentication)|set an auth method|ExpiredToken|UnrecognizedClient/,
   /(?:account|organization) (?:has been|is|was) (?:disabled|suspended|deactivated)/,
 );
 
 const SETUP = anyOf(
-  /\bmodel\b.{0,80}?(?:not (?:be )?(?:found|available|supported|exist|enabled|recognized)|doesn't exist|isn't available)/,
+  /\bmodels?\b.{0,80}?(?:not (?:be )?(?:found|available|supported|exist|enabled|recognized)|doesn't exist|isn't available)/,
   /\bmodel\b.{0,80}?(?:unavailable|no longer|deprecated|decommissioned|retired|is invalid)/,
   /(?:unknown|invalid|unsupported|unavailable|no such|not a valid|cannot use this) model|model_?not_?(?:found|supported)/,
   /(?:not|n't) have access to (?:\w+ ){0,2}model|issue with the selected model|not_found_error.{0,40}model/,
@@ -69,11 +72,11 @@ const SETUP = anyOf(
   /not (?:running )?in(?:side)? a trusted (?:directory|folder)/,
 );
 
-const BUSY = /overloaded|(?:no|at|over) capacity|high (?:demand|load|traffic)|(?:temporarily|currently) unavailable/i;
+const BUSY = /overloaded|(?:no|at|over) capacity|high (?:demand|load|traffic)|temporarily unavailable/i;
 
 const SERVER = anyOf(
   /internal ?(?:server ?)?error|server[_ ](?:had an )?error|service[_ ]?(?:is )?unavailable|bad gateway|gateway time-?out/,
-  /resource[_ ]exhausted|upstream (?:connect )?error|(?:server|service) is busy|failed to get response from/,
+  /resource[_ ]exhausted|upstream (?:connect )?error|(?:server|service) is (?:busy|currently unavailable)|failed to get response from/,
 );
 
 const NETWORK = anyOf(
