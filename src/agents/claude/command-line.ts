@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import type { AgentSettings, Environment } from "../../loop/agent.ts";
+import { InputError, messageOf } from "../../loop/input-error.ts";
+import { isPassed } from "./agent-args.ts";
+import { permissionArgs } from "./permissions.ts";
+import { isOn } from "./user-settings.ts";
+
+const PROTOCOL_ARGS = [
+  "-p",
+  ...["--input-format", "stream-json"],
+  ...["--output-format", "stream-json"],
+  "--include-partial-messages",
+  "--verbose",
+];
+
+/** The prompt is never an argument, so neither its size nor its first character matters here. */
+export function commandLine(program: string, settings: AgentSettings, systemPromptFile: string): string[] {
+  const { model, maxTurns, mcpConfig, systemPrompt, agentArgs } = settings;
+  return [
+    program,
+    ...(model ? ["--model", model] : []),
+    ...(maxTurns === undefined ? [] : ["--max-turns", String(maxTurns)]),
+    ...(systemPrompt ? ["--append-system-prompt-file", systemPromptFile] : []),
+    ...(mcpConfig ? ["--mcp-config", mcpConfig] : []),
+    ...permissionArgs(settings),
+    // These come after the flags that take a list, which would otherwise swallow the first of the person's own.
+    ...PROTOCOL_ARGS,
+    ...agentArgs,
+  ];
+}
+
+/** Refuses now what Claude Code would refuse, or ignore, in every iteration. */
+export function checkSettings(settings: AgentSettings, env: Environment): void {
+  if (settings.trust && settings.plan) {
+    throw new InputError("--plan and --trust contradict each other: with --trust, Claude Code edits files. Drop one.");
+  }
+  if (settings.trust && process.getuid?.() === 0 && env.IS_SANDBOX !== "1" && !isOn(env.CLAUDE_CODE_BUBBLEWRAP)) {
+    throw new InputError(
+      "--trust: Claude Code will not skip its permission checks as root. " +
+        "Run as an ordinary user, or set IS_SANDBOX=1 if this machine is a sandbox.",
+    );
+  }
+  const reserved = ["--input-format", "--output-format"].find((flag) => isPassed(settings, flag));
+  if (reserved) throw new InputError(`${reserved} cannot be passed to Claude Code, since onloop sets it. Drop it.`);
+  if (settings.mcpConfig) checkMcpConfig(settings.mcpConfig);
+}
+
+function checkMcpConfig(config: string): void {
+  if (!config.trimStart().startsWith("{")) {
+    if (!existsSync(config)) throw new InputError(`--mcp-config: there is no file ${config}. Give a file, or JSON.`);
+    return;
+  }
+  try {
+    JSON.parse(config);
+  } catch (error) {
+    throw new InputError(`--mcp-config: the JSON is not valid (${messageOf(error)}). Mend it, or give a file.`);
+  }
+}

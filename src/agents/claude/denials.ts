@@ -1,0 +1,59 @@
+import type { AgentEvent } from "../../loop/agent.ts";
+import type { Message, SystemMessage, ToolCall, ToolInput } from "./messages.ts";
+import { allowWith } from "./rules.ts";
+
+/** What the model is told. */
+export const DENIAL =
+  "This session runs unattended and has no permission for that. " +
+  "Do what you can without it, and say in your final message what was denied.";
+
+/** Far more calls than are ever open at once. */
+const KEPT_CALLS = 64;
+
+/** Finds each denied tool call once, though Claude Code may tell of it in three ways. */
+export class Denials {
+  readonly #inputs = new Map<string, ToolInput>();
+  readonly #told = new Set<string>();
+
+  read(message: Message): AgentEvent[] {
+    switch (message.type) {
+      case "assistant":
+        for (const block of message.message.content) if (block.type === "tool_use") this.#keep(block.id, block.input);
+        return [];
+      case "control_request":
+        return message.request.subtype === "can_use_tool" ? this.#tell(message.request) : [];
+      case "system":
+        return message.subtype === "permission_denied" ? this.#readDenial(message) : [];
+      case "result":
+        return message.permission_denials.flatMap((denial) => this.#tell({ ...denial, input: denial.tool_input }));
+      default:
+        return [];
+    }
+  }
+
+  #keep(id: string, input: ToolInput): void {
+    this.#inputs.set(id, input);
+    if (this.#inputs.size > KEPT_CALLS) this.#inputs.delete(this.#inputs.keys().next().value ?? "");
+  }
+
+  #readDenial(denial: SystemMessage): AgentEvent[] {
+    const { tool_name, tool_use_id, decision_reason_type } = denial;
+    const events = this.#tell({
+      tool_name,
+      tool_use_id,
+      decision_reason_type,
+      input: this.#inputs.get(tool_use_id) ?? {},
+    });
+    return isForbidden(denial) ? [] : events;
+  }
+
+  #tell(request: ToolCall): AgentEvent[] {
+    if (this.#told.has(request.tool_use_id)) return [];
+    this.#told.add(request.tool_use_id);
+    return [{ kind: "denied", tool: request.tool_name, allowWith: allowWith(request) }];
+  }
+}
+
+/** No flag allows what the person has forbidden by a rule, a hook or a mode. The tool's own error tells of it. */
+const isForbidden = ({ decision_reason_type, message }: SystemMessage): boolean =>
+  ["rule", "hook", "mode", "classifier"].includes(decision_reason_type) || message.endsWith("has been denied.");

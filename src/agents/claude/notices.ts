@@ -1,0 +1,31 @@
+import { formatDuration } from "../../loop/format.ts";
+import type { SystemMessage } from "./messages.ts";
+
+/** What the person should know of a system message. */
+export function noticesOf(message: SystemMessage): string[] {
+  switch (message.subtype) {
+    case "init":
+      return [
+        ...(message.model ? [`Model: ${message.model}`] : []),
+        ...message.mcp_servers.flatMap(({ name, status }) => {
+          if (status === "failed") return [`MCP server "${name}" failed to start`];
+          return status === "needs-auth" ? [`MCP server "${name}" needs a login`] : [];
+        }),
+      ];
+    case "api_retry":
+      return [describeRetry(message)];
+    case "compact_boundary":
+      return ["The conversation was compacted to fit the context"];
+    case "model_fallback":
+    case "informational":
+      return message.content ? [message.content] : [];
+    default:
+      return [];
+  }
+}
+
+function describeRetry({ error_status, error, attempt, max_retries, retry_delay_ms = 0 }: SystemMessage): string {
+  const cause = [error_status, error.replaceAll("_", " ")].filter(Boolean).join(" ") || "no answer";
+  const count = attempt && max_retries ? ` (${attempt} of ${max_retries})` : "";
+  return `API error: ${cause}. Claude Code retries in ${formatDuration(retry_delay_ms)}${count}`;
+}

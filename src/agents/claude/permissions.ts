@@ -1,0 +1,57 @@
+import type { AgentSettings } from "../../loop/agent.ts";
+import { isPassed, passedValue } from "./agent-args.ts";
+import { commandsOf, formatRule } from "./rules.ts";
+
+/** Enough to make a commit. Nothing here reaches a remote or moves a branch back. */
+const LOCAL_GIT = ["add", "commit", "diff", "log", "mv", "rm", "show", "status"];
+
+/** Every editing tool, anywhere under the folder that the agent starts in. */
+const EDITS = "Edit(/**)";
+
+/** Left to itself, plan mode lets a classifier approve commands, and fails the turn where there is none to ask. */
+const PLAN_ONLY = ["--permission-mode", "plan", "--settings", '{"useAutoModeDuringPlan":false}'];
+
+const SKIP_CHECKS = "--dangerously-skip-permissions";
+
+export function permissionArgs(settings: AgentSettings): string[] {
+  const { trust, plan, verify, allowedTools, disallowedTools } = settings;
+  if (trust) return [SKIP_CHECKS, ...toolLists(allowedTools, disallowedTools)];
+  if (plan) return [...PLAN_ONLY, ...toolLists(allowedTools, disallowedTools)];
+  if (passedMode(settings)) return toolLists(allowedTools, disallowedTools);
+
+  const commands = [...LOCAL_GIT.map((verb) => `git ${verb} *`), ...(verify ? [verify, ...commandsOf(verify)] : [])];
+  const granted = [EDITS, ...new Set(commands.map((command) => formatRule("Bash", command)))];
+  return [
+    // Named, so that a default mode in the person's settings cannot make the banner untrue.
+    ...["--permission-mode", "default"],
+    // Only when it asks does Claude Code tell which rule would allow a call.
+    ...["--permission-prompt-tool", "stdio"],
+    // Having someone to ask also gives the model these tools, which would wait for a person.
+    ...toolLists([...granted, ...allowedTools], ["AskUserQuestion", "EnterPlanMode", ...disallowedTools]),
+  ];
+}
+
+const toolLists = (allowed: readonly string[], disallowed: readonly string[]): string[] => [
+  ...(allowed.length > 0 ? ["--allowedTools", ...allowed] : []),
+  ...(disallowed.length > 0 ? ["--disallowedTools", ...disallowed] : []),
+];
+
+const passedMode = (settings: AgentSettings): string | undefined =>
+  isPassed(settings, SKIP_CHECKS) ? "bypassPermissions" : passedValue(settings, "--permission-mode");
+
+export function describePermissions(settings: AgentSettings): string {
+  const { allowedTools, disallowedTools } = settings;
+  return [
+    describeMode(settings),
+    ...(allowedTools.length > 0 ? [`also ${allowedTools.join(", ")}`] : []),
+    ...(disallowedTools.length > 0 ? [`never ${disallowedTools.join(", ")}`] : []),
+  ].join("; ");
+}
+
+function describeMode(settings: AgentSettings): string {
+  const mode = passedMode(settings);
+  if (settings.trust || mode === "bypassPermissions") return "everything, with no checks";
+  if (mode) return `Claude Code's ${mode} mode`;
+  if (settings.plan) return "read and plan only";
+  return settings.verify ? "edits, local commits and the verify command" : "edits and local commits";
+}

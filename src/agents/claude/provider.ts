@@ -1,0 +1,61 @@
+import { isUtf8 } from "node:buffer";
+import type { Agent, Provider, Session } from "../../loop/agent.ts";
+import { InputError } from "../../loop/input-error.ts";
+import { findProgram } from "../../process/programs.ts";
+import { findAccount } from "./account.ts";
+import { passedValue } from "./agent-args.ts";
+import { checkSettings, commandLine } from "./command-line.ts";
+import { describePermissions } from "./permissions.ts";
+import { startSession } from "./session.ts";
+import { readUserSettings } from "./user-settings.ts";
+
+const INSTALL = "npm install -g @anthropic-ai/claude-code";
+
+export const claude: Provider = {
+  name: "claude",
+  markers: [
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_NOTES_DIR",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+    "CLAUDE_EFFORT",
+    "CLAUDE_PID",
+  ],
+
+  configure(settings, env): Agent {
+    const program = findProgram(settings.command ?? "claude", env.PATH, settings.workdir);
+    if (!program) {
+      throw new InputError(
+        settings.command
+          ? `--command: "${settings.command}" is not a program that can be run. Check it, or install Claude Code: ${INSTALL}`
+          : `Claude Code is not installed: there is no "claude" on the PATH. Install it: ${INSTALL}`,
+      );
+    }
+    const user = readUserSettings(settings.workdir, env);
+    checkSettings(settings, user.env);
+    const { payer, id } = findAccount(user);
+    const model = passedValue(settings, "--model") ?? settings.model ?? user.model ?? "Claude Code's default";
+    return {
+      mode: "streamed",
+      about: { name: "Claude Code", model, permissions: describePermissions(settings), payer },
+      argv: commandLine(program, settings, "<system prompt>"),
+      reportsUsage: true,
+      account: id,
+      checkPrompt,
+      start: (launch): Session => startSession(program, settings, launch),
+    };
+  },
+};
+
+function checkPrompt(prompt: Buffer): void {
+  if (isUtf8(prompt)) return;
+  throw new InputError("The prompt is not UTF-8 text, which Claude Code needs. Convert it, for example with iconv.");
+}

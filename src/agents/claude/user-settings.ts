@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Environment } from "../../loop/agent.ts";
+import { object, record, text } from "./shape.ts";
+
+/** What Claude Code will find in its own settings. They are only ever read. */
+export interface UserSettings {
+  /** The environment, with what the settings files add to it. */
+  env: Environment;
+  configDir: string;
+  model: string | undefined;
+  apiKeyHelper: string | undefined;
+  login: "subscription" | "key" | null;
+}
+
+const MANAGED_DIR = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
+const settingsFile = object({ env: record(String), model: text, apiKeyHelper: text });
+
+export function readUserSettings(workdir: string, inherited: Environment): UserSettings {
+  const home = inherited.HOME || homedir();
+  const configDir = inherited.CLAUDE_CONFIG_DIR || join(home, ".claude");
+  const weakestFirst = [
+    join(configDir, "settings.json"),
+    join(workdir, ".claude/settings.json"),
+    join(workdir, ".claude/settings.local.json"),
+    join(MANAGED_DIR, "managed-settings.json"),
+  ].map((file) => settingsFile(readObject(file)));
+  const env: Environment = Object.assign({}, inherited, ...weakestFirst.map((file) => file.env));
+  return {
+    env,
+    configDir,
+    model: env.ANTHROPIC_MODEL || weakestFirst.findLast((file) => file.model)?.model,
+    apiKeyHelper: weakestFirst.findLast((file) => file.apiKeyHelper)?.apiKeyHelper,
+    login: storedLogin(configDir, join(inherited.CLAUDE_CONFIG_DIR || home, ".claude.json")),
+  };
+}
+
+function storedLogin(configDir: string, stateFile: string): UserSettings["login"] {
+  if (readObject(join(configDir, ".credentials.json")).claudeAiOauth) return "subscription";
+  const state = readObject(stateFile);
+  if (state.primaryApiKey) return "key";
+  // On macOS the token is in the keychain, and asking for it there may open a dialog.
+  return state.oauthAccount ? "subscription" : null;
+}
+
+/** Claude Code passes over a file that it cannot read, too. */
+function readObject(file: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(readFileSync(file, "utf8")) };
+  } catch {
+    return {};
+  }
+}
+
+/** Whether Claude Code takes a variable's value for a yes. */
+export const isOn = (value: string | undefined): boolean => /^(1|true|yes|on)$/i.test(value ?? "");

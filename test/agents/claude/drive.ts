@@ -1,0 +1,78 @@
+import { onTestFinished } from "vitest";
+import { claude } from "../../../src/agents/claude/provider.ts";
+import type { AgentEvent, AgentSettings, Environment, SpawnRequest } from "../../../src/loop/agent.ts";
+import { Pty } from "../../../src/process/pty.ts";
+
+export const settingsWith = (settings: Partial<AgentSettings> & { workdir: string }): AgentSettings => ({
+  trust: false,
+  plan: false,
+  allowedTools: [],
+  disallowedTools: [],
+  agentArgs: [],
+  limitPattern: [],
+  ...settings,
+});
+
+interface Options {
+  settings: AgentSettings;
+  env: Environment;
+  prompt: string;
+  /** Changes the command just before it is run. */
+  wrap?: (request: SpawnRequest) => readonly string[];
+}
+
+/** Runs one session in a real pty, and collects what it emits. */
+export function drive({ settings, env, prompt, wrap = ({ argv }) => argv }: Options) {
+  const events: AgentEvent[] = [];
+  const listeners: ((event: AgentEvent) => void)[] = [];
+  const spawned: SpawnRequest[] = [];
+  const agent = claude.configure(settings, env);
+  const session = agent.start({
+    prompt: Buffer.from(prompt),
+    promptFile: "",
+    closes: () => null,
+    emit(event) {
+      events.push(event);
+      for (const listener of listeners) listener(event);
+    },
+    spawn(request) {
+      spawned.push(request);
+      const size = { columns: 80, rows: 24 };
+      const pty = new Pty({
+        ...request,
+        argv: wrap(request),
+        cwd: settings.workdir,
+        env: { ...env, ...request.env },
+        size,
+      });
+      return {
+        exited: pty.exited,
+        size: () => size,
+        write: (text) => pty.write(text),
+        signal: (name) => pty.signal(name),
+        end: () => pty.signal("SIGKILL"),
+      };
+    },
+  });
+  onTestFinished(async () => {
+    session.end();
+    await session.ended;
+  });
+  const all = <Kind extends AgentEvent["kind"]>(kind: Kind) =>
+    events.filter((event): event is AgentEvent & { kind: Kind } => event.kind === kind);
+  return {
+    agent,
+    session,
+    ended: session.ended,
+    spawned,
+    all,
+    shown: (kind: "text" | "thinking" = "text") =>
+      all(kind)
+        .map(({ text }) => text)
+        .join(""),
+    notices: () => all("notice").map(({ text }) => text),
+    delivered: () => all("delivered").map(({ id }) => id),
+    usage: () => all("usage").at(-1)?.usage,
+    onEvent: (listener: (event: AgentEvent) => void) => listeners.push(listener),
+  };
+}

@@ -1,0 +1,59 @@
+import { execFileSync } from "node:child_process";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { TestProject } from "vitest/node";
+import { findProgram, packagePath } from "../../../src/process/programs.ts";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    stage: string;
+  }
+}
+
+const PACKAGE = ["package.json", "dist", "layouts", "prompts", "node_modules/node-pty", "node_modules/blessed"];
+
+/** Linked one by one, so that a test's PATH holds no agent that the machine already has. */
+const TOOLS = "bash cat cut env git grep head ls mkdir ps rm sed sh sleep sort stty tail tmux touch tr uname".split(
+  " ",
+);
+
+/** Copies onloop, Node and the pinned CLIs to where an ordinary user can run them, wherever the checkout is. */
+export default function stage(project: TestProject) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "onloop-stage-")));
+  const bin = join(dir, "bin");
+  mkdirSync(bin);
+  for (const path of PACKAGE.filter((path) => existsSync(packagePath(path)))) {
+    cpSync(realpathSync(packagePath(path)), join(dir, "onloop", path), { recursive: true });
+  }
+  execFileSync("chmod", ["-R", "a+rX", dir]);
+  place(process.execPath, join(bin, "node"));
+  place(packagePath("test/real-agents/clis/node_modules/.bin/claude"), join(bin, "claude"));
+  for (const tool of TOOLS) {
+    const program = findProgram(tool, `/usr/bin:/bin:${process.env.PATH}`, dir);
+    if (program) symlinkSync(program, join(bin, tool));
+  }
+  project.provide("stage", dir);
+  return () => rmSync(dir, { recursive: true, force: true });
+}
+
+function place(program: string, destination: string) {
+  const source = realpathSync(program);
+  // Only root has to get round folders that the user cannot enter, and a moved Node may not find its libraries.
+  if (process.getuid?.() !== 0) return symlinkSync(source, destination);
+  try {
+    linkSync(source, destination);
+  } catch {
+    copyFileSync(source, destination);
+  }
+}
