@@ -12,7 +12,7 @@ export interface Label {
 export const ACCENT = "colour39";
 
 const TONE_STYLES: Record<Tone, string> = {
-  normal: "#[fg=default]",
+  normal: "#[fg=terminal]",
   good: "#[fg=green]",
   waiting: "#[fg=yellow]",
   attention: "#[fg=colour16 bg=colour214 bold]",

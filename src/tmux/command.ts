@@ -73,6 +73,10 @@ const quote = (word: string): string => (/^[\w@:./=+-]+$/.test(word) ? word : `"
 /** Text for an option that a border or the status bar shows. There, `#` would start a style. */
 export const literal = (text: string): string => text.replace(/\p{Cc}/gu, " ").replaceAll("#", "##");
 
-/** tmux gives a command of one word to the user's shell, and runs a longer one as it is. */
-export const withoutShell = (argv: readonly string[]): readonly string[] =>
-  argv.length === 1 ? ["/bin/sh", "-c", 'exec "$0"', ...argv] : argv;
+/**
+ * tmux closes a pane's terminal the moment its program exits, and drops whatever it had not read yet: the very lines
+ * that say why. So a shell stays a little longer. Unlike an ignored signal, a trap is not inherited by the program.
+ */
+const RUN_AND_LINGER = 'trap : INT QUIT; "$@"; set -- $?; sleep 0.25; exit "$1"';
+
+export const paneCommand = (argv: readonly string[]): string[] => ["/bin/sh", "-c", RUN_AND_LINGER, "onloop", ...argv];

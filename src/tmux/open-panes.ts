@@ -4,7 +4,7 @@ import { shortHash } from "../store/paths.ts";
 import { listLoops, type Run } from "../store/runs.ts";
 import { arrange } from "./arrange.ts";
 import { setLabel } from "./borders.ts";
-import { type Command, SESSION, tmux, withoutShell } from "./command.ts";
+import { type Command, paneCommand, SESSION, tmux } from "./command.ts";
 import { tmuxSocket, withServerLock } from "./files.ts";
 import { OPTION, setPane, setWindow } from "./options.ts";
 import { type PaneState, takeSnapshot } from "./snapshot.ts";
@@ -87,5 +87,5 @@ const adopt = (id: string, loop: LoopProgram, number: number): Command[] => [
 const start = (id: string, loop: LoopProgram): Command[] => [
   // A respawn drops the visible screen, but this reset first moves it into the scrollback.
   ["send-keys", "-R", "-t", id],
-  ["respawn-pane", "-k", "-t", id, "--", ...withoutShell(loop.argv)],
+  ["respawn-pane", "-k", "-t", id, "--", ...paneCommand(loop.argv)],
 ];

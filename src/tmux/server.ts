@@ -40,6 +40,9 @@ export function startServer(run: Run, { sidebar, size }: { sidebar: readonly str
       socket,
       [
         ...openSidebar(run, ["new-session", "-d", "-s", "onloop", ...lessStatusBar]),
+        // tmux 3.2 takes no notice of the size above. Unsetting the option lets the window follow a terminal again.
+        ["resize-window", "-t", SESSION, ...lessStatusBar],
+        ["set", "-wu", "-t", SESSION, "window-size"],
         ...statusNames(run),
         // It is arranged below, so no hook need start a process for that.
         setGlobal(OPTION.pending, "1"),

@@ -1,5 +1,5 @@
 import { readJson } from "../store/runs.ts";
-import { type Command, SESSION, withoutShell } from "./command.ts";
+import { type Command, paneCommand, SESSION } from "./command.ts";
 import { type RunFolder, sidebarPath } from "./files.ts";
 import { OPTION, setPane } from "./options.ts";
 
@@ -7,7 +7,7 @@ import { OPTION, setPane } from "./options.ts";
 export function openSidebar(run: RunFolder, opener: Command): Command[] {
   const current = `${SESSION}:`;
   return [
-    [...opener, "-n", "onloop", "--", ...withoutShell(readJson<string[]>(sidebarPath(run)))],
+    [...opener, "-n", "onloop", "--", ...paneCommand(readJson<string[]>(sidebarPath(run)))],
     setPane(current, "remain-on-exit", "on"),
     setPane(current, OPTION.number, "0"),
     setPane(current, OPTION.text, "onloop"),

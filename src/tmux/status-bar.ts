@@ -21,7 +21,7 @@ const TERSE_KEYS: Keys = { ...STEERING, "Alt-0..9": "", "Alt-z": "", q: "detach"
 
 const PROJECT_LENGTH = 30;
 /** What 80 columns leave beside the terse keys. */
-const SHORT_PROJECT_LENGTH = 11;
+const SHORT_PROJECT_LENGTH = 10;
 
 const projectName = (run: Run, length: number): string => excerpt(basename(run.project), length);
 
