@@ -44,7 +44,7 @@ export class Display {
   readonly #boxes: blessed.Widgets.BoxElement[] = [];
   readonly #stopListening: () => void;
   #lines: Line[] = [];
-  #stale = true;
+  #resized = true;
 
   constructor(listener: Listener) {
     this.#screen.on("keypress", (character: string | undefined, { full, name }) => {
@@ -52,7 +52,7 @@ export class Display {
       if (name !== "return") listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
     });
     this.#screen.on("resize", () => {
-      this.#stale = true;
+      this.#resized = true;
       listener.onResize();
     });
     // blessed reads one mouse report from each chunk of input, and so loses a quick click and most of a scroll.
@@ -72,9 +72,10 @@ export class Display {
     return { columns: this.#screen.cols, rows: this.#screen.rows };
   }
 
-  /** Costs next to nothing if the screen would look the same. */
+  /** Draws only the rows that have changed, which keeps a ticking clock cheap. */
   show(lines: Line[]): void {
     this.#lines = lines;
+    for (const box of this.#boxes.splice(this.#screen.rows)) box.destroy();
     for (let row = 0; row < this.#screen.rows; row++) {
       // blessed cuts a line by its length in code units, so the box is far wider than the screen.
       this.#boxes[row] ??= blessed.box({ parent: this.#screen, top: row, height: 1, width: "400%", wrap: false });
@@ -82,11 +83,11 @@ export class Display {
       const content = this.#paint(lines[row] ?? []);
       if (box?.content === content) continue;
       box?.setContent(content);
-      this.#stale = true;
+      if (!this.#resized) box?.render();
     }
-    for (const box of this.#boxes.splice(this.#screen.rows)) box.destroy();
-    if (this.#stale) this.#screen.render();
-    this.#stale = false;
+    if (this.#resized) this.#screen.render();
+    else this.#screen.draw(0, this.#screen.rows - 1);
+    this.#resized = false;
   }
 
   close(): void {

@@ -36,7 +36,7 @@ const LOOKS: Record<Condition, [string, Style]> = {
 const SIGNAL_STYLES = { none: "dim", refused: "warning", complete: "good", stuck: "bad" } as const;
 const MINUTE_MS = 60_000;
 /** A shorter silence is only the gap between two lines. */
-const NOTABLE_IDLE_MS = 3000;
+const NOTABLE_IDLE_MS = 5000;
 const WORRYING_IDLE_MS = 5 * MINUTE_MS;
 const WORRYING_PERCENT = 80;
 
@@ -79,7 +79,8 @@ export const signalOf = ({ standing: { signal } }: LoopView): Line => [
 ];
 
 export function progressOf({ standing }: LoopView, width: number): Line {
-  if (standing.maxIterations === null || width <= 0) return [];
+  if (width <= 0) return [];
+  if (standing.maxIterations === null) return [span("·".repeat(width), "dim")];
   const done = Math.min(width, Math.ceil((width * standing.iteration) / standing.maxIterations));
   return [span("━".repeat(done), lookOf(standing).style), span("─".repeat(width - done), "dim")];
 }
@@ -101,7 +102,9 @@ export const lastLineOf = ({ activity }: LoopView): Line =>
   activity?.line ? [span(activity.line.replace(/\s+/g, " "), "dim")] : [];
 
 export const taskOf = ({ standing: { task } }: LoopView): Line =>
-  task ? [span("▸ ", "dim"), span(task.title || task.id)] : [];
+  task ? [span("› ", "dim"), span(task.title || task.id)] : [];
+
+export const usageOf = ({ standing }: LoopView): Line => [span("usage ", "dim"), ...windowsOf(standing.windows)];
 
 export const windowsOf = (windows: Standing["windows"]): Line =>
   joined(

@@ -30,13 +30,14 @@ export function listPage(scene: ListScene, { columns, rows }: Size): { lines: Li
   const width = columns - GUTTER - 1;
   const isTable = width >= TABLE_WIDTH;
   const hintRows = isTable ? 1 : HINT_ROWS;
-  const header = headerOf(run, views, columns - 2, nowMs).map((line) => inset(line, columns));
-  const bareHeight = rows - header.length - 1 - hintRows;
   const layOut = (detail: number): Card[] =>
     views.map((view) => (isTable ? tableRowsOf : cardOf)(view, { width, detail, nowMs }));
 
-  if (isTable || heightOf(layOut(DETAIL.least), 0) !== bareHeight) header.push(inset(rule(columns - 2), columns));
+  const header = [...headerOf(run, views, columns - 2, nowMs), rule(columns - 2)].map((line) => inset(line, columns));
+  const spareRows = rows - 1 - hintRows - heightOf(layOut(DETAIL.least), 0);
   if (isTable) header.push([gap(GUTTER), ...tableHeading(width)]);
+  // The header gives up all but its first row if that spares the list from scrolling.
+  else if (spareRows >= 1) header.splice(spareRows);
   const height = rows - header.length - 1 - hintRows;
   const detail =
     [DETAIL.most, DETAIL.more, DETAIL.spaced].find((level) => heightOf(layOut(level), 1) <= height) ?? DETAIL.least;

@@ -1,6 +1,6 @@
-import { type Card, DETAIL, type Frame } from "./card.ts";
+import { type Card, DETAIL, type Frame, SIGNAL_WIDTH } from "./card.ts";
 import * as facts from "./facts.ts";
-import { fit, gap, joined, type Line, lineWidth, span } from "./line.ts";
+import { DOT, fit, gap, joined, type Line, lineWidth, span } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 
 /** From this width on, loops are rows of a table. */
@@ -28,7 +28,7 @@ function columnsFor(width: number): Column[] {
   const figures: Column[] = [
     { title: "state", width: 16, cell: facts.stateOf },
     { title: "iteration", width: 9 + barWidth, cell: iteration },
-    { title: "signal", width: 10, cell: facts.signalOf },
+    { title: "signal", width: SIGNAL_WIDTH, cell: facts.signalOf },
     { title: "time", width: 5, alignRight: true, cell: elapsed },
     { title: "idle", width: 4, alignRight: true, cell: facts.idleOf },
     { title: "cost", width: 7, alignRight: true, cell: facts.costOf },
@@ -53,16 +53,14 @@ export const tableHeading = (width: number): Line => [
 
 /** A loop across a wide terminal. */
 export function tableRowsOf(view: LoopView, { width, detail, nowMs }: Frame): Card {
-  const { standing, activity } = view;
+  const { standing } = view;
   const columns = columnsFor(width);
   const figures = (): Line => rowOf(columns, ({ cell }) => cell(view, nowMs));
   const roomy = detail >= DETAIL.more;
   const notes = [
-    standing.reason !== null && ((): Line => facts.reasonOf(view, nowMs)),
-    (standing.reason === null || (detail >= DETAIL.most && Boolean(activity?.line))) &&
-      ((): Line => facts.lastLineOf(view)),
+    (): Line => joined([facts.reasonOf(view, nowMs), roomy ? [] : facts.taskOf(view), facts.lastLineOf(view)], DOT),
     roomy && standing.task !== null && ((): Line => facts.taskOf(view)),
-    roomy && standing.windows.length > 0 && ((): Line => [span("usage ", "dim"), ...facts.windowsOf(standing.windows)]),
+    detail >= DETAIL.most && standing.windows.length > 0 && ((): Line => facts.usageOf(view)),
   ].filter((note) => note !== false);
   if (width < ONE_ROW_WIDTH) return [figures, ...notes];
   const indent = widthOfAll(columns) + 1;

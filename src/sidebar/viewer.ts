@@ -165,6 +165,8 @@ export class Viewer {
     const options = { iteration: this.#iteration, follow: this.#follows && this.#view.live, signal };
     for await (const passage of readPassages(this.#view.loop.dir, options)) {
       lines.add(passage);
+      // A count of matches speaks of the lines that there were.
+      if (this.#pager.pattern) this.#notice = null;
       this.#onChange();
     }
   }
