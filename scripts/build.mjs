@@ -1,5 +1,5 @@
 // Bundles src/ into dist/. Each program has its own entry point, so that it loads only what it uses.
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -17,7 +17,7 @@ const entryPoints = {
 rmSync(join(root, "dist"), { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => existsSync(join(root, file)))),
+  entryPoints,
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -30,4 +30,4 @@ await build({
   banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   logLevel: "warning",
 });
-if (existsSync(join(root, "dist/onloop.js"))) chmodSync(join(root, "dist/onloop.js"), 0o755);
+chmodSync(join(root, "dist/onloop.js"), 0o755);

@@ -85,7 +85,7 @@ export interface AgentProcess {
 export interface Exit {
   /** As a shell reports it: 128 + N after signal N. */
   code: number;
-  /** Whole lines that were typed into the pty and never read. */
+  /** What was typed into the pty and never read. */
   unread: string;
 }
 
@@ -95,6 +95,8 @@ export interface Session {
   ended: Promise<TurnEnd>;
   /** Gives the agent a message. It counts as heard only once a `delivered` event names it. */
   say(message: { id: number; text: string }): void;
+  /** Plain mode: the person's own keys, and each line that they made, which then counts as `say` would. */
+  keyboard?: { press(keys: string): void; entered(message: { id: number; text: string }): void };
   /** Streamed mode: ends the model's turn, and keeps the session open until `say` or `end`. */
   interrupt(): void;
   /** Ends it soon, keeping what it spent. The turn ends as a failure unless it was over already. */

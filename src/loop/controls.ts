@@ -16,7 +16,7 @@ export class Controls {
   /** Calls back after each request, and returns the way to stop. */
   listen(listener: () => void): () => void {
     this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    return (): void => void this.#listeners.delete(listener);
   }
 
   /** Makes the engine look again at once. */

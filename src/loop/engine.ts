@@ -141,7 +141,7 @@ async function announce({ journal, limitGroup, clock }: Loop, ending: Ending): P
   // Loops that one limit ends together send one message between them.
   const byLimit = ending.outcome === "limited" || (ending.outcome === "failed" && journal.state.limits);
   if (!byLimit || (await limitGroup.claimAlert(ending.outcome, clock.now() + ALERT_QUIET_MS))) {
-    journal.record({ type: "alert", about: "ended", text: `${ending.outcome}: ${ending.reason}` });
+    journal.record({ type: "alert", about: "ended", text: ending.reason, outcome: ending.outcome });
   }
   journal.record({ type: "loop-ended", ...ending });
 }

@@ -39,6 +39,7 @@ export interface Judgement {
 export interface Alert {
   about: "ended" | "needs-you" | "quota";
   text: string;
+  outcome?: Ending["outcome"];
 }
 
 export type LoopEvent =
@@ -79,6 +80,7 @@ export type LoopEvent =
   | { type: "wait-ended" }
   | { type: "requested"; request: "pause" | "stop" | "stop-now" | "skip" | "resume" }
   | { type: "paused" }
+  | { type: "count-changed"; maxIterations: number | null }
   | { type: "message"; message: Message }
   | { type: "delivered"; ids: number[]; by: "turn" | "prompt" }
   | { type: "unpinned" }

@@ -48,6 +48,8 @@ function changeOf(state: LoopState, entry: Entry): Change {
       return requested(state, entry);
     case "paused":
       return { phase: { kind: "paused" } };
+    case "count-changed":
+      return { maxIterations: entry.maxIterations };
     case "message":
       return { messages: [...state.messages, entry.message], lastMessageId: entry.message.id };
     case "delivered":

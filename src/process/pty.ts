@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { closeSync, constants, openSync, readSync, writeSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import type { ReadStream } from "node:tty";
@@ -22,6 +23,8 @@ type UnixPty = IPty & { fd: number; ptsName: string; _socket: ReadStream };
 /** The most that is read after the program has exited, since a survivor may write for ever. */
 const MAX_DRAIN_BYTES = 1 << 20;
 const WRITE_RETRY_MS = 5;
+/** Ctrl-D, which makes a half-typed line readable. */
+const END_OF_INPUT = "\x04";
 
 /** Redirects with the shell and then becomes the program. The paths are arguments, never code. */
 const REDIRECT = 'i=$1 e=$2; shift 2; [ -z "$e" ] || exec 2>"$e"; [ -z "$i" ] || exec <"$i"; exec "$@"';
@@ -79,6 +82,14 @@ export class Pty {
     else this.#pty.pause();
   }
 
+  /** Whether it is set as for a password: it takes whole lines, and does not echo them. */
+  hidesInput(): boolean {
+    if (this.#closed) return false;
+    const device = [process.platform === "darwin" ? "-f" : "-F", this.#pty.ptsName];
+    const settings = spawnSync("/bin/stty", [...device, "-a"], { encoding: "utf8" }).stdout?.split(/\s/) ?? [];
+    return settings.includes("icanon") && settings.includes("-echo");
+  }
+
   signal(name: NodeJS.Signals): void {
     if (!this.#closed) this.#pty.kill(name);
   }
@@ -102,7 +113,7 @@ export class Pty {
     // Reading makes the socket emit what it had buffered.
     while (this.#pty._socket.read() !== null);
     readAvailable(this.#pty.fd, onBytes);
-    if (this.#typedInto) this.#unread = `${unreadInput(this.#pty.ptsName)}${Buffer.concat(this.#input)}`;
+    if (this.#typedInto) this.#unread = `${unreadInput(this.#pty)}${Buffer.concat(this.#input)}`;
   }
 }
 
@@ -123,14 +134,18 @@ function readAvailable(fd: number, onBytes: (bytes: Buffer) => void): void {
 }
 
 /** The kernel keeps a pty's input for as long as the master is open, so what nobody read can be taken back. */
-function unreadInput(ptsName: string): string {
+function unreadInput({ fd: master, ptsName }: UnixPty): string {
   const chunks: Buffer[] = [];
   try {
     const fd = openSync(ptsName, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
-    readAvailable(fd, (bytes) => chunks.push(Buffer.from(bytes)));
-    closeSync(fd);
+    try {
+      writeSync(master, END_OF_INPUT);
+    } finally {
+      readAvailable(fd, (bytes) => chunks.push(Buffer.from(bytes)));
+      closeSync(fd);
+    }
   } catch {
     // The system has revoked the pty, and its input with it.
   }
-  return Buffer.concat(chunks).toString();
+  return Buffer.concat(chunks).toString().replaceAll(END_OF_INPUT, "");
 }

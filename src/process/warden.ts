@@ -51,11 +51,11 @@ export class Warden {
     }, OBSERVE_MS);
     return {
       env: { [MARK_VARIABLE]: mark },
-      adopt: (pid) => {
+      adopt: (pid): void => {
         tree.adopt(pid);
         this.#tell();
       },
-      end: async () => {
+      end: async (): Promise<void> => {
         clearInterval(timer);
         await tree.end();
         this.#trees.delete(tree);

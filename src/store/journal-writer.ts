@@ -17,6 +17,7 @@ export class JournalWriter implements Journal {
   readonly #loopDir: string;
   readonly #fd: number;
   readonly #listeners: ((entry: Entry) => void)[] = [];
+  #sealed = false;
   #size: number;
   #checkpointedSize: number;
   #sync: NodeJS.Timeout | undefined;
@@ -38,6 +39,7 @@ export class JournalWriter implements Journal {
   }
 
   record(event: LoopEvent): void {
+    if (this.#sealed) throw new Error("the loop has been abandoned");
     const entry = { at: new Date().toISOString(), ...event };
     this.#append(Buffer.from(`${JSON.stringify(entry)}\n`));
     this.state = reduce(this.state, entry);
@@ -49,7 +51,13 @@ export class JournalWriter implements Journal {
     for (const listener of this.#listeners) listener(entry);
   }
 
+  /** Every later event is refused. Events come before the acts that they announce, so this stops the acts too. */
+  seal(): void {
+    this.#sealed = true;
+  }
+
   close(): void {
+    this.seal();
     clearTimeout(this.#sync);
     this.#checkpoint();
     closeSync(this.#fd);

@@ -1,10 +1,10 @@
 import { randomInt } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import type { Budget } from "../loop/budget.ts";
 import { InputError, messageOf } from "../loop/input-error.ts";
 import { makePrivateDir, shortHash, stateHome } from "./paths.ts";
+import { replaceFile } from "./replace-file.ts";
 
 /** The version of everything in a run's folder. */
 const FORMAT = 1;
@@ -61,7 +61,7 @@ export function makeProjectDir(project: string): string {
 }
 
 export function writeJson(path: string, value: unknown): void {
-  writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
+  replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
 }
 
 export const readJson = <Value>(path: string): Value => JSON.parse(readFileSync(path, "utf8")) as Value;

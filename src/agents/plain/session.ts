@@ -1,0 +1,115 @@
+import type { AgentProcess, FinalMessage, Launch, Session, SpawnRequest, TurnEnd } from "../../loop/agent.ts";
+import type { Limit } from "../../loop/limit.ts";
+import { Modes } from "../../terminal/modes.ts";
+import { Tail } from "../../terminal/tail.ts";
+import { renderTail } from "../../terminal/to-text.ts";
+import { findLimit } from "../limits/classify.ts";
+import { Typist } from "./typist.ts";
+
+/** The final message of a program that has no protocol. */
+const FINAL_LINES = 20;
+const TAIL_LENGTH = 64 << 10;
+const LOOK_MS = 250;
+/** Time for a program to exit by itself after its marker. */
+const MARKER_GRACE_MS = 1000;
+/** The silence after a stop signal, and after a limit, that shows that a program which stays alive has no more to say. */
+const SIGNAL_SILENCE_MS = 5000;
+const LIMIT_SILENCE_MS = 10_000;
+
+/** One run of a program of which onloop knows only the output. */
+export class PlainSession implements Session {
+  readonly ended: Promise<TurnEnd>;
+  readonly keyboard: Typist;
+  readonly #launch: Launch;
+  readonly #patterns: readonly string[];
+  readonly #process: AgentProcess;
+  readonly #tail = new Tail(TAIL_LENGTH);
+  readonly #modes = new Modes();
+  #outputMs = 0;
+  /** The output as last rendered, and the `#outputMs` that it reflects. */
+  #seen = {
+    outputMs: 0,
+    lines: [] as string[],
+    closes: null as "signal" | "marker" | null,
+    limit: null as Limit | null,
+  };
+  /** What the output said when we decided to end the program, since it may say more as it dies. */
+  #closing: { lines: string[]; atMs: number; limit: Limit | null } | undefined;
+  #wasEnded = false;
+
+  constructor(launch: Launch, request: Omit<SpawnRequest, "onOutput">, patterns: readonly string[]) {
+    this.#launch = launch;
+    this.#patterns = patterns;
+    this.#process = launch.spawn({ ...request, onOutput: (text) => this.#hear(text) });
+    this.keyboard = new Typist(this.#process, launch.emit);
+    this.ended = this.#watch();
+  }
+
+  say(message: { id: number; text: string }): void {
+    this.keyboard.say(message, this.#modes.wantsPaste);
+  }
+
+  interrupt(): void {
+    this.keyboard.press("\x1b");
+  }
+
+  end(): void {
+    this.#wasEnded = true;
+    this.#process.end();
+  }
+
+  #hear(text: string): void {
+    this.#outputMs = performance.now();
+    this.#tail.add(text);
+    this.#modes.scan(text);
+    this.#launch.emit({ kind: "output", text });
+  }
+
+  async #watch(): Promise<TurnEnd> {
+    const timer = setInterval(() => void this.#look(), LOOK_MS);
+    const { code: exitCode, unread } = await this.#process.exited;
+    clearInterval(timer);
+    this.keyboard.settle(unread);
+    const lines = this.#closing?.lines ?? (await this.#render());
+    const final = finalOf(lines);
+    const limit = this.#closing ? this.#closing.limit : this.#limitIn(lines, this.#wasEnded ? null : exitCode);
+    if (limit) return { kind: "limited", limit, exitCode, final };
+    if (this.#closing) return { kind: "finished", exitCode: 0, final };
+    if (exitCode === 0 && !this.#wasEnded) return { kind: "finished", exitCode, final };
+    return { kind: "failed", reason: `exit code ${exitCode}`, exitCode, final };
+  }
+
+  /** Ends a program that has finished, or has hit a limit, and stays alive. */
+  async #look(): Promise<void> {
+    const outputMs = this.#outputMs;
+    if (!this.#closing && outputMs !== this.#seen.outputMs) {
+      const lines = await this.#render();
+      this.#seen = { outputMs, lines, closes: this.#launch.closes(finalOf(lines)), limit: this.#limitIn(lines, null) };
+    }
+    const { lines, closes, limit } = this.#seen;
+    const nowMs = performance.now();
+    const silentMs = nowMs - this.#outputMs;
+    if (closes === "marker") this.#closing ??= { lines, limit: null, atMs: nowMs + MARKER_GRACE_MS };
+    else if (closes && silentMs >= SIGNAL_SILENCE_MS) this.#closing ??= { lines, limit: null, atMs: nowMs };
+    else if (limit && silentMs >= LIMIT_SILENCE_MS) this.#closing ??= { lines, limit, atMs: nowMs };
+    if (this.#closing && nowMs >= this.#closing.atMs) this.#process.end();
+  }
+
+  #render(): Promise<string[]> {
+    return renderTail(this.#tail.text(), this.#process.size());
+  }
+
+  #limitIn(lines: readonly string[], exitCode: number | null): Limit | null {
+    return findLimit(lines, {
+      nowMs: Date.now(),
+      patterns: this.#patterns,
+      prompt: this.#launch.prompt.toString(),
+      exitCode,
+    });
+  }
+}
+
+const finalOf = (lines: readonly string[]): FinalMessage => ({
+  text: lines.slice(-FINAL_LINES).join("\n"),
+  above: lines.slice(0, -FINAL_LINES).join("\n"),
+});

@@ -1,0 +1,62 @@
+import type { AgentEvent, AgentProcess } from "../../loop/agent.ts";
+
+/** Programs that detect pastes take an Enter that comes with the text for part of it. */
+const ENTER_GAP_MS = 120;
+/** A terminal that reads whole lines drops what comes after this many bytes. macOS has the smaller buffer. */
+const MAX_LINE_BYTES = process.platform === "darwin" ? 1000 : 4000;
+const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
+
+type Said = { id: number; text: string };
+
+/** Types messages and keys into a program, in order, and finds out which messages it read. */
+export class Typist {
+  readonly #process: AgentProcess;
+  readonly #emit: (event: AgentEvent) => void;
+  readonly #typed: Said[] = [];
+  #queue = Promise.resolve();
+
+  constructor(process: AgentProcess, emit: (event: AgentEvent) => void) {
+    this.#process = process;
+    this.#emit = emit;
+  }
+
+  press(keys: string): void {
+    this.#then(() => this.#process.write(keys));
+  }
+
+  entered(message: Said): void {
+    this.#typed.push(message);
+  }
+
+  say({ id, text: raw }: Said, asPaste: boolean): void {
+    const text = raw.replace(CONTROL_CHARACTERS, "").trimEnd();
+    if (!asPaste && text.split("\n").some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES)) {
+      this.#emit({
+        kind: "notice",
+        text: "that message has a line too long to type, so it is kept for the next prompt",
+      });
+      return;
+    }
+    this.#then(async () => {
+      this.#process.write(asPaste ? `\x1b[200~${text}\x1b[201~` : text);
+      if (asPaste) await new Promise((resolve) => setTimeout(resolve, ENTER_GAP_MS));
+      this.#process.write("\r");
+      this.#typed.push({ id, text });
+    });
+  }
+
+  /** Input is read in order, so the messages that end in what is left unread are the last ones. */
+  settle(unread: string): void {
+    let linesLeft = unread.split(/[\r\n]/).length - 1;
+    while (linesLeft > 0 && this.#typed.length > 0) {
+      const lines = this.#typed.at(-1)?.text.split("\n") ?? [];
+      if (unread.includes(lines.at(-1) ?? "")) this.#typed.pop();
+      linesLeft -= lines.length;
+    }
+    for (const { id } of this.#typed) this.#emit({ kind: "delivered", id });
+  }
+
+  #then(work: () => void | Promise<void>): void {
+    this.#queue = this.#queue.then(work);
+  }
+}

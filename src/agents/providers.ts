@@ -1,0 +1,14 @@
+import type { Provider } from "../loop/agent.ts";
+import { InputError } from "../loop/input-error.ts";
+import { claude } from "./claude/provider.ts";
+import { demo } from "./demo/provider.ts";
+import { plain } from "./plain/provider.ts";
+
+export const PROVIDERS: readonly Provider[] = [claude, demo];
+
+export function providerFor({ provider, agentCmd }: { provider: string; agentCmd?: string | undefined }): Provider {
+  const found = agentCmd ? plain : PROVIDERS.find(({ name }) => name === provider);
+  if (found) return found;
+  const names = PROVIDERS.map(({ name }) => name).join(", ");
+  throw new InputError(`--provider: "${provider}" is not one of: ${names}. Any other program runs with --agent-cmd.`);
+}

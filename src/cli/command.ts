@@ -1,0 +1,40 @@
+import type { Option } from "../plan/options.ts";
+import * as is from "../plan/values.ts";
+
+export type Flags = Readonly<Record<string, Option>>;
+
+export type ValuesOf<Table extends Flags> = { [Name in keyof Table]?: ReturnType<Table[Name]["kind"]["parse"]> };
+
+export interface Invocation<Table extends Flags> {
+  /** The arguments that are not flags. */
+  words: string[];
+  flags: ValuesOf<Table>;
+  /** The loop options that were given, unparsed, for a command that takes them. */
+  options: Record<string, unknown>;
+  /** What follows `--`. */
+  rest: string[];
+}
+
+export interface Command<Table extends Flags = Flags> {
+  /** What follows the command's name. */
+  usage: string;
+  example: string;
+  /** The least and the most words. */
+  words: [number, number];
+  flags: Table;
+  /** The loop options that it takes too, by heading. */
+  options?: Readonly<Record<string, Flags>>;
+  /** Whether `--` starts the agent's arguments. For any other command it only ends the flags. */
+  takesAgentArgs?: boolean;
+  /** Gives the exit code, or nothing for 0. */
+  run(invocation: Invocation<Table>): Promise<number | undefined>;
+}
+
+export const command = <Table extends Flags>(definition: Command<Table>): Command<Table> => definition;
+
+export const MANY = Number.POSITIVE_INFINITY;
+
+export const runFlag = { run: { kind: is.text("ID"), help: "The run, in any project" } };
+export const allFlag = { all: { kind: is.toggle, help: "Every live loop of the project, or of --run" } };
+export const detachFlag = { detach: { kind: is.toggle, alias: "d", help: "Do not attach" } };
+export const jsonFlag = { json: { kind: is.toggle, help: "Print JSON" } };

@@ -1,0 +1,24 @@
+import type { Command } from "./command.ts";
+
+export interface Listing {
+  summary: string;
+  /** Each command is loaded only when it is run. */
+  load(): Promise<{ default: Command }>;
+}
+
+export const COMMANDS: Readonly<Record<string, Listing>> = {
+  demo: { summary: "Six scripted loops on a scratch project; needs no account", load: () => import("./demo.ts") },
+  up: { summary: "Start a layout in tmux and attach", load: () => import("./up.ts") },
+  loop: { summary: "Run one loop, here or in a pane", load: () => import("./loop.ts") },
+  attach: { summary: "Join the project's run", load: () => import("./attach.ts") },
+  down: { summary: "Stop the run's loops now and close it; the logs stay", load: () => import("./down.ts") },
+  sidebar: { summary: "Show the sidebar on its own", load: () => import("./sidebar.ts") },
+  status: { summary: "Show where each loop stands", load: () => import("./status.ts") },
+  wait: { summary: "Wait for loops to end, and exit with the code of the worst", load: () => import("./wait.ts") },
+  send: { summary: "Send a message to a loop's agent", load: () => import("./send.ts") },
+  pause: { summary: "Pause after the current iteration", load: () => import("./pause.ts") },
+  resume: { summary: "Carry on a paused, waiting, interrupted or ended loop", load: () => import("./resume.ts") },
+  skip: { summary: "End the current attempt or wait, and go on", load: () => import("./skip.ts") },
+  stop: { summary: "Stop after the current iteration, or now", load: () => import("./stop.ts") },
+  logs: { summary: "Print a loop's log as plain text", load: () => import("./logs.ts") },
+};

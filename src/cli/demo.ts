@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import { makeDemoProject } from "../demo/project.ts";
+import { findLayout, readLayout } from "../plan/layout.ts";
+import { listRuns, makeProjectDir } from "../store/runs.ts";
+import { checkTmux } from "../tmux/server.ts";
+import { command, detachFlag } from "./command.ts";
+import { currentProject } from "./find.ts";
+import { startRun } from "./launch.ts";
+import { attachOrExplain, runsThatAreUp, whileLaunching } from "./panes.ts";
+
+const LAYOUT_ID = "demo";
+
+export default command({
+  usage: "[--detach]",
+  example: "onloop demo",
+  words: [0, 0],
+  flags: detachFlag,
+  async run({ flags }): Promise<undefined> {
+    await checkTmux();
+    // The run counts as this project's, so that the other commands find it from here. Its work is elsewhere.
+    const project = currentProject();
+    const run = await whileLaunching(project, async () => {
+      const [up] = await runsThatAreUp(listRuns(project).filter(({ layout }) => layout === LAYOUT_ID));
+      if (up) return up;
+      const layout = makeDemoProject(join(makeProjectDir(project), "demo"));
+      return startRun(project, LAYOUT_ID, readLayout(findLayout(layout), [], {}, {}));
+    });
+    return attachOrExplain(run, flags.detach);
+  },
+});

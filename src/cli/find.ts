@@ -1,0 +1,93 @@
+import { InputError } from "../loop/input-error.ts";
+import { didYouMean } from "../plan/suggest.ts";
+import { lookAt, type Sighting } from "../store/liveness.ts";
+import { listLoops, listRuns, projectOf, type Run } from "../store/runs.ts";
+
+export const currentProject = (): string => projectOf(process.cwd());
+
+/** The run that `--run` names, or else all of this project's, newest first. */
+export function runsInScope(id: string | undefined): Run[] {
+  if (id === undefined) return listRuns(currentProject());
+  const runs = listRuns();
+  const run = runs.find((run) => run.id === id);
+  if (run) return [run];
+  throw new InputError(
+    `There is no run ${id}.${didYouMean(
+      id,
+      runs.map(({ id }) => id),
+    )} See onloop status --all.`,
+  );
+}
+
+export const lookAtRuns = (runs: readonly Run[]): Promise<Sighting[]> =>
+  Promise.all(runs.flatMap(listLoops).map((loop) => lookAt(loop)));
+
+/** The loops of the runs that are live, or else those of the latest run. */
+export async function currentLoops(runs: readonly Run[]): Promise<Sighting[]> {
+  const all = await lookAtRuns(runs);
+  const liveRuns = new Set(all.filter(({ live }) => live).map(({ loop }) => loop.run));
+  return all.filter(({ loop }) => (liveRuns.size > 0 ? liveRuns.has(loop.run) : loop.run === all[0]?.loop.run));
+}
+
+export const nothingHere = (): InputError =>
+  new InputError(`No loop has run in ${currentProject()}. Start one with onloop loop or onloop up.`);
+
+/** Each name is a loop or a group: a live one if there is one, or else the latest. */
+export async function findLoops(names: readonly string[], runId: string | undefined): Promise<Sighting[]> {
+  const loops = runsInScope(runId).flatMap(listLoops);
+  if (loops.length === 0) throw nothingHere();
+  const found = new Map<string, Sighting>();
+  for (const wanted of names) {
+    const matches = await Promise.all(
+      loops.filter(({ name, group }) => name === wanted || group === wanted).map((loop) => lookAt(loop)),
+    );
+    const liveRuns = [...new Set(matches.filter(({ live }) => live).map(({ loop }) => loop.run))];
+    if (liveRuns.length > 1) throw ambiguous(`${wanted} is live in more than one run`, liveRuns);
+    const run = liveRuns[0] ?? matches[0]?.loop.run;
+    if (!run) {
+      const known = [...new Set(loops.map(({ name }) => name))];
+      throw new InputError(
+        `There is no loop named ${wanted}.${didYouMean(wanted, known)} The loops are: ${known.slice(0, 20).join(", ")}.`,
+      );
+    }
+    for (const match of matches) if (match.loop.run === run) found.set(match.loop.dir, match);
+  }
+  return [...found.values()];
+}
+
+export const ambiguous = (problem: string, runs: readonly Run[]): InputError =>
+  new InputError(
+    `${problem}. Choose one with:\n${runs
+      .map(
+        (run) =>
+          `  --run ${run.id}  (${listLoops(run)
+            .map(({ name }) => name)
+            .join(", ")})`,
+      )
+      .join("\n")}`,
+  );
+
+/** An agent that tests or tidies up must not stop or steer its own run by accident. */
+export function refuseOwnRun(runs: readonly Run[], runId: string | undefined): void {
+  const own = runs.find(({ id }) => id === process.env.ONLOOP_RUN);
+  if (own && !runId)
+    throw new InputError(`This command runs inside run ${own.id}. To control that run, add --run ${own.id}.`);
+}
+
+/** The loops that a controlling command is for. With `--all`, those of the current runs that `isWanted`. */
+export async function findTargets(
+  names: readonly string[],
+  { all, run }: { all?: boolean; run?: string },
+  isWanted = ({ live }: Sighting): boolean => live,
+): Promise<Sighting[]> {
+  if (Boolean(all) === names.length > 0)
+    throw new InputError(
+      all ? "Name loops or give --all, not both." : "Name a loop, or give --all. onloop status lists them.",
+    );
+  const targets = all ? (await currentLoops(runsInScope(run))).filter(isWanted) : await findLoops(names, run);
+  refuseOwnRun(
+    targets.map(({ loop }) => loop.run),
+    run,
+  );
+  return targets;
+}

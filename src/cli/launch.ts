@@ -1,0 +1,56 @@
+import { rmSync } from "node:fs";
+import { InputError } from "../loop/input-error.ts";
+import type { Draft } from "../plan/draft.ts";
+import type { Layout } from "../plan/layout.ts";
+import { originAt, parseOptions } from "../plan/parse-options.ts";
+import { checkPlan, type Plan, readPlan } from "../plan/plan.ts";
+import { JournalReader } from "../store/journal-reader.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { createLoop, createRun, listLoops, planPath, type Run, type StoredLoop, writeJson } from "../store/runs.ts";
+
+export const draftOfFlags = (options: Record<string, unknown>): Draft =>
+  parseOptions(options, { origin: originAt(process.cwd()), prefix: "--" });
+
+export const storeLoop = (run: Run, plan: Plan): StoredLoop =>
+  createLoop(run, { name: plan.name, group: plan.name, label: plan.label ?? null }, plan);
+
+export const storePlan = (loop: StoredLoop, plan: Plan): void => writeJson(planPath(loop.dir), plan);
+
+/** The stored plan with these changes, checked in the caller's environment. */
+export function replan(loop: StoredLoop, changes: Draft): Plan {
+  const plan = { ...readPlan(loop), ...changes } as Plan;
+  checkPlan(plan, loop.run.budget);
+  return plan;
+}
+
+/** A new run with a pane for each loop. If that fails, nothing of it stays. */
+export async function startRun(project: string, layout: string | null, { budget, plans }: Layout): Promise<Run> {
+  const [{ startInPanes }, { killServer }] = await Promise.all([import("./panes.ts"), import("../tmux/server.ts")]);
+  const run = createRun({ project, layout, budget });
+  try {
+    await startInPanes(
+      run,
+      plans.map((plan) => storeLoop(run, plan)),
+    );
+    return run;
+  } catch (error) {
+    await killServer(run);
+    if (listLoops(run).every(({ dir }) => new JournalReader(dir).refresh().iteration === 0))
+      rmSync(run.dir, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** Carries a loop on in this terminal, unless somebody else has since it was looked at. */
+export async function carryOnHere({ loop, state }: Sighting, plan: Plan): Promise<never> {
+  const { ownLoop } = await import("../runner/own.ts");
+  return ownLoop(loop, {
+    kind: "here",
+    prepare(): void {
+      if (new JournalReader(loop.dir).refresh().runner?.pid !== state.runner?.pid) {
+        throw new InputError(`${loop.name} has just been resumed by another command. See onloop status.`);
+      }
+      storePlan(loop, plan);
+    },
+  });
+}

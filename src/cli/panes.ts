@@ -1,0 +1,70 @@
+import { realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "shlex";
+import { sendCommand } from "../control/client.ts";
+import type { Environment } from "../loop/agent.ts";
+import type { Pane } from "../loop/events.ts";
+import { InputError } from "../loop/input-error.ts";
+import { findProgram, ownProgram } from "../process/programs.ts";
+import { START_TIMEOUT_MS } from "../store/liveness.ts";
+import { withLock } from "../store/lock.ts";
+import { makeProjectDir, type Run, type StoredLoop } from "../store/runs.ts";
+import { openPanes } from "../tmux/panes.ts";
+import { attach, isUp, startServer } from "../tmux/server.ts";
+import { print } from "./print.ts";
+
+/** Roomy enough for a grid, until a terminal attaches and says otherwise. */
+const DETACHED_SIZE = { columns: 200, rows: 50 };
+const KNOCK_MS = 15;
+
+export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+export async function runsThatAreUp(runs: readonly Run[]): Promise<Run[]> {
+  const up = await Promise.all(runs.map(isUp));
+  return runs.filter((_, index) => up[index]);
+}
+
+/** Commands that start panes take turns, so that two at once make one run, and one runner for each loop. */
+export const whileLaunching = <Result>(project: string, work: () => Promise<Result>): Promise<Result> =>
+  withLock(join(makeProjectDir(project), "launch.lock"), work);
+
+/** Gives each loop a pane, in the run's own tmux server, and returns once their runners own them. */
+export async function startInPanes(run: Run, loops: readonly StoredLoop[]): Promise<void> {
+  const { columns, rows } = process.stdout;
+  const size = columns && rows ? { columns, rows } : DETACHED_SIZE;
+  await startServer(run, { sidebar: [...ownProgram("onloop"), "sidebar", "--run", run.id], size });
+  const panes = await openPanes(
+    run,
+    loops.map(({ name, dir }) => ({ name, argv: [...ownProgram("runner"), dir] })),
+  );
+  await Promise.all(loops.map((loop, index) => handOver(loop, panes[index] as Pane)));
+}
+
+async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {
+  for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(KNOCK_MS)) {
+    const reply = await sendCommand(loop.dir, { verb: "start", env: process.env as Environment, pane });
+    if (reply?.ok) return;
+    if (reply) throw new InputError(`${loop.name} did not start: ${reply.text}`);
+  }
+  throw new InputError(`${loop.name} did not start. Its pane says why: onloop attach`);
+}
+
+/** How to call this very program, which after `npm start` is not on the PATH. */
+function ownName(): string {
+  const [, script] = ownProgram("onloop");
+  const installed = findProgram("onloop", process.env.PATH, "/");
+  if (installed && realpathSync(installed) === script) return "onloop";
+  const near = relative(process.cwd(), script);
+  return `node ${quote(near.startsWith("..") ? script : near)}`;
+}
+
+/** Attaches if there is a terminal and that is wanted, and says how to come back to a run that is still up. */
+export async function attachOrExplain(run: Run, detach: boolean | undefined): Promise<undefined> {
+  if (hasTerminal() && !detach) await attach(run);
+  if (!(await isUp(run))) return;
+  const onloop = ownName();
+  print(
+    `Run ${run.id} is up.\n  Watch and type:  ${onloop} attach\n  Look in:         ${onloop} status\n  Close it:        ${onloop} down`,
+  );
+}

@@ -1,0 +1,11 @@
+import { allFlag, command, MANY, runFlag } from "./command.ts";
+import { findTargets } from "./find.ts";
+import { tellLoops } from "./tell.ts";
+
+export default command({
+  usage: "LOOP… | --all",
+  example: "onloop pause tests",
+  words: [0, MANY],
+  flags: { ...allFlag, ...runFlag },
+  run: async ({ words, flags }) => tellLoops(await findTargets(words, flags), { verb: "pause" }),
+});

@@ -1,0 +1,79 @@
+import { excerpt, formatTime, formatUsd } from "../loop/format.ts";
+import type { Standing } from "../loop/status.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
+
+export const statusJson = (loops: readonly Sighting[]): unknown => ({
+  version: 1,
+  loops: loops.map(({ loop: { name, group, label, run, dir }, standing }) => ({
+    name,
+    group,
+    label,
+    run: run.id,
+    project: run.project,
+    ...standing,
+    dir,
+  })),
+});
+
+const wordFor = ({ state, outcome }: Standing): string => outcome ?? state;
+
+/** Such as `4 running, 1 needs-you, 1 complete, $3.20`. It holds nobody's text, so any status bar may show it. */
+export function statusLine(loops: readonly Sighting[]): string {
+  const words = loops.map(({ standing }) => wordFor(standing));
+  const counts = [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`);
+  const costs = loops.flatMap(({ standing }) => standing.costUsd ?? []);
+  const cost = costs.length > 0 ? [formatUsd(costs.reduce((sum, usd) => sum + usd))] : [];
+  return [...counts, ...cost].join(", ") || "no loops";
+}
+
+const STYLES: Readonly<Record<string, Style>> = {
+  running: "accent",
+  starting: "dim",
+  complete: "good",
+  finished: "good",
+  waiting: "warning",
+  paused: "warning",
+  stopped: "warning",
+};
+
+function detailOf({ reason, waitingUntil, pending, task, step, windows }: Standing): string {
+  const details = [
+    waitingUntil && `until ${formatTime(Date.parse(waitingUntil), Date.now())}`,
+    reason ?? (step !== "agent" && step),
+    pending && `will ${pending} after this iteration`,
+    task && `${task.id} ${task.title}`,
+    ...windows.map(({ name, percent }) => `${name} window ${Math.round(percent)}%`),
+  ];
+  return excerpt(harmless(details.filter(Boolean).join(" · ")), 300);
+}
+
+const cellsOf = ({ loop, standing }: Sighting): string[] => [
+  loop.name,
+  wordFor(standing),
+  `${standing.iteration}${standing.maxIterations ? `/${standing.maxIterations}` : ""}`,
+  standing.signal,
+  standing.costUsd === null ? "-" : formatUsd(standing.costUsd),
+  detailOf(standing),
+];
+
+export function statusTable(loops: readonly Sighting[]): string {
+  const header = ["LOOP", "STATE", "ITERATION", "SIGNAL", "COST", ""];
+  const widths = header.map((title, column) =>
+    Math.max(title.length, ...loops.map((loop) => cellsOf(loop)[column]?.length ?? 0)),
+  );
+  const colour = (style: Style, text: string): string => (wantsColour() ? paint(style, text) : text);
+  const row = (cells: readonly string[], state: Style): string =>
+    cells
+      .map((cell, column) => colour(column === 1 ? state : "plain", cell.padEnd(widths[column] ?? 0)))
+      .join("  ")
+      .trimEnd();
+  return [...new Set(loops.map(({ loop }) => loop.run.id))]
+    .map((id) => {
+      const members = loops.filter(({ loop }) => loop.run.id === id);
+      const title = `${colour("bold", `run ${id}`)}  ${harmless(members[0]?.loop.run.project ?? "")}`;
+      const rows = members.map((loop) => row(cellsOf(loop), STYLES[wordFor(loop.standing)] ?? "bad"));
+      return [title, colour("dim", row(header, "plain")), ...rows].join("\n");
+    })
+    .join("\n\n");
+}

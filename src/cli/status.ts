@@ -1,0 +1,33 @@
+import * as is from "../plan/values.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { listRuns } from "../store/runs.ts";
+import { command, jsonFlag, runFlag } from "./command.ts";
+import { currentLoops, runsInScope } from "./find.ts";
+import { print, printJson } from "./print.ts";
+import { statusJson, statusLine, statusTable } from "./status-text.ts";
+
+async function ofEveryProject(): Promise<Sighting[]> {
+  const runs = listRuns();
+  const projects = [...new Set(runs.map(({ project }) => project))];
+  return (
+    await Promise.all(projects.map((project) => currentLoops(runs.filter((run) => run.project === project))))
+  ).flat();
+}
+
+export default command({
+  usage: "[--json | --line] [--all]",
+  example: "onloop status --json",
+  words: [0, 0],
+  flags: {
+    ...jsonFlag,
+    line: { kind: is.toggle, help: "One short line, for a status bar" },
+    all: { kind: is.toggle, help: "Every project on this machine" },
+    ...runFlag,
+  },
+  async run({ flags }): Promise<undefined> {
+    const loops = await (flags.all && !flags.run ? ofEveryProject() : currentLoops(runsInScope(flags.run)));
+    if (flags.json) return printJson(statusJson(loops));
+    if (flags.line) return print(statusLine(loops));
+    return print(loops.length > 0 ? statusTable(loops) : "No loop has run here. Try onloop demo, or onloop --help.");
+  },
+});

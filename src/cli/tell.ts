@@ -1,0 +1,27 @@
+import { sendCommand } from "../control/client.ts";
+import type { Command } from "../control/verbs.ts";
+import { INPUT_ERROR_EXIT_CODE } from "../loop/input-error.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { print } from "./print.ts";
+
+/** Gives each loop the command, and prints what came of it. Stopping a loop that is not running is no error. */
+export async function tellLoops(targets: readonly Sighting[], command: Command): Promise<number> {
+  if (targets.length === 0) {
+    print("No loop is running.");
+    return command.verb === "send" ? INPUT_ERROR_EXIT_CODE : 0;
+  }
+  const replies = await Promise.all(targets.map(({ loop, live }) => (live ? sendCommand(loop.dir, command) : null)));
+  let exitCode = 0;
+  for (const [index, { loop }] of targets.entries()) {
+    const reply = replies[index];
+    if (reply?.ok) print(`${loop.name} ${reply.text}`);
+    else if (command.verb === "stop" && (!reply || reply.text === "has ended")) print(`${loop.name} is not running`);
+    else {
+      console.error(
+        `onloop: ${loop.name} ${reply?.text ?? `is not running. Carry it on with: onloop resume ${loop.name}`}`,
+      );
+      exitCode = INPUT_ERROR_EXIT_CODE;
+    }
+  }
+  return exitCode;
+}

@@ -1,0 +1,63 @@
+import { InputError } from "../loop/input-error.ts";
+import { isUnfinished } from "../loop/state.ts";
+import type { Draft } from "../plan/draft.ts";
+import { findLayout, readLayout } from "../plan/layout.ts";
+import { OPTION_GROUPS } from "../plan/options.ts";
+import * as is from "../plan/values.ts";
+import { listRuns, type Run } from "../store/runs.ts";
+import { checkTmux } from "../tmux/server.ts";
+import { command, detachFlag } from "./command.ts";
+import { currentProject, lookAtRuns } from "./find.ts";
+import { draftOfFlags, replan, startRun, storePlan } from "./launch.ts";
+import { attachOrExplain, runsThatAreUp, startInPanes, whileLaunching } from "./panes.ts";
+import { print } from "./print.ts";
+
+export default command({
+  usage: "[LAYOUT] [--detach] [--set K=V] [--resume] [options for every loop]",
+  example: "onloop up nightly.toml --set pr=123 --detach",
+  words: [0, 1],
+  flags: { set: { kind: is.many(is.command("K=V")), help: "Set one of the layout's [vars]" }, ...detachFlag },
+  options: OPTION_GROUPS,
+  takesAgentArgs: true,
+  async run({ words: [name], flags, options, rest }): Promise<undefined> {
+    const { resume, ...draft } = { ...draftOfFlags(options), ...(rest.length > 0 && { agentArgs: rest }) };
+    if (draft.id) throw new InputError("--id names one loop. In a layout, the table's name does that.");
+    const project = currentProject();
+    const runs = (): Run[] =>
+      listRuns(project).filter(({ layout }) => (resume && !name) || layout === findLayout(name).id);
+    const [before] = draft.dryRun ? [] : await runsThatAreUp(runs());
+    if (before && !resume) return joinRun(before, flags.detach);
+
+    // Read before anything is made, so that a bad layout leaves nothing behind.
+    const canResume = resume && !draft.dryRun && (await hasWorkLeft(runs()[0]));
+    const layout = canResume || before ? null : readLayout(findLayout(name), flags.set ?? [], draft);
+    if (layout?.plans.some(({ dryRun }) => dryRun))
+      return (await import("./dry-run.ts")).printDryRun(layout.plans, layout.budget);
+    await checkTmux();
+    const run = await whileLaunching(project, async () => {
+      if (!layout) return bringBack((canResume ? runs()[0] : before) as Run, draft);
+      return (await runsThatAreUp(runs()))[0] ?? startRun(project, findLayout(name).id, layout);
+    });
+    return attachOrExplain(run, flags.detach);
+  },
+});
+
+async function joinRun(run: Run, detach: boolean | undefined): Promise<undefined> {
+  const isIdle = !(await lookAtRuns([run])).some(({ live }) => live);
+  print(
+    `This layout is up already${isIdle ? ", and none of its loops is running" : ""}. To start it afresh, run onloop down first.`,
+  );
+  return attachOrExplain(run, detach);
+}
+
+const hasWorkLeft = async (run: Run | undefined): Promise<boolean> =>
+  run !== undefined && (await lookAtRuns([run])).some(({ state }) => isUnfinished(state));
+
+async function bringBack(run: Run, changes: Draft): Promise<Run> {
+  const loops = (await lookAtRuns([run]))
+    .filter(({ live, state }) => !live && isUnfinished(state))
+    .map(({ loop }) => loop);
+  for (const [loop, plan] of loops.map((loop) => [loop, replan(loop, changes)] as const)) storePlan(loop, plan);
+  await startInPanes(run, loops);
+  return run;
+}

@@ -1,0 +1,93 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import type { Budget } from "../loop/budget.ts";
+import { InputError } from "../loop/input-error.ts";
+import { packagePath } from "../process/programs.ts";
+import { type Draft, mergeDrafts, parseDraft, parseVariables, userDefaults } from "./draft.ts";
+import { BUDGETS } from "./options.ts";
+import { at, parseOptions } from "./parse-options.ts";
+import { checkPlan, makePlan, type Plan } from "./plan.ts";
+import { fillIn } from "./prompt.ts";
+import { didYouMean } from "./suggest.ts";
+import { readToml, tableOf } from "./toml.ts";
+import * as is from "./values.ts";
+
+export const MAX_LOOPS = 64;
+const DEFAULT_LAYOUT = "onloop.toml";
+const BUILT_IN_VARS = ["iteration", "task", "try"];
+
+export interface LayoutFile {
+  /** Its absolute path, or its name if it is built in. */
+  id: string;
+  path: string;
+  shownAs: string;
+  baseDir: string;
+}
+
+export interface Layout {
+  budget: Budget;
+  plans: Plan[];
+}
+
+export const builtInLayouts = (): string[] =>
+  readdirSync(packagePath("layouts")).map((file) => basename(file, ".toml"));
+
+export function findLayout(name = DEFAULT_LAYOUT): LayoutFile {
+  const path = [name, `${name}.toml`].map((file) => resolve(file)).find((file) => is.typeOfPath(file) === "file");
+  if (path) return { id: path, path, shownAs: name, baseDir: dirname(path) };
+  const builtIn = builtInLayouts();
+  if (builtIn.includes(name))
+    return { id: name, path: packagePath(`layouts/${name}.toml`), shownAs: name, baseDir: process.cwd() };
+  const problem = existsSync(name) ? `${name} is not a file.` : `There is no layout ${name} here.`;
+  throw new InputError(
+    `${problem}${didYouMean(name, builtIn)} Name a TOML file, or a built-in layout: ${builtIn.join(", ")}.`,
+  );
+}
+
+/** Every loop's plan, checked. `settings` are the `K=V` of `--set`, and `flags` win over the layout, as it does over `usual`. */
+export function readLayout(
+  { path, shownAs, baseDir }: LayoutFile,
+  settings: readonly string[],
+  flags: Draft,
+  usual = userDefaults(),
+): Layout {
+  const tables = readToml(path, shownAs, ["run", "vars", "defaults", "loops"]);
+  const vars = setVars(parseVariables(tables.vars, `${shownAs}: vars`), settings, shownAs);
+  const origin = { baseDir, fill: (text: string): string => fillIn(text, vars) };
+  const budget: Budget = parseOptions(tables.run, { origin, prefix: `${shownAs}: run.`, table: BUDGETS });
+  const defaults = mergeDrafts(usual, parseDraft(tables.defaults, `${shownAs}: defaults`, origin));
+
+  const loops = Object.entries(tables.loops);
+  if (loops.length === 0) throw new InputError(`${shownAs} names no loop. Add a [loops.NAME] table with a prompt.`);
+  if (loops.length > MAX_LOOPS)
+    throw new InputError(`${shownAs} has ${loops.length} loops, and a run can have ${MAX_LOOPS}. Split it.`);
+  const plans = loops.map(([key, table]) => {
+    const place = `${shownAs}: loops.${key}`;
+    const id = at(place, () => is.name.parse(key, origin));
+    const plan = makePlan(
+      mergeDrafts(defaults, { id }, parseDraft(tableOf(table, place), place, origin), flags),
+      baseDir,
+      vars,
+    );
+    at(place, () => checkPlan(plan, budget));
+    return plan;
+  });
+  const names = plans.map(({ name }) => name.toLowerCase());
+  const twice = names.find((name, index) => names.indexOf(name) !== index);
+  if (twice) throw new InputError(`${shownAs}: two loops are named ${twice}. Rename one.`);
+  return { budget, plans };
+}
+
+function setVars(vars: Record<string, string>, settings: readonly string[], shownAs: string): Record<string, string> {
+  const reserved = BUILT_IN_VARS.find((name) => Object.hasOwn(vars, name));
+  if (reserved)
+    throw new InputError(`${shownAs}: vars.${reserved}: onloop fills in {{${reserved}}} itself. Choose another name.`);
+  const set = settings.map((setting) => {
+    const [name = "", ...value] = setting.split("=");
+    if (value.length === 0) throw new InputError(`--set ${setting} has no value. Write --set ${name}=VALUE.`);
+    if (Object.hasOwn(vars, name)) return [name, value.join("=")];
+    const fix = didYouMean(name, Object.keys(vars)) || " Add it under [vars].";
+    throw new InputError(`--set: ${shownAs} has no var named ${name}.${fix}`);
+  });
+  return { ...vars, ...Object.fromEntries(set) };
+}

@@ -1,0 +1,151 @@
+import { promptPart } from "./prompt-lookup.ts";
+import * as is from "./values.ts";
+
+export interface Option<Value = unknown> {
+  kind: is.Kind<Value>;
+  help: string;
+  alias?: string;
+  /** As it would be written in a layout. */
+  default?: unknown;
+}
+
+const THE_LOOP = {
+  id: { kind: is.name, help: "The loop's name. Without it, that of its first prompt file, or loop" },
+  label: { kind: is.text("TEXT"), help: "A caption for the sidebar" },
+  workdir: { kind: is.folder, help: "The folder that the agent and the hooks run in" },
+  iterations: { kind: is.limit(is.count(0)), alias: "n", help: "How many iterations to run; 0 is no limit" },
+  delay: { kind: is.delay, default: 0, help: "The pause between iterations. A bare number is minutes" },
+  verbose: { kind: is.toggle, default: false, alias: "v", help: "Show tool input and output in full" },
+  "dry-run": { kind: is.toggle, default: false, help: "Print the plan, the command and the prompt, and start nothing" },
+  log: { kind: is.outputFile, help: "Append a copy of the journal to this file" },
+  resume: {
+    kind: is.toggle,
+    default: false,
+    help: "Carry on the latest unfinished loop of this id or log, if there is one",
+  },
+} satisfies Record<string, Option>;
+
+const THE_AGENT = {
+  provider: { kind: is.text("NAME"), default: "claude", help: "The agent, driven through its own protocol" },
+  command: { kind: is.program, help: "A program to run in place of the provider's own" },
+  "agent-cmd": {
+    kind: is.command("TEMPLATE"),
+    help: "Any program, run without a shell. {prompt}, {prompt_file}, {model} and {workdir} are filled in; with neither prompt placeholder, the prompt is stdin",
+  },
+  model: { kind: is.text("NAME"), help: "The model" },
+  trust: {
+    kind: is.toggle,
+    default: false,
+    help: "Skip the agent's permission checks. Without it: edits, local commits and --verify",
+  },
+  plan: { kind: is.toggle, default: false, help: "Let the agent read and plan, but change nothing" },
+  "system-prompt": { kind: promptPart, help: "Added to the agent's system prompt" },
+  "allowed-tools": { kind: is.tools, default: [], help: "More tools that the agent may use, parted by commas" },
+  "disallowed-tools": { kind: is.tools, default: [], help: "Tools that the agent may not use" },
+  "max-turns": { kind: is.limit(is.count(0)), help: "The most model turns in one attempt" },
+  "mcp-config": { kind: is.fileOrJson, help: "MCP servers for the agent" },
+} satisfies Record<string, Option>;
+
+const WHEN_IT_IS_DONE = {
+  "stop-signal": {
+    kind: is.many(is.signalText),
+    help: "What the agent says when all is done, in place of the defaults",
+  },
+  "stuck-signal": { kind: is.many(is.signalText), help: "What it says when it cannot go on, in place of the defaults" },
+  marker: { kind: is.signalText, help: "What it says to end the iteration, even if it stays alive" },
+  verify: {
+    kind: is.command(),
+    help: "A claim of done counts only if this exits 0; its output goes into the next prompt",
+  },
+  "stop-when": { kind: is.command(), help: "Complete when this exits 0 after an iteration" },
+  "cmd-before": { kind: is.command(), help: "Runs before each agent. If it fails, so does the iteration" },
+  "cmd-after": { kind: is.command(), help: "Runs after each agent. If it fails, that is a warning" },
+} satisfies Record<string, Option>;
+
+const FAILURES = {
+  "on-failure": {
+    kind: is.choice(["continue", "retry", "stop"] as const),
+    default: "continue",
+    help: "After a failed iteration: go on to the next, run this one again, or end the loop",
+  },
+  retries: { kind: is.count(0), default: 2, help: "How often --on-failure retry runs one iteration again" },
+  "retry-prompt": { kind: promptPart, help: "Put before the prompt on a retry" },
+  "max-failures": {
+    kind: is.count(0),
+    default: 3,
+    help: "Failed iterations in a row that end the loop; 0 is no limit",
+  },
+  backoff: {
+    kind: is.duration,
+    default: "5s",
+    help: "The first wait after a failure. It doubles up to 10m, plus up to a quarter",
+  },
+  timeout: { kind: is.limit(is.duration), help: "The longest that one attempt may take" },
+  "idle-timeout": {
+    kind: is.duration,
+    default: "20m",
+    help: "The longest that an attempt may be silent; 0 is no limit",
+  },
+  "max-stalls": {
+    kind: is.count(0),
+    default: 5,
+    help: "Iterations in a row that may change nothing in git; 0 is no limit",
+  },
+  "keep-process": {
+    kind: is.many(is.pattern),
+    default: [],
+    help: "Spare a process whose command line matches when its attempt ends",
+  },
+} satisfies Record<string, Option>;
+
+/** These may also stand under `[run]`. */
+export const BUDGETS = {
+  "max-cost": { kind: is.limit(is.amount("USD")), help: "The most to spend, in dollars" },
+  "max-tokens": { kind: is.limit(is.count(0)), help: "The most tokens to use, cached ones included" },
+  "max-time": { kind: is.limit(is.duration), help: "The longest to run. Waits count; pauses and downtime do not" },
+} satisfies Record<string, Option>;
+
+const LIMITS = {
+  "max-wait": {
+    kind: is.limit(is.duration),
+    help: "The longest wait for one limit, past which the loop ends as limited",
+  },
+  "max-usage": {
+    kind: is.limit(is.amount("PERCENT", 100)),
+    help: "Wait for the reset once a subscription window is this full",
+  },
+  "limit-pattern": { kind: is.many(is.pattern), default: [], help: "A quota message that onloop does not know" },
+  "limit-group": {
+    kind: is.text("NAME"),
+    help: "Who shares a pause. Without it, loops with the same credentials or --agent-cmd",
+  },
+  stagger: { kind: is.duration, default: "3s", help: "The gap between launches after a shared pause" },
+  notify: {
+    kind: is.many(is.command("TARGET")),
+    default: [],
+    help: "Alert desktop, slack:URL, ntfy:URL, webhook:URL or cmd:COMMAND",
+  },
+} satisfies Record<string, Option>;
+
+/** The one table behind the flags, the layout keys, `--help` and the reference page. */
+export const OPTION_GROUPS: Readonly<Record<string, Readonly<Record<string, Option>>>> = {
+  "The loop": THE_LOOP,
+  "The agent": THE_AGENT,
+  "Signals, checks and hooks": WHEN_IT_IS_DONE,
+  "Failures, hangs and stalls": FAILURES,
+  Budgets: BUDGETS,
+  "Limits and alerts": LIMITS,
+};
+
+export const OPTIONS = { ...THE_LOOP, ...THE_AGENT, ...WHEN_IT_IS_DONE, ...FAILURES, ...BUDGETS, ...LIMITS };
+
+type Table = typeof OPTIONS;
+type CamelCase<Name> = Name extends `${infer Head}-${infer Tail}` ? `${Head}${Capitalize<CamelCase<Tail>>}` : Name;
+type ValueOf<Name extends keyof Table> = ReturnType<Table[Name]["kind"]["parse"]>;
+
+/** Every option's parsed value, under its name in camel case. Durations are in milliseconds. */
+export type Options = {
+  [Name in keyof Table as CamelCase<Name>]: Table[Name] extends { default: unknown }
+    ? ValueOf<Name>
+    : ValueOf<Name> | undefined;
+};

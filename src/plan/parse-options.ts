@@ -1,0 +1,46 @@
+import { InputError } from "../loop/input-error.ts";
+import { OPTIONS, type Option, type Options } from "./options.ts";
+import { didYouMean } from "./suggest.ts";
+import type { Origin } from "./values.ts";
+
+export const originAt = (baseDir: string): Origin => ({ baseDir, fill: (text) => text });
+
+/** Runs `work`, and puts the place before the message of any `InputError` that it throws. */
+export function at<Result>(place: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+  }
+}
+
+const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+
+interface Reading {
+  origin: Origin;
+  /** Goes before a key to name its place: `--`, or `onloop.toml: loops.ci.`. */
+  prefix: string;
+  table?: Readonly<Record<string, Option>>;
+  /** Other keys that may stand beside the options, for suggestions. */
+  otherKeys?: readonly string[];
+}
+
+export function parseOptions(raw: Readonly<Record<string, unknown>>, reading: Reading): Partial<Options> {
+  const { origin, prefix, otherKeys = [] } = reading;
+  const table: Readonly<Record<string, Option>> = reading.table ?? OPTIONS;
+  const parse = (key: string, value: unknown): unknown => {
+    const option = Object.hasOwn(table, key) ? table[key] : undefined;
+    if (option) return option.kind.parse(value, origin);
+    throw new InputError(`unknown key.${didYouMean(key, [...Object.keys(table), ...otherKeys]) || " Remove it."}`);
+  };
+  return Object.fromEntries(
+    Object.entries(raw).map(([key, value]) => [camelCase(key), at(prefix + key, () => parse(key, value))]),
+  );
+}
+
+export function defaultOptions(): Options {
+  const written = Object.entries<Option>(OPTIONS).flatMap(([name, option]) =>
+    "default" in option ? [[name, option.default]] : [],
+  );
+  return parseOptions(Object.fromEntries(written), { origin: originAt("/"), prefix: "" }) as Options;
+}

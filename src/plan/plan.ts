@@ -1,0 +1,110 @@
+import { basename, extname } from "node:path";
+import { childEnvironment } from "../agents/environment.ts";
+import { providerFor } from "../agents/providers.ts";
+import type { Agent, Environment } from "../loop/agent.ts";
+import type { Budget } from "../loop/budget.ts";
+import { InputError } from "../loop/input-error.ts";
+import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, type Signals } from "../loop/signals.ts";
+import { checkTarget } from "../notify/targets.ts";
+import { planPath, readJson } from "../store/runs.ts";
+import type { Draft } from "./draft.ts";
+import type { Options } from "./options.ts";
+import { at, defaultOptions } from "./parse-options.ts";
+import { composePrompt, mentionedTexts, readParts } from "./prompt.ts";
+import type { PromptPart } from "./prompt-lookup.ts";
+
+/** All that is needed to run one loop, with every path absolute. It is stored with the loop, for `resume`. */
+export interface Plan extends Options {
+  name: string;
+  workdir: string;
+  prompt: readonly PromptPart[];
+  vars: Readonly<Record<string, string>>;
+  /** The layout's own `env` table. The caller's environment is never part of a plan. */
+  env: Readonly<Record<string, string>>;
+  agentArgs: readonly string[];
+}
+
+export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {}): Plan {
+  const { prompt = [], env = {}, agentArgs = [] } = draft;
+  return {
+    ...defaultOptions(),
+    ...draft,
+    name: draft.id ?? nameAfter(prompt),
+    workdir: draft.workdir ?? workdir,
+    prompt,
+    vars,
+    env,
+    agentArgs,
+  };
+}
+
+/** Options that were added after the plan was stored get their defaults. */
+export const readPlan = ({ dir }: { dir: string }): Plan => ({ ...defaultOptions(), ...readJson<Plan>(planPath(dir)) });
+
+function nameAfter(prompt: readonly PromptPart[]): string {
+  const path = prompt.find((part) => part.kind === "file")?.path ?? "";
+  return (
+    basename(path, extname(path))
+      .replace(/[^\w-]+/g, "-")
+      .replace(/^-+/, "")
+      .slice(0, 40)
+      .toLowerCase() || "loop"
+  );
+}
+
+export const signalsOf = ({ stopSignal, stuckSignal, marker }: Plan): Signals => ({
+  complete: stopSignal ?? DEFAULT_COMPLETE_SIGNALS,
+  stuck: stuckSignal ?? DEFAULT_STUCK_SIGNALS,
+  marker: marker ? [marker] : [],
+});
+
+export const firstPrompt = (plan: Plan): Buffer =>
+  composePrompt(readParts(plan.prompt), { ...plan.vars, iteration: "1", try: "1", task: "" }, []);
+
+export const systemPromptOf = ({ systemPrompt, vars }: Plan): string | undefined =>
+  systemPrompt && composePrompt(readParts([systemPrompt]), vars, []).toString();
+
+/** Whether running out of iterations would be falling short. */
+export function hasGoal(plan: Plan): boolean {
+  if (plan.stopSignal || plan.stuckSignal || plan.stopWhen) return true;
+  const { complete, stuck } = signalsOf(plan);
+  const prompt = `${firstPrompt(plan)}\n${systemPromptOf(plan) ?? ""}`;
+  const texts = [prompt, ...mentionedTexts(prompt, plan.workdir)];
+  return [...complete, ...stuck].some((signal) => texts.some((text) => text.includes(signal)));
+}
+
+/** What the loop's agents and hooks start from. */
+export const environmentOf = (plan: Plan): Environment => ({ ...childEnvironment(process.env), ...plan.env });
+
+export const agentOf = (plan: Plan): Agent =>
+  providerFor(plan).configure({ ...plan, systemPrompt: systemPromptOf(plan) }, environmentOf(plan));
+
+/** Throws an `InputError` for anything that would keep this plan from running as asked, here and now. */
+export function checkPlan(plan: Plan, runBudget: Budget): void {
+  if (plan.prompt.length === 0)
+    throw new InputError(
+      'There is no prompt. Give its text or a file, as in: onloop loop @task.md, or prompt = "@task.md"',
+    );
+  if (plan.trust && plan.plan)
+    throw new InputError("--trust allows everything and --plan allows no change. Choose one.");
+  if (plan.retryPrompt && plan.onFailure !== "retry")
+    throw new InputError("--retry-prompt is for retries. Add --on-failure retry.");
+  const prompt = firstPrompt(plan);
+  if (prompt.toString().trim() === "") throw new InputError("The prompt is empty. Write what the agent should do.");
+  const agent = agentOf(plan);
+  agent.checkPrompt(prompt);
+  const metered = {
+    "--max-cost": plan.maxCost,
+    "--max-tokens": plan.maxTokens,
+    "--max-usage": plan.maxUsage,
+    "The run's max-cost": runBudget.maxCost,
+    "The run's max-tokens": runBudget.maxTokens,
+  };
+  const [budget] = Object.entries(metered).find(([, value]) => value !== undefined) ?? [];
+  if (budget && !agent.reportsUsage) {
+    throw new InputError(
+      `${budget} cannot be enforced, because ${agent.about.name} does not report what it uses. Use --max-time or -n.`,
+    );
+  }
+  for (const target of plan.notify) at("--notify", () => checkTarget(target, environmentOf(plan)));
+}

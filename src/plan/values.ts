@@ -1,0 +1,215 @@
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import parseDuration from "parse-duration";
+import { excerpt } from "../loop/format.ts";
+import { InputError, messageOf } from "../loop/input-error.ts";
+
+/** Where a value was written. */
+export interface Origin {
+  /** The folder that its paths are relative to. */
+  baseDir: string;
+  /** Fills in the layout's `{{vars}}`. */
+  fill(text: string): string;
+}
+
+/** One kind of option value. `parse` gets a flag's text or a TOML value, and throws an `InputError` with the fix. */
+export interface Kind<Value> {
+  /** Its name in `--help`. Null for a switch. */
+  placeholder: string | null;
+  repeats?: boolean;
+  parse(raw: unknown, origin: Origin): Value;
+}
+
+export function refuse(raw: unknown, problem: string): never {
+  throw new InputError(`${excerpt(JSON.stringify(raw) ?? String(raw), 80)} ${problem}`);
+}
+
+export function textOf(raw: unknown): string {
+  if (typeof raw !== "string") refuse(raw, "is not text. Put it in quotes.");
+  if (raw.trim() === "") refuse(raw, "is empty. Give a value, or leave the option out.");
+  if (raw.includes("\0")) refuse(raw, "holds a NUL character. Remove it.");
+  return raw;
+}
+
+export const toggle: Kind<boolean> = {
+  placeholder: null,
+  parse: (raw) =>
+    typeof raw === "boolean" ? raw : refuse(raw, "is not true or false. Write one of them, with no quotes."),
+};
+
+export const text = (placeholder: string): Kind<string> => ({
+  placeholder,
+  parse: (raw, { fill }) => fill(textOf(raw)),
+});
+
+/** Vars are never filled into a command: they reach it as `$ONLOOP_VAR_NAME`. */
+export const command = (placeholder = "CMD"): Kind<string> => ({ placeholder, parse: textOf });
+
+export const name: Kind<string> = {
+  placeholder: "NAME",
+  parse: (raw) =>
+    /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,47}$/u.test(textOf(raw))
+      ? textOf(raw)
+      : refuse(raw, "cannot be a name. Use up to 48 letters, digits, dots, dashes and underscores."),
+};
+
+export const signalText: Kind<string> = {
+  placeholder: "TEXT",
+  parse: (raw, { fill }) =>
+    textOf(raw).trim().includes("\n") ? refuse(raw, "must be one line.") : fill(textOf(raw)).trim(),
+};
+
+export const choice = <Word extends string>(words: readonly Word[], offered = words): Kind<Word> => ({
+  placeholder: offered.join("|"),
+  parse: (raw) => words.find((word) => word === raw) ?? refuse(raw, `is not one of: ${offered.join(", ")}.`),
+});
+
+function numberOf(raw: unknown, { fill }: Origin): number {
+  if (typeof raw === "number") return raw;
+  return typeof raw === "string" && /^(\d+\.?\d*|\.\d+)$/.test(fill(raw)) ? Number(fill(raw)) : Number.NaN;
+}
+
+export const count = (least: 0 | 1): Kind<number> => ({
+  placeholder: "N",
+  parse(raw, origin): number {
+    const value = numberOf(raw, origin);
+    return Number.isSafeInteger(value) && value >= least
+      ? value
+      : refuse(raw, `is not a whole number of ${least} or more.`);
+  },
+});
+
+export const amount = (placeholder: string, most = Number.MAX_VALUE): Kind<number> => ({
+  placeholder,
+  parse(raw, origin): number {
+    const value = numberOf(raw, origin);
+    const range = most === Number.MAX_VALUE ? "" : ` and up to ${most}`;
+    return value >= 0 && value <= most
+      ? value
+      : refuse(raw, `is not a plain number from 0${range}. Write it like 12.5.`);
+  },
+});
+
+/** For a limit, 0 means none. */
+export const limit = (kind: Kind<number>): Kind<number | undefined> => ({
+  ...kind,
+  parse: (raw, origin) => kind.parse(raw, origin) || undefined,
+});
+
+/** The library also reads much that is no duration, such as "5 apples". */
+const DURATION = /^(\d+(\.\d+)?(ms|s|m|h|d))+$/;
+
+export const duration: Kind<number> = {
+  placeholder: "DURATION",
+  parse(raw, origin): number {
+    const bare = numberOf(raw, origin);
+    if (bare === 0) return 0;
+    if (bare > 0) refuse(String(bare), `has no unit. Write "${bare}s" or "${bare}m".`);
+    const written = typeof raw === "string" ? origin.fill(raw) : "";
+    const ms = DURATION.test(written) ? parseDuration(written) : null;
+    return ms !== null && ms < 1e13
+      ? Math.round(ms)
+      : refuse(raw, "is not a duration. Write it like 90s, 5m, 1h30m or 200ms.");
+  },
+};
+
+export interface Delay {
+  ms: number;
+  /** It was written with no unit, which means minutes, and the banner says so. */
+  bare: boolean;
+}
+
+export const delay: Kind<Delay> = {
+  placeholder: "DURATION",
+  parse(raw, origin): Delay {
+    const minutes = numberOf(raw, origin);
+    return { ms: duration.parse(minutes > 0 ? `${minutes}m` : raw, origin), bare: minutes > 0 };
+  },
+};
+
+export const pattern: Kind<string> = {
+  placeholder: "REGEX",
+  parse(raw): string {
+    const source = textOf(raw);
+    try {
+      new RegExp(source);
+    } catch (error) {
+      refuse(
+        raw,
+        `is not a regular expression (${messageOf(error).split(": ").at(-1)}). Escape special characters with \\.`,
+      );
+    }
+    return source;
+  },
+};
+
+export const pathOf = (raw: unknown, { baseDir, fill }: Origin): string =>
+  resolve(baseDir, fill(textOf(raw)).replace(/^~(?=\/|$)/, homedir()));
+
+export function typeOfPath(path: string): "folder" | "file" | null {
+  try {
+    return statSync(path).isDirectory() ? "folder" : "file";
+  } catch {
+    return null;
+  }
+}
+
+export const folder: Kind<string> = {
+  placeholder: "DIR",
+  parse(raw, origin): string {
+    const path = pathOf(raw, origin);
+    return typeOfPath(path) === "folder"
+      ? path
+      : refuse(raw, `is not a folder (${path}). Create it, or correct the path.`);
+  },
+};
+
+export const existingFile: Kind<string> = {
+  placeholder: "FILE",
+  parse(raw, origin): string {
+    const path = pathOf(raw, origin);
+    return typeOfPath(path) === "file" ? path : refuse(raw, `is not a file (${path}). Create it, or correct the path.`);
+  },
+};
+
+export const outputFile: Kind<string> = {
+  placeholder: "FILE",
+  parse(raw, origin): string {
+    const path = pathOf(raw, origin);
+    if (typeOfPath(path) === "folder") refuse(raw, "is a folder. Name a file.");
+    return typeOfPath(dirname(path)) === "folder"
+      ? path
+      : refuse(raw, `cannot be written. Create the folder ${dirname(path)}.`);
+  },
+};
+
+export const fileOrJson: Kind<string> = {
+  placeholder: "FILE",
+  parse: (raw, origin) => (textOf(raw).trimStart().startsWith("{") ? textOf(raw) : existingFile.parse(raw, origin)),
+};
+
+export const program: Kind<string> = {
+  placeholder: "BIN",
+  parse: (raw, origin) => (textOf(raw).includes("/") ? pathOf(raw, origin) : textOf(raw)),
+};
+
+/** A repeated flag, or in a layout one value or an array. */
+export const many = <Value>(kind: Kind<Value>): Kind<readonly Value[]> => ({
+  placeholder: kind.placeholder,
+  repeats: true,
+  parse: (raw, origin) => [raw].flat().map((item) => kind.parse(item, origin)),
+});
+
+/** Commas part the tools, except within brackets: `Read,Bash(git log --format=%h,%s)`. */
+export const tools: Kind<readonly string[]> = {
+  placeholder: "LIST",
+  repeats: true,
+  parse: (raw, { fill }) =>
+    [raw].flat().flatMap((item) =>
+      fill(textOf(item))
+        .split(/,(?![^(]*\))/)
+        .map((tool) => tool.trim())
+        .filter(Boolean),
+    ),
+};

@@ -1,0 +1,58 @@
+import type { Agent } from "../loop/agent.ts";
+import type { Budget } from "../loop/budget.ts";
+import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
+import { describeTarget } from "../notify/targets.ts";
+import { hasGoal, type Plan, signalsOf } from "../plan/plan.ts";
+
+const present = (items: readonly (string | false | 0 | undefined)[]): string => items.filter(Boolean).join(", ");
+
+const budgetText = ({ maxCost, maxTokens, maxTime }: Budget): string =>
+  present([
+    maxCost && formatUsd(maxCost),
+    maxTokens && formatCount(maxTokens, "token"),
+    maxTime && formatDuration(maxTime),
+  ]);
+
+function limitsText(plan: Plan, runBudget: Budget): string {
+  const forRun = budgetText(runBudget);
+  return present([
+    plan.iterations ? formatCount(plan.iterations, "iteration") : "no iteration limit",
+    budgetText(plan),
+    forRun && `${forRun} for the run`,
+    !plan.maxCost && !runBudget.maxCost && "no cost limit",
+    plan.maxUsage && `${plan.maxUsage}% of a usage window`,
+    plan.timeout && `${formatDuration(plan.timeout)} an attempt`,
+    plan.idleTimeout && `${formatDuration(plan.idleTimeout)} idle`,
+  ]);
+}
+
+function goalText(plan: Plan): string {
+  if (!hasGoal(plan)) return "";
+  return present([
+    plan.stopWhen
+      ? `${plan.stopWhen} exits 0`
+      : `the agent says ${plan.stopSignal ? signalsOf(plan).complete.join(" or ") : "a complete signal"}`,
+    plan.verify && `checked by ${plan.verify}`,
+  ]);
+}
+
+/** What a person should know before the first iteration, so that nobody learns it from a bill. */
+export function bannerRows(plan: Plan, { about }: Agent, runBudget: Budget): [string, string][] {
+  const { ms, bare } = plan.delay;
+  const rows: [string, string][] = [
+    ["agent", about.name],
+    ["model", about.model],
+    ["permissions", about.permissions],
+    ["paid by", about.payer],
+    ["limits", limitsText(plan, runBudget)],
+    ["goal", goalText(plan)],
+    [
+      "delay",
+      bare
+        ? `${formatCount(ms / 60_000, "minute")} (a bare number means minutes)`
+        : present([ms && formatDuration(ms)]),
+    ],
+    ["alerts", present(plan.notify.map(describeTarget))],
+  ];
+  return rows.filter(([, text]) => text !== "");
+}

@@ -1,0 +1,11 @@
+// The program in a loop's pane. It is apart from the CLI so that it loads only what a runner needs.
+import { INPUT_ERROR_EXIT_CODE, messageOf } from "../loop/input-error.ts";
+import { openLoop } from "../store/runs.ts";
+import { ownLoop } from "./own.ts";
+
+try {
+  await ownLoop(openLoop(process.argv[2] ?? ""), { kind: "pane" });
+} catch (error) {
+  console.error(`onloop: ${messageOf(error)}`);
+  process.exit(INPUT_ERROR_EXIT_CODE);
+}

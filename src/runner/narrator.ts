@@ -1,0 +1,29 @@
+import type { Entry } from "../loop/events.ts";
+import { excerpt, formatTime } from "../loop/format.ts";
+import { narrate } from "../loop/narrate.ts";
+import type { LoopState } from "../loop/state.ts";
+import type { Screen } from "../terminal/screen.ts";
+
+const MAX_RULE_WIDTH = 100;
+
+/** Tells the pane what the journal has just been told. */
+export function tell(screen: Screen, entry: Entry, state: LoopState): void {
+  if (entry.type === "iteration-started") {
+    const of = state.maxIterations ? ` of ${state.maxIterations}` : "";
+    const title = `── iteration ${entry.iteration}${of} · ${formatTime(state.updatedMs, state.updatedMs)} `;
+    screen.line("accent", title.padEnd(Math.min(screen.size.columns - 1, MAX_RULE_WIDTH), "─"));
+    if (entry.task) screen.line("bold", `${entry.task.id} ${entry.task.title}`);
+  } else if (entry.type === "attempt-started") {
+    if (entry.kind !== "agent") screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);
+    else if (entry.attempt > 1) screen.line("accent", `── iteration ${entry.iteration}, attempt ${entry.attempt}`);
+  } else if (!isEchoed(screen, entry)) {
+    const line = narrate(entry);
+    if (line) screen.line(line.tone, `${entry.type === "message" ? "›" : "▸"} ${line.text}`);
+  }
+  const wait = "wait" in entry ? entry.wait : null;
+  if (wait?.cause === "person") screen.bell();
+}
+
+/** A program that has the screen shows what is typed to it in its own way. */
+const isEchoed = (screen: Screen, entry: Entry): boolean =>
+  screen.isLent && entry.type === "message" && entry.message.when === "now";

@@ -1,0 +1,101 @@
+import { type Handler, serveCommands } from "../control/server.ts";
+import type { Reply } from "../control/verbs.ts";
+import type { Environment } from "../loop/agent.ts";
+import { InputError } from "../loop/input-error.ts";
+import { EXIT_CODES } from "../loop/outcome.ts";
+import { JournalReader } from "../store/journal-reader.ts";
+import { runnerLockPath, START_TIMEOUT_MS } from "../store/liveness.ts";
+import { tryLock } from "../store/lock.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import { Runner } from "./runner.ts";
+
+/** Long enough for a runner that has just ended its loop to send its alerts and leave. */
+const HANDOVER_MS = 5000;
+/** Long enough for `status` to finish looking at the lock. */
+const GLANCE_MS = 1000;
+
+export type Start =
+  /** In this terminal, now. `prepare` runs under the lock, and may refuse by throwing. */
+  | { kind: "here"; prepare?(): void }
+  /** In a pane, once the `start` command has brought the environment. */
+  | { kind: "pane" };
+
+/** Takes a loop's lock and socket, runs it to its end, and exits the process with its code. */
+export async function ownLoop(loop: StoredLoop, start: Start): Promise<never> {
+  const hasEnded = new JournalReader(loop.dir).refresh().phase.kind === "ended";
+  const lock = await tryLock(runnerLockPath(loop.dir), hasEnded ? HANDOVER_MS : GLANCE_MS);
+  if (!lock) throw new InputError(`${loop.name} is running already. See onloop status.`);
+  if (start.kind === "here") start.prepare?.();
+
+  const socket: { handle: Handler } = { handle: (): Reply => ({ ok: false, text: "is still starting" }) };
+  const stopServing = await serveCommands(loop.dir, (command) => socket.handle(command));
+  process.once("exit", stopServing);
+  const runner = start.kind === "here" ? new Runner(loop, null) : await startedByCommand(loop, socket);
+  socket.handle = (command) =>
+    command.verb === "start" ? { ok: false, text: "is running already" } : runner.obey(command);
+
+  const exitCode = await supervise(runner);
+  await runner.close();
+  process.off("exit", stopServing);
+  stopServing();
+  lock.release();
+  await runner.restoreTerminal();
+  process.exit(exitCode);
+}
+
+function startedByCommand(loop: StoredLoop, socket: { handle: Handler }): Promise<Runner> {
+  const notYet = socket.handle;
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      reject,
+      START_TIMEOUT_MS,
+      new InputError("The command that opened this pane never started its loop."),
+    );
+    socket.handle = (command): ReturnType<Handler> => {
+      if (command.verb !== "start") return notYet(command);
+      clearTimeout(timer);
+      try {
+        adoptEnvironment(command.env);
+        resolve(new Runner(loop, command.pane));
+        return { ok: true, text: "started" };
+      } catch (error) {
+        // The launcher is told why first, by the reply.
+        setImmediate(reject, error);
+        throw error;
+      }
+    };
+  });
+}
+
+/** The pane's environment is the tmux server's, which may be hours old. Only its word on the terminal is kept. */
+function adoptEnvironment(env: Environment): void {
+  const { TERM } = process.env;
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env, { TERM });
+}
+
+/** Runs the loop, answering signals and errors that no one else catches. Gives the exit code. */
+function supervise(runner: Runner): Promise<number> {
+  return new Promise((resolve) => {
+    let isLeaving = false;
+    const leave = (work: () => Promise<number> | number): void => {
+      if (isLeaving) return;
+      isLeaving = true;
+      resolve(work());
+    };
+    const fail = (error: unknown): void => leave(() => runner.fail(error));
+    const unlessLeaving = (act: () => unknown) => (): unknown => isLeaving || act();
+    process.on(
+      "SIGINT",
+      unlessLeaving(() => runner.steering.stopSoonThenNow()),
+    );
+    process.on(
+      "SIGTERM",
+      unlessLeaving(() => runner.controls.stop(true)),
+    );
+    // The pane or the terminal has gone. Nobody chose to stop the loop, so it is left as interrupted.
+    process.on("SIGHUP", () => leave(() => runner.abandon().then(() => EXIT_CODES.failed)));
+    process.on("uncaughtException", fail);
+    runner.run().then((code) => leave(() => code), fail);
+  });
+}

@@ -1,0 +1,195 @@
+import type { Command, Reply } from "../control/verbs.ts";
+import type { Agent } from "../loop/agent.ts";
+import { Controls } from "../loop/controls.ts";
+import { runLoop } from "../loop/engine.ts";
+import type { Pane } from "../loop/events.ts";
+import { codeOf, messageOf } from "../loop/input-error.ts";
+import { EXIT_CODES } from "../loop/outcome.ts";
+import type { Rules } from "../loop/ports.ts";
+import type { Notifier } from "../notify/notifier.ts";
+import { agentOf, environmentOf, hasGoal, type Plan, readPlan } from "../plan/plan.ts";
+import { Warden } from "../process/warden.ts";
+import { promptSource } from "../sources/prompt.ts";
+import { markOf, type StepContext } from "../steps/context.ts";
+import { JournalWriter } from "../store/journal-writer.ts";
+import { openLimitGroup } from "../store/limit-group.ts";
+import { keepReserve } from "../store/reserve.ts";
+import { openRun, type StoredLoop } from "../store/runs.ts";
+import { type Keyboard, openKeyboard } from "../terminal/keyboard.ts";
+import { Screen } from "../terminal/screen.ts";
+import { styled } from "../terminal/style.ts";
+import { checkout } from "../workspace/checkout.ts";
+import { Accounts } from "./accounts.ts";
+import { bannerRows } from "./banner.ts";
+import { systemClock } from "./clock.ts";
+import { stepsOf } from "./graph.ts";
+import { tell } from "./narrator.ts";
+import { copyJournal, sendAlerts } from "./outputs.ts";
+import { Steering } from "./steering.ts";
+
+const FULL_DISK = ["ENOSPC", "EDQUOT", "EFBIG"];
+
+/** One loop, wired to its store, its terminal and its commands. Only the holder of the loop's lock makes one. */
+export class Runner {
+  readonly screen = new Screen();
+  readonly controls: Controls;
+  readonly steering: Steering;
+  readonly #context: StepContext;
+  readonly #journal: JournalWriter;
+  readonly #agent: Agent;
+  readonly #rules: Rules;
+  readonly #accounts: Accounts;
+  readonly #notifier: Notifier;
+  readonly #reserve: { release(): void };
+  readonly #keyboard: Keyboard | null;
+  readonly #background = new Set<Promise<void>>();
+
+  constructor(loop: StoredLoop, pane: Pane | null) {
+    const { screen } = this;
+    const plan = readPlan(loop);
+    const env = environmentOf(plan);
+    const goal = hasGoal(plan);
+    this.#agent = agentOf(plan);
+    this.#reserve = keepReserve(loop.dir);
+    const journal = new JournalWriter(loop.dir);
+    if (plan.log) copyJournal(journal, plan.log, screen);
+    journal.record({ type: "runner-started", pid: process.pid, pane, maxIterations: plan.iterations ?? null });
+    journal.listen((entry) => tell(screen, entry, journal.state));
+
+    this.#journal = journal;
+    this.#notifier = sendAlerts(journal, plan, loop, env);
+    this.#accounts = new Accounts(loop, journal);
+    this.#accounts.setBudgets(plan, loop.run.budget);
+    this.#keyboard = openKeyboard(plan.prompt.some(({ kind }) => kind === "stdin"));
+    this.#rules = { ...plan, delay: plan.delay.ms, hasGoal: goal, attended: this.#keyboard !== null };
+    this.controls = new Controls(journal);
+    this.steering = new Steering(journal, this.controls, screen);
+    const inBackground = (work: Promise<void>): void => {
+      this.#background.add(work);
+      void work.then(() => this.#background.delete(work));
+    };
+    this.#context = {
+      plan,
+      loop,
+      env,
+      journal,
+      screen,
+      warden: new Warden(plan.keepProcess),
+      seat: this.steering,
+      inBackground,
+    };
+  }
+
+  /** Runs the loop to its end, and gives the exit code. */
+  async run(): Promise<number> {
+    const { plan, loop, journal, warden } = this.#context;
+    this.#showBanner(plan, loop);
+    this.#keyboard?.onKeys((keys) => this.steering.press(keys));
+    this.steering.setKeyboard(this.#keyboard !== null);
+    const { iteration, open } = journal.state;
+    for (const step of Object.keys(open?.live ?? {})) {
+      await warden.sweep(markOf(loop, { iteration, step, attempt: open?.attempts[step] ?? 1 }));
+    }
+    const { outcome } = await runLoop({
+      rules: this.#rules,
+      steps: stepsOf(this.#context, this.#agent),
+      source: promptSource,
+      workspace: checkout(plan.workdir, plan.log ? [plan.log] : []),
+      journal,
+      controls: this.controls,
+      clock: systemClock,
+      limitGroup: openLimitGroup(plan.limitGroup ? `named ${plan.limitGroup}` : this.#agent.account),
+      accounts: () => this.#accounts.now(),
+    });
+    return EXIT_CODES[outcome];
+  }
+
+  obey(command: Exclude<Command, { verb: "watch" | "start" }>): Reply {
+    if (this.#journal.state.phase.kind === "ended") return { ok: false, text: "has ended" };
+    return { ok: true, text: this.#carryOut(command) };
+  }
+
+  /** After an error that the loop cannot go on from, such as a full disk. It can be resumed. */
+  async fail(error: unknown): Promise<number> {
+    const cause = FULL_DISK.includes(codeOf(error) ?? "")
+      ? "the disk that holds its records is full"
+      : "onloop met an error";
+    const reason = `${cause} (${messageOf(error)}); onloop resume carries it on`;
+    try {
+      await this.abandon(() => {
+        this.#reserve.release();
+        this.#journal.record({ type: "alert", about: "ended", text: reason, outcome: "failed" });
+        this.#journal.record({ type: "loop-ended", outcome: "failed", reason });
+      });
+    } catch {
+      this.screen.line("bad", `▸ failed: ${reason}`);
+    }
+    return EXIT_CODES.failed;
+  }
+
+  /** Cuts the engine off from the journal, so that it starts nothing more, and ends all that it had started. */
+  async abandon(lastWords: () => void = () => {}): Promise<void> {
+    try {
+      this.screen.takeBack();
+      lastWords();
+    } finally {
+      this.#journal.seal();
+      await this.#context.warden.endAll();
+    }
+  }
+
+  /** Gives the terminal back, and finishes the records. */
+  async close(): Promise<void> {
+    const { draft } = this.steering;
+    const unheard = this.#journal.state.messages.filter(({ when }) => when !== "pinned").length;
+    this.steering.setKeyboard(false);
+    if (draft) this.screen.line("warning", `▸ not sent: ${draft}`);
+    if (unheard > 0)
+      this.screen.line("warning", "▸ some of your messages reached no agent; onloop resume would deliver them");
+    await Promise.all([this.#notifier.close(), ...this.#background]);
+    this.#reserve.release();
+    this.#journal.close();
+  }
+
+  async restoreTerminal(): Promise<void> {
+    await this.screen.outlet.flushed();
+    this.#keyboard?.close();
+  }
+
+  #carryOut(command: Exclude<Command, { verb: "watch" | "start" }>): string {
+    switch (command.verb) {
+      case "pause":
+        return this.controls.pause();
+      case "skip":
+        return this.controls.skip();
+      case "stop":
+        return this.controls.stop(command.now);
+      case "resume":
+        this.#rereadLimits();
+        return this.steering.carryOn("sent");
+      case "send":
+        return this.steering.send(command.text, command.when, "sent");
+      case "unpin":
+        this.#journal.record({ type: "unpinned" });
+        return "has no pinned messages now";
+    }
+  }
+
+  /** `resume` stores raised limits before it sends its command. */
+  #rereadLimits(): void {
+    const { loop } = this.#context;
+    const plan = readPlan(loop);
+    const maxIterations = plan.iterations ?? null;
+    if (maxIterations !== this.#journal.state.maxIterations)
+      this.#journal.record({ type: "count-changed", maxIterations });
+    this.#accounts.setBudgets(plan, openRun(loop.run.dir).budget);
+    Object.assign(this.#rules, { maxWait: plan.maxWait, maxUsage: plan.maxUsage });
+  }
+
+  #showBanner(plan: Plan, { name, label, run }: StoredLoop): void {
+    this.screen.write(`${styled("bold", name)}${styled("dim", `${label ? ` · ${label}` : ""} · run ${run.id}`)}\r\n`);
+    for (const [title, text] of bannerRows(plan, this.#agent, run.budget)) {
+      this.screen.write(`${styled("dim", title.padEnd(12))}${styled("plain", text)}\r\n`);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { existsSync, writeFileSync } from "node:fs";
+import type { Agent, FinalMessage, TurnEnd } from "../loop/agent.ts";
+import type { Judgement } from "../loop/events.ts";
+import { InputError } from "../loop/input-error.ts";
+import { judgeSignals } from "../loop/signals.ts";
+import type { Attempt, StepResult } from "../loop/step.ts";
+import { signalsOf } from "../plan/plan.ts";
+import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
+import { AgentLaunch } from "./agent-launch.ts";
+import { promptFor } from "./attempt-prompt.ts";
+import type { StepContext } from "./context.ts";
+import type { LooseStep } from "./hooks.ts";
+import { MAIN_STEP } from "./variables.ts";
+
+/** The step that does the work: a fresh agent, with the prompt as it stands now. */
+export const agentStep = (context: StepContext, agent: Agent): LooseStep => ({
+  name: MAIN_STEP,
+  kind: "agent",
+  runs: agent.about.name,
+  when: ({ failed }) => !failed,
+  async run(attempt): Promise<StepResult> {
+    try {
+      return await runAgent(context, agent, attempt);
+    } catch (error) {
+      // A prompt that was good at the start has been removed or spoilt since, and may yet be put back.
+      if (!(error instanceof InputError)) throw error;
+      makePrivateDir(iterationDir(context.loop.dir, attempt.id.iteration));
+      writeFileSync(attemptPath(context.loop.dir, attempt.id, "message.txt"), "", { mode: 0o600 });
+      return { kind: "failed", reason: error.message };
+    }
+  },
+});
+
+async function runAgent(context: StepContext, agent: Agent, attempt: Attempt): Promise<StepResult> {
+  const { plan, journal, seat } = context;
+  if (!existsSync(plan.workdir)) throw new InputError(`The folder ${plan.workdir} has gone.`);
+  const prompt = promptFor(plan, journal.state);
+  agent.checkPrompt(prompt);
+  const held = journal.state.messages.filter(({ when }) => when !== "pinned").map(({ id }) => id);
+  const promptText = prompt.toString();
+  const judge = (final: FinalMessage): Judgement[] =>
+    judgeSignals(final, signalsOf(plan), [
+      { what: "the prompt", text: promptText },
+      ...seat.said().map((text) => ({ what: "what was typed", text })),
+    ]);
+  const closes = (final: FinalMessage): "signal" | "marker" | null => {
+    const last = judge(final).findLast(({ accepted }) => accepted);
+    return last ? (last.signal === "marker" ? "marker" : "signal") : null;
+  };
+
+  const end = await new AgentLaunch(context, attempt).run(agent, { prompt, closes });
+  const judgements = attempt.signal.aborted && end.kind !== "finished" ? [] : judge(end.final);
+  const result = resultOf(end, judgements);
+  // An agent that failed may never have read its prompt, so the next one is given the messages again.
+  if (result.kind === "ok" && held.length > 0) journal.record({ type: "delivered", ids: held, by: "prompt" });
+  // A stop signal that is well said is not accepted until the verdict.
+  for (const judgement of judgements.filter(({ accepted, signal }) => !accepted || signal === "marker")) {
+    journal.record({ type: "signal", iteration: attempt.id.iteration, ...judgement });
+  }
+  return { ...result, exitCode: end.exitCode };
+}
+
+function resultOf(end: TurnEnd, judgements: readonly Judgement[]): StepResult {
+  if (end.kind === "limited") return { kind: "wait", limit: end.limit };
+  const said = judgements.find(({ accepted }) => accepted);
+  if (!said) return end.kind === "failed" ? { kind: "failed", reason: end.reason } : { kind: "ok" };
+  const { signal, text, reason } = said;
+  return signal === "marker" ? { kind: "ok" } : { kind: "ok", finding: { kind: "signal", signal, text, reason } };
+}

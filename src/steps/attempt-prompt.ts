@@ -1,0 +1,30 @@
+import type { Message } from "../loop/events.ts";
+import type { LoopState } from "../loop/state.ts";
+import type { Plan } from "../plan/plan.ts";
+import { composePrompt, readParts, type Section } from "../plan/prompt.ts";
+
+const MESSAGES_TITLE = "Messages from the person running this loop";
+const PINNED_TITLE = "Standing instructions from the person running this loop";
+
+/** The prompt for the next attempt, with the files read as they are now. */
+export function promptFor(plan: Plan, { iteration, task, open, messages, feedback }: LoopState): Buffer {
+  const retryPrompt = open?.retries && plan.retryPrompt ? [plan.retryPrompt] : [];
+  const template = readParts([...retryPrompt, ...plan.prompt]);
+  const texts = (wanted: (message: Message) => boolean): string =>
+    messages
+      .filter(wanted)
+      .map(({ text }) => text)
+      .join("\n\n");
+  const sections: Section[] = [
+    { title: "Your task", body: task && !template.includes("{{task}}") ? task.text : "" },
+    { title: "What went wrong last time", body: feedback ?? "" },
+    { title: PINNED_TITLE, body: texts(({ when }) => when === "pinned") },
+    { title: MESSAGES_TITLE, body: texts(({ when }) => when !== "pinned") },
+  ];
+  const values = { ...plan.vars, iteration: String(iteration), try: String(task?.try ?? 1), task: task?.text ?? "" };
+  return composePrompt(
+    template,
+    values,
+    sections.filter(({ body }) => body !== ""),
+  );
+}

@@ -1,0 +1,42 @@
+import type { Environment, Session } from "../loop/agent.ts";
+import type { Journal } from "../loop/ports.ts";
+import type { AttemptId } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Warden } from "../process/warden.ts";
+import { shortHash } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import type { Screen } from "../terminal/screen.ts";
+
+/** What the runner lends to its steps. */
+export interface StepContext {
+  plan: Plan;
+  loop: StoredLoop;
+  /** What every agent and hook starts from. */
+  env: Environment;
+  journal: Journal;
+  screen: Screen;
+  warden: Warden;
+  seat: Seat;
+  /** Work that may outlast its attempt, and that the runner waits for before it exits. */
+  inBackground(work: Promise<void>): void;
+}
+
+/** Where the running agent sits to be steered. */
+export interface Seat {
+  take(agent: SeatedAgent): void;
+  /** `unread` is what was typed into the agent's pty and never read. */
+  leave(unread: string): void;
+  /** All that the person has said or typed since the agent sat down. */
+  said(): string[];
+}
+
+export interface SeatedAgent {
+  session: Session;
+  hidesInput(): boolean;
+  /** A person is typing, so the attempt is not idle. */
+  touch(): void;
+}
+
+/** The mark of an attempt's processes. A later runner can work it out, to end what a dead one left. */
+export const markOf = (loop: StoredLoop, { iteration, step, attempt }: AttemptId): string =>
+  shortHash(`${loop.dir} ${iteration} ${step} ${attempt}`);

@@ -1,0 +1,62 @@
+import type { Step, StepResult } from "../loop/step.ts";
+import { type CommandEnd, runCommand } from "./command.ts";
+import type { StepContext } from "./context.ts";
+import { MAIN_STEP } from "./variables.ts";
+
+/** A step that does not know its place in the graph yet. */
+export type LooseStep = Omit<Step, "after">;
+
+type Judge = (end: CommandEnd) => StepResult | Promise<StepResult>;
+
+const byExitCode: Judge = ({ exitCode }) =>
+  exitCode === 0 ? { kind: "ok" } : { kind: "failed", reason: `exit code ${exitCode}` };
+
+const agentRan: Step["when"] = ({ results }) => MAIN_STEP in results;
+
+function commandStep(context: StepContext, name: string, command: string, judge: Judge): Omit<LooseStep, "when"> {
+  return {
+    name,
+    kind: "command",
+    runs: command,
+    async run(attempt): Promise<StepResult> {
+      const end = await runCommand(context, attempt, command);
+      // A check that was ended has found nothing out, whatever it exits with.
+      const result: StepResult = attempt.signal.aborted ? { kind: "failed", reason: "it was ended" } : await judge(end);
+      return { ...result, exitCode: end.exitCode };
+    },
+  };
+}
+
+export const beforeHook = (context: StepContext, command: string): LooseStep => ({
+  ...commandStep(context, "cmd-before", command, byExitCode),
+  when: ({ failed }) => !failed,
+  perishable: true,
+});
+
+export const afterHook = (context: StepContext, command: string): LooseStep => ({
+  ...commandStep(context, "cmd-after", command, byExitCode),
+  when: agentRan,
+  optional: true,
+});
+
+export const verifyStep = (context: StepContext, command: string): LooseStep => ({
+  ...commandStep(context, "verify", command, async ({ exitCode, output }) => {
+    if (exitCode === 0) return { kind: "ok" };
+    const feedback = `The work was claimed to be done, but \`${command}\` failed with exit code ${exitCode}. Its output ends:\n\n${await output()}`;
+    return { kind: "ok", finding: { kind: "refuted", reason: `--verify failed with exit code ${exitCode}`, feedback } };
+  }),
+  when: ({ claimed, failed }) => claimed && !failed,
+});
+
+/** The shell's codes for a command that it could not run, which is not the same as "not yet". */
+const COULD_NOT_RUN = [126, 127];
+
+export const stopWhenStep = (context: StepContext, command: string): LooseStep => ({
+  ...commandStep(context, "stop-when", command, (end) => {
+    if (end.exitCode === 0)
+      return { kind: "ok", finding: { kind: "goal", reason: "the --stop-when command exited 0" } };
+    return COULD_NOT_RUN.includes(end.exitCode) ? byExitCode(end) : { kind: "ok" };
+  }),
+  when: agentRan,
+  optional: true,
+});

@@ -1,0 +1,65 @@
+import type { AttemptId } from "../loop/step.ts";
+import type { Pty } from "../process/pty.ts";
+import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
+import { Recording } from "../store/recording.ts";
+import type { StepContext } from "./context.ts";
+
+/** Where one attempt's output goes: to its recording first, and then to the screen. */
+export class Stage {
+  readonly #context: StepContext;
+  readonly #recording: Recording;
+  #pty: Pty | undefined;
+  #closed = false;
+
+  constructor(context: StepContext, id: AttemptId) {
+    makePrivateDir(iterationDir(context.loop.dir, id.iteration));
+    this.#context = context;
+    this.#recording = new Recording(attemptPath(context.loop.dir, id, "cast"), context.screen.size);
+    process.stdout.on("resize", this.#resized);
+  }
+
+  /** Text that `styled` made. */
+  write(text: string): void {
+    if (this.#record(text)) this.#context.screen.write(text);
+  }
+
+  /** A program's own output. */
+  pass(text: string): void {
+    if (this.#record(text)) this.#context.screen.pass(text);
+  }
+
+  /** Keeps a pty at the size and the pace of the screen. */
+  follow(pty: Pty): void {
+    this.#pty = pty;
+    this.pace((flowing) => pty.setFlowing(flowing));
+  }
+
+  pace(setFlowing: (flowing: boolean) => void): void {
+    this.#context.screen.outlet.onFlow = setFlowing;
+  }
+
+  close(): void {
+    this.#closed = true;
+    process.stdout.off("resize", this.#resized);
+    this.pace(() => {});
+    this.#context.inBackground(this.#recording.finish());
+  }
+
+  #record(text: string): boolean {
+    if (text === "" || this.#closed) return false;
+    this.#recording.output(text);
+    return true;
+  }
+
+  readonly #resized = (): void => {
+    const { size } = this.#context.screen;
+    this.#recording.resize(size);
+    this.#pty?.resize(size);
+  };
+}
+
+/** Runs `work` when the signal aborts, or now if it has. */
+export function onAbort(signal: AbortSignal, work: () => void): void {
+  if (signal.aborted) work();
+  else signal.addEventListener("abort", work, { once: true });
+}

@@ -1,0 +1,16 @@
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/**
+ * Readers see the old content or the new, also after a crash or on a full disk. The usual libraries for this overlook
+ * a short write, and would put half a file in place.
+ */
+export function replaceFile(path: string, content: string | Buffer, mode = 0o600): void {
+  const draft = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+  try {
+    writeFileSync(draft, content, { mode, flush: true });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,74 @@
+import type { AgentEvent, Usage } from "../loop/agent.ts";
+import { excerpt, formatCount, formatUsd } from "../loop/format.ts";
+import { type Style, styled } from "./style.ts";
+
+const RESULT_LINES = 3;
+const RESULT_WIDTH = 160;
+
+/** Draws a streamed agent's events, in the same way for every agent. Each method returns the text to add. */
+export class AgentView {
+  readonly #verbose: boolean;
+  /** What the unfinished last line holds. */
+  #open: "text" | "thinking" | null = null;
+
+  constructor(verbose: boolean) {
+    this.#verbose = verbose;
+  }
+
+  draw(event: AgentEvent): string {
+    switch (event.kind) {
+      case "text":
+      case "thinking":
+        return this.#flow(event.kind, event.text);
+      case "tool": {
+        const head =
+          styled("accent", `${event.subagent ? "  ○" : "●"} ${event.name} `) +
+          styled("plain", excerpt(event.summary, 200));
+        return `${this.close()}${head}\r\n${this.#verbose ? indented("dim", event.input.split("\n")) : ""}`;
+      }
+      case "tool-result":
+        if (event.subagent && !this.#verbose) return "";
+        return this.close() + indented(event.isError ? "bad" : "dim", this.#resultLines(event.text));
+      case "denied":
+        return this.#line("warning", `${event.tool} was denied. To allow it: ${event.allowWith}`);
+      case "notice":
+        return this.#line("dim", event.text);
+      default:
+        return "";
+    }
+  }
+
+  cost({ costUsd, tokens }: Usage, loop: Usage): string {
+    const cost = costUsd === null ? "" : `${formatUsd(costUsd)} · `;
+    const total = loop.costUsd === null ? "" : ` · ${formatUsd(loop.costUsd)} so far`;
+    return this.#line("dim", `${cost}${formatCount(tokens, "token")}${total}`);
+  }
+
+  /** Ends the unfinished line, if there is one. */
+  close(): string {
+    const wasOpen = this.#open !== null;
+    this.#open = null;
+    return wasOpen ? "\r\n" : "";
+  }
+
+  #flow(kind: "text" | "thinking", text: string): string {
+    if (text === "") return "";
+    const start = this.#open === kind ? "" : this.close();
+    this.#open = text.endsWith("\n") ? null : kind;
+    return start + styled(kind === "text" ? "plain" : "thinking", text);
+  }
+
+  #line(style: Style, text: string): string {
+    return `${this.close()}${styled(style, text)}\r\n`;
+  }
+
+  #resultLines(text: string): string[] {
+    const lines = text.trim() === "" ? [] : text.trimEnd().split("\n");
+    if (this.#verbose) return lines;
+    const more = lines.length > RESULT_LINES ? [`… ${formatCount(lines.length - RESULT_LINES, "more line")}`] : [];
+    return [...lines.slice(0, RESULT_LINES).map((line) => excerpt(line, RESULT_WIDTH)), ...more];
+  }
+}
+
+const indented = (style: Style, lines: readonly string[]): string =>
+  lines.map((line) => `  ${styled(style, line)}\r\n`).join("");

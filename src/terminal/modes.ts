@@ -1,0 +1,37 @@
+const MODE_CHANGE = /\x1b\[\?([\d;]+)([hl])/g;
+/** Longer than any sequence that is looked for, so that one split between two chunks is still seen. */
+const OVERLAP = 40;
+const ALTERNATE_SCREENS = ["47", "1047", "1049"];
+
+const RESETS = [
+  "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l", // mouse and focus reports
+  "\x1b[?2004l\x1b[?2026l\x1b[?1l\x1b>", // pastes, held updates, cursor keys and keypad
+  "\x1b7\x1b[r\x1b8", // the scroll region, whose reset would move the cursor
+  "\x1b[?7h\x1b[4l\x1b(B\x1b[?25h\x1b[0m", // wrapping, insertion, character set, cursor and colours
+].join("");
+
+/** What a program has done to its terminal, so that it can be put right after a program that never did. */
+export class Modes {
+  alternateScreen = false;
+  wantsPaste = false;
+  #hasEscaped = false;
+  #overlap = "";
+
+  scan(chunk: string): void {
+    const text = this.#overlap.includes("\x1b") ? this.#overlap + chunk : chunk;
+    this.#overlap = text.slice(-OVERLAP);
+    if (!text.includes("\x1b")) return;
+    this.#hasEscaped = true;
+    for (const [, numbers = "", action] of text.matchAll(MODE_CHANGE)) {
+      for (const mode of numbers.split(";")) {
+        if (ALTERNATE_SCREENS.includes(mode)) this.alternateScreen = action === "h";
+        if (mode === "2004") this.wantsPaste = action === "h";
+      }
+    }
+  }
+
+  /** Leaving an alternate screen that is not in use would move the cursor. CAN ends a sequence that was cut off. */
+  reset(): string {
+    return this.#hasEscaped ? `\x18${this.alternateScreen ? "\x1b[?1049l" : ""}${RESETS}` : "";
+  }
+}
