@@ -1,5 +1,6 @@
 import type { AgentEvent } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
+import { DENIAL } from "./denials.ts";
 import {
   type AssistantMessage,
   isSynthetic,
@@ -18,6 +19,13 @@ const MAX_FINAL_LENGTH = 1 << 20;
 
 /** The field that says most about a call, by preference. */
 const TELLING_FIELDS = ["command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "description"];
+
+/** Tool results that only instruct the model, by how they begin, and what they mean to a person. */
+const PLAIN_WORDS = [
+  [DENIAL, "Not run"],
+  ["The user doesn't want to proceed with this tool use.", "Interrupted"],
+  ["Async agent launched successfully.", "Running in the background"],
+] as const;
 
 /** Turns the conversation into events for the pane, and keeps the main agent's last message. */
 export class Transcript {
@@ -94,7 +102,7 @@ export class Transcript {
   #readToolResults({ message, parent_tool_use_id }: UserMessage): void {
     const subagent = Boolean(parent_tool_use_id);
     for (const { content, is_error } of message.content) {
-      this.#emit({ kind: "tool-result", text: content, isError: is_error, subagent });
+      this.#emit({ kind: "tool-result", text: forPeople(content), isError: is_error, subagent });
       if (!subagent) this.#message = { id: "", text: "" };
     }
   }
@@ -122,6 +130,8 @@ export class Transcript {
     if (this.#openLine) this.#show(this.#openLine, "\n");
   }
 }
+
+const forPeople = (result: string): string => PLAIN_WORDS.find(([start]) => result.startsWith(start))?.[1] ?? result;
 
 const squeeze = (text: string): string => text.replace(/\s+/g, "");
 

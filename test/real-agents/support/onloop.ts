@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { expect, inject, onTestFinished } from "vitest";
+import type { Entry, Pane } from "../../../src/loop/events.ts";
+import type { Standing } from "../../../src/loop/status.ts";
+import { type Script, startModel } from "./model-server.ts";
+import { asUser, createProject } from "./user.ts";
+
+/** The built onloop, run by an ordinary user in a project whose Claude Code talks to a model with this script. */
+export async function setUpOnloop(script: Script, variables: Record<string, string> = {}) {
+  const { url, requests } = await startModel(script);
+  const project = createProject(url, variables);
+
+  /** Runs with no terminal, and without blocking, since the model server lives in this process. */
+  async function onloop(...words: string[]) {
+    const [program = "", ...args] = asUser(["node", join(inject("stage"), "onloop/dist/onloop.js"), ...words]);
+    const child = spawn(program, args, { cwd: project.dir, env: project.env, stdio: ["ignore", "pipe", "pipe"] });
+    const [stdout, stderr, [exitCode]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, "exit"),
+    ]);
+    return { exitCode, stdout, stderr };
+  }
+  onTestFinished(async () => void (await onloop("down")));
+
+  async function status(): Promise<Standing & { dir: string }> {
+    return JSON.parse((await onloop("status", "--json")).stdout).loops[0];
+  }
+
+  async function journal<Type extends Entry["type"]>(type: Type) {
+    const lines = readFileSync(join((await status()).dir, "journal.jsonl"), "utf8")
+      .split("\n")
+      .slice(0, -1);
+    return lines
+      .map((line): Entry => JSON.parse(line))
+      .filter((entry): entry is Entry & { type: Type } => entry.type === type);
+  }
+
+  /** Starts a loop in a pane, which can then be read and typed into. */
+  async function openPane(...words: string[]) {
+    const started = await onloop("loop", "--pane", "--detach", ...words);
+    if (started.exitCode !== 0) throw new Error(started.stderr);
+    await expect.poll(async () => (await status())?.pane).toBeTruthy();
+    const { socket, id } = (await status()).pane as Pane;
+    const tmux = (command: string, ...args: string[]) => project.run("tmux", "-S", socket, command, "-t", id, ...args);
+    return {
+      screen: () => tmux("capture-pane", "-p", "-J", "-S", "-"),
+      press: (key: string) => tmux("send-keys", key),
+      type: (line: string) => tmux("send-keys", "-l", `${line}\r`),
+    };
+  }
+
+  return { project, requests, onloop, status, journal, openPane };
+}
