@@ -47,7 +47,7 @@ async function perform({ thought, file, command, result, report }: Chore, notes:
   await stream("thinking", thought);
   await useTool("Read", file, "", 1500);
   await useTool("Edit", file, `+${Math.round(about(40))} -${Math.round(about(9))}`, 3000);
-  await useTool("Bash", command, result, 5000);
+  await useTool("Bash", command, result, 8000);
   if (existsSync("notes")) appendFileSync(notes, `${report}\n`);
   await stream("text", report);
   await listen(0);

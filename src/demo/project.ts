@@ -7,6 +7,7 @@ import { SCRIPTS } from "./scripts.ts";
 export function makeDemoProject(dir: string): string {
   rmSync(dir, { recursive: true, force: true });
   makePrivateDir(join(dir, "notes"));
+  writeFileSync(join(dir, "check.sh"), 'grep -q leap notes/fixer.md || { echo "FAIL 29 February 2028"; exit 1; }\n');
   const loops = Object.entries(SCRIPTS).map(
     ([name, { label, prompt, options }]) => `[loops.${name}]\nlabel = "${label}"\nprompt = "${prompt}"\n${options}\n`,
   );

@@ -108,7 +108,7 @@ export const SCRIPTS: Readonly<Record<string, Script>> = {
   fixer: {
     label: "mend the date parser",
     prompt: `Fix the date parser. ${WHEN_DONE}`,
-    options: `verify = 'grep -q leap notes/fixer.md || { echo "FAIL 29 February 2028 parses"; exit 1; }'`,
+    options: 'verify = "sh check.sh"',
     chores: [
       chore(
         "The month is off by one.",

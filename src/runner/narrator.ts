@@ -4,14 +4,15 @@ import { narrate } from "../loop/narrate.ts";
 import type { LoopState } from "../loop/state.ts";
 import type { Screen } from "../terminal/screen.ts";
 
-const MAX_RULE_WIDTH = 100;
+/** Short enough for any pane, so that it does not wrap when its pane shrinks. */
+const RULE_WIDTH = 39;
 
 /** Tells the pane what the journal has just been told. */
 export function tell(screen: Screen, entry: Entry, state: LoopState): void {
   if (entry.type === "iteration-started") {
     const of = state.maxIterations ? ` of ${state.maxIterations}` : "";
     const title = `── iteration ${entry.iteration}${of} · ${formatTime(state.updatedMs, state.updatedMs)} `;
-    screen.line("accent", title.padEnd(Math.min(screen.size.columns - 1, MAX_RULE_WIDTH), "─"));
+    screen.line("accent", title.padEnd(RULE_WIDTH, "─"));
     if (entry.task) screen.line("bold", `${entry.task.id} ${entry.task.title}`);
   } else if (entry.type === "attempt-started") {
     if (entry.kind !== "agent") screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);

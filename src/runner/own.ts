@@ -31,7 +31,7 @@ export async function ownLoop(loop: StoredLoop, start: Start): Promise<never> {
   const stopServing = await serveCommands(loop.dir, (command) => socket.handle(command));
   process.once("exit", stopServing);
   const runner = start.kind === "here" ? new Runner(loop, null) : await startedByCommand(loop, socket);
-  socket.handle = (command) =>
+  socket.handle = (command): Reply =>
     command.verb === "start" ? { ok: false, text: "is running already" } : runner.obey(command);
 
   const exitCode = await supervise(runner);
