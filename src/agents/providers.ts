@@ -6,6 +6,8 @@ import { plain } from "./plain/provider.ts";
 
 export const PROVIDERS: readonly Provider[] = [claude, demo];
 
+export const DEFAULT_PROVIDER = claude.name;
+
 export function providerFor({ provider, agentCmd }: { provider: string; agentCmd?: string | undefined }): Provider {
   const found = agentCmd ? plain : PROVIDERS.find(({ name }) => name === provider);
   if (found) return found;

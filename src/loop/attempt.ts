@@ -105,6 +105,8 @@ class Watch {
     const { timeout, idleTimeout } = this.#loop.rules;
     const reason = cutReason(this.#loop, this.#step);
     if (reason) return { kind: "cut", reason };
+    // An effect is onloop's own work, which may rightly wait long for another loop's verify.
+    if (this.#step.kind === "effect") return undefined;
     if (timeout && this.#ageMs >= timeout) {
       return { kind: "failed", reason: `timed out after ${formatDuration(timeout)} (--timeout)` };
     }

@@ -1,4 +1,5 @@
 import { backoffUntil } from "./backoff.ts";
+import { mindsStalls } from "./consequence.ts";
 import type { Wait } from "./events.ts";
 import { checkGuards, type Hold } from "./guards.ts";
 import { beat } from "./heartbeat.ts";
@@ -6,16 +7,17 @@ import { advanceIteration } from "./iteration.ts";
 import { ALERT_QUIET_MS, alertAbout, PauseFollower } from "./limit-wait.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
-import { mindsStalls } from "./verdict.ts";
+import { takeOver } from "./takeover.ts";
 
 /** Timers stand still while a laptop sleeps, so a wait looks at the wall clock, and at the other loops, this often. */
 const LOOK_MS = 1000;
 
 /** Runs a loop from wherever its journal stands until it ends. */
 export async function runLoop(loop: Loop): Promise<Ending> {
-  closeOrphanedAttempts(loop);
+  await takeOver(loop);
   const ending = await new Engine(loop).run();
   await loop.workspace.release();
+  await loop.source.close();
   await announce(loop, ending);
   return ending;
 }
@@ -83,12 +85,15 @@ class Engine {
 
   async #work(): Promise<Ending | null> {
     const { journal, workspace } = this.#loop;
-    if (journal.state.phase.kind === "waiting") journal.record({ type: "wait-ended" });
-    if (!journal.state.open) {
+    const isNew = !journal.state.open;
+    if (isNew) {
       const ending = await this.#startIteration();
       if (!journal.state.open) return ending;
+    } else if (journal.state.phase.kind === "waiting") {
+      journal.record({ type: "wait-ended" });
     }
     await workspace.prepare();
+    if (isNew) this.#fingerprint ??= await this.#look();
     return advanceIteration(this.#loop, async () => {
       const before = this.#fingerprint;
       this.#fingerprint = await this.#look();
@@ -99,41 +104,40 @@ class Engine {
   async #startIteration(): Promise<Ending | null> {
     const { journal, source, steps } = this.#loop;
     const next = await source.next();
+    const { phase, iteration } = journal.state;
     this.#unanswered = next.kind === "unavailable" ? this.#unanswered + 1 : 0;
-    if (next.kind === "empty") return next.ending;
-    if (next.kind === "task") {
-      journal.record({
-        type: "iteration-started",
-        iteration: journal.state.iteration + 1,
-        task: next.task,
-        steps: steps.map(({ name, kind, after }) => ({ name, kind, after })),
-      });
-      this.#fingerprint ??= await this.#look();
-    } else {
-      const untilMs = next.kind === "wait" ? next.untilMs : backoffUntil(this.#loop, this.#unanswered);
-      journal.record({ type: "wait-started", wait: { cause: "source", reason: next.reason, untilMs } });
+    switch (next.kind) {
+      case "end":
+        return next.ending;
+      case "wait": {
+        const wait: Wait = {
+          cause: next.needsPerson ? "person" : "source",
+          reason: next.reason,
+          untilMs: null,
+          polls: true,
+        };
+        const isKnown = phase.kind === "waiting" && phase.wait.reason === wait.reason;
+        return this.#hold({ kind: "wait", wait: isKnown ? phase.wait : wait });
+      }
+      case "unavailable": {
+        const untilMs = backoffUntil(this.#loop, this.#unanswered);
+        return this.#hold({ kind: "wait", wait: { cause: "source", reason: next.reason, untilMs } });
+      }
+      case "task":
+        if (phase.kind === "waiting") journal.record({ type: "wait-ended" });
+        journal.record({
+          type: "iteration-started",
+          iteration: iteration + 1,
+          task: next.task,
+          steps: steps.map(({ name, kind, after }) => ({ name, kind, after })),
+        });
+        return null;
     }
-    return null;
   }
 
   async #look(): Promise<string | null> {
     const { rules, journal, workspace } = this.#loop;
     return mindsStalls(rules, journal.state) ? workspace.fingerprint() : null;
-  }
-}
-
-/** Attempts that the last runner left running when it died. */
-function closeOrphanedAttempts({ journal }: Loop): void {
-  const { iteration, open } = journal.state;
-  for (const step of Object.keys(open?.live ?? {})) {
-    const attempt = open?.attempts[step] ?? 1;
-    journal.record({
-      type: "attempt-ended",
-      iteration,
-      step,
-      attempt,
-      result: { kind: "cut", reason: "its runner died" },
-    });
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Usage } from "./agent.ts";
 import type { UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, StepKind, StepResult, Task } from "./step.ts";
+import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
 
 export interface Pane {
   socket: string;
@@ -14,6 +14,8 @@ export interface Wait {
   reason: string;
   /** Null: until something wakes the loop. */
   untilMs: number | null;
+  /** The source is asked again all the while, and ends the wait by having work. */
+  polls?: true;
 }
 
 export interface Message {
@@ -25,7 +27,7 @@ export interface Message {
 }
 
 export type Verdict = { reason: string } & (
-  | { kind: "again" | "done" | "goal" | "stuck" | "failed" | "skipped" }
+  | { kind: "again" | "done" | "stuck" | "failed" | "skipped" }
   | { kind: "refuted"; feedback: string }
 );
 
@@ -37,7 +39,7 @@ export interface Judgement {
 }
 
 export interface Alert {
-  about: "ended" | "needs-you" | "quota";
+  about: "ended" | "needs-you" | "quota" | "set-aside";
   text: string;
   outcome?: Ending["outcome"];
 }
@@ -60,7 +62,7 @@ export type LoopEvent =
   /** These steps of the open iteration run again, after the wait if there is one. */
   | {
       type: "steps-reopened";
-      cause: "retry" | "redo" | "limit";
+      cause: "retry" | "redo" | "limit" | "resume";
       steps: string[];
       reason: string;
       feedback: string | null;
@@ -73,12 +75,15 @@ export type LoopEvent =
       verdict: Verdict;
       /** Whether the workspace changed. Null if nobody looked. */
       changed: boolean | null;
+      /** The failures in a row, counting this iteration. */
+      failures: number;
       wait: Wait | null;
       ending: Ending | null;
     }
   | { type: "wait-started"; wait: Wait }
   | { type: "wait-ended" }
   | { type: "requested"; request: "pause" | "stop" | "stop-now" | "skip" | "resume" }
+  | { type: "tasks"; counts: TaskCounts }
   | { type: "paused" }
   | { type: "count-changed"; maxIterations: number | null }
   | { type: "message"; message: Message }

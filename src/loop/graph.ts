@@ -1,17 +1,12 @@
 import { cutReason, runAttempt } from "./attempt.ts";
 import type { Loop } from "./ports.ts";
-import { findingsOf, type Progress, type Step, type StepResult } from "./step.ts";
-import { failureOf } from "./verdict.ts";
+import type { Step, StepResult } from "./step.ts";
+import { progressOf } from "./verdict.ts";
 
 /** Why the graph stopped before its end. */
 export interface Halt {
   step: Step;
   result: Exclude<StepResult, { kind: "ok" | "failed" }>;
-}
-
-export function progressOf({ journal, steps, source }: Loop): Progress {
-  const results = journal.state.open?.results ?? {};
-  return { results, failed: failureOf(steps, results) !== undefined, claimed: source.claims(findingsOf(results)) };
 }
 
 /** Runs each step of the open iteration that is not over yet, as soon as those that it waits for are. */

@@ -51,7 +51,7 @@ const paused: Guard = ({ state }) => (state.request === "pause" && isAtRest(stat
 const LIMIT_CAUSES: readonly Wait["cause"][] = ["quota", "transient", "usage"];
 
 const waiting: Guard = ({ state: { phase, limits, updatedMs }, rules: { maxWait }, nowMs }) => {
-  if (phase.kind !== "waiting") return null;
+  if (phase.kind !== "waiting" || phase.wait.polls) return null;
   const { cause, reason, untilMs } = phase.wait;
   if (untilMs !== null && untilMs <= nowMs) return null;
   const isLimit = untilMs !== null && LIMIT_CAUSES.includes(cause);

@@ -1,10 +1,11 @@
 import { backoffUntil } from "./backoff.ts";
+import { endingAfter, failuresAfter, waitAfter } from "./consequence.ts";
 import type { Verdict } from "./events.ts";
-import { downstreamOf, type Halt, progressOf, runGraph } from "./graph.ts";
+import { downstreamOf, type Halt, runGraph } from "./graph.ts";
 import { meetLimit } from "./limit-wait.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
-import { consequenceOf, judgementOf, verdictOf } from "./verdict.ts";
+import { goalOf, judgementOf, progressOf, verdictOf } from "./verdict.ts";
 
 /** How often one iteration's work may be sent back before the iteration counts as failed. */
 const MAX_REDOS = 3;
@@ -15,6 +16,7 @@ const MAX_REDOS = 3;
  */
 export async function advanceIteration(loop: Loop, hasChanged: () => Promise<boolean | null>): Promise<Ending | null> {
   const halt = await runGraph(loop);
+  await loop.workspace.rest();
   if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit);
   const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
   if (verdict) await endIteration(loop, verdict, await hasChanged());
@@ -33,14 +35,15 @@ function verdictAfter({ controls, journal, steps }: Loop, { step, result }: Halt
 
 function verdictOrRetry(loop: Loop): Verdict | null {
   const { journal, rules, steps } = loop;
-  const { results, claimed } = progressOf(loop);
-  const verdict = verdictOf(steps, results, claimed);
+  const progress = progressOf(loop);
+  const verdict = verdictOf(steps, progress);
   const retry = (journal.state.open?.retries ?? 0) + 1;
-  if (verdict.kind !== "failed" || rules.onFailure !== "retry" || retry > rules.retries) return verdict;
+  const mayRetry = rules.onFailure === "retry" && retry <= rules.retries && !goalOf(progress.results);
+  if (verdict.kind !== "failed" || !mayRetry) return verdict;
   journal.record({
     type: "steps-reopened",
     cause: "retry",
-    steps: Object.keys(results),
+    steps: Object.keys(progress.results),
     reason: verdict.reason,
     feedback: null,
     wait: { cause: "backoff", reason: `retry ${retry} of ${rules.retries}`, untilMs: backoffUntil(loop, retry) },
@@ -48,13 +51,22 @@ function verdictOrRetry(loop: Loop): Verdict | null {
   return null;
 }
 
-async function endIteration(loop: Loop, verdict: Verdict, changed: boolean | null): Promise<void> {
+async function endIteration(loop: Loop, verdict: Verdict, changedFiles: boolean | null): Promise<void> {
   const { journal, source, controls } = loop;
-  const { iteration, task, open } = journal.state;
-  const judgement = judgementOf(open?.results ?? {}, verdict);
+  const { iteration, open } = journal.state;
+  const results = open?.results ?? {};
+  const judgement = judgementOf(results, verdict);
   if (judgement) journal.record({ type: "signal", iteration, ...judgement });
-  const ending = await source.settle(task, verdict);
-  const consequence = ending ? { ending, wait: null } : consequenceOf(loop, verdict, changed);
+  const settlement = await source.settle(verdict, results);
+  const changed = settlement.progressed || changedFiles;
+  const tally = { verdict, changed, failures: failuresAfter(journal.state, verdict, settlement) };
+  const ending = goalOf(results) ?? settlement.ending ?? endingAfter(loop, tally);
   if (controls.cut === "skip") controls.cut = null;
-  journal.record({ type: "iteration-ended", iteration, verdict, changed, ...consequence });
+  journal.record({
+    type: "iteration-ended",
+    iteration,
+    ...tally,
+    ending,
+    wait: ending ? null : waitAfter(loop, tally),
+  });
 }

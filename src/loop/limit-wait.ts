@@ -4,6 +4,7 @@ import { excerpt, formatTime } from "./format.ts";
 import type { Limit, LimitClass } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop, SharedPause } from "./ports.ts";
+import { staleSteps } from "./stale.ts";
 
 /** No vendor's window is longer than a week, so a later reset was misread. */
 const MAX_RESET_MS = 8 * 24 * 3_600_000;
@@ -15,15 +16,14 @@ const TRIES: Partial<Record<LimitClass, number>> = { auth: 2, billing: 2, setup:
 
 /** Reopens the iteration to wait for a limit, or gives the ending if nobody is there to wait for. */
 export async function meetLimit(loop: Loop, limit: Limit): Promise<Ending | null> {
-  const { journal, rules, steps } = loop;
+  const { journal, rules } = loop;
   const count = journal.state.limits?.count ?? 1;
   const reason = `${limit.class}: ${excerpt(limit.message, 300)}`;
   const tries = TRIES[limit.class];
   if (tries && count >= tries && !rules.attended) return { outcome: "failed", reason };
 
   const wait = tries ? waitForPerson(loop, reason, count >= tries) : await pauseGroup(loop, limit, reason, count);
-  const stale = steps.filter(({ perishable }) => perishable).map(({ name }) => name);
-  journal.record({ type: "steps-reopened", cause: "limit", steps: stale, reason, feedback: null, wait });
+  journal.record({ type: "steps-reopened", cause: "limit", steps: staleSteps(loop), reason, feedback: null, wait });
   return null;
 }
 
@@ -81,7 +81,7 @@ export class PauseFollower {
     const own = phase.kind === "waiting" ? phase.wait : null;
     const isOnPause = own?.cause === "quota" || own?.cause === "transient";
     if (!pause || phase.kind === "paused" || (pause.wait.untilMs === this.#servedUntilMs && !isOnPause)) return;
-    const ownUntilMs = own && !isOnPause ? (own.untilMs ?? Number.POSITIVE_INFINITY) : 0;
+    const ownUntilMs = own && !isOnPause && !own.polls ? (own.untilMs ?? Number.POSITIVE_INFINITY) : 0;
     if (ownUntilMs > Math.max(clock.now(), pause.wait.untilMs)) return;
 
     if (clock.now() >= pause.wait.untilMs) await this.#takeTurn(pause, isOnPause);

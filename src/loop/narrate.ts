@@ -17,8 +17,11 @@ export function narrate(entry: Entry): Line | null {
     case "attempt-ended":
       return attemptEnded(entry.step, entry.result);
     case "steps-reopened":
-      return entry.wait ? waiting(entry.wait, atMs) : { tone: "warning", text: `again: ${entry.reason}` };
+      if (entry.wait) return waiting(entry.wait, atMs);
+      return entry.cause === "resume" ? null : { tone: "warning", text: `again: ${entry.reason}` };
     case "iteration-ended":
+      // The ending that follows says it all.
+      if (entry.ending?.reason === entry.verdict.reason) return null;
       return iterationEnded(entry.iteration, entry.verdict, entry.wait && waiting(entry.wait, atMs));
     case "wait-started":
       return waiting(entry.wait, atMs);
@@ -73,16 +76,22 @@ function attemptEnded(step: string, result: StepResult): Line | null {
   return result.kind === "cut" ? { tone: "warning", text: `${step} was cut short: ${result.reason}` } : null;
 }
 
-function waiting({ cause, reason, untilMs }: Wait, nowMs: number): Line {
-  if (cause === "person") return { tone: "bad", text: `needs you: ${reason}. Then press Enter, or run onloop resume` };
-  const until = untilMs === null ? "" : ` ${formatDuration(untilMs - nowMs)}, until ${formatTime(untilMs, nowMs)}`;
-  return { tone: cause === "delay" || cause === "source" ? "dim" : "warning", text: `waiting${until}: ${reason}` };
+/** Only a longer wait is worth a clock time. */
+const SHORT_WAIT_MS = 60_000;
+
+function waiting({ cause, reason, untilMs, polls }: Wait, nowMs: number): Line {
+  if (cause === "person") {
+    return { tone: "bad", text: `needs you: ${reason}${polls ? "" : " (then press Enter, or run onloop resume)"}` };
+  }
+  const tone = cause === "delay" || cause === "source" ? "dim" : "warning";
+  if (untilMs === null) return { tone, text: `waiting: ${reason}` };
+  const until = untilMs - nowMs < SHORT_WAIT_MS && cause !== "quota" ? "" : `, until ${formatTime(untilMs, nowMs)}`;
+  return { tone, text: `waiting ${formatDuration(untilMs - nowMs)}${until} (${reason})` };
 }
 
 const VERDICTS: Record<Verdict["kind"], Line> = {
   again: { tone: "dim", text: "ended" },
   done: { tone: "good", text: "is done" },
-  goal: { tone: "good", text: "met the goal" },
   refuted: { tone: "warning", text: "is not done" },
   stuck: { tone: "warning", text: "is stuck" },
   skipped: { tone: "warning", text: "was skipped" },

@@ -3,7 +3,7 @@ import type { Controls } from "./controls.ts";
 import type { LoopEvent, Verdict, Wait } from "./events.ts";
 import type { Ending } from "./outcome.ts";
 import type { LoopState } from "./state.ts";
-import type { Finding, Step, Task } from "./step.ts";
+import type { Finding, Results, Step, Task } from "./step.ts";
 
 /** All that the engine works with. The runner puts it together. */
 export interface Loop {
@@ -56,23 +56,39 @@ export interface Clock {
 export type Next =
   /** A null task is the prompt alone. */
   | { kind: "task"; task: Task | null }
-  | { kind: "wait"; reason: string; untilMs: number | null }
-  | { kind: "empty"; ending: Ending }
+  /** There is no work yet. The source is asked again every second, and whenever it wakes the loop. */
+  | { kind: "wait"; reason: string; needsPerson: boolean }
+  | { kind: "end"; ending: Ending }
   /** It could not find out, which is never the same as having nothing to do. */
   | { kind: "unavailable"; reason: string };
 
+export interface Settlement {
+  ending?: Ending;
+  /** Whether it adds to the failures in a row, ends them, or does neither. Without it, the verdict says. */
+  failure?: "counts" | "clears" | "pending";
+  /** The source has moved on, which is progress whatever git says. */
+  progressed?: boolean;
+}
+
 export interface Source {
   next(): Promise<Next>;
+  /** Whether a task that an earlier runner started is still this loop's to finish. */
+  holds(task: Task): Promise<boolean>;
   /** Whether these findings amount to a claim that the task is done. */
   claims(findings: readonly Finding[]): boolean;
-  /** Takes the verdict, and says if the loop ends by it. After a crash it is given the same verdict again. */
-  settle(task: Task | null, verdict: Verdict): Promise<Ending | null>;
+  /** Takes the verdict on the open iteration. After a crash it is given the same verdict again. */
+  settle(verdict: Verdict, results: Results): Promise<Settlement>;
+  close(): Promise<void>;
 }
 
 export interface Workspace {
+  /** Before the steps of the open iteration start, or are taken up again. */
   prepare(): Promise<void>;
+  /** When the steps have stopped, for whatever reason. */
+  rest(): Promise<void>;
   /** Equal for equal content. Null where that cannot be told. */
   fingerprint(): Promise<string | null>;
+  /** When the loop ends. */
   release(): Promise<void>;
 }
 

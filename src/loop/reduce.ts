@@ -21,8 +21,12 @@ function changeOf(state: LoopState, entry: Entry): Change {
       return runnerStarted(state, entry);
     case "iteration-started": {
       const open = { results: {}, attempts: {}, live: {}, retries: 0, redos: 0 };
-      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open };
+      // A task brings its own history, and what went wrong with another is none of its business.
+      const feedback = entry.task ? null : state.feedback;
+      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open, feedback };
     }
+    case "tasks":
+      return { tasks: entry.counts };
     case "attempt-started":
       return attemptStarted(state, entry);
     case "usage":
@@ -134,22 +138,19 @@ function stepsReopened(state: LoopState, { cause, steps, feedback, wait }: Entry
   };
 }
 
-/** The streaks as they stand once this verdict is counted. */
-export function streaksAfter(
-  { failures, stalls }: LoopState,
-  verdict: Verdict,
-  changed: boolean | null,
-): { failures: number; stalls: number } {
-  if (verdict.kind === "skipped") return { failures, stalls: changed ? 0 : stalls };
-  if (verdict.kind === "failed") return { failures: failures + 1, stalls: changed ? 0 : stalls };
-  return { failures: 0, stalls: changed === false ? stalls + 1 : 0 };
+/** The stalls in a row, counting this iteration. One that failed or was skipped had no fair chance to change anything. */
+export function stallsAfter({ stalls }: LoopState, verdict: Verdict, changed: boolean | null): number {
+  if (verdict.kind === "skipped" || verdict.kind === "failed") return changed ? 0 : stalls;
+  return changed === false ? stalls + 1 : 0;
 }
 
-function iterationEnded(state: LoopState, { verdict, changed, wait, ending }: EntryOf<"iteration-ended">): Change {
+function iterationEnded(state: LoopState, entry: EntryOf<"iteration-ended">): Change {
+  const { verdict, changed, failures, wait, ending } = entry;
   // Feedback stands until an agent has had a whole turn with it.
   const unheard = verdict.kind === "failed" || verdict.kind === "skipped" ? state.feedback : null;
   return {
-    ...streaksAfter(state, verdict, changed),
+    failures,
+    stalls: stallsAfter(state, verdict, changed),
     phase: phaseOf(wait),
     open: null,
     lastVerdict: verdict,

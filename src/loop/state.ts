@@ -2,7 +2,7 @@ import type { Usage } from "./agent.ts";
 import type { Message, Pane, Verdict, Wait } from "./events.ts";
 import type { LimitClass, UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, Results, Task } from "./step.ts";
+import type { AttemptId, Results, Task, TaskCounts } from "./step.ts";
 
 export type Phase =
   | { kind: "starting" }
@@ -38,6 +38,8 @@ export interface LoopState {
   iteration: number;
   maxIterations: number | null;
   task: Task | null;
+  /** How its source's list stood when it last looked. */
+  tasks: TaskCounts | null;
   open: OpenIteration | null;
   lastAttempt: AttemptId | null;
   lastVerdict: Verdict | null;
@@ -66,6 +68,7 @@ export const initialState: LoopState = {
   iteration: 0,
   maxIterations: null,
   task: null,
+  tasks: null,
   open: null,
   lastAttempt: null,
   lastVerdict: null,

@@ -14,6 +14,7 @@ export interface Standing {
   maxIterations: number | null;
   step: string | null;
   task: { id: string; title: string } | null;
+  tasks: LoopState["tasks"];
   signal: LoopState["signal"];
   costUsd: number | null;
   tokens: number | null;
@@ -43,6 +44,7 @@ export function standingOf(state: LoopState, alive: boolean): Standing {
     maxIterations: state.maxIterations,
     step: Object.keys(state.open?.live ?? {}).at(-1) ?? null,
     task: task && { id: task.id, title: task.title },
+    tasks: state.tasks,
     signal: state.signal,
     costUsd: spent.costUsd,
     tokens: spent.tokens || null,

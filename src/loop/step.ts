@@ -2,6 +2,8 @@ import type { Usage } from "./agent.ts";
 import type { Limit } from "./limit.ts";
 
 export interface Task {
+  /** How its source knows it. Unlike the id, it is unique and does not change. */
+  key: string;
   id: string;
   title: string;
   /** What the agent is told. Never a template. */
@@ -10,6 +12,12 @@ export interface Task {
   file: string | null;
   /** From 1. */
   try: number;
+}
+
+export interface TaskCounts {
+  done: number;
+  blocked: number;
+  open: number;
 }
 
 export interface AttemptId {
@@ -22,6 +30,10 @@ export interface AttemptId {
 export type Finding =
   /** The agent said a stop signal, in a way that counts. */
   | { kind: "signal"; signal: "complete" | "stuck"; text: string; reason: string }
+  /** The source sees a claim of done for these of its tasks. */
+  | { kind: "claim"; tasks: string[]; reason: string }
+  /** The work is no longer wanted, through no fault of the agent's. */
+  | { kind: "void"; reason: string }
   /** A claim of done was checked, and is false. The feedback goes into the next prompt. */
   | { kind: "refuted"; reason: string; feedback: string }
   /** The loop's goal is met, whatever anyone claims. */
@@ -59,6 +71,8 @@ export interface Progress {
   results: Results;
   /** Whether a step has failed the iteration. */
   failed: boolean;
+  /** Whether a step has found the work false or unwanted. */
+  rejected: boolean;
   /** Whether the work is claimed to be done, in the way that the source asks for. */
   claimed: boolean;
 }
@@ -74,7 +88,7 @@ export interface Step {
   when(progress: Progress): boolean;
   /** Its failure is only a warning. */
   optional?: boolean;
-  /** Its work goes stale, so it runs again when the iteration has waited for a limit. */
+  /** It prepares for the step after it, so it runs again if a limit or a crash comes between the two. */
   perishable?: boolean;
   run(attempt: Attempt): Promise<StepResult>;
 }

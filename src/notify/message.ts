@@ -5,6 +5,7 @@ const HEADLINES: Partial<Record<string, string>> = {
   ended: "ended",
   "needs-you": "needs you",
   quota: "is waiting for a quota",
+  "set-aside": "set a task aside",
 };
 
 export function titleOf({ about, loop, project, outcome }: Notice): string {

@@ -1,3 +1,4 @@
+import { DEFAULT_PROVIDER } from "../agents/providers.ts";
 import { promptPart } from "./prompt-lookup.ts";
 import * as is from "./values.ts";
 
@@ -26,7 +27,7 @@ const THE_LOOP = {
 } satisfies Record<string, Option>;
 
 const THE_AGENT = {
-  provider: { kind: is.text("NAME"), default: "claude", help: "The agent, driven through its own protocol" },
+  provider: { kind: is.text("NAME"), default: DEFAULT_PROVIDER, help: "The agent, driven through its own protocol" },
   command: { kind: is.program, help: "A program to run in place of the provider's own" },
   "agent-cmd": {
     kind: is.command("TEMPLATE"),

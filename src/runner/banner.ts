@@ -8,9 +8,9 @@ const present = (items: readonly (string | false | 0 | undefined)[]): string => 
 
 const budgetText = ({ maxCost, maxTokens, maxTime }: Budget): string =>
   present([
-    maxCost && formatUsd(maxCost),
+    maxCost && `${formatUsd(maxCost)} of spend`,
     maxTokens && formatCount(maxTokens, "token"),
-    maxTime && formatDuration(maxTime),
+    maxTime && `${formatDuration(maxTime)} in all`,
   ]);
 
 function limitsText(plan: Plan, runBudget: Budget): string {

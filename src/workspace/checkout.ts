@@ -8,6 +8,7 @@ import { fingerprint } from "./fingerprint.ts";
 export function checkout(workdir: string, ownFiles: readonly string[]): Workspace {
   return {
     prepare: async (): Promise<void> => {},
+    rest: async (): Promise<void> => {},
     async fingerprint(): Promise<string | null> {
       const root = existsSync(workdir) ? projectOf(workdir) : workdir;
       return existsSync(join(root, ".git")) ? fingerprint(root, ownFiles) : null;

@@ -1,0 +1,21 @@
+import type { Loop } from "./ports.ts";
+import { staleSteps } from "./stale.ts";
+
+/** Puts in order the iteration that an earlier runner left open, so that it can be taken up again. */
+export async function takeOver(loop: Loop): Promise<void> {
+  const { journal, source } = loop;
+  const { iteration, open, task, failures, phase } = journal.state;
+  if (!open) return;
+  for (const step of Object.keys(open.live)) {
+    const result = { kind: "cut", reason: "its runner died" } as const;
+    journal.record({ type: "attempt-ended", iteration, step, attempt: open.attempts[step] ?? 1, result });
+  }
+  const wait = phase.kind === "waiting" ? phase.wait : null;
+  const steps = staleSteps(loop);
+  if (task && !(await source.holds(task))) {
+    const verdict = { kind: "skipped", reason: `${task.id} has been dealt with meanwhile` } as const;
+    journal.record({ type: "iteration-ended", iteration, verdict, changed: null, failures, wait, ending: null });
+  } else if (steps.length > 0) {
+    journal.record({ type: "steps-reopened", cause: "resume", steps, reason: "resumed", feedback: null, wait });
+  }
+}
