@@ -1,0 +1,60 @@
+// Holds the shape of src/:  node scripts/check-imports.mjs [FOLDER]
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const IMPORT = /(?:^(?:import|export)\b[^;"'=]*?\bfrom\s*|^import\s*|\bimport\(\s*)["']([^"']+)["']/gm;
+const VENDOR = /claude|anthropic|codex|gemini|opencode/i;
+
+const src = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
+const files = readdirSync(src, { recursive: true })
+  .filter((path) => path.endsWith(".ts"))
+  .sort()
+  .map((path) => ({ path, text: readFileSync(join(src, path), "utf8") }));
+
+const imports = files.flatMap(({ path, text }) =>
+  [...text.matchAll(IMPORT)].map(([, name]) => {
+    const isLocal = name.startsWith(".");
+    return { from: path, to: isLocal ? join(dirname(path), name) : name, isLocal };
+  }),
+);
+
+const folderOf = (path) => path.split("/")[0];
+
+/** Each circle, as the imports that make it, where files with the same `nodeOf` count as one. */
+function findCircles(nodeOf) {
+  const edges = new Map();
+  for (const edge of imports.filter(({ from, to, isLocal }) => isLocal && nodeOf(from) !== nodeOf(to))) {
+    edges.set(nodeOf(edge.from), (edges.get(nodeOf(edge.from)) ?? new Map()).set(nodeOf(edge.to), edge));
+  }
+  const seen = new Set();
+  const visit = (node, trail) => {
+    const start = trail.findIndex(({ from }) => nodeOf(from) === node);
+    if (start >= 0) return [trail.slice(start)];
+    if (seen.has(node)) return [];
+    seen.add(node);
+    return [...(edges.get(node) ?? [])].flatMap(([next, edge]) => visit(next, [...trail, edge]));
+  };
+  return [...edges.keys()].flatMap((node) => visit(node, []));
+}
+
+const describe = (circle) => circle.map(({ from, to }) => `\n  ${from} imports ${to}`).join("");
+
+const problems = [
+  ...findCircles((path) => path).map((circle) => `A circle between files:${describe(circle)}`),
+  ...findCircles(folderOf).map((circle) => `A circle between folders:${describe(circle)}`),
+  ...imports
+    .filter(({ from, to, isLocal }) => folderOf(from) === "loop" && !(isLocal && folderOf(to) === "loop"))
+    .map(({ from, to }) => `${from} imports ${to}, and loop/ may import only itself.`),
+  ...files
+    .filter(({ path }) => folderOf(path) !== "agents")
+    .flatMap(({ path, text }) => text.split("\n").map((line, index) => [`${path}:${index + 1}`, VENDOR.exec(line)]))
+    .filter(([, vendor]) => vendor)
+    .map(([place, [vendor]]) => `${place} names ${vendor}, and only agents/ may know a vendor.`),
+];
+
+if (problems.length > 0) {
+  console.error(problems.join("\n"));
+  process.exit(1);
+}
+console.log(`Checked ${imports.length} imports in ${files.length} files.`);
