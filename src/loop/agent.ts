@@ -9,6 +9,7 @@ export interface AgentSettings {
   model?: string | undefined;
   trust: boolean;
   plan: boolean;
+  context?: "fresh" | "keep";
   systemPrompt?: string | undefined;
   allowedTools: readonly string[];
   disallowedTools: readonly string[];
@@ -52,12 +53,24 @@ export interface Launch {
   prompt: Buffer;
   /** A file that holds exactly `prompt`. */
   promptFile: string;
+  /** With `--context keep`, the last `conversation` event's handle. Null starts a fresh one. */
+  conversation: string | null;
+  /** Asks the person. It never rejects, and with nobody there it denies. Aborting withdraws the question. */
+  ask(question: Question, signal: AbortSignal): Promise<Answer>;
   /** Starts the agent in a pty, in the loop's folder and environment. */
   spawn(request: SpawnRequest): AgentProcess;
   /** Whether this text holds a stop signal or a marker that counts. For agents that may say one and stay alive. */
   closes(final: FinalMessage): "signal" | "marker" | null;
   emit(event: AgentEvent): void;
 }
+
+export type Question =
+  /** `rule` is what "allow for this loop" allows: requests with the same rule are not asked again. */
+  | { kind: "permission"; tool: string; summary: string; rule: string }
+  | { kind: "question"; text: string; choices: readonly string[] };
+
+/** A denial's reason is for the agent. */
+export type Answer = { kind: "allow" } | { kind: "deny"; reason: string } | { kind: "reply"; text: string };
 
 export interface SpawnRequest {
   argv: readonly string[];
@@ -108,6 +121,8 @@ export interface Usage {
   costUsd: number | null;
   /** Input, output and cached tokens together. */
   tokens: number;
+  /** The cost was worked out from tokens and a price. */
+  estimated?: true;
 }
 
 export type AgentEvent =
@@ -126,6 +141,8 @@ export type AgentEvent =
   | { kind: "usage"; usage: Usage }
   | { kind: "windows"; windows: UsageWindow[] }
   | { kind: "delivered"; id: number }
+  /** All that a later launch needs to carry this conversation on, and to count only what it adds. Opaque. */
+  | { kind: "conversation"; handle: string }
   /** After `interrupt`: the turn has stopped, and the agent waits for a message. */
   | { kind: "interrupted" };
 

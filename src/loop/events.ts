@@ -84,6 +84,8 @@ export type LoopEvent =
   | { type: "wait-ended" }
   | { type: "requested"; request: "pause" | "stop" | "stop-now" | "skip" | "resume" }
   | { type: "tasks"; counts: TaskCounts }
+  /** The open iteration's work has been moved onto this commit, so what came with that commit is not its own. */
+  | { type: "rebased"; onto: string }
   | { type: "paused" }
   | { type: "count-changed"; maxIterations: number | null }
   | { type: "message"; message: Message }

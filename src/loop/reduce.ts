@@ -27,6 +27,8 @@ function changeOf(state: LoopState, entry: Entry): Change {
     }
     case "tasks":
       return { tasks: entry.counts };
+    case "rebased":
+      return changeOpen(state, () => ({ base: entry.onto }));
     case "attempt-started":
       return attemptStarted(state, entry);
     case "usage":

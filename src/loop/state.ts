@@ -20,6 +20,8 @@ export interface OpenIteration {
   live: Readonly<Record<string, Usage>>;
   retries: number;
   redos: number;
+  /** The commit that its work was last moved onto. */
+  base?: string;
 }
 
 /** Limits of one class that a step has hit since it last got through. */

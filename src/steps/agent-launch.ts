@@ -35,6 +35,8 @@ export class AgentLaunch {
       prompt,
       promptFile,
       closes,
+      conversation: null,
+      ask: async () => ({ kind: "deny", reason: "Nobody is there to ask." }),
       spawn: (request) => this.#spawn(request),
       emit: (event) => this.#hear(event),
     });
@@ -93,6 +95,8 @@ export class AgentLaunch {
         break;
       case "delivered":
         journal.record({ type: "delivered", ids: [event.id], by: "turn" });
+        break;
+      case "conversation":
         break;
       case "interrupted":
         journal.record({ type: "asking", reason: "interrupted; the agent waits for your message, or Enter to go on" });
