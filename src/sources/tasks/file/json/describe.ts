@@ -1,0 +1,67 @@
+import { oneLine } from "../text.ts";
+import { DEPENDENCIES, ID, isDone, MARKS, SKIP_FLAGS, titleField } from "./fields.ts";
+import type { Member } from "./list.ts";
+import { field, type Json, textOf } from "./tree.ts";
+
+const BOOKKEEPING = new Set([
+  ...[...ID, ...MARKS, ...SKIP_FLAGS, "priority", "attempts", "failedattempts", "retries", "started"],
+  ...["createdat", "startedat", "updatedat", "completedat"],
+]);
+const SHARED_CHECKS = ["verifycommand", "verifycommands", "qualitygates"];
+
+/** A task as Markdown: every field that says something about the work, in the file's order. */
+export function describe({ node, group }: Member, title: string, root: Json): string {
+  const id = textOf(field(node, ...ID));
+  const heading = titleField(node);
+  const groupTitle = group && textOf(titleField(group));
+  const checks = SHARED_CHECKS.flatMap((slug) => field(root, slug) ?? []).filter(saysSomething);
+  return [
+    id && id !== title ? `${id}: ${title}` : title,
+    ...(groupTitle ? [`Part of: ${groupTitle}`] : []),
+    ...telling(node)
+      .filter((child) => child !== heading || oneLine(textOf(child)) !== title)
+      .map((child) =>
+        child.slug === "description" && child.kind === "scalar" ? textOf(child) : labelled(labelOf(child), child, ""),
+      ),
+    ...checks.map((check) => labelled(`${labelOf(check)}, for every task`, check, "")),
+  ].join("\n\n");
+}
+
+const saysSomething = (node: Json): boolean =>
+  node.kind === "scalar" ? node.value !== null && node.value !== "" : node.children.length > 0;
+
+/** Under the name of a mark, long text is something else, such as a definition of done. */
+const telling = (node: Json): Json[] =>
+  node.children.filter(
+    (child) => saysSomething(child) && (!BOOKKEEPING.has(child.slug) || /\s\S+\s/.test(textOf(child))),
+  );
+
+function labelOf({ name }: Json): string {
+  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ");
+  return words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
+}
+
+const scalar = (node: Json, indent: string): string => String(node.value).trim().replace(/\r?\n/g, `\n${indent}`);
+
+function labelled(label: string, node: Json, indent: string): string {
+  if (node.kind === "scalar") return `${label}: ${scalar(node, indent)}`;
+  if (DEPENDENCIES.includes(node.slug) && node.children.every(textOf))
+    return `${label}: ${node.children.map(textOf).join(", ")}`;
+  return `${label}:${bullets(node.children, indent)}`;
+}
+
+const bullets = (nodes: readonly Json[], indent: string): string =>
+  nodes
+    .filter(saysSomething)
+    .map((node) => `\n${indent}- ${bullet(node, `${indent}  `)}`)
+    .join("");
+
+function bullet(node: Json, indent: string): string {
+  if (node.name) return labelled(labelOf(node), node, indent);
+  if (node.kind === "scalar") return scalar(node, indent);
+  const heading = titleField(node);
+  if (!heading) return bullets(node.children, indent).trimStart();
+  const id = textOf(field(node, ...ID));
+  const rest = telling(node).filter((child) => child !== heading);
+  return `${id && `${id}: `}${scalar(heading, indent)}${isDone(node) ? " (done)" : ""}${bullets(rest, indent)}`;
+}

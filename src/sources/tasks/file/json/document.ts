@@ -1,0 +1,63 @@
+import type { Dialect, Document, Setback } from "../model.ts";
+import { pair } from "../pairing.ts";
+import { errorAt } from "../text.ts";
+import { blocked, reopened, withMarksOf } from "./edit.ts";
+import { type JsonEntry, readEntries } from "./entries.ts";
+import { howToMark } from "./fields.ts";
+import { findMembers } from "./list.ts";
+import { mergeValue } from "./merge.ts";
+import { replaceNodes } from "./rewrite.ts";
+import { field, type Json, parseJson, textOf } from "./tree.ts";
+
+export class JsonDocument implements Document<JsonEntry> {
+  readonly text: string;
+  readonly entries: readonly JsonEntry[];
+  readonly branchName: string | null;
+  readonly howToMark: string;
+  readonly deletesDone = false;
+  readonly #root: Json;
+  readonly #tasks: readonly Json[];
+
+  constructor(text: string, { shownAs, anchor: tag }: Dialect) {
+    const root = parseJson(text, shownAs);
+    const members = findMembers(root, tag);
+    if (!members) {
+      const fix =
+        tag === null
+          ? 'Put an array of tasks under "userStories", "stories", "features" or "tasks".'
+          : `Put it back under ${JSON.stringify(tag)}, where it was at the start.`;
+      throw errorAt(shownAs, text, root.start, `has no task list. ${fix}`);
+    }
+    const holder = root.children.findLast(({ name }) => name === tag) ?? root;
+    this.text = text;
+    this.#root = root;
+    this.#tasks = members.map(({ node }) => node);
+    // A bare array has no fields, and searching it for some would make reading quadratic.
+    this.entries = readEntries(members, holder.kind === "array" ? { ...holder, children: [] } : holder, text, shownAs);
+    this.branchName = textOf(field(holder, "branchname") ?? field(root, "branchname")) || null;
+    this.howToMark = howToMark(this.#tasks);
+  }
+
+  copyMarks(other: this, entries: readonly JsonEntry[]): string {
+    const pairs = pair(other.entries, this.entries);
+    const replacements = entries.flatMap((entry) => {
+      const node = pairs.get(entry)?.node;
+      return node ? [[node, withMarksOf(this.text, node, other.text, entry.node)] as const] : [];
+    });
+    return replaceNodes(this.text, replacements);
+  }
+
+  setAside({ node }: JsonEntry, setback: Setback): string {
+    return replaceNodes(this.text, [[node, blocked(this.text, node, this.#tasks, setback)]]);
+  }
+
+  reopen({ node }: JsonEntry): string {
+    return replaceNodes(this.text, [[node, reopened(this.text, node, this.#tasks)]]);
+  }
+
+  merge(base: this, mine: this, keepsGraph: boolean): string {
+    const fixedTasks = keepsGraph ? new Set([...mine.#tasks, ...this.#tasks]) : null;
+    const texts = { base: base.text, mine: mine.text, theirs: this.text, fixedTasks };
+    return replaceNodes(this.text, [[this.#root, mergeValue(texts, base.#root, mine.#root, this.#root)]]);
+  }
+}

@@ -1,0 +1,84 @@
+import { digest, keyMaker } from "../keys.ts";
+import type { Entry, Identity } from "../model.ts";
+import { errorAt, oneLine, toTitle } from "../text.ts";
+import { describe } from "./describe.ts";
+import { blocks, DEPENDENCIES, doneFlag, ID, isDone, MARKS, rankOf, titleField } from "./fields.ts";
+import type { Member } from "./list.ts";
+import { canonical, field, type Json, textOf } from "./tree.ts";
+
+export interface JsonEntry extends Entry {
+  node: Json;
+}
+
+const NO_DEPENDENCY = /^(?:none|n\/a|-|)$/i;
+const ADDED_LATER = /notes?$|attempts$|^skip|^blocked/;
+
+/** How a task, or any other element of an array, is known in another version: by id and title, by id, by title. */
+export function identify(node: Json): Identity {
+  const id = textOf(field(node, ...ID));
+  const title = oneLine(textOf(titleField(node)));
+  if (id) return { names: [`id:${id}:${digest(title)}`, `id:${id}`, `title:${title || id}`], wording: null };
+  if (title) {
+    const name = `text:${digest(`${title}\n${oneLine(textOf(field(node, "description")))}`)}`;
+    return { names: [name, name, `title:${title}`], wording: title };
+  }
+  const children = node.children.filter(({ slug }) => !MARKS.includes(slug) && !ADDED_LATER.test(slug));
+  const name = `text:${digest(canonical(field(node, ...MARKS) ? { ...node, children } : node))}`;
+  return { names: [name, name], wording: null };
+}
+
+export function readEntries(members: readonly Member[], root: Json, text: string, shownAs: string): JsonEntry[] {
+  const makeKey = keyMaker();
+  const ids = new Set(members.map(({ node }) => textOf(field(node, ...ID))));
+  return members.map((member, index) => {
+    const { node, group } = member;
+    check(node, text, shownAs);
+    const ownId = textOf(field(node, ...ID));
+    const id = ownId || String(index + 1);
+    const { names, wording } = identify(node);
+    const title = toTitle(textOf(titleField(node)) || ownId || `Task ${id}`);
+    const lesserAliases = [id, title, textOf(group && field(group, ...ID))].filter((name) => name && !ids.has(name));
+    return {
+      node,
+      names,
+      wording,
+      id,
+      title,
+      key: makeKey(names[1] ?? "", names[0] ?? ""),
+      isDone: isDone(node),
+      isBlocked: node.children.some(blocks),
+      rank: rankOf(node),
+      aliases: ownId ? [ownId, ...lesserAliases] : lesserAliases,
+      dependencies: dependenciesOf(node, ownId, ids),
+      describe: () => describe(member, title, root),
+    };
+  });
+}
+
+function check(node: Json, text: string, shownAs: string): void {
+  if (node.kind !== "object")
+    throw errorAt(shownAs, text, node.start, 'a task must be an object. Write { "title": "…", "passes": false }.');
+  const flag = doneFlag(node) ?? field(node, ...MARKS.filter((slug) => slug !== "status" && slug !== "state"));
+  if (flag && /^(?:true|yes|1|done)$/i.test(textOf(flag))) {
+    const problem = `"${flag.name}" is ${JSON.stringify(flag.value)}, which is not a mark.`;
+    throw errorAt(shownAs, text, flag.start, `${problem} Write true or false, without quotes.`);
+  }
+}
+
+function dependenciesOf(task: Json, ownId: string, ids: ReadonlySet<string>): Entry["dependencies"] {
+  return task.children
+    .filter(({ slug, kind }) => DEPENDENCIES.includes(slug) && kind !== "object")
+    .flatMap((list) => (list.kind === "array" ? list.children : [list]))
+    .flatMap((node) => {
+      const written = textOf(field(node, ...ID) ?? node);
+      const parts = written.split(/[,;]/).map((part) => part.trim());
+      const aliases = !ids.has(written) && parts.every((part) => ids.has(part)) ? parts : [written];
+      return aliases.flatMap((alias) => {
+        if (alias && ids.has(alias)) return { alias, offset: node.start };
+        // Task Master writes subtask 2 of task 5 as "5.2".
+        const parent = /^(\d+)\.\d+$/.exec(alias)?.[1];
+        if (parent && ids.has(parent)) return parent === ownId ? [] : { alias: parent, offset: node.start };
+        return NO_DEPENDENCY.test(alias) ? [] : { alias, offset: node.start };
+      });
+    });
+}

@@ -1,0 +1,46 @@
+import type { Identity } from "../model.ts";
+import { oneLine } from "../text.ts";
+import type { MarkdownEntry } from "./entries.ts";
+import { type Line, splitItem } from "./lines.ts";
+
+/** A whole task or one other line, with the blank lines above it. */
+export interface Block extends Identity {
+  index: number;
+  lead: readonly Line[];
+  lines: readonly Line[];
+  entry: MarkdownEntry | undefined;
+}
+
+export interface Layout {
+  blocks: Block[];
+  /** The blank lines at the end. */
+  tail: Line[];
+}
+
+export function layOut(lines: readonly Line[], entries: readonly MarkdownEntry[] = []): Layout {
+  const entryAt = new Map<Line | undefined, MarkdownEntry>(entries.map((entry) => [entry.lines[0], entry]));
+  const blocks: Block[] = [];
+  let lead: Line[] = [];
+  let above = "";
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as Line;
+    if (line.text.trim() === "") {
+      lead.push(line);
+      continue;
+    }
+    const entry = entryAt.get(line);
+    const said = oneLine(splitItem(line.text).rest);
+    // The line above tells apart lines that recur, such as fences.
+    const { names, wording } = entry ?? { names: [`${above}\n${said}`, `line:${said}`], wording: said };
+    blocks.push({ index: blocks.length, lead, lines: entry?.lines ?? [line], entry, names, wording });
+    at += (entry?.lines.length ?? 1) - 1;
+    above = entry ? "" : said;
+    lead = [];
+  }
+  return { blocks, tail: lead };
+}
+
+/** Lines from another version take the line ends of the file that they go into. */
+export const borrowed = (lines: readonly Line[]): Line[] => lines.map(({ text }) => ({ text, end: "" }));
+
+export const textIn = (lines: readonly Line[]): string => lines.map(({ text }) => `${text}\n`).join("");

@@ -1,0 +1,79 @@
+import type { Dialect, Document, Setback } from "../model.ts";
+import { pair } from "../pairing.ts";
+import { BOM, lineEndOf } from "../text.ts";
+import { type Layout, layOut } from "./blocks.ts";
+import { blocked, reopened, withMarkOf } from "./edit.ts";
+import { type MarkdownEntry, readEntries } from "./entries.ts";
+import { type Line, type ParsedLine, readLines } from "./lines.ts";
+import { ALL_DONE, CHECKBOXES, findAnchor, findSpans, TOP } from "./list.ts";
+import { mergeLayouts, restore } from "./merge.ts";
+
+export class MarkdownDocument implements Document<MarkdownEntry> {
+  readonly text: string;
+  readonly entries: readonly MarkdownEntry[];
+  readonly branchName = null;
+  readonly howToMark: string;
+  readonly deletesDone: boolean;
+  readonly #lines: readonly ParsedLine[];
+
+  constructor(text: string, dialect: Dialect) {
+    const anchor = dialect.anchor ?? findAnchor(text, dialect.shownAs);
+    this.text = text;
+    this.#lines = readLines(text, dialect.shownAs);
+    this.deletesDone = anchor !== CHECKBOXES;
+    this.entries = readEntries(findSpans(this.#lines, anchor, dialect.shownAs), this.deletesDone);
+    this.howToMark = howToMark(anchor);
+  }
+
+  copyMarks(other: this, entries: readonly MarkdownEntry[]): string {
+    const pairs = pair(other.entries, this.entries);
+    const marks = new Map<Line | undefined, Line | undefined>(
+      entries.map((entry) => [pairs.get(entry)?.lines[0], entry.lines[0]]),
+    );
+    const deleted = new Set<MarkdownEntry | undefined>(entries.filter((entry) => !pairs.has(entry)));
+    const lines =
+      deleted.size > 0
+        ? restore(other.#layout(), this.#layout(), ({ entry }) => deleted.has(entry)).filter(isNotAllDone)
+        : this.#lines;
+    return this.#join(lines.map((line) => (marks.has(line) ? withMarkOf(line, marks.get(line)) : line)));
+  }
+
+  setAside(entry: MarkdownEntry, setback: Setback): string {
+    return this.#replace(entry, blocked(entry, setback));
+  }
+
+  reopen(entry: MarkdownEntry): string {
+    return this.#replace(entry, reopened(entry));
+  }
+
+  merge(base: this, mine: this, tasksOnly: boolean): string {
+    const options = { deletesDone: this.deletesDone, tasksOnly };
+    const lines = mergeLayouts([base.#layout(), mine.#layout(), this.#layout()], options);
+    return this.#join(lines.some(({ text }) => text.trim()) ? lines : [{ text: ALL_DONE, end: "" }]);
+  }
+
+  #layout(): Layout {
+    return layOut(this.#lines, this.entries);
+  }
+
+  #replace({ lines: old }: MarkdownEntry, lines: readonly Line[]): string {
+    const from = old[0]?.index ?? 0;
+    return this.#join([...this.#lines.slice(0, from), ...lines, ...this.#lines.slice(from + old.length)]);
+  }
+
+  /** Keeps this file's BOM, its line ends, and its lack of a last one. */
+  #join(lines: readonly Line[]): string {
+    const usualEnd = lineEndOf(this.text);
+    const bare = this.#lines.at(-1)?.end === "" ? lines.length - 1 : -1;
+    const body = lines.map(({ text, end }, at) => (at === bare ? text : text + (end || usualEnd))).join("");
+    return this.text.startsWith(BOM) ? BOM + body : body;
+  }
+}
+
+const isNotAllDone = ({ text }: Line): boolean => text !== ALL_DONE;
+
+function howToMark(anchor: string): string {
+  if (anchor === CHECKBOXES) return 'change its "[ ]" to "[x]"';
+  if (anchor === TOP) return `delete it from the list (if that would empty the file, write "${ALL_DONE}" in its place)`;
+  return "delete it from the list, and keep the line that introduces the list";
+}

@@ -1,0 +1,132 @@
+import { oneLine } from "../text.ts";
+import { errorOn, type ParsedLine, readLines, splitItem } from "./lines.ts";
+
+export const CHECKBOXES = "checkboxes";
+/** The anchor of a list that nothing introduces. An empty file is never "all done", so it ends as `ALL_DONE`. */
+export const TOP = "top";
+export const ALL_DONE = "All done.";
+
+const RECORD = /^(?:already )?(?:done|completed?|finished)(?: tasks| items| work| so far)?$/;
+const ASIDE = /^(?:notes?|log|learnings|progress|history)$/;
+const TODO = /^(?:\S+ ){0,2}(?:to ?dos?|tasks|backlog|(?:check)?list|items|remaining|queue)(?: \S+)?$/;
+
+/** A task's lines. */
+export interface Span {
+  lines: ParsedLine[];
+  /** The heading and the plain bullet above it. */
+  context: string[];
+}
+
+const isVisible = ({ kind }: ParsedLine): boolean => kind !== "blank" && kind !== "hidden";
+const hasBox = (line: ParsedLine): boolean => line.kind === "item" && splitItem(line.text).box !== "";
+const introduces = (line: ParsedLine): boolean =>
+  line.kind === "heading" || (line.kind === "prose" && /:[*_]{0,3}$|^\*\*[^*]+\*\*$|^<[\w-]+>$/.test(line.text.trim()));
+
+/** Counts are left out, since an agent may keep "Todo (12 left):" up to date. */
+const nameOf = ({ text }: ParsedLine): string => oneLine(text).replace(/\d+/g, "0").normalize();
+
+const wordsOf = ({ text }: ParsedLine): string =>
+  oneLine(text.toLowerCase().replace(/\([^()]*\)|[^\p{L}(]+|\(/gu, " "));
+
+const isAside = (line: ParsedLine): boolean => RECORD.test(wordsOf(line)) || ASIDE.test(wordsOf(line));
+
+/** Where the item that starts at `from` ends: after everything that is indented under it. */
+function endOfItem(lines: readonly ParsedLine[], from: number): number {
+  const item = lines[from] as ParsedLine;
+  let end = from + 1;
+  for (let at = end; at < lines.length; at++) {
+    const line = lines[at] as ParsedLine;
+    if (line.kind === "blank") continue;
+    const isIndented = line.indent > item.indent + (line.kind === "item" ? 1 : 0);
+    const isWrapped = at === end && line.kind === "prose" && lines[at + 1]?.kind === "item" && !introduces(line);
+    if (item.level > 0 ? line.level > 0 && line.level <= item.level : !isIndented && !isWrapped) break;
+    end = at + 1;
+  }
+  return end;
+}
+
+/** The visible lines that are not inside an item, and the first line of each outermost item. */
+function outline(lines: readonly ParsedLine[]): ParsedLine[] {
+  const outer: ParsedLine[] = [];
+  for (let at = 0; at < lines.length; ) {
+    const line = lines[at] as ParsedLine;
+    if (isVisible(line)) outer.push(line);
+    at = line.kind === "item" ? endOfItem(lines, at) : at + 1;
+  }
+  return outer;
+}
+
+/** Decides which list holds the tasks, in a form that finds it again in later versions of the file. */
+export function findAnchor(text: string, shownAs: string): string {
+  const lines = readLines(text, shownAs);
+  if (lines.some(hasBox)) return CHECKBOXES;
+  if (text.trim() === ALL_DONE) return TOP;
+  const outer = outline(lines);
+  const starts = outer.flatMap((line, at) => (line.kind === "item" && outer[at - 1]?.kind !== "item" ? [at] : []));
+  const start = starts.findLast((at) => at === 0 || !RECORD.test(wordsOf(outer[at - 1] as ParsedLine)));
+  const emptied = outer
+    .slice(start ?? 0)
+    .findLast(
+      (line) =>
+        introduces(line) &&
+        !isAside(line) &&
+        (TODO.test(wordsOf(line)) || (line === outer.at(-1) && lines.findLast(isWritten) === line)),
+    );
+  const introduction = emptied ?? (start === undefined ? undefined : outer[start - 1]);
+  if (!introduction && start === 0) return TOP;
+  if (!introduction)
+    throw errorOn(shownAs, 0, 'has no task list. Write each task as "- [ ] task", or end the file with a list.');
+  const name = nameOf(introduction);
+  const count = outer.filter((line) => line.index <= introduction.index && nameOf(line) === name).length;
+  return JSON.stringify({ name, count, text: oneLine(introduction.text) });
+}
+
+/** Whether a reader would see it. A last "Run:" with code under it introduces that code, not a list. */
+const isWritten = ({ kind, text }: ParsedLine): boolean => kind !== "blank" && !/^\s*<!--|^[-=]+\s*$/.test(text);
+
+export function findSpans(lines: readonly ParsedLine[], anchor: string, shownAs: string): Span[] {
+  if (anchor === CHECKBOXES) return checkboxSpans(lines, shownAs);
+  const outer = outline(lines);
+  const introduction = anchor === TOP ? undefined : findIntroduction(outer, anchor, shownAs);
+  const spans: Span[] = [];
+  for (const line of outer) {
+    if (line.index <= (introduction?.index ?? -1)) continue;
+    if (line.kind === "item") spans.push({ lines: lines.slice(line.index, endOfItem(lines, line.index)), context: [] });
+    if (!introduces(line)) continue;
+    const isInside = introduction ? introduction.level > 0 && line.level > introduction.level : spans.length === 0;
+    if (!isInside || isAside(line)) break;
+  }
+  return spans.filter(saysSomething);
+}
+
+function findIntroduction(outer: readonly ParsedLine[], anchor: string, shownAs: string): ParsedLine {
+  const { name, count, text } = JSON.parse(anchor) as { name: string; count: number; text: string };
+  const matches = outer.filter((line) => nameOf(line) === name);
+  const exact = matches.slice(count - 1).findLast((line) => oneLine(line.text) === text);
+  const found = exact ?? matches[count - 1];
+  if (found) return found;
+  const problem = `the line ${JSON.stringify(text)}, which introduces the task list, is gone.`;
+  throw errorOn(shownAs, outer.at(-1)?.index ?? 0, `${problem} Put it back above the list, even if that is empty.`);
+}
+
+const saysSomething = ({ lines }: Span): boolean => lines.some(({ text }) => splitItem(text).rest.trim() !== "");
+
+/** The outermost checkboxes are the tasks. Those under one are its criteria, and a bullet without a box only groups. */
+function checkboxSpans(lines: readonly ParsedLine[], shownAs: string): Span[] {
+  const spans: Span[] = [];
+  let heading: string[] = [];
+  let bullet: ParsedLine | undefined;
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as ParsedLine;
+    if (bullet && isVisible(line) && line.indent <= bullet.indent) bullet = undefined;
+    if (line.kind === "heading") heading = [oneLine(line.text.replace(/^\s*#+/, ""))];
+    else if (hasBox(line)) {
+      const end = endOfItem(lines, at);
+      const context = bullet ? [...heading, oneLine(splitItem(bullet.text).rest)] : heading;
+      spans.push({ lines: lines.slice(at, end), context });
+      at = end - 1;
+    } else if (line.kind === "item") bullet ??= line;
+  }
+  if (spans.length > 0) return spans.filter(saysSomething);
+  throw errorOn(shownAs, 0, "has lost all its checkboxes. Put them back, and tick a task instead of deleting it.");
+}

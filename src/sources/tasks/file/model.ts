@@ -1,0 +1,71 @@
+export interface Dialect {
+  shownAs: string;
+  format: "json" | "markdown";
+  /** Opaque and JSON-safe: how the list is known among the other things in its file. */
+  anchor: string | null;
+}
+
+export interface ListedTask {
+  /** Unique. Other tasks do not change it, unless one that comes earlier has the same id or, with no id, text. */
+  key: string;
+  /** The file's id, or else the position from 1. */
+  id: string;
+  title: string;
+  /** Markdown, for the prompt. */
+  text: string;
+  state: "open" | "waiting" | "done" | "blocked";
+}
+
+export interface TaskList {
+  /** In file order. */
+  tasks: ListedTask[];
+  /** The open tasks, in the order to work on them. */
+  ready: ListedTask[];
+  branchName: string | null;
+  /** An imperative clause for the agent's prompt. */
+  howToMark: string;
+  deletesDone: boolean;
+}
+
+export interface Setback {
+  tries: number;
+  reason: string;
+}
+
+/** What recognises a thing in another version of its file. */
+export interface Identity {
+  /** The most telling first. */
+  names: readonly string[];
+  /** What it says, if it may be reworded and still be the same thing. */
+  wording: string | null;
+}
+
+/** A task, whatever its format. */
+export interface Entry extends Identity {
+  key: string;
+  id: string;
+  title: string;
+  isDone: boolean;
+  isBlocked: boolean;
+  /** Lower goes first. */
+  rank: number;
+  /** Each names every task that has it as an alias. */
+  dependencies: readonly { alias: string; offset: number }[];
+  aliases: readonly string[];
+  describe(): string;
+}
+
+/** One version of a task file. Edits return the new text. */
+export interface Document<Task extends Entry = Entry> {
+  text: string;
+  entries: readonly Task[];
+  branchName: string | null;
+  howToMark: string;
+  deletesDone: boolean;
+  /** Gives the tasks that match `entries`, which belong to `other`, the marks that they have there. */
+  copyMarks(other: this, entries: readonly Task[]): string;
+  setAside(entry: Task, setback: Setback): string;
+  reopen(entry: Task): string;
+  /** Applies what `mine` changed. With `keepsGraph`, no task or dependency is added or removed. */
+  merge(base: this, mine: this, keepsGraph: boolean): string;
+}

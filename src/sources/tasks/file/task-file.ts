@@ -1,0 +1,78 @@
+import { documentIfReadable, documentOf } from "./documents.ts";
+import type { Dialect, Document, Entry, ListedTask, Setback, TaskList } from "./model.ts";
+import { lister } from "./order.ts";
+import { pair } from "./pairing.ts";
+
+export { dialectOf } from "./documents.ts";
+export { loadTaskText } from "./load.ts";
+export type { Dialect, ListedTask, Setback, TaskList } from "./model.ts";
+
+/** Like all below, throws an InputError that names the place if a text is no valid task file. */
+export function readTasks(text: string, dialect: Dialect): TaskList {
+  const { entries, branchName, howToMark, deletesDone } = documentOf(text, dialect);
+  const list = lister(entries);
+  const ranked = entries.map((entry) => ({ task: list(entry), rank: entry.rank }));
+  const open = ranked.filter(({ task }) => task.state === "open").sort((a, b) => a.rank - b.rank);
+  const tasks = ranked.map(({ task }) => task);
+  return { tasks, ready: open.map(({ task }) => task), branchName, howToMark, deletesDone };
+}
+
+/** The tasks, as they are in `before`, that have since been marked, or deleted from a list that deletes. */
+export function doneBetween(before: string, after: string, dialect: Dialect): ListedTask[] {
+  const old = documentOf(before, dialect);
+  return newlyDone(old, documentOf(after, dialect)).map(lister(old.entries));
+}
+
+/** Takes back the marks that these tasks of `before` have gained. Every other edit holds. */
+export function unmark(text: string, before: string, keys: readonly string[], dialect: Dialect): string {
+  const old = documentOf(before, dialect);
+  const now = documentOf(text, dialect);
+  const wanted = new Set(keys);
+  const entries = newlyDone(old, now).filter(({ key }) => wanted.has(key));
+  return entries.length > 0 ? now.copyMarks(old, entries) : text;
+}
+
+/** Blocks a task with a note. If the task is gone or done, nothing changes. */
+export function setAside(text: string, key: string, setback: Setback, dialect: Dialect): string {
+  const document = documentOf(text, dialect);
+  const entry = find(document, key);
+  return entry && !entry.isDone ? document.setAside(entry, setback) : text;
+}
+
+/** Removes whatever blocks a task, and forgets its failed attempts. If the task is gone or done, nothing changes. */
+export function reopen(text: string, key: string, dialect: Dialect): string {
+  const document = documentOf(text, dialect);
+  const entry = find(document, key);
+  return entry && !entry.isDone ? document.reopen(entry) : text;
+}
+
+/**
+ * Applies to `theirs` what `mine` changed against `base`. An unreadable `mine` changes nothing. An unreadable `theirs`
+ * throws if there is anything to apply, since a person may be half-way through an edit.
+ */
+export function mergeTasks(base: string, mine: string, theirs: string, dialect: Dialect): string {
+  if (mine === base || mine === theirs) return theirs;
+  const own = documentIfReadable(mine, dialect);
+  if (own && base === theirs) return mine;
+  const current = documentOf(theirs, dialect);
+  if (!own) return theirs;
+
+  const old = documentIfReadable(base, dialect);
+  const wasDone = new Set([...pair(old?.entries ?? [], own.entries)].flatMap(([was, is]) => (was.isDone ? is : [])));
+  const marked = own.entries.filter((entry) => entry.isDone && !wasDone.has(entry));
+  const merge = (keepsGraph: boolean): Document | undefined =>
+    old && documentIfReadable(current.merge(old, own, keepsGraph), dialect);
+  const merged = merge(false) ?? merge(true) ?? current;
+  const mergedOf = pair(own.entries, merged.entries);
+  const lost = marked.filter((entry) => mergedOf.get(entry)?.isDone === false);
+  return lost.length > 0 ? merged.copyMarks(own, lost) : merged.text;
+}
+
+function newlyDone(before: Document, after: Document): Entry[] {
+  const pairs = pair(before.entries, after.entries);
+  return before.entries.filter((entry) => !entry.isDone && (pairs.get(entry)?.isDone ?? after.deletesDone));
+}
+
+/** A task whose namesake has gone still answers to the longer key that it had. */
+const find = ({ entries }: Document, key: string): Entry | undefined =>
+  entries.find((entry) => entry.key === key) ?? entries.find((entry) => entry.names.includes(key));
