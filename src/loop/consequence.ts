@@ -7,8 +7,8 @@ import type { Loop, Rules, Settlement } from "./ports.ts";
 import { stallsAfter } from "./reduce.ts";
 import type { LoopState } from "./state.ts";
 
-/** Whether stalls change anything for this loop. If not, nobody needs to look at the workspace. */
-export const mindsStalls = (rules: Rules, state: LoopState): boolean =>
+/** Whether stalls change anything for this loop. */
+const mindsStalls = (rules: Rules, state: LoopState): boolean =>
   rules.maxStalls > 0 && (rules.hasGoal || (state.maxIterations === null && rules.delay === 0));
 
 export function failuresAfter({ failures }: LoopState, verdict: Verdict, { failure }: Settlement): number {

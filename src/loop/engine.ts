@@ -1,5 +1,4 @@
 import { backoffUntil } from "./backoff.ts";
-import { mindsStalls } from "./consequence.ts";
 import type { Wait } from "./events.ts";
 import { checkGuards, type Hold } from "./guards.ts";
 import { beat } from "./heartbeat.ts";
@@ -25,8 +24,6 @@ export async function runLoop(loop: Loop): Promise<Ending> {
 class Engine {
   readonly #loop: Loop;
   readonly #group: PauseFollower;
-  /** The workspace before the open iteration, if this runner saw it; else as the last one left it, while that is news. */
-  #fingerprint: string | null = null;
   #alertedFor: Wait | undefined;
   #unanswered = 0;
 
@@ -55,9 +52,7 @@ class Engine {
 
   async #hold(hold: Exclude<Hold, { kind: "end" }>): Promise<null> {
     const { journal, clock } = this.#loop;
-    const { phase, open } = journal.state;
-    // Whatever changes while the loop stands still is not the next iteration's work.
-    if (!open) this.#fingerprint = null;
+    const { phase } = journal.state;
     if (hold.kind === "pause") {
       if (phase.kind !== "paused") journal.record({ type: "paused" });
       await this.#nap(LOOK_MS);
@@ -85,20 +80,14 @@ class Engine {
 
   async #work(): Promise<Ending | null> {
     const { journal, workspace } = this.#loop;
-    const isNew = !journal.state.open;
-    if (isNew) {
+    if (!journal.state.open) {
       const ending = await this.#startIteration();
       if (!journal.state.open) return ending;
     } else if (journal.state.phase.kind === "waiting") {
       journal.record({ type: "wait-ended" });
     }
     await workspace.prepare();
-    if (isNew) this.#fingerprint ??= await this.#look();
-    return advanceIteration(this.#loop, async () => {
-      const before = this.#fingerprint;
-      this.#fingerprint = await this.#look();
-      return before === null || this.#fingerprint === null ? null : before !== this.#fingerprint;
-    });
+    return advanceIteration(this.#loop);
   }
 
   async #startIteration(): Promise<Ending | null> {
@@ -133,11 +122,6 @@ class Engine {
         });
         return null;
     }
-  }
-
-  async #look(): Promise<string | null> {
-    const { rules, journal, workspace } = this.#loop;
-    return mindsStalls(rules, journal.state) ? workspace.fingerprint() : null;
   }
 }
 

@@ -44,6 +44,14 @@ export interface Alert {
   outcome?: Ending["outcome"];
 }
 
+export interface ChangeCounts {
+  commits: number;
+  files: number;
+  /** Lines. */
+  added: number;
+  removed: number;
+}
+
 export type LoopEvent =
   | { type: "runner-started"; pid: number; pane: Pane | null; maxIterations: number | null }
   | {
@@ -68,6 +76,8 @@ export type LoopEvent =
       feedback: string | null;
       wait: Wait | null;
     }
+  /** All that the iteration has changed so far, with the subjects of its last commits. It replaces an earlier one. */
+  | ({ type: "changes"; iteration: number; subjects: string[] } & ChangeCounts)
   /** One line holds the verdict and what follows from it, so that no crash can part them. */
   | {
       type: "iteration-ended";

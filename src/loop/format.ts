@@ -1,7 +1,13 @@
+import type { ChangeCounts } from "./events.ts";
+
 export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
 
 export const formatCount = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Such as `3 files (+40 -2) in 1 commit`. */
+export const formatChanges = ({ commits, files, added, removed }: ChangeCounts): string =>
+  `${formatCount(files, "file")} (+${added} -${removed})${commits > 0 ? ` in ${formatCount(commits, "commit")}` : ""}`;
 
 /** The two largest units, as durations are written in options: `200ms`, `45s`, `1h30m`. */
 export function formatDuration(ms: number): string {

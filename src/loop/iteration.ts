@@ -10,16 +10,13 @@ import { goalOf, judgementOf, progressOf, verdictOf } from "./verdict.ts";
 /** How often one iteration's work may be sent back before the iteration counts as failed. */
 const MAX_REDOS = 3;
 
-/**
- * Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again.
- * `hasChanged` says whether the workspace differs from when the iteration started.
- */
-export async function advanceIteration(loop: Loop, hasChanged: () => Promise<boolean | null>): Promise<Ending | null> {
+/** Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again. */
+export async function advanceIteration(loop: Loop): Promise<Ending | null> {
   const halt = await runGraph(loop);
   await loop.workspace.rest();
   if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit);
   const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
-  if (verdict) await endIteration(loop, verdict, await hasChanged());
+  if (verdict) await endIteration(loop, verdict, await loop.workspace.recordChanges());
   return null;
 }
 

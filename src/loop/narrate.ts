@@ -1,5 +1,5 @@
 import type { Entry, Judgement, Message, Verdict, Wait } from "./events.ts";
-import { excerpt, formatDuration, formatTime } from "./format.ts";
+import { excerpt, formatChanges, formatDuration, formatTime } from "./format.ts";
 import { type Ending, EXIT_CODES } from "./outcome.ts";
 import type { StepResult } from "./step.ts";
 
@@ -19,6 +19,8 @@ export function narrate(entry: Entry): Line | null {
     case "steps-reopened":
       if (entry.wait) return waiting(entry.wait, atMs);
       return entry.cause === "resume" ? null : { tone: "warning", text: `again: ${entry.reason}` };
+    case "changes":
+      return { tone: "dim", text: `changed ${formatChanges(entry)}` };
     case "iteration-ended":
       // The ending that follows says it all.
       if (entry.ending?.reason === entry.verdict.reason) return null;

@@ -11,7 +11,7 @@ export interface Loop {
   /** The graph of every iteration, each step after those that it waits for. */
   steps: readonly Step[];
   source: Source;
-  workspace: Workspace;
+  workspace: RecordedWorkspace;
   journal: Journal;
   controls: Controls;
   clock: Clock;
@@ -81,15 +81,23 @@ export interface Source {
   close(): Promise<void>;
 }
 
+export interface Preparation {
+  /** Whether it changed the commit or any file, which is then not the iteration's own work. */
+  moved: boolean;
+}
+
 export interface Workspace {
   /** Before the steps of the open iteration start, or are taken up again. */
-  prepare(): Promise<void>;
+  prepare(): Promise<Preparation>;
   /** When the steps have stopped, for whatever reason. */
   rest(): Promise<void>;
-  /** Equal for equal content. Null where that cannot be told. */
-  fingerprint(): Promise<string | null>;
   /** When the loop ends. */
   release(): Promise<void>;
+}
+
+export interface RecordedWorkspace extends Workspace {
+  /** Records what the open iteration has changed, and says whether that is anything. Null where it cannot be told. */
+  recordChanges(): Promise<boolean | null>;
 }
 
 export interface SharedPause {

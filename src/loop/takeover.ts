@@ -14,7 +14,8 @@ export async function takeOver(loop: Loop): Promise<void> {
   const steps = staleSteps(loop);
   if (task && !(await source.holds(task))) {
     const verdict = { kind: "skipped", reason: `${task.id} has been dealt with meanwhile` } as const;
-    journal.record({ type: "iteration-ended", iteration, verdict, changed: null, failures, wait, ending: null });
+    const changed = await loop.workspace.recordChanges();
+    journal.record({ type: "iteration-ended", iteration, verdict, changed, failures, wait, ending: null });
   } else if (steps.length > 0) {
     journal.record({ type: "steps-reopened", cause: "resume", steps, reason: "resumed", feedback: null, wait });
   }

@@ -18,6 +18,7 @@ import { openRun, type StoredLoop } from "../store/runs.ts";
 import { type Keyboard, openKeyboard } from "../terminal/keyboard.ts";
 import { Screen } from "../terminal/screen.ts";
 import { styled } from "../terminal/style.ts";
+import { ChangeRecorder } from "../workspace/changes.ts";
 import { checkout } from "../workspace/checkout.ts";
 import { Accounts } from "./accounts.ts";
 import { bannerRows } from "./banner.ts";
@@ -94,7 +95,12 @@ export class Runner {
       rules: this.#rules,
       steps: stepsOf(this.#context, this.#agent),
       source: promptSource,
-      workspace: checkout(plan.workdir, plan.log ? [plan.log] : []),
+      workspace: new ChangeRecorder(checkout, {
+        workdir: plan.workdir,
+        ownFiles: plan.log ? [plan.log] : [],
+        loopDir: loop.dir,
+        journal: this.#journal,
+      }),
       journal,
       controls: this.controls,
       clock: systemClock,
