@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import type { AttemptId } from "../loop/step.ts";
 import { attemptPath } from "../store/paths.ts";
+import { isCostLine } from "../terminal/agent-view.ts";
 import { withoutControls } from "../terminal/escapes.ts";
 import { parseCastLine } from "./cast.ts";
 
@@ -74,7 +75,7 @@ function lastLine(output: string): string {
   for (const raw of lines.reverse()) {
     const spaced = raw.replace(/\x1b\[\d*[CG]/g, " ").replace(/\x1b(?:\[[0-?]*)?$|\x1b[78]|[^\x08]\x08/g, "");
     const line = withoutControls(spaced).trim();
-    if (line !== "") return line.slice(0, MAX_LINE_LENGTH);
+    if (line !== "" && !isCostLine(line)) return line.slice(0, MAX_LINE_LENGTH);
   }
   return "";
 }

@@ -5,7 +5,8 @@ import { createGunzip } from "node:zlib";
 import { codeOf } from "../loop/input-error.ts";
 import type { Size } from "../process/pty.ts";
 
-export type CastEvent = { kind: "output"; text: string } | { kind: "size"; size: Size };
+/** `afterMs` counts from the start of the recording. */
+export type CastEvent = { kind: "output"; text: string; afterMs: number } | { kind: "size"; size: Size };
 
 /** Small enough that the strings made from it die young, which keeps the heap small. */
 const READ_BYTES = 1 << 16;
@@ -15,10 +16,10 @@ export function parseCastLine(line: string): CastEvent | null {
   try {
     const value = JSON.parse(line);
     if (!Array.isArray(value)) return value.width ? sizeEvent(value.width, value.height) : null;
-    const [, code, data] = value;
+    const [seconds, code, data] = value;
     if (typeof data !== "string") return null;
     if (code === "r") return sizeEvent(...data.split("x"));
-    return code === "o" ? { kind: "output", text: data } : null;
+    return code === "o" ? { kind: "output", text: data, afterMs: Number(seconds) * 1000 } : null;
   } catch {
     return null;
   }
@@ -41,19 +42,13 @@ export class CastReader {
     this.#path = path;
   }
 
-  /** The events that are new since the last call, in batches, with neighbouring output joined. */
+  /** The events that are new since the last call, in batches. */
   async *read(): AsyncGenerator<CastEvent[]> {
     for await (const bytes of this.#bytes()) {
       const lines = this.#decoder.write(bytes).split("\n");
       lines[0] = this.#partial + lines[0];
       this.#partial = lines.pop() ?? "";
-      const events: CastEvent[] = [];
-      for (const event of lines.map(parseCastLine)) {
-        const last = events.at(-1);
-        if (event?.kind === "output" && last?.kind === "output") last.text += event.text;
-        else if (event) events.push(event);
-      }
-      yield events;
+      yield lines.map(parseCastLine).filter((event) => event !== null);
     }
   }
 

@@ -5,15 +5,29 @@ import { isSameAttempt } from "./attempts.ts";
 
 export type Filter = { [Key in keyof AttemptId]?: AttemptId[Key] | undefined };
 
+export interface Chosen {
+  entry: Entry;
+  /** For the start of a recorded attempt, what has been said while it ran. It grows until the attempt ends. */
+  asides: Entry[];
+}
+
+const ASIDES: readonly Entry["type"][] = ["message", "delivered", "unpinned", "requested", "asking", "note"];
+
+export const isRecorded = (entry: Entry): entry is Entry & { type: "attempt-started" } =>
+  entry.type === "attempt-started" && entry.kind !== "effect";
+
+/** A message counts as delivered by a prompt only once that attempt is over. */
+const isAside = (entry: Entry): boolean => ASIDES.includes(entry.type) && !("by" in entry && entry.by === "prompt");
+
 /** The entries of a journal that a filter asks for, in order. An iteration owns what happens until the next starts. */
 export class Selection {
   readonly #loopDir: string;
   readonly #filter: Filter;
-  #entries: Entry[] = [];
+  #entries: Chosen[] = [];
   #offset = 0;
   #iteration = 1;
   /** The chosen attempts that have not ended. */
-  #running: AttemptId[] = [];
+  #running: (Chosen & { entry: AttemptId })[] = [];
 
   constructor(loopDir: string, filter: Filter) {
     this.#loopDir = loopDir;
@@ -21,14 +35,14 @@ export class Selection {
   }
 
   /** The chosen entries that have not been taken yet. */
-  take(): Entry[] {
+  take(): Chosen[] {
     this.#refresh();
     return this.#entries.splice(0);
   }
 
   isRunning(id: AttemptId): boolean {
     this.#refresh();
-    return this.#running.some((running) => isSameAttempt(running, id));
+    return this.#running.some(({ entry }) => isSameAttempt(entry, id));
   }
 
   /** Whether the journal can hold nothing more for this filter. */
@@ -39,9 +53,17 @@ export class Selection {
   #refresh(): void {
     this.#offset = readEntries(this.#loopDir, this.#offset, (entry) => {
       if (entry.type === "iteration-started") this.#iteration = entry.iteration;
-      if (this.#wants(entry)) this.#entries.push(entry);
-      this.#track(entry);
+      if (this.#wants(entry)) this.#choose(entry);
+      this.#noteEnds(entry);
     });
+  }
+
+  #choose(entry: Entry): void {
+    const asides: Entry[] = [];
+    const host = isAside(entry) && this.#running.find((running) => isRecorded(running.entry));
+    if (host) host.asides.push(entry);
+    else this.#entries.push({ entry, asides });
+    if (entry.type === "attempt-started") this.#running.push({ entry, asides });
   }
 
   #wants(entry: Entry): boolean {
@@ -52,9 +74,9 @@ export class Selection {
     return entry.step === (step ?? entry.step) && entry.attempt === (attempt ?? entry.attempt);
   }
 
-  #track(entry: Entry): void {
-    if (entry.type === "attempt-started" && this.#wants(entry)) this.#running.push(entry);
-    else if (entry.type === "attempt-ended") this.#running = this.#running.filter((id) => !isSameAttempt(id, entry));
+  #noteEnds(entry: Entry): void {
+    if (entry.type === "attempt-ended")
+      this.#running = this.#running.filter((running) => !isSameAttempt(running.entry, entry));
     else if (["runner-started", "iteration-started", "loop-ended"].includes(entry.type)) this.#running = [];
   }
 }

@@ -19,6 +19,8 @@ export default command({
   async run({ words, flags }): Promise<number> {
     const names = flags.all ? [] : words.slice(0, 1);
     const written = words.slice(names.length).join(" ");
+    if (flags.next && flags.pin)
+      throw new InputError("Give --next for one prompt or --pin for every later one, not both.");
     const targets = await findTargets(names, flags);
     if (flags.unpin && (written || flags.pin || flags.next))
       throw new InputError("--unpin takes no text: it removes every pinned message.");

@@ -22,7 +22,6 @@ export class Steering implements Seat {
   #agent: SeatedAgent | null = null;
   #said: string[] = [];
   #hasKeyboard = false;
-  #lineIsSecret = false;
 
   constructor(journal: Journal, controls: Controls, screen: Screen) {
     this.#journal = journal;
@@ -73,11 +72,14 @@ export class Steering implements Seat {
       this.#editor.feed(keys);
       return;
     }
-    // Asked before the Enter goes in, since the program turns the echo back on as soon as it has the line.
-    this.#lineIsSecret = /[\r\n]/.test(keys) && agent.hidesInput();
     for (const part of keys.split(/(\x03)/).filter(Boolean)) {
+      const typed = part.replace(ESCAPE_SEQUENCE, "");
+      // Asking starts a process, so it is done only where a line starts or ends. A password never becomes a draft.
+      const isEdge = typed !== "" && (this.draft === "" || /[\r\n]/.test(typed));
+      const isSecret = part !== CTRL_C && isEdge && agent.hidesInput();
       if (part !== CTRL_C) raw.press(part);
-      this.#editor.feed(part.replace(ESCAPE_SEQUENCE, ""));
+      if (isSecret) this.#editor.clear();
+      else this.#editor.feed(typed);
     }
   }
 
@@ -132,7 +134,7 @@ export class Steering implements Seat {
     if (text.trim() === "") {
       if (standsStill || this.#isAsked()) this.carryOn("typed");
     } else if (raw) {
-      if (!this.#lineIsSecret) raw.entered(this.#record(text, "now", "typed"));
+      raw.entered(this.#record(text, "now", "typed"));
     } else {
       try {
         this.send(text, "now", "typed");

@@ -98,8 +98,9 @@ export function reasonOf({ standing }: LoopView, nowMs: number): Line {
   return [span(when, "warning"), DOT, ...reason];
 }
 
+/** Without a tool call's bullet, which would read as a second state. */
 export const lastLineOf = ({ activity }: LoopView): Line =>
-  activity?.line ? [span(activity.line.replace(/\s+/g, " "), "dim")] : [];
+  activity?.line ? [span(activity.line.replace(/^[●○] /, "").replace(/\s+/g, " "), "dim")] : [];
 
 export const taskOf = ({ standing: { task } }: LoopView): Line =>
   task ? [span("› ", "dim"), span(task.title || task.id)] : [];

@@ -1,4 +1,4 @@
-import type { Passage } from "../audit/log.ts";
+import type { Passage } from "../audit/transcript.ts";
 import { finishedLength } from "../terminal/escapes.ts";
 
 /** What the viewer holds of one iteration. Past either limit the oldest lines go. */

@@ -1,4 +1,4 @@
-import type { Passage } from "../audit/log.ts";
+import type { Passage } from "../audit/transcript.ts";
 import type { Size } from "../process/pty.ts";
 import { displayable, widthOf, wrap } from "./cells.ts";
 import { type Line, type Style, span } from "./line.ts";

@@ -5,6 +5,9 @@ import { type Style, styled } from "./style.ts";
 const RESULT_LINES = 3;
 const RESULT_WIDTH = 160;
 
+/** Whether a rendered line is what `cost` draws, and so no word of the agent's. */
+export const isCostLine = (line: string): boolean => /^(\$[\d.,]+ · )?[\d,]+ tokens?( · \$[\d.,]+ so far)?$/.test(line);
+
 /** Draws a streamed agent's events, in the same way for every agent. Each method returns the text to add. */
 export class AgentView {
   readonly #verbose: boolean;

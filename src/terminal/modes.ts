@@ -7,8 +7,15 @@ const RESETS = [
   "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l", // mouse and focus reports
   "\x1b[?2004l\x1b[?2026l\x1b[?1l\x1b>", // pastes, held updates, cursor keys and keypad
   "\x1b7\x1b[r\x1b8", // the scroll region, whose reset would move the cursor
-  "\x1b[?7h\x1b[4l\x1b(B\x1b[?25h\x1b[0m", // wrapping, insertion, character set, cursor and colours
+  "\x1b[?7h\x1b[4l\x1b(B\x0f\x1b[?25h\x1b[0m", // wrapping, insertion, character set, cursor and colours
 ].join("");
+
+/** Undone only if they were done, since a terminal that does not know them may misread them. */
+const RARE_MODES = [
+  { set: /\x1b\[[>=][\d;]*u/, reset: "\x1b[<99u" }, // the kitty keyboard protocol
+  { set: /\x1b\[>4;[12]m/, reset: "\x1b[>4;0m" }, // xterm's modified keys
+  { set: /\x1b\[\d q/, reset: "\x1b[0 q" }, // the cursor's shape
+];
 
 /** What a program has done to its terminal, so that it can be put right after a program that never did. */
 export class Modes {
@@ -16,12 +23,14 @@ export class Modes {
   wantsPaste = false;
   #hasEscaped = false;
   #overlap = "";
+  readonly #rareResets = new Set<string>();
 
   scan(chunk: string): void {
     const text = this.#overlap.includes("\x1b") ? this.#overlap + chunk : chunk;
     this.#overlap = text.slice(-OVERLAP);
     if (!text.includes("\x1b")) return;
     this.#hasEscaped = true;
+    for (const { set, reset } of RARE_MODES) if (set.test(text)) this.#rareResets.add(reset);
     for (const [, numbers = "", action] of text.matchAll(MODE_CHANGE)) {
       for (const mode of numbers.split(";")) {
         if (ALTERNATE_SCREENS.includes(mode)) this.alternateScreen = action === "h";
@@ -32,6 +41,7 @@ export class Modes {
 
   /** Leaving an alternate screen that is not in use would move the cursor. CAN ends a sequence that was cut off. */
   reset(): string {
-    return this.#hasEscaped ? `\x18${this.alternateScreen ? "\x1b[?1049l" : ""}${RESETS}` : "";
+    if (!this.#hasEscaped) return "";
+    return `\x18${[...this.#rareResets].join("")}${this.alternateScreen ? "\x1b[?1049l" : ""}${RESETS}`;
   }
 }

@@ -19,6 +19,10 @@ const TONE_STYLES: Record<Tone, string> = {
   bad: "#[fg=red]",
 };
 
+/** Under NO_COLOR, what would stand out by its background is reversed, and the rest is plain. */
+export const asWanted = (styles: string): string =>
+  process.env.NO_COLOR ? styles.replace(/fg=\w+[ ,]bg=\w+/g, "reverse").replace(/fg=\w+/g, "fg=default") : styles;
+
 /** More than any border has room for. */
 const MAX_LABEL_LENGTH = 500;
 
@@ -37,5 +41,5 @@ export const BORDERS: Command[] = [
 
 export const setLabel = ({ id, text, tone }: Label): Command[] => [
   setPane(id, OPTION.text, literal(text.slice(0, MAX_LABEL_LENGTH))),
-  setPane(id, OPTION.style, TONE_STYLES[tone]),
+  setPane(id, OPTION.style, asWanted(TONE_STYLES[tone])),
 ];

@@ -10,6 +10,9 @@ export const SESSION = "$0";
 /** tmux refuses a call of about 16,380 bytes. */
 const MAX_CALL_BYTES = 16_000;
 
+/** A call takes milliseconds, unless somebody has suspended the server. */
+const ANSWER_MS = 15_000;
+
 /** Ours, less what would make tmux take itself for a pane of another server. */
 export function tmuxEnvironment(): NodeJS.ProcessEnv {
   const { TMUX, TMUX_PANE, ...rest } = process.env;
@@ -52,12 +55,24 @@ export async function tmux(
 ): Promise<string[]> {
   const lines: string[] = [];
   for (const words of toCalls(commands)) {
-    const { failed, stdout, stderr, shortMessage } = await execa("tmux", [...serverFlags(socket), ...flags, ...words], {
+    const call = execa("tmux", [...serverFlags(socket), ...flags, ...words], {
       ...options,
       env: { ...tmuxEnvironment(), ...env },
       extendEnv: false,
       reject: false,
     });
+    // A client hands its output to the server, so with a suspended one even a killed client's pipes stay open.
+    const timer = setTimeout(() => {
+      call.kill("SIGKILL");
+      for (const stream of call.stdio) stream?.destroy();
+    }, ANSWER_MS);
+    const { failed, signal, stdout, stderr, shortMessage } = await call;
+    clearTimeout(timer);
+    if (signal === "SIGKILL") {
+      throw new InputError(
+        `The tmux server at ${socket} does not answer, and may be suspended. onloop status, logs and stop work without it.`,
+      );
+    }
     if (failed) throw new Error(`tmux: ${stderr || stdout || shortMessage}`);
     if (stdout) lines.push(...stdout.split("\n"));
   }

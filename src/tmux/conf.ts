@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { findProgram } from "../process/programs.ts";
 import type { Run } from "../store/runs.ts";
-import { BORDERS } from "./borders.ts";
+import { asWanted, BORDERS } from "./borders.ts";
 import { type Command, script } from "./command.ts";
 import { HOOKS } from "./hooks.ts";
 import { KEYS } from "./keys.ts";
@@ -55,10 +55,8 @@ async function defaultTerminal(): Promise<string> {
 export async function serverConf(run: Run): Promise<string> {
   return [
     setGlobal("default-terminal", await defaultTerminal()),
-    ...SETTINGS,
+    ...[...SETTINGS, ...BORDERS, ...statusBar(run)].map((command) => command.map(asWanted)),
     ...copyCommand(),
-    ...BORDERS,
-    ...statusBar(run),
     ...KEYS,
     ...HOOKS,
   ]

@@ -23,7 +23,7 @@ export async function isUp(run: Run): Promise<boolean> {
   if (!existsSync(socket)) return false;
   return tmux(socket, [["has-session", "-t", SESSION]]).then(
     () => true,
-    () => false,
+    (error) => (error instanceof InputError ? Promise.reject(error) : false),
   );
 }
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openPanes } from "../../src/tmux/panes.ts";
-import { attachTerminal, echoLoops, LARGE, SMALL, startRun } from "./fixtures.ts";
+import { LARGE, SMALL } from "../support/terminal.ts";
+import { attachTerminal, echoLoops, startRun } from "./fixtures.ts";
 
 const GRID = ["onloop", ...echoLoops(6).map((loop) => loop.name)];
 

@@ -6,7 +6,8 @@ import type { Run } from "../../src/store/runs.ts";
 import { detach } from "../../src/tmux/panes.ts";
 import { attach, isUp, killServer } from "../../src/tmux/server.ts";
 import { scratchDir } from "../support/scratch.ts";
-import { LARGE, openTerminal, scratchRun, startRun } from "./fixtures.ts";
+import { LARGE, openTerminal } from "../support/terminal.ts";
+import { scratchRun, startRun } from "./fixtures.ts";
 
 /** The command of a process that attaches, and then says that it has returned. */
 function attachProgram(run: Run): [string, string] {

@@ -1,21 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { createRun, type Run } from "../../src/store/runs.ts";
-import { paneCommand } from "../../src/tmux/command.ts";
 import type { Size } from "../../src/tmux/grid.ts";
 import { openPanes } from "../../src/tmux/panes.ts";
 import { killServer, startServer, tmuxSocket } from "../../src/tmux/server.ts";
 import { scratchDir } from "../support/scratch.ts";
-
-export const LARGE: Size = { columns: 200, rows: 50 };
-export const SMALL: Size = { columns: 80, rows: 24 };
-
-export const tmuxAt =
-  (socket: string) =>
-  (...words: string[]) =>
-    execFileSync("tmux", ["-u", "-S", socket, ...words], { encoding: "utf8", stdio: "pipe" }).trimEnd();
+import { LARGE, openTerminal, tmuxAt } from "../support/terminal.ts";
 
 export function setEnv(variables: Record<string, string | undefined>) {
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
@@ -88,27 +79,6 @@ export function inspect(run: Run) {
     names: () => visible().map((pane) => pane.name),
     focused: () => ask("#{@onloop_text}#{?window_zoomed_flag, zoomed,}"),
     text: (id: string) => tmux("capture-pane", "-p", "-J", "-S", "-", "-t", id).replace(/ +$/gm, ""),
-  };
-}
-
-/** A pane of another private tmux server, which serves as the person's terminal. */
-export function openTerminal(size: Size, argv: string[]) {
-  const tmux = tmuxAt(join(scratchDir(), "outer"));
-  tmux(
-    ...["-f", "/dev/null", "start-server", ";", "set", "-g", "status", "off", ";", "set", "-g", "remain-on-exit", "on"],
-    ...[";", "set", "-g", "set-clipboard", "on", ";", "set", "-g", "default-terminal", "screen-256color", ";"],
-    ...["new-session", "-d", "-x", String(size.columns), "-y", String(size.rows), "--", ...paneCommand(argv)],
-    ...[";", "resize-window", "-x", String(size.columns), "-y", String(size.rows)],
-  );
-  onTestFinished(() => void tmux("kill-server"));
-  return {
-    tmux,
-    screen: (...flags: string[]) => tmux("capture-pane", "-p", ...flags),
-    press: (...keys: string[]) => tmux("send-keys", ...keys),
-    resize: ({ columns, rows }: Size) => tmux("resize-window", "-x", String(columns), "-y", String(rows)),
-    /** An SGR mouse report, at a column and row that count from 0. */
-    mouse: (button: number, column: number, row: number, action: "M" | "m" = "M") =>
-      tmux("send-keys", "-l", `\x1b[<${button};${column + 1};${row + 1}${action}`),
   };
 }
 

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openPanes, zoomPane } from "../../src/tmux/panes.ts";
-import { attachTerminal, LARGE, SMALL, startRun } from "./fixtures.ts";
+import { LARGE, SMALL } from "../support/terminal.ts";
+import { attachTerminal, startRun } from "./fixtures.ts";
 
 test.each([LARGE, SMALL])("typing goes to the pane that Alt chose, at $columns columns", async (size) => {
   const { socket, ids, text } = await startRun({ size });

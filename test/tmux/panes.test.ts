@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { createLoop } from "../../src/store/runs.ts";
 import { focusPane, labelPanes, openPanes, zoomPane } from "../../src/tmux/panes.ts";
-import { attachTerminal, echoLoop, echoLoops, LARGE, SMALL, startRun } from "./fixtures.ts";
+import { LARGE, SMALL } from "../support/terminal.ts";
+import { attachTerminal, echoLoop, echoLoops, startRun } from "./fixtures.ts";
 
 test.each([
   { count: 6, size: SMALL, shown: 1 },

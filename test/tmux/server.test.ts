@@ -5,17 +5,8 @@ import { InputError } from "../../src/loop/input-error.ts";
 import { openPanes } from "../../src/tmux/panes.ts";
 import { checkTmux, isUp, killServer, startServer, tmuxSocket } from "../../src/tmux/server.ts";
 import { scratchDir } from "../support/scratch.ts";
-import {
-  attachTerminal,
-  echoLoop,
-  inspect,
-  LARGE,
-  SMALL,
-  scratchRun,
-  setEnv,
-  startRun,
-  writeFile,
-} from "./fixtures.ts";
+import { LARGE, SMALL } from "../support/terminal.ts";
+import { attachTerminal, echoLoop, inspect, scratchRun, setEnv, startRun, writeFile } from "./fixtures.ts";
 
 const sidebar = echoLoop("sidebar").argv;
 
