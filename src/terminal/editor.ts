@@ -23,14 +23,10 @@ export class Editor {
 
   constructor(on: EditorEvents) {
     this.#on = on;
-    this.#line = createInterface({
-      input: new PassThrough(),
-      terminal: true,
-      prompt: "",
-      escapeCodeTimeout: ESCAPE_MS,
-    });
+    this.#line = createInterface({ input: new PassThrough(), terminal: true, prompt: "" });
     this.#line.on("line", (line) => on.entered(line.replaceAll(LINE_BREAK, "\n")));
-    emitKeypressEvents(this.#keys, this.#line);
+    // Not given the real interface, which would then put keys that arrive together at the end, wherever the cursor is.
+    emitKeypressEvents(this.#keys, { escapeCodeTimeout: ESCAPE_MS } as unknown as Interface);
     this.#keys.on("keypress", (text: string | undefined, key: Key) => this.#press(text ?? "", key));
   }
 

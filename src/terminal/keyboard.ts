@@ -17,7 +17,8 @@ export function openKeyboard(stdinWasPrompt: boolean): Keyboard | null {
   input.on("error", () => {});
   input.setRawMode(true).setEncoding("utf8");
   // Raw mode still turns LF into CRLF, which breaks the drawing of a program that has its own pty for that.
-  spawnSync("/bin/stty", ["-opost"], { stdio: [1, "ignore", "ignore"] });
+  // It goes as descriptor 3, because libuv makes a child's first three blocking, and ours with them.
+  spawnSync("/bin/sh", ["-c", "/bin/stty -opost <&3"], { stdio: ["ignore", "ignore", "ignore", 1] });
   return {
     onKeys: (listener) => void input.on("data", listener),
     close: () => void input.setRawMode(false).pause(),

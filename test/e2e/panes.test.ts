@@ -62,12 +62,12 @@ test("a run works at 80x24 inside another tmux, whatever the path, shell, locale
     "set -g base-index 1\nset -g pane-base-index 1\nset -g destroy-unattached on\n",
   );
   project.write("config/onloop/tmux.conf", "set -g pane-base-index 1\nbind -n F5 set -g status-left REBOUND\n");
-  writeLayout(project, `pwd > where; echo 'né 日本'; ${LISTENER}`, ["one", "two"]);
+  writeLayout(project, `pwd > where; echo 'né 日本'; ${LISTENER}`, NAMES);
   const env = { SHELL: "/bin/false", LANG: "C", NO_COLOR: "1", XDG_CONFIG_HOME: join(project.dir, "config") };
   const terminal = onloopInTerminal(project, ["up"], { env });
   await terminal.sees(/né 日本.*one listens/s);
   await terminal.sees("one · running");
-  expect(terminal.screen()).not.toContain("two listens");
+  expect(terminal.screen()).not.toContain("two · running");
   expect(terminal.screen("-e")).not.toMatch(/[[;]([349][0-8])[;m]/);
   expect(project.read("where")).toBe(`${project.dir}\n`);
 
@@ -82,7 +82,7 @@ test("a run works at 80x24 inside another tmux, whatever the path, shell, locale
   await neighbour.onloop(["down"]);
   terminal.press("M-0", "q");
   await terminal.sees("exit 0, stty as before");
-  expect((await project.loops()).map(({ state }) => state)).toEqual(["running", "running"]);
+  expect((await project.loops()).map(({ state }) => state)).toEqual(NAMES.map(() => "running"));
 });
 
 test("a loop that joins a run has its own launcher's environment, which is written nowhere", async () => {

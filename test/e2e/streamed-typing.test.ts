@@ -34,7 +34,7 @@ async function start(columns: number) {
 
 test("text streams above the input line, and wraps, wide characters and resizes leave no debris", async () => {
   const { terminal, say } = await start(40);
-  const shown = () => terminal.text().replace(/^.*── iteration 1[^\n]*\n/s, "");
+  const shown = () => terminal.text().replace(/^.*Model: stand-in\n/s, "");
   const draft = "a draft with 日本語 in it";
   terminal.type(draft);
   let said = "";
