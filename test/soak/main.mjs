@@ -1,0 +1,57 @@
+// Kills agents, runners and the tmux server at random, and counts what that cost:  npm run soak -- [FILTER] [options]
+import { randomInt } from "node:crypto";
+import { parseArgs } from "node:util";
+import { Census } from "./census.mjs";
+import { killAtRandom } from "./killer.mjs";
+import { promptLoops } from "./prompt-loops.mjs";
+import { newStage } from "./stage.mjs";
+
+/**
+ * A scenario has a `name`; `setUp(stage)`, which writes onloop.toml for loops that go on until `windDown(stage)`; and
+ * `judge(stage, loops)`, which gives lists of `lost`, `repeated` and `left`, and a `summary`. Its agent is `stage.agent`.
+ */
+const SCENARIOS = [promptLoops];
+
+const { positionals: filters, values } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: "string", default: `${randomInt(1e6)}` }, kills: { type: "string", default: "200" } },
+});
+const chosen = SCENARIOS.filter(({ name }) => filters.length === 0 || filters.some((part) => name.includes(part)));
+if (chosen.length === 0 || !/^\d+$/.test(values.seed + values.kills)) {
+  console.error(`Usage: npm run soak -- [${SCENARIOS.map(({ name }) => name).join(" | ")}] [--seed N] [--kills N]`);
+  process.exit(64);
+}
+
+const interrupt = new AbortController();
+process.once("SIGINT", () => interrupt.abort());
+
+async function soak(scenario) {
+  const stage = newStage();
+  const census = new Census(stage.home);
+  console.log(`${scenario.name}: ${values.kills} kills, seed ${values.seed}, in ${stage.home}`);
+  let verdict;
+  try {
+    scenario.setUp(stage);
+    await stage.must("up", "--detach");
+    const plan = { seed: Number(values.seed), kills: Number(values.kills), signal: interrupt.signal };
+    const kills = await killAtRandom(stage, census, plan);
+    scenario.windDown(stage);
+    await stage.must("wait");
+    verdict = scenario.judge(stage, await stage.loops());
+    console.log(`  killed ${kills.agent} agents, ${kills.runner} runners and ${kills.tmux} tmux servers`);
+    console.log(`  ${verdict.summary}`);
+  } finally {
+    await stage.onloop(["down", "--all"]);
+  }
+  const faults = {
+    "iterations lost": verdict.lost,
+    "finished iterations repeated": verdict.repeated,
+    "processes left": [...verdict.left, ...(await census.endSurvivors())],
+  };
+  for (const [title, found] of Object.entries(faults))
+    console.log([`  ${title}: ${found.length}`, ...found].join("\n    "));
+  if (Object.values(faults).flat().length > 0) process.exitCode = 1;
+  else stage.remove();
+}
+
+for (const scenario of chosen) await soak(scenario);
