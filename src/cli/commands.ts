@@ -20,5 +20,6 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   resume: { summary: "Carry on a paused, waiting, interrupted or ended loop", load: () => import("./resume.ts") },
   skip: { summary: "End the current attempt or wait, and go on", load: () => import("./skip.ts") },
   stop: { summary: "Stop after the current iteration, or now", load: () => import("./stop.ts") },
+  tasks: { summary: "Show how a task file is read, and what comes next", load: () => import("./tasks.ts") },
   logs: { summary: "Print a loop's log as plain text", load: () => import("./logs.ts") },
 };

@@ -9,7 +9,7 @@ import type { Dialect, Document } from "./model.ts";
 import { checkDependencies } from "./order.ts";
 
 /** A merge reads three versions and its result, and the next merge starts from some of the same. */
-const MAX_REMEMBERED = 6;
+const MAX_REMEMBERED = 4;
 const OTHER_FORMATS = [".yaml", ".yml", ".toml", ".csv", ".tsv", ".xml", ".jsonl"];
 const STARTS_LIKE_JSON = /^\s*(?:\{(?!\{)|\[\s*(?:[{"/]|\]\s*$|$)|\/[/*])/;
 

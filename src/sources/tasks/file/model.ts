@@ -14,6 +14,8 @@ export interface ListedTask {
   /** Markdown, for the prompt. */
   text: string;
   state: "open" | "waiting" | "done" | "blocked";
+  /** Its unfinished dependencies, as the file names them. */
+  waitsFor: string[];
 }
 
 export interface TaskList {
@@ -38,6 +40,8 @@ export interface Identity {
   names: readonly string[];
   /** What it says, if it may be reworded and still be the same thing. */
   wording: string | null;
+  /** Where a task is deleted once done, a similar one in its place is the next task, not the same one reworded. */
+  mayOnlyGrow?: boolean;
 }
 
 /** A task, whatever its format. */

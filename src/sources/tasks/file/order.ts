@@ -1,6 +1,6 @@
 import type { Document, Entry, ListedTask } from "./model.ts";
 import { groupBy } from "./pairing.ts";
-import { errorAt } from "./text.ts";
+import { errorAt, oneLine } from "./text.ts";
 
 const MAX_CYCLE_SHOWN = 8;
 
@@ -53,16 +53,9 @@ function countDown<Key>(counts: Map<Key, number>, key: Key): number {
 /** How each of these tasks is shown. Its state depends on the others. */
 export function lister(entries: readonly Entry[]): (entry: Entry) => ListedTask {
   const unfinished = new Set(entries.flatMap((entry) => (entry.isDone ? [] : entry.aliases)));
-  const stateOf = (entry: Entry): ListedTask["state"] => {
-    if (entry.isDone) return "done";
-    if (entry.isBlocked) return "blocked";
-    return entry.dependencies.some(({ alias }) => unfinished.has(alias)) ? "waiting" : "open";
+  return ({ key, id, title, describe, isDone, isBlocked, dependencies }) => {
+    const waitsFor = dependencies.flatMap(({ alias }) => (unfinished.has(alias) ? oneLine(alias) : []));
+    const state = isDone ? "done" : isBlocked ? "blocked" : waitsFor.length > 0 ? "waiting" : "open";
+    return { key, id, title, text: describe(), state, waitsFor };
   };
-  return (entry) => ({
-    key: entry.key,
-    id: entry.id,
-    title: entry.title,
-    text: entry.describe(),
-    state: stateOf(entry),
-  });
 }

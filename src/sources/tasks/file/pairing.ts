@@ -2,7 +2,9 @@ import type { Identity } from "./model.ts";
 
 /** Looking for rewordings is quadratic. Past this many comparisons the list was rewritten, not reworded. */
 const MAX_COMPARISONS = 250_000;
-const MIN_SHARED_WORDS = 0.4;
+/** Of the words of both versions. */
+const MIN_SHARE = 0.5;
+const MIN_SHARE_IF_MOVED = 0.75;
 
 export function groupBy<Item>(items: Iterable<Item>, nameOf: (item: Item) => string | undefined): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
@@ -83,13 +85,12 @@ function unmatched<Item extends Identity>(
   });
 }
 
-/** A rewording stays in place and keeps a good part of its words, or keeps them all. */
-function likeness<Item>(old: Unmatched<Item>, now: Unmatched<Item>): number {
-  let shared = 0;
-  for (const word of old.words) if (now.words.has(word)) shared++;
-  if (shared === 0) return 0;
-  const share = (2 * shared) / (old.words.size + now.words.size);
+/** A rewording keeps all its words, or stays in place and keeps a good part of them, and all its numbers. */
+function likeness<Item extends Identity>(old: Unmatched<Item>, now: Unmatched<Item>): number {
+  const lost = [...old.words].filter((word) => !now.words.has(word));
+  const share = (2 * (old.words.size - lost.length)) / (old.words.size + now.words.size) || 0;
   const isInPlace = old.follows === now.follows;
-  const keepsAll = shared === old.words.size;
-  return (isInPlace ? keepsAll || share >= MIN_SHARED_WORDS : keepsAll && share >= 0.75) ? share : 0;
+  if (lost.length === 0) return isInPlace || share >= MIN_SHARE_IF_MOVED ? share : 0;
+  const mayLose = isInPlace && !old.item.mayOnlyGrow && !lost.some((word) => /\d/.test(word));
+  return mayLose && share >= MIN_SHARE ? share : 0;
 }

@@ -52,7 +52,7 @@ export function reopened(text: string, task: Json, tasks: readonly Json[]): stri
     if (node.slug === "failedattempts") values.set(node.name, "0");
     else if (SKIP_REASONS.includes(node.slug)) values.set(node.name, null);
     else if (!blocks(node)) continue;
-    else if (SKIP_FLAGS.includes(node.slug)) values.set(node.name, null);
+    else if (SKIP_FLAGS.includes(node.slug)) values.set(node.name, node.value === true ? "false" : null);
     else if (NOTES.includes(node.slug)) values.set(node.name, notesWithoutBlock(text, node));
     else if (!STATUS.includes(node.slug)) values.set(node.name, "false");
     else values.set(node.name, JSON.stringify(statusLike(tasks, /^(?:pending|todo|open|notstarted)$/) ?? "pending"));

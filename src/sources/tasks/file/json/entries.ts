@@ -2,7 +2,7 @@ import { digest, keyMaker } from "../keys.ts";
 import type { Entry, Identity } from "../model.ts";
 import { errorAt, oneLine, toTitle } from "../text.ts";
 import { describe } from "./describe.ts";
-import { blocks, DEPENDENCIES, doneFlag, ID, isDone, MARKS, rankOf, titleField } from "./fields.ts";
+import { blocks, DEPENDENCIES, DONE_FLAGS, doneFlag, ID, isDone, MARKS, rankOf, titleField } from "./fields.ts";
 import type { Member } from "./list.ts";
 import { canonical, field, type Json, textOf } from "./tree.ts";
 
@@ -13,18 +13,19 @@ export interface JsonEntry extends Entry {
 const NO_DEPENDENCY = /^(?:none|n\/a|-|)$/i;
 const ADDED_LATER = /notes?$|attempts$|^skip|^blocked/;
 
-/** How a task, or any other element of an array, is known in another version: by id and title, by id, by title. */
+/** How a task, or any other element of an array, is known in another version: by id and title, by title, by id. */
 export function identify(node: Json): Identity {
   const id = textOf(field(node, ...ID));
   const title = oneLine(textOf(titleField(node)));
-  if (id) return { names: [`id:${id}:${digest(title)}`, `id:${id}`, `title:${title || id}`], wording: null };
+  // The title comes before the id, since adding a story often renumbers those below it.
+  if (id) return { names: [`id:${id}:${digest(title)}`, `title:${title || id}`, `id:${id}`], wording: null };
   if (title) {
     const name = `text:${digest(`${title}\n${oneLine(textOf(field(node, "description")))}`)}`;
-    return { names: [name, name, `title:${title}`], wording: title };
+    return { names: [name, `title:${title}`], wording: title };
   }
   const children = node.children.filter(({ slug }) => !MARKS.includes(slug) && !ADDED_LATER.test(slug));
   const name = `text:${digest(canonical(field(node, ...MARKS) ? { ...node, children } : node))}`;
-  return { names: [name, name], wording: null };
+  return { names: [name], wording: null };
 }
 
 export function readEntries(members: readonly Member[], root: Json, text: string, shownAs: string): JsonEntry[] {
@@ -34,8 +35,9 @@ export function readEntries(members: readonly Member[], root: Json, text: string
     const { node, group } = member;
     check(node, text, shownAs);
     const ownId = textOf(field(node, ...ID));
-    const id = ownId || String(index + 1);
+    const id = oneLine(ownId) || String(index + 1);
     const { names, wording } = identify(node);
+    const [fullName = ""] = names;
     const title = toTitle(textOf(titleField(node)) || ownId || `Task ${id}`);
     const lesserAliases = [id, title, textOf(group && field(group, ...ID))].filter((name) => name && !ids.has(name));
     return {
@@ -44,7 +46,7 @@ export function readEntries(members: readonly Member[], root: Json, text: string
       wording,
       id,
       title,
-      key: makeKey(names[1] ?? "", names[0] ?? ""),
+      key: makeKey(ownId ? `id:${ownId}` : fullName, fullName),
       isDone: isDone(node),
       isBlocked: node.children.some(blocks),
       rank: rankOf(node),
@@ -58,7 +60,7 @@ export function readEntries(members: readonly Member[], root: Json, text: string
 function check(node: Json, text: string, shownAs: string): void {
   if (node.kind !== "object")
     throw errorAt(shownAs, text, node.start, 'a task must be an object. Write { "title": "…", "passes": false }.');
-  const flag = doneFlag(node) ?? field(node, ...MARKS.filter((slug) => slug !== "status" && slug !== "state"));
+  const flag = doneFlag(node) ?? field(node, ...DONE_FLAGS);
   if (flag && /^(?:true|yes|1|done)$/i.test(textOf(flag))) {
     const problem = `"${flag.name}" is ${JSON.stringify(flag.value)}, which is not a mark.`;
     throw errorAt(shownAs, text, flag.start, `${problem} Write true or false, without quotes.`);

@@ -20,13 +20,10 @@ const PRIORITY_WORDS = [
   /^(?:lowest|verylow)/,
 ];
 
-export const wordOf = (node: Json | undefined): string =>
+const wordOf = (node: Json | undefined): string =>
   textOf(node)
     .toLowerCase()
     .replace(/[^a-z]/g, "");
-
-export const isDoneStatus = (node: Json | undefined): boolean => DONE_STATUS.test(wordOf(node));
-export const isBlockedStatus = (node: Json | undefined): boolean => BLOCKED_STATUS.test(wordOf(node));
 
 /** The true-or-false field that says whether a task is done. Where there is one, it outranks a status. */
 export function doneFlag(task: Json): Json | undefined {
@@ -40,13 +37,13 @@ export function doneFlag(task: Json): Json | undefined {
 
 export function isDone(task: Json): boolean {
   const flag = doneFlag(task);
-  return flag ? flag.value === true : isDoneStatus(field(task, ...STATUS));
+  return flag ? flag.value === true : DONE_STATUS.test(wordOf(field(task, ...STATUS)));
 }
 
 /** Whether this field of a task keeps it from being worked on. */
 export function blocks(node: Json): boolean {
   if (SKIP_FLAGS.includes(node.slug)) return Boolean(node.value) && !/^(?:false|no)$/.test(wordOf(node));
-  if (node.slug === "passes" || STATUS.includes(node.slug)) return isBlockedStatus(node);
+  if (node.slug === "passes" || STATUS.includes(node.slug)) return BLOCKED_STATUS.test(wordOf(node));
   return NOTES.includes(node.slug) && [node, ...node.children].some((note) => isBlockedNote(textOf(note)));
 }
 

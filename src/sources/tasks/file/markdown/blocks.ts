@@ -31,8 +31,11 @@ export function layOut(lines: readonly Line[], entries: readonly MarkdownEntry[]
     const entry = entryAt.get(line);
     const said = oneLine(splitItem(line.text).rest);
     // The line above tells apart lines that recur, such as fences.
-    const { names, wording } = entry ?? { names: [`${above}\n${said}`, `line:${said}`], wording: said };
-    blocks.push({ index: blocks.length, lead, lines: entry?.lines ?? [line], entry, names, wording });
+    const { names, wording, mayOnlyGrow }: Identity = entry ?? {
+      names: [`${above}\n${said}`, `line:${said}`],
+      wording: said,
+    };
+    blocks.push({ index: blocks.length, lead, lines: entry?.lines ?? [line], entry, names, wording, mayOnlyGrow });
     at += (entry?.lines.length ?? 1) - 1;
     above = entry ? "" : said;
     lead = [];

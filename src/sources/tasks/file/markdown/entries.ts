@@ -43,6 +43,7 @@ export function readEntries(spans: readonly Span[], deletesDone: boolean): Markd
       lines,
       titleLines,
       wording,
+      mayOnlyGrow: deletesDone,
       // An item that is set aside stays while a namesake below it is worked on and deleted.
       names: [deletesDone ? `${full}:${isBlocked}` : full, full, short],
       key: makeKey(short, full),

@@ -1,0 +1,76 @@
+import stringWidth from "string-width";
+import { formatCount } from "../loop/format.ts";
+import type { ListedTask, TaskList } from "../sources/tasks/file/task-file.ts";
+import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
+
+const BAR_CELLS = 24;
+const MAX_ID_CELLS = 32;
+
+const LOOKS: Readonly<Record<ListedTask["state"] | "next", { sign: string; style: Style }>> = {
+  done: { sign: "✓", style: "good" },
+  blocked: { sign: "✗", style: "bad" },
+  next: { sign: "▸", style: "accent" },
+  open: { sign: "○", style: "plain" },
+  waiting: { sign: "·", style: "warning" },
+};
+
+export const tasksJson = ({ tasks, ready }: TaskList): unknown => ({
+  tasks: tasks.map(({ id, title, state }) => ({ id, title, state })),
+  next: ready[0]?.id ?? null,
+});
+
+export function tasksTable(list: TaskList, file: string, columns: number): string {
+  const { tasks, ready, branchName } = list;
+  const facts = [formatCount(tasks.length, "task"), ...(branchName ? [`branch ${branchName}`] : [])];
+  const idCells = tasks.reduce((most, { id }) => Math.min(MAX_ID_CELLS, Math.max(most, stringWidth(id))), 0);
+  const row = (task: ListedTask): string => {
+    const state = task === ready[0] ? "next" : task.state;
+    const { sign, style } = LOOKS[state];
+    const label = `${sign} ${state.padEnd(7)}`;
+    const id = cut(task.id, idCells);
+    const text = `${id}${" ".repeat(idCells - stringWidth(id))}  ${task.title}${aside(task)}`;
+    const emphasis = state === "next" ? "bold" : state === "done" ? "dim" : "plain";
+    return `${colour(style, label)}  ${colour(emphasis, cut(text, columns - label.length - 2))}`;
+  };
+  return [
+    `${colour("bold", harmless(file))}  ${colour("dim", harmless(facts.join(" · ")))}`,
+    ...(tasks.length > 0 ? [tasks.map(row).join("\n")] : []),
+    [...(tasks.length > 0 ? [tally(tasks)] : []), ...outlook(list, columns)].join("\n"),
+  ].join("\n\n");
+}
+
+const colour = (style: Style, text: string): string => (wantsColour() ? paint(style, text) : text);
+
+const aside = ({ state, waitsFor }: ListedTask): string =>
+  state === "waiting" ? ` (after ${waitsFor.join(", ")})` : "";
+
+function cut(text: string, cells: number): string {
+  if (stringWidth(text) <= cells) return text;
+  let start = "";
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (stringWidth(start + segment) >= cells) break;
+    start += segment;
+  }
+  return `${start}…`;
+}
+
+function tally(tasks: readonly ListedTask[]): string {
+  const count = (state: string): number => tasks.filter((task) => task.state === state).length;
+  const cells = (state: string): number => Math.floor((count(state) / tasks.length) * BAR_CELLS);
+  const hasRest = count("open") + count("waiting") > 0;
+  const done = cells("done");
+  const blocked = hasRest ? cells("blocked") : BAR_CELLS - done;
+  const bar = [
+    colour("good", "━".repeat(done)),
+    colour("bad", "━".repeat(blocked)),
+    colour("dim", "─".repeat(BAR_CELLS - done - blocked)),
+  ];
+  const counts = ["done", "blocked", "open", "waiting"].filter(count).map((state) => `${count(state)} ${state}`);
+  return `${bar.join("")}  ${counts.join(" · ")}`;
+}
+
+function outlook({ tasks, ready: [next], howToMark }: TaskList, columns: number): string[] {
+  if (next)
+    return [cut(`Next: ${next.id} ${next.title}`, columns), colour("dim", `To mark it done: ${harmless(howToMark)}.`)];
+  return [tasks.every(({ state }) => state === "done") ? "All done." : "Only blocked work is left."];
+}

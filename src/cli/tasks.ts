@@ -1,0 +1,17 @@
+import { dialectOf, loadTaskText, readTasks } from "../sources/tasks/file/task-file.ts";
+import { command, jsonFlag } from "./command.ts";
+import { print, printJson } from "./print.ts";
+import { tasksJson, tasksTable } from "./tasks-text.ts";
+
+export default command({
+  usage: "FILE [--json]",
+  example: "onloop tasks prd.json",
+  words: [1, 1],
+  flags: jsonFlag,
+  async run({ words: [file = ""], flags }): Promise<undefined> {
+    const text = loadTaskText(file, file);
+    const list = readTasks(text, dialectOf(text, file));
+    if (flags.json) return printJson(tasksJson(list));
+    return print(tasksTable(list, file, process.stdout.columns || Number.POSITIVE_INFINITY));
+  },
+});
