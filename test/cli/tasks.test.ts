@@ -54,7 +54,7 @@ test("a file's text fits the terminal, and cannot control it", () => {
 });
 
 test.each([
-  ["a cut-off file", PRD.slice(0, 60), "prd.json:5:6: is cut off"],
+  ["a cut-off file", PRD.slice(0, 60), "prd.json:5:7: is cut off"],
   ["UTF-16", Buffer.from(`\uFEFF${PRD}`, "utf16le"), "prd.json: is not UTF-8"],
   ["Latin-1", Buffer.from(stories(story("é")), "latin1"), "prd.json: is not UTF-8"],
 ])("%s is exit 64", async (_, content, message) => {

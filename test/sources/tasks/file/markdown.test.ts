@@ -55,6 +55,11 @@ test.each([
   "\nCheck with:\n\n```\nmake\n```\n",
   "\n## Finishing\n\nCommit your work.\n",
   "\nDone:\n- Zero\n",
+  "\nAfter all tasks:\nSay so.\n",
+  "\n## Finishing tasks\n\nCommit your work.\n",
+  "\nRun these checks:\n\n    make\n",
+  "\n**Work on one item only.**\n",
+  "\nWhat I learned:\n",
 ])("the last list is still the tasks when %j follows it", (rest) => {
   expect(titles(open(`${RULES}Todo:\n- One\n${rest}`))).toEqual(["One"]);
   expect(titles(open(`${RULES}Fix these files:\n- One\n${rest}`))).toEqual(["One"]);

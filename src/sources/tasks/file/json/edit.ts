@@ -23,9 +23,8 @@ export function blocked(text: string, task: Json, tasks: readonly Json[], { trie
   const firstNote = textOf(notes?.children[0] ?? notes).split(LINE_END)[0];
   if (attempts && firstNote === note) return sourceOf(text, task);
 
-  const isSnakeCase = task.children.some(({ name }) => name.includes("_") && name === name.toLowerCase());
   const usualName = tasks.map((other) => field(other, "failedattempts")).find(Boolean)?.name;
-  const attemptsName = attempts?.name ?? usualName ?? (isSnakeCase ? "failed_attempts" : "failedAttempts");
+  const attemptsName = attempts?.name ?? usualName ?? "failedAttempts";
   const values = new Map([[attemptsName, String((Number(attempts?.value) || 0) + tries)]]);
   const model = notes ?? tasks.map(notesOf).find(Boolean);
   const name = notes?.name ?? (field(task, "notes") ? "note" : (model?.name ?? "notes"));

@@ -35,7 +35,8 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
       deleted.size > 0
         ? restore(other.#layout(), this.#layout(), ({ entry }) => deleted.has(entry)).filter(isNotAllDone)
         : this.#lines;
-    return this.#join(lines.map((line) => (marks.has(line) ? withMarkOf(line, marks.get(line)) : line)));
+    const marked = lines.map((line) => (marks.has(line) ? withMarkOf(line, marks.get(line)) : line));
+    return this.#join(marked, lines.at(-1) === this.#lines.at(-1) ? this : other);
   }
 
   setAside(entry: MarkdownEntry, setback: Setback): string {
@@ -61,10 +62,10 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
     return this.#join([...this.#lines.slice(0, from), ...lines, ...this.#lines.slice(from + old.length)]);
   }
 
-  /** Keeps this file's BOM, its line ends, and its lack of a last one. */
-  #join(lines: readonly Line[]): string {
+  /** Keeps this file's BOM and line ends. The last line has none if that of `ending` has none. */
+  #join(lines: readonly Line[], ending: this = this): string {
     const usualEnd = lineEndOf(this.text);
-    const bare = this.#lines.at(-1)?.end === "" ? lines.length - 1 : -1;
+    const bare = ending.#lines.at(-1)?.end === "" ? lines.length - 1 : -1;
     const body = lines.map(({ text, end }, at) => (at === bare ? text : text + (end || usualEnd))).join("");
     return this.text.startsWith(BOM) ? BOM + body : body;
   }

@@ -3,7 +3,7 @@ import { oneLine } from "../text.ts";
 import { blockingLines, type MarkdownEntry, withoutBlock } from "./entries.ts";
 import { type Line, splitItem } from "./lines.ts";
 
-const OWN_NOTE = /^\s*- BLOCKED \(failedAttempts: (\d+)\):(.*)$/;
+const OWN_NOTE = /^\s*[-*+] BLOCKED \(failedAttempts: (\d+)\):(.*)$/;
 
 /** The lines of the item with a BLOCKED note under its title, in place of an earlier one of ours. */
 export function blocked({ lines, titleLines }: MarkdownEntry, { tries, reason }: Setback): readonly Line[] {
@@ -17,7 +17,8 @@ export function blocked({ lines, titleLines }: MarkdownEntry, { tries, reason }:
   const sibling = lines.find((line, at) => at > 0 && line.kind === "item");
   const margin = head?.level ? "" : splitItem(head?.text ?? "").marker.replace(/\S/g, " ") || "  ";
   const indent = sibling ? /^[ \t]*/.exec(sibling.text)?.[0] : margin.padEnd(head?.level ? 0 : (head?.indent ?? 0) + 2);
-  const text = `${indent}- BLOCKED (failedAttempts: ${Number(earlierTries) + tries}): ${said}`.trimEnd();
+  const bullet = /^\s*([*+])/.exec((sibling ?? head)?.text ?? "")?.[1] ?? "-";
+  const text = `${indent}${bullet} BLOCKED (failedAttempts: ${Number(earlierTries) + tries}): ${said}`.trimEnd();
   return [
     ...lines.slice(0, titleLines),
     { text, end: "" },

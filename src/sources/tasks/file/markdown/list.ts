@@ -9,6 +9,8 @@ export const ALL_DONE = "All done.";
 const RECORD = /^(?:already )?(?:done|completed?|finished)(?: tasks| items| work| so far)?$/;
 const ASIDE = /^(?:notes?|log|learnings|progress|history)$/;
 const TODO = /^(?:\S+ ){0,2}(?:to ?dos?|tasks|backlog|(?:check)?list|items|remaining|queue)(?: \S+)?$/;
+const POINTS_AT_LIST = /\b(?:these|following) (?:\S+ )?\S+s$/;
+const INSTRUCTS = /^(?:when|if|once|after|before)\b|\b(?:rules|steps|instructions|guidelines|commands|words)\b/;
 
 /** A task's lines. */
 export interface Span {
@@ -20,7 +22,8 @@ export interface Span {
 const isVisible = ({ kind }: ParsedLine): boolean => kind !== "blank" && kind !== "hidden";
 const hasBox = (line: ParsedLine): boolean => line.kind === "item" && splitItem(line.text).box !== "";
 const introduces = (line: ParsedLine): boolean =>
-  line.kind === "heading" || (line.kind === "prose" && /:[*_]{0,3}$|^\*\*[^*]+\*\*$|^<[\w-]+>$/.test(line.text.trim()));
+  line.kind === "heading" ||
+  (line.kind === "prose" && /:[*_]{0,3}$|^\*\*[^*]*[^*.!]\*\*$|^<[\w-]+>$/.test(line.text.trim()));
 
 /** Counts are left out, since an agent may keep "Todo (12 left):" up to date. */
 const nameOf = ({ text }: ParsedLine): string => oneLine(text).replace(/\d+/g, "0").normalize();
@@ -29,6 +32,11 @@ const wordsOf = ({ text }: ParsedLine): string =>
   oneLine(text.toLowerCase().replace(/\([^()]*\)|[^\p{L}(]+|\(/gu, " "));
 
 const isAside = (line: ParsedLine): boolean => RECORD.test(wordsOf(line)) || ASIDE.test(wordsOf(line));
+
+function namesTasks(line: ParsedLine): boolean {
+  const words = wordsOf(line);
+  return (TODO.test(words) || POINTS_AT_LIST.test(words)) && !INSTRUCTS.test(words);
+}
 
 /** Where the item that starts at `from` ends: after everything that is indented under it. */
 function endOfItem(lines: readonly ParsedLine[], from: number): number {
@@ -64,15 +72,16 @@ export function findAnchor(text: string, shownAs: string): string {
   const outer = outline(lines);
   const starts = outer.flatMap((line, at) => (line.kind === "item" && outer[at - 1]?.kind !== "item" ? [at] : []));
   const start = starts.findLast((at) => at === 0 || !RECORD.test(wordsOf(outer[at - 1] as ParsedLine)));
-  const emptied = outer
-    .slice(start ?? 0)
-    .findLast(
-      (line) =>
-        introduces(line) &&
-        !isAside(line) &&
-        (TODO.test(wordsOf(line)) || (line === outer.at(-1) && lines.findLast(isWritten) === line)),
-    );
-  const introduction = emptied ?? (start === undefined ? undefined : outer[start - 1]);
+  const aboveList = start === undefined ? undefined : outer[start - 1];
+  // A line further down may introduce a list that an earlier run emptied. It needs more signs than the last list has.
+  const signsOf = (line: ParsedLine): number => {
+    const following = lines.slice(line.index + 1, line.index + 4).find(isWritten);
+    if (!introduces(line) || isAside(line) || following?.kind === "hidden") return 0;
+    return Number(namesTasks(line)) + Number(line === lastWritten);
+  };
+  const lastWritten = lines.findLast(isWritten);
+  const toBeat = Number(aboveList !== undefined && namesTasks(aboveList));
+  const introduction = outer.slice(start ?? 0).findLast((line) => signsOf(line) > toBeat) ?? aboveList;
   if (!introduction && start === 0) return TOP;
   if (!introduction)
     throw errorOn(shownAs, 0, 'has no task list. Write each task as "- [ ] task", or end the file with a list.');
