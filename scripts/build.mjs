@@ -27,6 +27,8 @@ await build({
   target: "node20",
   // node-pty is native, and blessed loads its widgets and terminfo by path.
   external: ["node-pty", "blessed"],
+  // Its main entry is UMD, whose requires a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   logLevel: "warning",
 });

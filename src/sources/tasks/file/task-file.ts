@@ -23,6 +23,14 @@ export function doneBetween(before: string, after: string, dialect: Dialect): Li
   return newlyDone(old, documentOf(after, dialect)).map(lister(old.entries));
 }
 
+/** What a task of `before` is in `after`, where a renumbering, a rewording or a namesake may have changed its key. */
+export function follow(before: string, after: string, key: string, dialect: Dialect): ListedTask | undefined {
+  const [old, now] = [documentOf(before, dialect), documentOf(after, dialect)];
+  const was = find(old, key);
+  const entry = was && pair(old.entries, now.entries).get(was);
+  return entry && lister(now.entries)(entry);
+}
+
 /** Takes back the marks that these tasks of `before` have gained. Every other edit holds. */
 export function unmark(text: string, before: string, keys: readonly string[], dialect: Dialect): string {
   const old = documentOf(before, dialect);

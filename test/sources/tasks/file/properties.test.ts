@@ -1,6 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { doneBetween, mergeTasks, reopen, setAside, unmark } from "../../../../src/sources/tasks/file/task-file.ts";
+import {
+  doneBetween,
+  follow,
+  mergeTasks,
+  reopen,
+  setAside,
+  unmark,
+} from "../../../../src/sources/tasks/file/task-file.ts";
 import { open } from "./reading.ts";
 import { filesOf, SHAPES, titleOf } from "./shapes.ts";
 
@@ -114,9 +121,8 @@ describe.each(SHAPES)("%s", (shape) => {
         const { base, number, turn } = working.get(who);
         const edited = edit(base, number, turn);
         const setback = { tries: 3, reason: "red" };
-        const mine = turn.fails
-          ? setAside(edited, keyOf(titleOf(number), base), setback, dialect)
-          : file.mark(edited, number);
+        const { key } = follow(base, edited, keyOf(titleOf(number), base), dialect);
+        const mine = turn.fails ? setAside(edited, key, setback, dialect) : file.mark(edited, number);
         expect(doneBetween(base, mine, dialect).map(numberOf)).toEqual(turn.fails ? [] : [number]);
         shared = mergeTasks(base, mine, shared, dialect);
         expect(mergeTasks(base, mine, shared, dialect), "landing again after a crash").toBe(shared);

@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
+import { printParseErrorCode, visit } from "jsonc-parser";
 import { BOM, CONFLICT, CONFLICT_MARKER, EMPTY, errorAt } from "../text.ts";
 
 /** Keeps every walk of the tree well within the stack. */
