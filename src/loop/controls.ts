@@ -1,10 +1,8 @@
-import type { Journal } from "./ports.ts";
+import type { Journal, Requests } from "./ports.ts";
 
 /** What a person asks of a running loop. Each verb journals the request and says what will come of it. */
-export class Controls {
-  /** Why the running attempts must end, and no more start. */
-  cut: "skip" | "stop" | null = null;
-  /** Set when a person cuts a wait short, so that the group's pause does not bring it straight back. */
+export class Controls implements Requests {
+  cut: Requests["cut"] = null;
   impatient = false;
   readonly #listeners = new Set<() => void>();
   readonly #journal: Journal;
@@ -13,7 +11,6 @@ export class Controls {
     this.#journal = journal;
   }
 
-  /** Calls back after each request, and returns the way to stop. */
   listen(listener: () => void): () => void {
     this.#listeners.add(listener);
     return (): void => void this.#listeners.delete(listener);

@@ -1,5 +1,4 @@
 import type { Account } from "./budget.ts";
-import type { Controls } from "./controls.ts";
 import type { LoopEvent, Verdict, Wait } from "./events.ts";
 import type { Ending } from "./outcome.ts";
 import type { LoopState } from "./state.ts";
@@ -13,7 +12,7 @@ export interface Loop {
   source: Source;
   workspace: RecordedWorkspace;
   journal: Journal;
-  controls: Controls;
+  controls: Requests;
   clock: Clock;
   limitGroup: LimitGroup;
   /** The budgets that this loop draws on, as they stand now. */
@@ -42,6 +41,16 @@ export interface Journal {
   readonly state: LoopState;
   /** Returns once the event is written and `state` shows it. */
   record(event: LoopEvent): void;
+}
+
+/** The engine's side of what a person asks. */
+export interface Requests {
+  /** Why the running attempts must end, and no more start. */
+  cut: "skip" | "stop" | null;
+  /** Set when a person cuts a wait short, so that the group's pause does not bring it straight back. */
+  impatient: boolean;
+  /** Calls back after each request, and returns the way to stop. */
+  listen(listener: () => void): () => void;
 }
 
 export interface Clock {
