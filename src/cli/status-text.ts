@@ -1,5 +1,5 @@
-import { excerpt, formatTime, formatUsd } from "../loop/format.ts";
-import type { Standing } from "../loop/status.ts";
+import { excerpt, formatTime } from "../loop/format.ts";
+import { type Standing, totalCostOf } from "../loop/status.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
 
@@ -22,9 +22,8 @@ const wordFor = ({ state, outcome }: Standing): string => outcome ?? state;
 export function statusLine(loops: readonly Sighting[]): string {
   const words = loops.map(({ standing }) => wordFor(standing));
   const counts = [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`);
-  const costs = loops.flatMap(({ standing }) => standing.costUsd ?? []);
-  const cost = costs.length > 0 ? [formatUsd(costs.reduce((sum, usd) => sum + usd))] : [];
-  return [...counts, ...cost].join(", ") || "no loops";
+  const cost = totalCostOf(loops.map(({ standing }) => standing));
+  return counts.concat(cost ?? []).join(", ") || "no loops";
 }
 
 const STYLES: Readonly<Record<string, Style>> = {
@@ -53,7 +52,7 @@ const cellsOf = ({ loop, standing }: Sighting): string[] => [
   wordFor(standing),
   `${standing.iteration}${standing.maxIterations ? `/${standing.maxIterations}` : ""}`,
   standing.signal,
-  standing.costUsd === null ? "-" : formatUsd(standing.costUsd),
+  totalCostOf([standing]) ?? "-",
   detailOf(standing),
 ];
 

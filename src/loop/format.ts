@@ -2,6 +2,9 @@ import type { ChangeCounts } from "./events.ts";
 
 export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
 
+/** With `~` if it was worked out from tokens and a price, and not reported. */
+export const formatCost = (usd: number, isEstimated = false): string => `${isEstimated ? "~" : ""}${formatUsd(usd)}`;
+
 export const formatCount = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -109,6 +109,7 @@ function usageReported(state: LoopState, { step, usage }: EntryOf<"usage">): Cha
     spent: {
       costUsd: costUsd === null ? state.spent.costUsd : Number(totalUsd.toFixed(9)),
       tokens: state.spent.tokens + tokens - before.tokens,
+      ...((usage.estimated || state.spent.estimated) && { estimated: true }),
     },
     ...changeOpen(state, ({ live }) => ({ live: { ...live, [step]: { costUsd, tokens } } })),
   };

@@ -1,4 +1,5 @@
 import type { Pane } from "./events.ts";
+import { formatCost } from "./format.ts";
 import type { UsageWindow } from "./limit.ts";
 import type { Outcome } from "./outcome.ts";
 import type { LoopState } from "./state.ts";
@@ -17,6 +18,8 @@ export interface Standing {
   tasks: LoopState["tasks"];
   signal: LoopState["signal"];
   costUsd: number | null;
+  /** Some of the cost was worked out from tokens and a price. */
+  costEstimated: boolean;
   tokens: number | null;
   windows: { name: string; percent: number; resetsAt: string | null }[];
   waitingUntil: string | null;
@@ -47,12 +50,21 @@ export function standingOf(state: LoopState, alive: boolean): Standing {
     tasks: state.tasks,
     signal: state.signal,
     costUsd: spent.costUsd,
+    costEstimated: spent.estimated === true,
     tokens: spent.tokens || null,
     windows: state.windows.map(showWindow),
     waitingUntil: alive && phase.kind === "waiting" ? isoOf(phase.wait.untilMs) : null,
     pid: state.runner?.pid ?? null,
     pane: state.runner?.pane ?? null,
   };
+}
+
+/** What these loops have spent together, in words. Null if none of them knows. */
+export function totalCostOf(standings: readonly Standing[]): string | null {
+  const costs = standings.flatMap(({ costUsd }) => costUsd ?? []);
+  const total = costs.reduce((sum, usd) => sum + usd, 0);
+  const isEstimated = standings.some(({ costEstimated }) => costEstimated);
+  return costs.length === 0 ? null : formatCost(total, isEstimated);
 }
 
 function whereIs({ phase }: LoopState, alive: boolean): Pick<Standing, "state" | "reason"> {

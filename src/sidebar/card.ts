@@ -1,9 +1,11 @@
+import { displayable, wrap } from "./cells.ts";
 import * as facts from "./facts.ts";
 import { DOT, gap, joined, type Line, lineWidth, span, spread } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
+import { currentTask, taskBar, taskFigure, taskTally } from "./tasks.ts";
 
 /** How much is said of each loop. The list takes the most at which all of its loops fit. */
-export const DETAIL = { least: 0, spaced: 1, more: 2, most: 3 } as const;
+export const DETAIL = { oneRow: -1, least: 0, spaced: 1, more: 2, most: 3 } as const;
 
 export const SIGNAL_WIDTH = "⚑ complete".length;
 
@@ -19,6 +21,7 @@ export type Card = (() => Line)[];
 /** A loop in a narrow column. A wait takes the place of a row, so that the list does not jump as loops come and go. */
 export function cardOf(view: LoopView, { width, detail, nowMs }: Frame): Card {
   const { loop, standing } = view;
+  if (detail === DETAIL.oneRow) return [(): Line => oneRowOf(view, width)];
   const roomy = detail >= DETAIL.more;
   const hasBar = roomy && standing.reason === null;
 
@@ -39,18 +42,47 @@ export function cardOf(view: LoopView, { width, detail, nowMs }: Frame): Card {
     const right = joined(parts, DOT);
     return spread(left, lineWidth([...left, ...right]) < width ? right : joined(parts, gap(1)), width);
   };
-  const progress = (): Line => spread(facts.progressOf(view, width - SIGNAL_WIDTH - 2), facts.signalOf(view), width);
-  const lastLine = (): Line =>
-    spread(facts.lastLineOf(view), facts.idleOf(view, nowMs, width < 28 ? "" : "idle "), width);
+  const bar = standing.tasks ? taskBar : facts.progressOf;
+  const progress = (): Line => spread(bar(view, width - SIGNAL_WIDTH - 2), facts.signalOf(view), width);
+  const lastLine = (): Line => {
+    const figures = [facts.idleOf(view, nowMs, width < 28 ? "" : "idle "), roomy ? [] : taskFigure(view)];
+    return spread(facts.lastLineOf(view), joined(figures, gap(1)), width);
+  };
+  const isCalling = roomy && standing.state === "needs-you";
 
   const rows = [
     title,
     state,
     hasBar && progress,
-    standing.reason !== null && ((): Line => facts.reasonOf(view, nowMs)),
-    roomy && standing.task !== null && ((): Line => facts.taskOf(view)),
-    (roomy || standing.reason === null) && lastLine,
-    detail >= DETAIL.most && standing.windows.length > 0 && ((): Line => facts.usageOf(view)),
+    ...(isCalling ? callOf(view, width) : [standing.reason !== null && ((): Line => facts.reasonOf(view, nowMs))]),
+    roomy && standing.tasks !== null && ((): Line => taskTally(view, width)),
+    roomy && standing.task !== null && ((): Line => currentTask(view)),
+    !isCalling && (roomy || standing.reason === null) && lastLine,
+    ...(detail >= DETAIL.most ? drawn(facts.usageOf(view, width)) : []),
   ];
   return rows.filter((row) => row !== false);
+}
+
+export const drawn = (lines: Line[]): Card => lines.map((line) => (): Line => line);
+
+/** Why it needs a person, over two rows if need be, and what to do. */
+function callOf(view: LoopView, width: number): Card {
+  const [first = "", ...rest] = wrap(displayable(view.standing.reason ?? ""), width);
+  const rows = [first, rest.join("")].filter(Boolean).map((text) => [span(text, "attention")]);
+  return drawn([...rows, facts.adviceOf(view)]);
+}
+
+function oneRowOf(view: LoopView, width: number): Line {
+  const { glyph, style } = facts.lookOf(view.standing);
+  const cost = width < 30 ? [] : facts.costOf(view);
+  const figures = [
+    span(facts.countOf(view.standing), "dim"),
+    ...(cost.length ? [gap(Math.max(1, 8 - lineWidth(cost)))] : []),
+    ...cost,
+  ];
+  return spread(
+    [span(`${glyph} `, style), span(view.loop.name, style === "attention" ? style : "plain")],
+    figures,
+    width,
+  );
 }

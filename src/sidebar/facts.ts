@@ -1,8 +1,8 @@
-import { formatDuration, formatTime, formatUsd } from "../loop/format.ts";
+import { formatCost, formatDuration, formatTime } from "../loop/format.ts";
 import type { Outcome } from "../loop/outcome.ts";
 import { activeMsAt } from "../loop/state.ts";
 import type { Standing } from "../loop/status.ts";
-import { DOT, joined, type Line, type Style, span } from "./line.ts";
+import { DOT, flow, type Line, type Style, span } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 
 type Condition = Exclude<Standing["state"], "ended"> | Outcome | "pausing" | "stopping";
@@ -65,8 +65,8 @@ export function stateOf({ standing }: LoopView): Line {
 export const elapsedMsOf = ({ state, live }: LoopView, nowMs: number): number =>
   live ? activeMsAt(state, nowMs) : state.activeMs;
 
-export const costOf = ({ standing: { costUsd } }: LoopView): Line =>
-  costUsd === null ? [] : [span(formatUsd(costUsd))];
+export const costOf = ({ standing: { costUsd, costEstimated } }: LoopView): Line =>
+  costUsd === null ? [] : [span(formatCost(costUsd, costEstimated))];
 
 export function idleOf({ standing, activity }: LoopView, nowMs: number, prefix = ""): Line {
   const idleMs = standing.state === "running" && activity ? nowMs - activity.atMs : 0;
@@ -98,19 +98,25 @@ export function reasonOf({ standing }: LoopView, nowMs: number): Line {
   return [span(when, "warning"), DOT, ...reason];
 }
 
-/** Without a tool call's bullet, which would read as a second state. */
+/** Without a tool's bullet, which would read as a second state. */
 export const lastLineOf = ({ activity }: LoopView): Line =>
-  activity?.line ? [span(activity.line.replace(/^[●○] /, "").replace(/\s+/g, " "), "dim")] : [];
+  activity?.line ? [span(activity.line.replace(/^[●○└] /, "").replace(/\s+/g, " "), "dim")] : [];
 
-export const taskOf = ({ standing: { task } }: LoopView): Line =>
-  task ? [span("› ", "dim"), span(task.title || task.id)] : [];
+/** What the person can do about a loop that needs them. */
+export function adviceOf({ state: { phase }, standing }: LoopView): Line {
+  const advice = (key: string, does: string): Line => [span(key, "accent"), span(` ${does}`, "dim")];
+  if (phase.kind === "waiting") return advice("r", "tries again");
+  return standing.pane ? advice("↵", "to answer in its pane") : [span("answer in its terminal", "dim")];
+}
 
-export const usageOf = ({ standing }: LoopView): Line => [span("usage ", "dim"), ...windowsOf(standing.windows)];
+export const windowOf = ({ name, percent }: Standing["windows"][number]): Line => [
+  span(`${name} ${Math.round(percent)}%`, percent < WORRYING_PERCENT ? "dim" : "warning"),
+];
 
-export const windowsOf = (windows: Standing["windows"]): Line =>
-  joined(
-    windows.map(({ name, percent }) => [
-      span(`${name} ${Math.round(percent)}%`, percent < WORRYING_PERCENT ? "dim" : "warning"),
-    ]),
+/** As many rows as its usage windows take. */
+export const usageOf = ({ standing }: LoopView, width: number): Line[] =>
+  flow(
+    standing.windows.map((window, index) => [...(index === 0 ? [span("usage ", "dim")] : []), ...windowOf(window)]),
+    width,
     DOT,
   );

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { formatUsd } from "../loop/format.ts";
+import { totalCostOf } from "../loop/status.ts";
 import type { Run } from "../store/runs.ts";
-import { elapsedMsOf, type Look, lookOf, roughly, windowsOf } from "./facts.ts";
-import { DOT, gap, joined, type Line, lineWidth, span, spread } from "./line.ts";
+import { elapsedMsOf, type Look, lookOf, roughly, windowOf } from "./facts.ts";
+import { DOT, flow, gap, joined, type Line, lineWidth, span, spread } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 
 /** What needs a person comes first. */
@@ -13,21 +14,26 @@ export function headerOf(run: Run, views: LoopView[], width: number, nowMs: numb
   const name = [span("onloop", "title"), span(` ${basename(run.project)}`)];
   const id = width > 70 ? [span(`  ${run.id}`, "dim")] : [];
   const time = [span(roughly(Math.max(0, ...views.map((view) => elapsedMsOf(view, nowMs)))), "dim")];
-  const fullest = views
-    .flatMap(({ standing }) => standing.windows)
-    .sort((a, b) => b.percent - a.percent)
-    .slice(0, 1);
-  const usage = windowsOf(fullest);
+  const usage = usageOf(views, width - lineWidth(tally(views, 0)) - 2);
   return [
     spread([...name, ...id], joined([time, totalCost(run, views)], DOT), width),
     spread(tally(views, width - lineWidth(usage) - 1), usage, width),
   ];
 }
 
+/** Each usage window at its fullest among the loops, fullest first, for as many as fit. */
+function usageOf(views: LoopView[], width: number): Line {
+  const fullest = views
+    .flatMap(({ standing }) => standing.windows)
+    .sort((a, b) => b.percent - a.percent)
+    .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
+  return flow(fullest.map(windowOf), width, DOT)[0] ?? [];
+}
+
 function totalCost({ budget: { maxCost } }: Run, views: LoopView[]): Line {
-  const costs = views.flatMap(({ standing }) => standing.costUsd ?? []);
-  if (costs.length === 0) return [];
-  const total = span(formatUsd(costs.reduce((sum, cost) => sum + cost)), "strong");
+  const cost = totalCostOf(views.map(({ standing }) => standing));
+  if (cost === null) return [];
+  const total = span(cost, "strong");
   return maxCost === undefined ? [total] : [total, span(`/${formatUsd(maxCost).replace(/\.00$/, "")}`, "dim")];
 }
 

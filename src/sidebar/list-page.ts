@@ -30,19 +30,26 @@ export function listPage(scene: ListScene, { columns, rows }: Size): { lines: Li
   const width = columns - GUTTER - 1;
   const isTable = width >= TABLE_WIDTH;
   const hintRows = isTable ? 1 : HINT_ROWS;
-  const layOut = (detail: number): Card[] =>
-    views.map((view) => (isTable ? tableRowsOf : cardOf)(view, { width, detail, nowMs }));
+  const layOut = (detail: number, loops = views): Card[] =>
+    loops.map((view) => (isTable ? tableRowsOf : cardOf)(view, { width, detail, nowMs }));
 
   const header = [...headerOf(run, views, columns - 2, nowMs), rule(columns - 2)].map((line) => inset(line, columns));
   const spareRows = rows - 1 - hintRows - heightOf(layOut(DETAIL.least), 0);
   if (isTable) header.push([gap(GUTTER), ...tableHeading(width)]);
   // The header gives up all but its first row if that spares the list from scrolling.
   else if (spareRows >= 1) header.splice(spareRows);
-  const height = rows - header.length - 1 - hintRows;
+  const room = rows - header.length - 1 - hintRows;
   const detail =
-    [DETAIL.most, DETAIL.more, DETAIL.spaced].find((level) => heightOf(layOut(level), 1) <= height) ?? DETAIL.least;
-  const spacing = detail === DETAIL.least ? 0 : 1;
+    Object.values(DETAIL).findLast((level) => heightOf(layOut(level), spacingAt(level)) <= room) ?? DETAIL.oneRow;
+  const spacing = spacingAt(detail);
   const cards = layOut(detail);
+  // With one row a loop, the rest is told of the selected one alone, at the foot.
+  const [chosen = []] = detail === DETAIL.oneRow ? layOut(DETAIL.least, views.slice(selected, selected + 1)) : [];
+  const closeUp =
+    chosen.length > 1 && room > 2 * chosen.length
+      ? [...chosen.map((draw) => [gap(GUTTER - 1), ...fit(draw(), width)]), rule(columns - 2)]
+      : [];
+  const height = room - closeUp.length;
   const { first, end } = windowOf(cards, scene, (shown) => heightOf(shown, spacing) <= height);
 
   const body = cards.slice(first, end).flatMap((card, offset) => {
@@ -54,9 +61,10 @@ export function listPage(scene: ListScene, { columns, rows }: Size): { lines: Li
   const hidden = [first > 0 && `↑ ${first}`, end < cards.length && `↓ ${cards.length - end}`].filter(Boolean);
   const footer = [
     rule(columns - 2, hidden.length > 0 ? `${hidden.join(" ")} more` : ""),
+    ...closeUp,
     ...footOf(scene, columns - 2),
   ];
-  while (footer.length <= hintRows) footer.push([]);
+  while (footer.length <= hintRows + closeUp.length) footer.push([]);
   return {
     lines: page(
       header,
@@ -67,6 +75,8 @@ export function listPage(scene: ListScene, { columns, rows }: Size): { lines: Li
     first,
   };
 }
+
+const spacingAt = (detail: number): number => (detail >= DETAIL.spaced ? 1 : 0);
 
 const heightOf = (cards: Card[], spacing: number): number =>
   cards.reduce((sum, card) => sum + card.length + spacing, -spacing);

@@ -36,6 +36,16 @@ const CONFIRM_HINTS: Hint[] = [
 
 const isHeld = ({ standing }: LoopView): boolean => standing.state === "paused" || standing.pending !== null;
 
+const RESUME: Hint = { key: "r", does: "resume" };
+
+/** What a person most likely wants of a live loop. */
+function firstControl(view: LoopView): Hint {
+  const { state, pane } = view.standing;
+  if (state === "needs-you" && view.state.phase.kind === "waiting") return { key: "r", does: "retry" };
+  if (state === "needs-you" && pane) return { key: "enter", shown: "↵", does: "answer" };
+  return isHeld(view) ? RESUME : { key: "p", does: "pause" };
+}
+
 /** The list of a run's loops, and what can be done to the selected one. */
 export class List {
   views: LoopView[] = [];
@@ -133,11 +143,13 @@ export class List {
 
   #hints({ columns }: Size): Hint[] {
     const view = this.views[this.#selected];
-    const resume = { key: "r", does: "resume" };
     const controls = view?.live
-      ? [isHeld(view) ? resume : { key: "p", does: "pause" }, { key: "s", does: "skip" }, { key: "x", does: "stop" }]
-      : [resume];
-    const pane = view?.standing.pane && columns >= 34 ? [{ key: "enter", shown: "↵", does: "pane" }] : [];
+      ? [firstControl(view), { key: "s", does: "skip" }, { key: "x", does: "stop" }]
+      : [RESUME];
+    const pane =
+      view?.standing.pane && columns >= 34 && controls[0]?.key !== "enter"
+        ? [{ key: "enter", shown: "↵", does: "pane" }]
+        : [];
     return [
       ...(view ? [...pane, ...controls, { key: "l", does: "log" }] : []),
       { key: "?", does: "help" },

@@ -6,10 +6,11 @@ import { standingOf } from "../loop/status.ts";
 import { JournalReader } from "../store/journal-reader.ts";
 import { lookAt, type Sighting } from "../store/liveness.ts";
 import { attemptPath } from "../store/paths.ts";
-import type { StoredLoop } from "../store/runs.ts";
+import { planPath, readJson, type StoredLoop } from "../store/runs.ts";
 
 export interface LoopView extends Sighting {
   activity: Activity | null;
+  isQueue: boolean;
 }
 
 /** Keeps one loop's view fresh, for two `stat` calls a look while nothing happens. */
@@ -17,6 +18,7 @@ export class LoopWatch {
   readonly loop: StoredLoop;
   readonly #journal: JournalReader;
   readonly #onChange: () => void;
+  readonly #isQueue: boolean;
   #alive = false;
   #runner: LoopState["runner"] = null;
   #watching = new AbortController();
@@ -27,6 +29,7 @@ export class LoopWatch {
     this.loop = loop;
     this.#journal = new JournalReader(loop.dir);
     this.#onChange = onChange;
+    this.#isQueue = readJson<{ queue?: boolean }>(planPath(loop.dir)).queue === true;
   }
 
   async start(): Promise<void> {
@@ -41,7 +44,8 @@ export class LoopWatch {
     this.#runner = state.runner;
     this.#readActivity(state);
     const live = this.#alive && state.phase.kind !== "ended";
-    return { loop: this.loop, state, standing: standingOf(state, live), live, activity: this.#activity };
+    const standing = standingOf(state, live);
+    return { loop: this.loop, state, standing, live, activity: this.#activity, isQueue: this.#isQueue };
   }
 
   close(): void {

@@ -1,7 +1,8 @@
-import { type Card, DETAIL, type Frame, SIGNAL_WIDTH } from "./card.ts";
+import { type Card, DETAIL, drawn, type Frame, SIGNAL_WIDTH } from "./card.ts";
 import * as facts from "./facts.ts";
 import { DOT, fit, gap, joined, type Line, lineWidth, span } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
+import { currentTask, taskBar, taskFigure, taskTally } from "./tasks.ts";
 
 /** From this width on, loops are rows of a table. */
 export const TABLE_WIDTH = 72;
@@ -15,11 +16,12 @@ interface Column {
   cell(view: LoopView, nowMs: number): Line;
 }
 
+const BAR_WIDTH = 12;
 const COLUMN_GAP = gap(2);
 const widthOfAll = (columns: Column[]): number => columns.reduce((sum, { width }) => sum + width + 2, 0);
 
 function columnsFor(width: number): Column[] {
-  const barWidth = width < 100 ? 0 : 12;
+  const barWidth = width < 100 ? 0 : BAR_WIDTH;
   const iteration = (view: LoopView): Line => {
     const count = [span(facts.countOf(view.standing))];
     return barWidth === 0 ? count : [...fit(count, 8), ...facts.progressOf(view, barWidth)];
@@ -57,12 +59,17 @@ export function tableRowsOf(view: LoopView, { width, detail, nowMs }: Frame): Ca
   const columns = columnsFor(width);
   const figures = (): Line => rowOf(columns, ({ cell }) => cell(view, nowMs));
   const roomy = detail >= DETAIL.more;
+  const indent = width < ONE_ROW_WIDTH ? 0 : widthOfAll(columns) + 1;
+  const latest = (): Line => (standing.state === "needs-you" ? facts.adviceOf(view) : facts.lastLineOf(view));
   const notes = [
-    (): Line => joined([facts.reasonOf(view, nowMs), roomy ? [] : facts.taskOf(view), facts.lastLineOf(view)], DOT),
-    roomy && standing.task !== null && ((): Line => facts.taskOf(view)),
-    detail >= DETAIL.most && standing.windows.length > 0 && ((): Line => facts.usageOf(view)),
+    (): Line =>
+      joined([facts.reasonOf(view, nowMs), ...(roomy ? [] : [taskFigure(view), currentTask(view)]), latest()], DOT),
+    roomy &&
+      standing.tasks !== null &&
+      ((): Line => [...taskBar(view, BAR_WIDTH), gap(2), ...taskTally(view, width - indent - BAR_WIDTH - 2)]),
+    roomy && standing.task !== null && ((): Line => currentTask(view)),
+    ...(detail >= DETAIL.most ? drawn(facts.usageOf(view, width - indent)) : []),
   ].filter((note) => note !== false);
-  if (width < ONE_ROW_WIDTH) return [figures, ...notes];
-  const indent = widthOfAll(columns) + 1;
+  if (width < ONE_ROW_WIDTH) return detail === DETAIL.oneRow ? [figures] : [figures, ...notes];
   return notes.map((note, row) => (): Line => [...fit(row === 0 ? figures() : [], indent), ...note()]);
 }

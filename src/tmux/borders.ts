@@ -15,7 +15,7 @@ const TONE_STYLES: Record<Tone, string> = {
   normal: "#[fg=terminal]",
   good: "#[fg=green]",
   waiting: "#[fg=yellow]",
-  attention: "#[fg=colour16 bg=colour214 bold]",
+  attention: "#[fg=colour16 bg=colour169 bold]",
   bad: "#[fg=red]",
 };
 

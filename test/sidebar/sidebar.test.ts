@@ -48,11 +48,70 @@ test("sixty loops scroll by key and by wheel", async () => {
   for (let n = 1; n <= 60; n++) new Records(run, `loop-${n}`).iterate("done").end();
   const stage = new Stage(28, 23);
   await stage.show(run);
-  await stage.sees(/↓ 5\d more/);
+  await stage.sees(/loop-13 .*↓ 47 more.*loop-1 .*complete.*the goal was met/s);
   stage.press("End");
-  await stage.sees(/▎ +loop-60 /);
+  await stage.sees(/▎ +✓ loop-60 .*↑ 47 more.*loop-60 /s);
   stage.wheel(-30);
-  await stage.sees(/▎ +loop-30 /);
+  await stage.sees(/▎ +✓ loop-30 /);
+});
+
+async function withTasks(counts, plan = {}) {
+  const run = scratchRun();
+  const records = (await new Records(run, "stories", null, plan).own()).add({ type: "tasks", counts });
+  records.begin({ id: "US-4", title: "Update a note", text: "", file: null, try: 1 });
+  return { run, records };
+}
+
+test.each([
+  [36, 24, /━{5}×{2}─{13} .*3 done · 1 blocked · 8 open.*› US-4 Update a note/s],
+  [28, 24, /✓ 3 {2}✗ 1 {2}○ 8/],
+  [28, 9, /Update.*✓3\/12/s],
+  [200, 24, /━{3}×─{8} {2}3 done · 1 blocked · 8 open.*› US-4 Update a note/s],
+])("a task list shows how far it is, and the current task, at %ix%i", async (columns, rows, shown) => {
+  const stage = new Stage(columns, rows);
+  await stage.show((await withTasks({ done: 3, blocked: 1, open: 8 })).run);
+  expect(stage.screen()).toMatch(shown);
+});
+
+test("one blocked task in a thousand shows in the bar", async () => {
+  const stage = new Stage(36, 24);
+  await stage.show((await withTasks({ done: 998, blocked: 1, open: 1 })).run);
+  expect(stage.screen()).toMatch(/ ━{18}×─ /);
+});
+
+test("a queue shows its depth as it changes", async () => {
+  const { run, records } = await withTasks({ done: 12, blocked: 0, open: 3 }, { queue: true });
+  const stage = new Stage(36, 24);
+  await stage.show(run);
+  await stage.sees(/ ▪▪▪·.*3 queued · 12 done/s);
+  records.add({ type: "tasks", counts: { done: 15, blocked: 0, open: 0 } });
+  await stage.sees("0 queued · 15 done");
+});
+
+test("an estimated cost has a ~, as has a total that holds one, and every usage window is shown", async () => {
+  const run = scratchRun();
+  const { stories, tests } = await sixLoops(run);
+  tests.add({ type: "usage", usage: { costUsd: 2.2, tokens: 2, estimated: true }, ...tests.id });
+  const windows = Object.entries({ "5h": 62, "7d": 91, "7d opus": 40, overage: 5 });
+  stories.add({ type: "windows", windows: windows.map(([name, percent]) => ({ name, percent, resetsAtMs: null })) });
+  const stage = new Stage(36, 49);
+  await stage.show(run);
+  expect(stage.screen()).toMatch(
+    /~\$5\.60.*7d 91%.* \$1\.42.*usage 5h 62% · 7d 91%\s+▎ +7d opus 40% · overage 5%.*~\$2\.20/s,
+  );
+});
+
+test("a loop that needs a person says why, and what to do", async () => {
+  const run = scratchRun();
+  const records = (await new Records(run, "deps").own({ socket: "elsewhere", id: "%1" })).begin();
+  records.add({ type: "asking", reason: "may I run npm install zod in packages/api?" });
+  const stage = new Stage(36, 24);
+  await stage.show(run);
+  await stage.sees(/packages\/api\?.*↵ to answer in its pane.*↵ answer/s);
+  records.add({ type: "wait-started", wait: { cause: "person", reason: "log in again", untilMs: null } });
+  await stage.sees(/log in again.*r tries again.*r retry/s);
+  stage.click("r retry");
+  await expect.poll(() => records.commands).toEqual([{ verb: "resume" }]);
 });
 
 test("it shows new lines, idle time, new loops, a dead runner and its successor", async () => {

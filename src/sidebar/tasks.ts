@@ -1,0 +1,62 @@
+import type { TaskCounts } from "../loop/step.ts";
+import { DOT, gap, joined, type Line, lineWidth, type Style, span } from "./line.ts";
+import type { LoopView } from "./loop-watch.ts";
+
+type Kind = keyof TaskCounts;
+
+const LOOKS: Record<Kind, { stroke: string; glyph: string; style: Style }> = {
+  done: { stroke: "━", glyph: "✓", style: "good" },
+  blocked: { stroke: "×", glyph: "✗", style: "bad" },
+  open: { stroke: "─", glyph: "○", style: "dim" },
+};
+const KINDS: Kind[] = ["done", "blocked", "open"];
+
+/** A list's tasks in proportion. A queue has no whole to be part of, so it gets a mark for each task that waits. */
+export function taskBar({ standing: { tasks }, isQueue }: LoopView, width: number): Line {
+  if (!tasks || width <= 0) return [];
+  const total = tasks.done + tasks.blocked + tasks.open;
+  if (isQueue || total === 0) {
+    const marks = Math.min(width, tasks.open);
+    return [span("▪".repeat(marks), "accent"), span("·".repeat(width - marks), "dim")];
+  }
+  // One task in a thousand still gets a cell, which the largest share gives up.
+  const cells = KINDS.map((kind) => tasks[kind] && Math.max(1, Math.round((width * tasks[kind]) / total)));
+  const largest = cells.indexOf(Math.max(...cells));
+  const excess = cells.reduce((sum, count) => sum + count) - width;
+  return KINDS.map((kind, index) => {
+    const length = Math.max(0, (cells[index] ?? 0) - (index === largest ? excess : 0));
+    return span(LOOKS[kind].stroke.repeat(length), LOOKS[kind].style);
+  });
+}
+
+/** In words if they fit, and otherwise in glyphs. */
+export function taskTally({ standing: { tasks }, isQueue }: LoopView, width: number): Line {
+  if (!tasks) return [];
+  const kinds = (isQueue ? KINDS.toReversed() : KINDS).filter((kind) => kind !== "blocked" || tasks.blocked > 0);
+  const word = (kind: Kind): string => (isQueue && kind === "open" ? "queued" : kind);
+  const parts = (write: (kind: Kind) => string): Line[] =>
+    kinds.map((kind) => [span(write(kind), kind === "blocked" ? "bad" : "plain")]);
+  const words = joined(
+    parts((kind) => `${tasks[kind]} ${word(kind)}`),
+    DOT,
+  );
+  if (lineWidth(words) <= width) return words;
+  return joined(
+    parts((kind) => `${LOOKS[kind].glyph} ${tasks[kind]}`),
+    gap(2),
+  );
+}
+
+/** The one figure that matters most, for the end of a row. */
+export function taskFigure({ standing: { tasks }, isQueue }: LoopView): Line {
+  if (!tasks) return [];
+  const { done, blocked, open } = tasks;
+  if (isQueue) return [span(`${open} queued`)];
+  return [span(`✓${done}/${done + blocked + open}`, blocked > 0 ? "warning" : "good")];
+}
+
+export function currentTask({ standing: { task } }: LoopView): Line {
+  if (!task) return [];
+  const isNamed = task.title !== "" && task.title !== task.id && task.id.length <= 10;
+  return [span(isNamed ? `› ${task.id} ` : "› ", "dim"), span(task.title || task.id)];
+}
