@@ -11,7 +11,15 @@ export interface Chosen {
   asides: Entry[];
 }
 
-const ASIDES: readonly Entry["type"][] = ["message", "delivered", "unpinned", "requested", "asking", "note"];
+const ASIDES: readonly Entry["type"][] = [
+  "message",
+  "delivered",
+  "unpinned",
+  "requested",
+  "asking",
+  "answered",
+  "note",
+];
 
 export const isRecorded = (entry: Entry): entry is Entry & { type: "attempt-started" } =>
   entry.type === "attempt-started" && entry.kind !== "effect";

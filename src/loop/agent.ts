@@ -154,6 +154,7 @@ export interface FinalMessage {
 
 export type TurnEnd = { exitCode: number; final: FinalMessage } & (
   | { kind: "finished" }
-  | { kind: "failed"; reason: string }
+  /** `forgot`: it no longer has the conversation that it was to carry on, and is started afresh. */
+  | { kind: "failed"; reason: string; forgot?: true }
   | { kind: "limited"; limit: Limit }
 );

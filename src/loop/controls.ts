@@ -31,8 +31,8 @@ export class Controls implements Requests {
 
   stop(now: boolean): string {
     const { phase, iteration } = this.#journal.state;
-    // An agent that waits for a person would never finish its iteration.
-    const canFinish = !now && phase.kind === "running" && !phase.asking;
+    // An agent that waits for a person with no time limit would never finish its iteration.
+    const canFinish = !now && phase.kind === "running" && (!phase.asking || phase.untilMs !== undefined);
     if (!canFinish) this.cut = "stop";
     this.#request(canFinish ? "stop" : "stop-now");
     return canFinish ? `will stop after iteration ${iteration}` : "is stopping";

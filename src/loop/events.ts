@@ -1,4 +1,4 @@
-import type { Usage } from "./agent.ts";
+import type { Question, Usage } from "./agent.ts";
 import type { UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
 import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
@@ -38,6 +38,14 @@ export interface Judgement {
   reason: string;
 }
 
+/** What became of a question. */
+export type Ruling =
+  | { kind: "once" }
+  | { kind: "loop"; rule: string }
+  | { kind: "refused"; why: string }
+  | { kind: "reply"; text: string }
+  | { kind: "unanswered" };
+
 export interface Alert {
   about: "ended" | "needs-you" | "quota" | "set-aside";
   text: string;
@@ -64,7 +72,10 @@ export type LoopEvent =
   | ({ type: "usage"; usage: Usage } & AttemptId)
   | { type: "windows"; windows: UsageWindow[] }
   /** The running agent waits for a person, or with a null reason no longer does. */
-  | { type: "asking"; reason: string | null }
+  | { type: "asking"; reason: string | null; question?: Question; untilMs?: number }
+  | { type: "answered"; ruling: Ruling }
+  /** With `--context keep`, how one step's agent carries its conversation on. */
+  | { type: "conversation"; of: string; handle: string }
   | ({ type: "signal"; iteration: number } & Judgement)
   | ({ type: "attempt-ended"; result: StepResult } & AttemptId)
   /** These steps of the open iteration run again, after the wait if there is one. */

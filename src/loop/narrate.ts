@@ -1,6 +1,7 @@
 import type { Entry, Judgement, Message, Verdict, Wait } from "./events.ts";
 import { excerpt, formatChanges, formatDuration, formatTime } from "./format.ts";
 import { type Ending, EXIT_CODES } from "./outcome.ts";
+import { describeQuestion, describeRuling } from "./question.ts";
 import type { StepResult } from "./step.ts";
 
 export interface Line {
@@ -27,7 +28,10 @@ export function narrate(entry: Entry): Line | null {
       return iterationEnded(entry.iteration, entry.verdict, entry.wait && waiting(entry.wait, atMs));
     case "wait-started":
       return waiting(entry.wait, atMs);
+    case "answered":
+      return { tone: entry.ruling.kind === "unanswered" ? "warning" : "good", text: describeRuling(entry.ruling) };
     case "asking":
+      if (entry.question) return { tone: "warning", text: describeQuestion(entry.question) };
       return entry.reason ? { tone: "warning", text: entry.reason } : null;
     case "requested":
       return { tone: "warning", text: REQUESTS[entry.request] };

@@ -36,7 +36,11 @@ function changeOf(state: LoopState, entry: Entry): Change {
     case "windows":
       return { windows: entry.windows };
     case "asking":
-      return { phase: { kind: "running", asking: entry.reason } };
+      return { phase: { kind: "running", asking: entry.reason, untilMs: entry.untilMs } };
+    case "answered":
+      return entry.ruling.kind === "loop" ? { allowed: [...state.allowed, entry.ruling.rule] } : {};
+    case "conversation":
+      return { conversations: { ...state.conversations, [entry.of]: entry.handle } };
     case "signal":
       return entry.signal === "marker" ? {} : { signal: entry.accepted ? entry.signal : "refused" };
     case "attempt-ended":
@@ -88,9 +92,13 @@ function runnerStarted(state: LoopState, { pid, pane, maxIterations }: EntryOf<"
   return { runner: { pid, pane }, maxIterations, phase: stillWaits ? phase : RUNNING, request: null, ...streaks };
 }
 
+/** A step that runs beside this one may be waiting for a person. */
+const phaseBeside = ({ phase, open }: LoopState, step: string): Phase =>
+  phase.kind === "running" && Object.keys(open?.live ?? {}).some((other) => other !== step) ? phase : RUNNING;
+
 function attemptStarted(state: LoopState, { iteration, step, attempt }: EntryOf<"attempt-started">): Change {
   return {
-    phase: RUNNING,
+    phase: phaseBeside(state, step),
     lastAttempt: { iteration, step, attempt },
     ...changeOpen(state, ({ attempts, live }) => ({
       attempts: { ...attempts, [step]: attempt },
@@ -118,7 +126,7 @@ function usageReported(state: LoopState, { step, usage }: EntryOf<"usage">): Cha
 function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-ended">): Change {
   const isOver = result.kind === "ok" || result.kind === "failed";
   const ended = {
-    phase: RUNNING,
+    phase: phaseBeside(state, step),
     ...changeOpen(state, ({ results, live }) => ({
       results: isOver ? { ...results, [step]: result } : results,
       live: without(live, [step]),

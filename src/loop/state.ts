@@ -6,7 +6,8 @@ import type { AttemptId, Results, Task, TaskCounts } from "./step.ts";
 
 export type Phase =
   | { kind: "starting" }
-  | { kind: "running"; asking: string | null }
+  /** A question is given up at `untilMs`. */
+  | { kind: "running"; asking: string | null; untilMs?: number | undefined }
   | { kind: "waiting"; wait: Wait }
   | { kind: "paused" }
   | ({ kind: "ended" } & Ending);
@@ -54,6 +55,10 @@ export interface LoopState {
   /** Messages that no agent has heard yet, and pinned ones. */
   messages: readonly Message[];
   lastMessageId: number;
+  /** The rules that a person has allowed for this loop. */
+  allowed: readonly string[];
+  /** The handles of kept conversations. */
+  conversations: Readonly<Record<string, string>>;
   failures: number;
   stalls: number;
   limits: LimitStreak | null;
@@ -80,6 +85,8 @@ export const initialState: LoopState = {
   feedback: null,
   messages: [],
   lastMessageId: 0,
+  allowed: [],
+  conversations: {},
   failures: 0,
   stalls: 0,
   limits: null,

@@ -37,7 +37,16 @@ const THE_AGENT = {
   trust: {
     kind: is.toggle,
     default: false,
-    help: "Skip the agent's permission checks. Without it: edits, local commits and --verify",
+    help: "Skip the agent's permission checks. Without it, all but edits, local commits and --verify is asked",
+  },
+  "ask-timeout": {
+    kind: is.duration,
+    help: "How long an agent's question waits before it is denied. Without it 2m, or with no terminal 0",
+  },
+  context: {
+    kind: is.choice(["fresh", "keep"] as const),
+    default: "fresh",
+    help: "Start each iteration afresh, or carry one conversation through",
   },
   plan: { kind: is.toggle, default: false, help: "Let the agent read and plan, but change nothing" },
   "system-prompt": { kind: promptPart, help: "Added to the agent's system prompt" },

@@ -22,7 +22,7 @@ export function tell(screen: Screen, entry: Entry, state: LoopState): void {
     if (line) screen.line(line.tone, `${entry.type === "message" ? "›" : "▸"} ${line.text}`);
   }
   const wait = "wait" in entry ? entry.wait : null;
-  if (wait?.cause === "person") screen.bell();
+  if (wait?.cause === "person" || (entry.type === "asking" && entry.question)) screen.bell();
 }
 
 /** A program that has the screen shows what is typed to it in its own way. */

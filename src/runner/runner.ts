@@ -93,7 +93,7 @@ export class Runner {
     }
     const { outcome } = await runLoop({
       rules: this.#rules,
-      steps: stepsOf(this.#context, this.#agent),
+      steps: stepsOf(this.#context),
       source: promptSource,
       workspace: new ChangeRecorder(checkout, {
         workdir: plan.workdir,

@@ -1,17 +1,21 @@
+import type { Answer, Question } from "../loop/agent.ts";
 import type { Controls } from "../loop/controls.ts";
 import type { Message } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Journal } from "../loop/ports.ts";
+import { headlineOf, hintOf } from "../loop/question.ts";
 import { MAX_PROMPT_BYTES } from "../plan/prompt.ts";
 import type { Seat, SeatedAgent } from "../steps/context.ts";
 import { Editor } from "../terminal/editor.ts";
 import type { Screen } from "../terminal/screen.ts";
+import { Questions } from "./questions.ts";
 
 const CTRL_C = "\x03";
 const ERASE_LINE = "\x15";
 /** Arrows, mouse reports and the terminal's answers to a program, none of which is part of a typed line. */
 const ESCAPE_SEQUENCE = /\x1b(\[(?!20[01]~)[0-?]*[ -/]*[@-~]|O.|[\]P].*?(\x07|\x1b\\)|$)/gs;
 const GO_ON = "Carry on.";
+const ASK_TIMEOUT_MS = 120_000;
 
 /** Takes what a person types or sends, and gets it to the running agent or into the next prompt. */
 export class Steering implements Seat {
@@ -19,7 +23,11 @@ export class Steering implements Seat {
   readonly #controls: Controls;
   readonly #screen: Screen;
   readonly #editor: Editor;
-  #agent: SeatedAgent | null = null;
+  readonly #questions: Questions;
+  /** The first of them gets the typing. */
+  #agents: SeatedAgent[] = [];
+  /** The question that was open when the draft was begun, which is the only one that it can answer. */
+  #draftFor: Question | null = null;
   #said: string[] = [];
   #hasKeyboard = false;
 
@@ -27,10 +35,12 @@ export class Steering implements Seat {
     this.#journal = journal;
     this.#controls = controls;
     this.#screen = screen;
+    this.#questions = new Questions(journal, () => this.#draw());
     this.#editor = new Editor({
       changed: (): void => this.#draw(),
       entered: (text): void => this.#entered(text),
       escape: (): void => this.#agent?.session.interrupt(),
+      tab: (): void => void this.#agents.push(...this.#agents.splice(0, 1)),
       ctrlC: (): void => this.#ctrlC(),
     });
   }
@@ -46,18 +56,30 @@ export class Steering implements Seat {
   }
 
   take(agent: SeatedAgent): void {
-    this.#agent = agent;
-    this.#said = [];
+    if (this.#agents.length === 0) this.#said = [];
+    // A program that has the screen must have the keys too.
+    this.#agents = agent.session.keyboard ? [agent, ...this.#agents] : [...this.#agents, agent];
     if (this.draft) agent.session.keyboard?.press(this.draft);
     this.#draw();
   }
 
-  leave(unread: string): void {
+  leave(agent: SeatedAgent, unread: string): void {
     // One key that the program read was an answer to it, such as y, and not the start of a message.
-    const wasAnswer = this.#agent?.session.keyboard && this.draft.length === 1 && !unread.endsWith(this.draft);
-    this.#agent = null;
+    const wasAnswer = agent.session.keyboard && this.draft.length === 1 && !unread.endsWith(this.draft);
+    this.#agents = this.#agents.filter((other) => other !== agent);
     if (wasAnswer) this.#editor.clear();
     this.#draw();
+  }
+
+  ask(question: Question, signal: AbortSignal, timeoutMs = this.#hasKeyboard ? ASK_TIMEOUT_MS : 0): Promise<Answer> {
+    return this.#questions.ask(question, signal, timeoutMs);
+  }
+
+  interrupted(): void {
+    this.#journal.record({
+      type: "asking",
+      reason: "interrupted; the agent waits for your message, or Enter to go on",
+    });
   }
 
   said(): string[] {
@@ -83,8 +105,31 @@ export class Steering implements Seat {
     }
   }
 
-  /** Says what became of the message. */
+  /** Answers the open question if the text is an answer, and else steers. Says what became of it. */
   send(text: string, wanted: Message["when"], origin: Message["origin"]): string {
+    const ruling = wanted === "now" && this.#questions.answer(text);
+    return ruling ? `has its answer (${ruling})` : this.#steer(text, wanted, origin);
+  }
+
+  /** What `resume`, or a bare Enter, means just now. */
+  carryOn(origin: Message["origin"]): string {
+    const question = this.#questions.open;
+    if (question && !this.#journal.state.request) return waitsFor(question);
+    if (!this.#isInterrupted()) return this.#controls.resume();
+    this.#steer(GO_ON, "now", origin);
+    return "carries on";
+  }
+
+  /** Ctrl-C with no draft, or SIGINT. */
+  stopSoonThenNow(): void {
+    this.#controls.stop(this.#journal.state.request === "stop");
+  }
+
+  get #agent(): SeatedAgent | undefined {
+    return this.#agents[0];
+  }
+
+  #steer(text: string, wanted: Message["when"], origin: Message["origin"]): string {
     const heldBytes = this.#journal.state.messages.reduce((sum, message) => sum + Buffer.byteLength(message.text), 0);
     if (heldBytes + Buffer.byteLength(text) > MAX_PROMPT_BYTES)
       throw new InputError("would hold over 8 MiB of messages, the limit for a prompt");
@@ -99,25 +144,14 @@ export class Steering implements Seat {
     agent.session.say(message);
     raw?.press(this.draft);
     agent.touch();
-    if (this.#isAsked()) this.#journal.record({ type: "asking", reason: null });
-    return "was sent the message";
+    if (this.#isInterrupted()) this.#journal.record({ type: "asking", reason: null });
+    const question = this.#questions.open;
+    return `was sent the message${question ? `, and still ${waitsFor(question)}` : ""}`;
   }
 
-  /** What `resume`, or a bare Enter, means just now. */
-  carryOn(origin: Message["origin"]): string {
-    if (!this.#isAsked()) return this.#controls.resume();
-    this.send(GO_ON, "now", origin);
-    return "carries on";
-  }
-
-  /** Ctrl-C with no draft, or SIGINT. */
-  stopSoonThenNow(): void {
-    this.#controls.stop(this.#journal.state.request === "stop");
-  }
-
-  #isAsked(): boolean {
+  #isInterrupted(): boolean {
     const { phase } = this.#journal.state;
-    return phase.kind === "running" && phase.asking !== null;
+    return phase.kind === "running" && phase.asking !== null && !this.#questions.open;
   }
 
   #record(text: string, when: Message["when"], origin: Message["origin"]): Message {
@@ -132,12 +166,13 @@ export class Steering implements Seat {
     const { phase } = this.#journal.state;
     const standsStill = phase.kind === "paused" || (phase.kind === "waiting" && phase.wait.cause === "person");
     if (text.trim() === "") {
-      if (standsStill || this.#isAsked()) this.carryOn("typed");
+      if (standsStill || this.#isInterrupted()) this.carryOn("typed");
     } else if (raw) {
       raw.entered(this.#record(text, "now", "typed"));
-    } else {
+    } else if (this.#draftFor !== this.#questions.open || !this.#questions.answer(text)) {
       try {
-        this.send(text, "now", "typed");
+        this.#steer(text, "now", "typed");
+        if (this.#questions.open) this.#screen.line("warning", `▸ the agent still ${waitsFor(this.#questions.open)}`);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         this.#screen.line("bad", `not sent: the loop ${error.message}`);
@@ -155,7 +190,16 @@ export class Steering implements Seat {
   }
 
   #draw(): void {
-    const hint = this.#agent ? "type to steer · Esc interrupts" : "type a message for the next prompt";
+    if (this.draft === "") this.#draftFor = this.#questions.open;
+    const hint = this.#hint();
     this.#screen.setInput(this.#hasKeyboard ? { draft: this.draft, cursor: this.#editor.cursor, hint } : null);
   }
+
+  #hint(): string {
+    if (this.#questions.open) return hintOf(this.#questions.open);
+    if (this.#agents.length > 1) return `type to steer ${this.#agent?.step} · Tab switches · Esc interrupts`;
+    return this.#agent ? "type to steer · Esc interrupts" : "type a message for the next prompt";
+  }
 }
+
+const waitsFor = (question: Question): string => `waits for an answer: ${headlineOf(question)} (${hintOf(question)})`;

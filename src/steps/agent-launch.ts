@@ -17,6 +17,7 @@ export class AgentLaunch {
   #pty: Pty | undefined;
   #protocolFd: number | undefined;
   #usage: Usage | undefined;
+  #isOver = false;
 
   constructor(context: StepContext, attempt: Attempt) {
     this.#context = context;
@@ -26,30 +27,52 @@ export class AgentLaunch {
   }
 
   async run(agent: Agent, { prompt, closes }: Pick<Launch, "prompt" | "closes">): Promise<TurnEnd> {
-    const { loop, screen, seat, journal } = this.#context;
-    const { id, signal, touch } = this.#attempt;
+    const { loop, plan, journal } = this.#context;
+    const { id, signal } = this.#attempt;
     const promptFile = attemptPath(loop.dir, id, "prompt.md");
     writeFileSync(promptFile, prompt, { mode: 0o600 });
-    if (agent.mode === "plain") screen.lendToProgram();
-    const session = agent.start({
-      prompt,
-      promptFile,
-      closes,
-      conversation: null,
-      ask: async () => ({ kind: "deny", reason: "Nobody is there to ask." }),
-      spawn: (request) => this.#spawn(request),
-      emit: (event) => this.#hear(event),
-    });
-    seat.take({ session, touch, hidesInput: () => this.#pty?.hidesInput() ?? false });
-    onAbort(signal, () => session.end());
-
-    const end = await session.ended;
-    screen.takeBack();
-    seat.leave((await this.#pty?.exited)?.unread ?? "");
+    const conversation = (plan.context === "keep" && journal.state.conversations[this.#speaker]) || null;
+    let end = await this.#converse(agent, { prompt, promptFile, closes, conversation });
+    if (end.kind === "failed" && end.forgot && !signal.aborted) {
+      const text = `${agent.about.name} no longer has this loop's conversation, so a new one starts`;
+      journal.record({ type: "note", level: "warning", text });
+      end = await this.#converse(agent, { prompt, promptFile, closes, conversation: null });
+    }
+    this.#isOver = true;
     this.#stage.write(this.#usage ? this.#view.cost(this.#usage, journal.state.spent) : this.#view.close());
     this.#stage.close();
     if (this.#protocolFd !== undefined) closeSync(this.#protocolFd);
     writeFileSync(attemptPath(loop.dir, id, "message.txt"), end.final.text, { mode: 0o600 });
+    return end;
+  }
+
+  /** Whose conversation it is. No agent can take up another kind's. */
+  get #speaker(): string {
+    return `${this.#attempt.id.step} ${this.#context.plan.provider}`;
+  }
+
+  async #converse(agent: Agent, launch: Omit<Launch, "ask" | "spawn" | "emit">): Promise<TurnEnd> {
+    const { screen, seat, plan } = this.#context;
+    const { id, signal, touch } = this.#attempt;
+    const over = new AbortController();
+    if (agent.mode === "plain") screen.lendToProgram();
+    const session = agent.start({
+      ...launch,
+      ask: (question, withdrawn) => {
+        this.#stage.write(this.#view.close());
+        return seat.ask(question, AbortSignal.any([withdrawn, over.signal]), plan.askTimeout);
+      },
+      spawn: (request) => this.#spawn(request),
+      emit: (event) => this.#hear(event),
+    });
+    const seated = { step: id.step, session, touch, hidesInput: (): boolean => this.#pty?.hidesInput() ?? false };
+    seat.take(seated);
+    onAbort(signal, () => session.end());
+
+    const end = await session.ended;
+    over.abort();
+    if (agent.mode === "plain") screen.takeBack();
+    seat.leave(seated, (await this.#pty?.exited)?.unread ?? "");
     return end;
   }
 
@@ -71,7 +94,8 @@ export class AgentLaunch {
   }
 
   #hear(event: AgentEvent): void {
-    const { journal } = this.#context;
+    const { journal, plan, seat } = this.#context;
+    if (this.#isOver) return;
     // An agent's keep-alive lines go on while it hangs, so only what a person would see counts as life.
     if (event.kind !== "protocol") this.#attempt.touch();
     switch (event.kind) {
@@ -97,9 +121,12 @@ export class AgentLaunch {
         journal.record({ type: "delivered", ids: [event.id], by: "turn" });
         break;
       case "conversation":
+        if (plan.context === "keep" && journal.state.conversations[this.#speaker] !== event.handle) {
+          journal.record({ type: "conversation", of: this.#speaker, handle: event.handle });
+        }
         break;
       case "interrupted":
-        journal.record({ type: "asking", reason: "interrupted; the agent waits for your message, or Enter to go on" });
+        seat.interrupted();
         break;
       default:
         this.#stage.write(this.#view.draw(event));

@@ -3,38 +3,48 @@ import type { Agent, FinalMessage, TurnEnd } from "../loop/agent.ts";
 import type { Judgement } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
 import { judgeSignals } from "../loop/signals.ts";
+import type { LoopState } from "../loop/state.ts";
 import type { Attempt, StepResult } from "../loop/step.ts";
-import { signalsOf } from "../plan/plan.ts";
+import { agentOf, type Plan, signalsOf } from "../plan/plan.ts";
 import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
 import { AgentLaunch } from "./agent-launch.ts";
-import { promptFor } from "./attempt-prompt.ts";
 import type { StepContext } from "./context.ts";
 import type { LooseStep } from "./hooks.ts";
-import { MAIN_STEP } from "./variables.ts";
 
-/** The step that does the work: a fresh agent, with the prompt as it stands now. */
-export const agentStep = (context: StepContext, agent: Agent): LooseStep => ({
-  name: MAIN_STEP,
-  kind: "agent",
-  runs: agent.about.name,
-  when: ({ failed }) => !failed,
-  async run(attempt): Promise<StepResult> {
-    try {
-      return await runAgent(context, agent, attempt);
-    } catch (error) {
-      // A prompt that was good at the start has been removed or spoilt since, and may yet be put back.
-      if (!(error instanceof InputError)) throw error;
-      makePrivateDir(iterationDir(context.loop.dir, attempt.id.iteration));
-      writeFileSync(attemptPath(context.loop.dir, attempt.id, "message.txt"), "", { mode: 0o600 });
-      return { kind: "failed", reason: error.message };
-    }
-  },
-});
+export interface AgentJob {
+  /** The step's name. With `--context keep`, each name has a conversation of its own. */
+  name: string;
+  plan: Plan;
+  /** Called for each attempt. It must hold the messages that no agent has heard, as `promptFor` does. */
+  prompt(plan: Plan, state: LoopState): Buffer;
+}
 
-async function runAgent(context: StepContext, agent: Agent, attempt: Attempt): Promise<StepResult> {
+/** A step in which an agent works on a prompt. */
+export function agentStep(context: StepContext, job: AgentJob): LooseStep {
+  const { name, plan } = job;
+  const agent = agentOf(plan);
+  return {
+    name,
+    kind: "agent",
+    runs: agent.about.name,
+    when: ({ failed }) => !failed,
+    async run(attempt): Promise<StepResult> {
+      try {
+        if (!existsSync(plan.workdir)) throw new InputError(`The folder ${plan.workdir} has gone.`);
+        return await runAgent({ ...context, plan }, agent, attempt, job.prompt(plan, context.journal.state));
+      } catch (error) {
+        // A prompt that was good at the start has been removed or spoilt since, and may yet be put back.
+        if (!(error instanceof InputError)) throw error;
+        makePrivateDir(iterationDir(context.loop.dir, attempt.id.iteration));
+        writeFileSync(attemptPath(context.loop.dir, attempt.id, "message.txt"), "", { mode: 0o600 });
+        return { kind: "failed", reason: error.message };
+      }
+    },
+  };
+}
+
+async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, prompt: Buffer): Promise<StepResult> {
   const { plan, journal, seat } = context;
-  if (!existsSync(plan.workdir)) throw new InputError(`The folder ${plan.workdir} has gone.`);
-  const prompt = promptFor(plan, journal.state);
   agent.checkPrompt(prompt);
   const held = journal.state.messages.filter(({ when }) => when !== "pinned").map(({ id }) => id);
   const promptText = prompt.toString();

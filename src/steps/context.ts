@@ -1,4 +1,4 @@
-import type { Environment, Session } from "../loop/agent.ts";
+import type { Answer, Environment, Question, Session } from "../loop/agent.ts";
 import type { Journal } from "../loop/ports.ts";
 import type { AttemptId } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -21,16 +21,21 @@ export interface StepContext {
   inBackground(work: Promise<void>): void;
 }
 
-/** Where the running agent sits to be steered. */
+/** Where running agents sit to be steered. */
 export interface Seat {
   take(agent: SeatedAgent): void;
   /** `unread` is what was typed into the agent's pty and never read. */
-  leave(unread: string): void;
+  leave(agent: SeatedAgent, unread: string): void;
+  /** Without a timeout, it waits as long as suits the terminal, or the lack of one. */
+  ask(question: Question, signal: AbortSignal, timeoutMs: number | undefined): Promise<Answer>;
+  /** The agent has stopped its turn, and waits for a message. */
+  interrupted(): void;
   /** All that the person has said or typed since the agent sat down. */
   said(): string[];
 }
 
 export interface SeatedAgent {
+  step: string;
   session: Session;
   hidesInput(): boolean;
   /** A person is typing, so the attempt is not idle. */

@@ -11,6 +11,7 @@ export interface EditorEvents {
   changed(): void;
   entered(text: string): void;
   escape(): void;
+  tab(): void;
   ctrlC(): void;
 }
 
@@ -54,6 +55,7 @@ export class Editor {
     else if (key.name === "paste-end") this.#endPaste();
     else if (this.#paste !== null) this.#paste += text;
     else if (key.name === "escape") this.#on.escape();
+    else if (key.name === "tab" && this.draft === "") this.#on.tab();
     else if (key.ctrl && key.name === "c") this.#on.ctrlC();
     else if (!this.#wouldQuit(key)) this.#line.write(text, key);
     if (this.#paste === null) this.#on.changed();

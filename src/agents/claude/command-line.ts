@@ -13,11 +13,24 @@ const PROTOCOL_ARGS = [
   "--verbose",
 ];
 
+/** What differs from one launch to the next. */
+interface Particulars {
+  systemPromptFile: string;
+  conversation: string | null;
+}
+
+const OWN_CONVERSATION = ["--resume", "-r", "--continue", "-c", "--session-id", "--no-session-persistence"];
+
 /** The prompt is never an argument, so neither its size nor its first character matters here. */
-export function commandLine(program: string, settings: AgentSettings, systemPromptFile: string): string[] {
+export function commandLine(
+  program: string,
+  settings: AgentSettings,
+  { systemPromptFile, conversation }: Particulars,
+): string[] {
   const { model, maxTurns, mcpConfig, systemPrompt, agentArgs } = settings;
   return [
     program,
+    ...(conversation ? ["--resume", conversation] : []),
     ...(model ? ["--model", model] : []),
     ...(maxTurns === undefined ? [] : ["--max-turns", String(maxTurns)]),
     ...(systemPrompt ? ["--append-system-prompt-file", systemPromptFile] : []),
@@ -42,6 +55,8 @@ export function checkSettings(settings: AgentSettings, env: Environment): void {
   }
   const reserved = ["--input-format", "--output-format"].find((flag) => isPassed(settings, flag));
   if (reserved) throw new InputError(`${reserved} cannot be passed to Claude Code, since onloop sets it. Drop it.`);
+  const rival = settings.context === "keep" && OWN_CONVERSATION.find((flag) => isPassed(settings, flag));
+  if (rival) throw new InputError(`--context keep chooses the conversation, and so does ${rival}. Drop one.`);
   if (settings.mcpConfig) checkMcpConfig(settings.mcpConfig);
 }
 

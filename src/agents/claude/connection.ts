@@ -40,7 +40,10 @@ export class Connection {
     this.#pipes = pipes;
     try {
       this.process = launch.spawn({
-        argv: commandLine(program, settings, pipes.systemPromptFile),
+        argv: commandLine(program, settings, {
+          systemPromptFile: pipes.systemPromptFile,
+          conversation: launch.conversation,
+        }),
         env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" },
         stdinFile: pipes.stdinFile,
         stderrFile: pipes.stderrFile,
@@ -73,15 +76,15 @@ export class Connection {
     this.#send({ type: "control_request", request_id: randomUUID(), request: { subtype } });
   }
 
-  askUsage(): void {
+  /** `first` makes all that is sent later wait for the answer. */
+  askUsage({ first = false } = {}): void {
     // Without these it scans a week of transcripts for each answer, and a message or an interrupt waits behind it.
-    const request = { subtype: "get_usage", skip_behaviors: true, detached: true };
+    const request = { subtype: "get_usage", skip_behaviors: true, detached: !first };
     this.#send({ type: "control_request", request_id: randomUUID(), request });
   }
 
-  deny(request_id: string, message: string): void {
-    const response = { subtype: "success", request_id, response: { behavior: "deny", message } };
-    this.#send({ type: "control_response", response });
+  reply(request_id: string, response: object): void {
+    this.#send({ type: "control_response", response: { subtype: "success", request_id, response } });
   }
 
   decline(request_id: string): void {

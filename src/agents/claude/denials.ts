@@ -2,15 +2,13 @@ import type { AgentEvent } from "../../loop/agent.ts";
 import type { Message, SystemMessage, ToolCall, ToolInput } from "./messages.ts";
 import { allowWith } from "./rules.ts";
 
-/** What the model is told. */
-export const DENIAL =
-  "This session runs unattended and has no permission for that. " +
-  "Do what you can without it, and say in your final message what was denied.";
+/** How each refusal begins. */
+export const DENIAL = "This call was not run.";
 
 /** Far more calls than are ever open at once. */
 const KEPT_CALLS = 64;
 
-/** Finds each denied tool call once, though Claude Code may tell of it in three ways. */
+/** Finds each call that Claude Code denied without asking, once, though it may tell of it twice. */
 export class Denials {
   readonly #inputs = new Map<string, ToolInput>();
   readonly #told = new Set<string>();
@@ -21,7 +19,9 @@ export class Denials {
         for (const block of message.message.content) if (block.type === "tool_use") this.#keep(block.id, block.input);
         return [];
       case "control_request":
-        return message.request.subtype === "can_use_tool" ? this.#tell(message.request) : [];
+        // Whoever asks the person tells of their answer.
+        this.#told.add(message.request.tool_use_id);
+        return [];
       case "system":
         return message.subtype === "permission_denied" ? this.#readDenial(message) : [];
       case "result":

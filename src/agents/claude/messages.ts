@@ -43,6 +43,7 @@ const message = byType({
   }),
   system: object({
     subtype: text,
+    session_id: text,
     model: text,
     mcp_servers: list(object({ name: text, status: text })),
     state: text,
@@ -90,6 +91,7 @@ const message = byType({
   }),
   command_lifecycle: object({ command_uuid: text, state: text }),
   control_request: object({ request_id: text, request: controlRequest }),
+  control_cancel_request: object({ request_id: text }),
   control_response: object({
     response: object({ response: object({ session: object({ total_cost_usd: count, model_usage: modelUsage }) }) }),
   }),

@@ -11,23 +11,26 @@ const EDITS = "Edit(/**)";
 /** Left to itself, plan mode lets a classifier approve commands, and fails the turn where there is none to ask. */
 const PLAN_ONLY = ["--permission-mode", "plan", "--settings", '{"useAutoModeDuringPlan":false}'];
 
+const ASK = ["--permission-prompt-tool", "stdio"];
+const NEVER_ASKS = ["bypassPermissions", "dontAsk", "plan"];
+
 const SKIP_CHECKS = "--dangerously-skip-permissions";
 
 export function permissionArgs(settings: AgentSettings): string[] {
   const { trust, plan, verify, allowedTools, disallowedTools } = settings;
   if (trust) return [SKIP_CHECKS, ...toolLists(allowedTools, disallowedTools)];
   if (plan) return [...PLAN_ONLY, ...toolLists(allowedTools, disallowedTools)];
-  if (passedMode(settings)) return toolLists(allowedTools, disallowedTools);
+  const mode = passedMode(settings);
+  if (mode) return [...(NEVER_ASKS.includes(mode) ? [] : ASK), ...toolLists(allowedTools, disallowedTools)];
 
   const commands = [...LOCAL_GIT.map((verb) => `git ${verb} *`), ...(verify ? [verify, ...commandsOf(verify)] : [])];
   const granted = [EDITS, ...new Set(commands.map((command) => formatRule("Bash", command)))];
   return [
     // Named, so that a default mode in the person's settings cannot make the banner untrue.
     ...["--permission-mode", "default"],
-    // Only when it asks does Claude Code tell which rule would allow a call.
-    ...["--permission-prompt-tool", "stdio"],
-    // Having someone to ask also gives the model these tools, which would wait for a person.
-    ...toolLists([...granted, ...allowedTools], ["AskUserQuestion", "EnterPlanMode", ...disallowedTools]),
+    ...ASK,
+    // Having someone to ask also offers the model plan mode, which nobody may be there to let it leave.
+    ...toolLists([...granted, ...allowedTools], ["EnterPlanMode", ...disallowedTools]),
   ];
 }
 

@@ -46,7 +46,7 @@ export const claude: Provider = {
     return {
       mode: "streamed",
       about: { name: "Claude Code", model, permissions: describePermissions(settings), payer },
-      argv: commandLine(program, settings, "<system prompt>"),
+      argv: commandLine(program, settings, { systemPromptFile: "<system prompt>", conversation: null }),
       reportsUsage: true,
       account: id,
       checkPrompt,

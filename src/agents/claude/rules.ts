@@ -5,6 +5,7 @@ import type { ToolCall, ToolInput } from "./messages.ts";
 /** Programs whose second word says what they will do. */
 const HAS_VERBS = /^(bun|cargo|deno|docker|gh|git|go|kubectl|npm|npx|pip3?|pnpm|poetry|uv|yarn)$/;
 const REDIRECTIONS = /(?:\s+\d?[<>]{1,2}&?\s*[^\s"'<>]+)+\s*$/;
+const HARMLESS_REDIRECTIONS = /\s\d?>(&\d|\s*\/dev\/null)(?=$|[\s;|&])/g;
 const EDITORS = new Set(["Edit", "MultiEdit", "NotebookEdit", "Write"]);
 
 /** A permission rule, as `--allowedTools` takes it. */
@@ -22,13 +23,12 @@ export function commandsOf(line: string): string[] {
 }
 
 /** The onloop flags that would have allowed a call. */
-export function allowWith({ tool_name, input, permission_suggestions, decision_reason_type }: ToolCall): string {
+export function allowWith(call: ToolCall): string {
+  const { tool_name, input, permission_suggestions, decision_reason_type } = call;
   // No rule opens .git, .claude or a shell's start-up files.
   if (decision_reason_type === "safetyCheck") return "--trust";
-  const path = input.file_path ?? input.notebook_path;
-  if (typeof path === "string" && path.startsWith("/")) {
-    return flags([formatRule(EDITORS.has(tool_name) ? "Edit" : tool_name, `/${dirname(path)}/**`)]);
-  }
+  const forPath = pathRule(call);
+  if (forPath) return flags([forPath]);
   if (!permission_suggestions) return flags(guessRules(tool_name, input));
 
   const rules = permission_suggestions
@@ -39,6 +39,26 @@ export function allowWith({ tool_name, input, permission_suggestions, decision_r
   const folders = permission_suggestions.flatMap((suggestion) => suggestion.directories);
   const allowed = flags(rules.length > 0 ? rules : [tool_name]);
   return folders.length > 0 ? `${allowed} -- --add-dir ${folders.map(quote).join(" ")}` : allowed;
+}
+
+/** What a person may allow once for all calls like this one. Null where no rule could say what is being allowed. */
+export function standingRule(call: ToolCall, workdir: string): string | null {
+  const { tool_name, input, permission_suggestions: suggestions = [], decision_reason_type: why } = call;
+  if (why === "safetyCheck" || suggestions.length === 0) return null;
+  if (tool_name !== "Bash") {
+    const rules = suggestions.flatMap(({ rules }) => rules.map((rule) => formatRule(rule.toolName, rule.ruleContent)));
+    return pathRule(call) ?? (rules.join(", ") || null);
+  }
+  const folders = suggestions.flatMap(({ directories }) => directories);
+  const staysInside = folders.every((folder) => `${folder}/`.startsWith(`${workdir}/`));
+  const command = String(input.command).replace(HARMLESS_REDIRECTIONS, "");
+  return staysInside && !/[`<>]|\$\(/.test(command) ? [...new Set(guessRules("Bash", { command }))].join(", ") : null;
+}
+
+function pathRule({ tool_name, input }: ToolCall): string | null {
+  const path = input.file_path ?? input.notebook_path;
+  if (typeof path !== "string" || !path.startsWith("/")) return null;
+  return formatRule(EDITORS.has(tool_name) ? "Edit" : tool_name, `/${dirname(path)}/**`);
 }
 
 const flags = (rules: string[]): string =>

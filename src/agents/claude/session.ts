@@ -1,7 +1,7 @@
 import type { AgentSettings, Launch, Session, TurnEnd } from "../../loop/agent.ts";
 import { messageOf } from "../../loop/input-error.ts";
 import { type Closed, Connection } from "./connection.ts";
-import { DENIAL, Denials } from "./denials.ts";
+import { Denials } from "./denials.ts";
 import type { Message, Result, SystemMessage } from "./messages.ts";
 import { noticesOf } from "./notices.ts";
 import {
@@ -15,6 +15,7 @@ import {
   troubleAfter,
 } from "./outcome.ts";
 import { Progress } from "./progress.ts";
+import { Requests } from "./requests.ts";
 import { Transcript } from "./transcript.ts";
 import { Meter, windowsOf } from "./usage.ts";
 
@@ -45,7 +46,8 @@ class ClaudeSession implements Session {
   readonly #transcript: Transcript;
   readonly #progress = new Progress();
   readonly #denials = new Denials();
-  readonly #meter = new Meter();
+  readonly #requests: Requests;
+  readonly #meter: Meter;
   #trouble: Trouble = {};
   /** How the latest result turned out. */
   #latest: Outcome | null = null;
@@ -62,8 +64,12 @@ class ClaudeSession implements Session {
     this.#launch = launch;
     this.#patterns = settings.limitPattern;
     this.#transcript = new Transcript(settings.workdir, (event) => launch.emit(event));
+    this.#meter = new Meter({ resumed: launch.conversation !== null });
+    this.#requests = new Requests(launch, settings.workdir, (id, decision) => this.#connection.reply(id, decision));
     this.#connection = new Connection(program, settings, launch, (message) => this.#read(message));
     this.ended = this.#connection.closed.then((closed) => this.#conclude(closed));
+    // It remembers less than was spent if it was killed, so its own word is the only safe one.
+    if (launch.conversation) this.#connection.askUsage({ first: true });
     const prompt = launch.prompt.toString();
     this.#slashPrompt = prompt.trimStart().startsWith("/") ? prompt : null;
     this.#connection.say(prompt, { verbatim: false });
@@ -99,9 +105,9 @@ class ClaudeSession implements Session {
     for (const denial of this.#denials.read(message)) emit(denial);
     this.#readUsage(message);
     if (message.type === "system") this.#readSystem(message);
-    if (message.type === "control_request") {
-      if (message.request.subtype === "can_use_tool") this.#connection.deny(message.request_id, DENIAL);
-      else this.#connection.decline(message.request_id);
+    this.#requests.read(message);
+    if (message.type === "control_request" && message.request.subtype !== "can_use_tool") {
+      this.#connection.decline(message.request_id);
     }
     this.#advance();
   }
@@ -130,7 +136,8 @@ class ClaudeSession implements Session {
   }
 
   #readSystem(message: SystemMessage): void {
-    const { subtype, error, error_status = 401, attempt = 0 } = message;
+    const { subtype, session_id, error, error_status = 401, attempt = 0 } = message;
+    if (subtype === "init" && session_id) this.#launch.emit({ kind: "conversation", handle: session_id });
     if (subtype === "init" && this.#greeted) return;
     this.#greeted ||= subtype === "init";
     if (subtype === "api_retry" && error === "authentication_failed" && attempt > MAX_AUTH_RETRIES) {
@@ -191,6 +198,8 @@ class ClaudeSession implements Session {
     clearTimeout(this.#timer);
     const rested = this.#progress.phase === "resting" && (this.#progress.isQuiet || closed.exitCode === 0);
     this.#outcome ??= (rested && this.#latest) || judgeExit(closed, this.#trouble, this.#patterns);
-    return { ...this.#outcome, exitCode: closed.exitCode, final: { text: this.#transcript.final } };
+    const forgot = this.#launch.conversation && !this.#greeted && closed.stray.includes("No conversation found");
+    const outcome = forgot ? ({ kind: "failed", reason: closed.stray, forgot: true } as const) : this.#outcome;
+    return { ...outcome, exitCode: closed.exitCode, final: { text: this.#transcript.final } };
   }
 }

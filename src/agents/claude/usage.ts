@@ -2,20 +2,28 @@ import type { Usage } from "../../loop/agent.ts";
 import type { UsageWindow } from "../../loop/limit.ts";
 import type { Message, ModelUsage, RateLimit } from "./messages.ts";
 
-/** Keeps the session's totals, which never fall. */
+/** Keeps this launch's totals, which never fall. */
 export class Meter {
   #usage: Usage = { costUsd: null, tokens: 0 };
   #streamedToolCall = false;
+  /** What a conversation that is carried on had spent already, which Claude Code counts in. Null until it has said. */
+  #earlier: { costUsd: number; tokens: number } | null;
+
+  constructor({ resumed }: { resumed: boolean }) {
+    this.#earlier = resumed ? null : { costUsd: 0, tokens: 0 };
+  }
 
   /** Returns the totals if this message changed them. */
   read(message: Message): Usage | null {
     if (message.type === "control_response") {
       const { total_cost_usd, model_usage } = message.response.response.session;
-      return this.#raise(total_cost_usd, tokensOf(model_usage));
+      if (this.#earlier) return this.#raise(total_cost_usd, tokensOf(model_usage));
+      this.#earlier = { costUsd: total_cost_usd ?? 0, tokens: tokensOf(model_usage) };
     }
     if (message.type !== "result") return null;
     // `modelUsage` covers the session and its subagents. `usage` covers one turn of the main agent.
-    const tokens = tokensOf(message.modelUsage) || this.#usage.tokens + sum(message.usage);
+    const tokens =
+      tokensOf(message.modelUsage) || (this.#earlier?.tokens ?? 0) + this.#usage.tokens + sum(message.usage);
     return this.#raise(message.total_cost_usd, tokens);
   }
 
@@ -32,8 +40,10 @@ export class Meter {
     return isToolResult && (!this.#streamedToolCall || Boolean(message.parent_tool_use_id));
   }
 
-  #raise(costUsd: number | undefined, tokens: number): Usage | null {
+  #raise(totalUsd: number | undefined, totalTokens: number): Usage | null {
     const before = this.#usage;
+    const costUsd = totalUsd && Number((totalUsd - (this.#earlier?.costUsd ?? 0)).toFixed(9));
+    const tokens = totalTokens - (this.#earlier?.tokens ?? 0);
     this.#usage = {
       costUsd: costUsd === undefined ? before.costUsd : Math.max(costUsd, before.costUsd ?? 0),
       tokens: Math.max(tokens, before.tokens),

@@ -42,6 +42,7 @@ function refuseWhatCannotBeHonoured(settings: AgentSettings, template: Template)
   // --trust is not here: such a program runs unchecked, which is what it asks for.
   const given = {
     "--command": settings.command,
+    "--context keep": settings.context === "keep",
     "--plan": settings.plan,
     "--system-prompt": settings.systemPrompt,
     "--allowed-tools": settings.allowedTools.length,

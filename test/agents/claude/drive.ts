@@ -31,6 +31,8 @@ export function drive({ settings, env, prompt, wrap = ({ argv }) => argv }: Opti
     prompt: Buffer.from(prompt),
     promptFile: "",
     closes: () => null,
+    conversation: null,
+    ask: async () => ({ kind: "deny", reason: "Nobody is there." }),
     emit(event) {
       events.push(event);
       for (const listener of listeners) listener(event);

@@ -1,0 +1,111 @@
+import type { Answer, Question } from "../loop/agent.ts";
+import type { Ruling } from "../loop/events.ts";
+import { formatDuration } from "../loop/format.ts";
+import type { Journal } from "../loop/ports.ts";
+import { describeRuling, headlineOf, readAnswer } from "../loop/question.ts";
+
+const GO_ON = "Do what you can without it, and say in your final message what you needed.";
+/** A timer holds no more than this, which is 24 days. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+interface Pending {
+  question: Question;
+  timeoutMs: number;
+  resolve(answer: Answer): void;
+}
+
+/** Puts the agents' questions to the person, one at a time. */
+export class Questions {
+  readonly #journal: Journal;
+  readonly #onChange: () => void;
+  #waiting: Pending[] = [];
+  #shown: { pending: Pending; timer: NodeJS.Timeout } | null = null;
+  /** The last question got no answer, so a further alert would only add to a night's pile. */
+  #isAway = false;
+
+  constructor(journal: Journal, onChange: () => void) {
+    this.#journal = journal;
+    this.#onChange = onChange;
+  }
+
+  /** The question that an answer would go to. */
+  get open(): Question | null {
+    return this.#shown?.pending.question ?? null;
+  }
+
+  ask(question: Question, signal: AbortSignal, timeoutMs: number): Promise<Answer> {
+    if (this.#isAllowed(question)) return Promise.resolve({ kind: "allow" });
+    if (timeoutMs === 0 || signal.aborted) return Promise.resolve(deny("This session runs unattended."));
+    return new Promise((resolve) => {
+      const pending = { question, timeoutMs, resolve };
+      signal.addEventListener("abort", () => this.#settle(pending, deny("The question was withdrawn.")));
+      this.#waiting.push(pending);
+      if (this.#shown) return;
+      this.#show(pending);
+      if (!this.#isAway) this.#journal.record({ type: "alert", about: "needs-you", text: headlineOf(question) });
+    });
+  }
+
+  /** Says what came of it, or gives null if the line is no answer. */
+  answer(line: string): string | null {
+    const pending = this.#shown?.pending;
+    const ruling = pending && readAnswer(pending.question, line);
+    if (!ruling) return null;
+    this.#rule(pending, ruling);
+    return describeRuling(ruling);
+  }
+
+  #isAllowed(question: Question): boolean {
+    return question.kind === "permission" && this.#journal.state.allowed.includes(question.rule);
+  }
+
+  #show(pending: Pending): void {
+    const { question } = pending;
+    const timeoutMs = Math.min(pending.timeoutMs, MAX_TIMER_MS);
+    this.#shown = { pending, timer: setTimeout(() => this.#rule(pending, { kind: "unanswered" }), timeoutMs) };
+    this.#journal.record({ type: "asking", reason: headlineOf(question), question, untilMs: Date.now() + timeoutMs });
+    this.#onChange();
+  }
+
+  #rule(pending: Pending, ruling: Ruling): void {
+    this.#isAway = ruling.kind === "unanswered";
+    this.#journal.record({ type: "answered", ruling });
+    for (const other of this.#waiting.filter((each) => each !== pending && this.#isAllowed(each.question))) {
+      this.#settle(other, { kind: "allow" });
+    }
+    this.#settle(pending, answerOf(ruling, pending.timeoutMs));
+  }
+
+  #settle(pending: Pending, answer: Answer): void {
+    pending.resolve(answer);
+    this.#waiting = this.#waiting.filter((each) => each !== pending);
+    if (this.#shown?.pending !== pending) return;
+    clearTimeout(this.#shown.timer);
+    this.#shown = null;
+    const [next] = this.#waiting;
+    if (next) {
+      this.#show(next);
+    } else {
+      this.#journal.record({ type: "asking", reason: null });
+      this.#onChange();
+    }
+  }
+}
+
+const deny = (why: string): Answer => ({ kind: "deny", reason: `${why} ${GO_ON}` });
+
+function answerOf(ruling: Ruling, timeoutMs: number): Answer {
+  switch (ruling.kind) {
+    case "once":
+    case "loop":
+      return { kind: "allow" };
+    case "reply":
+      return ruling;
+    case "refused":
+      return ruling.why
+        ? { kind: "deny", reason: `The person denied this: ${ruling.why}` }
+        : deny("The person denied this.");
+    case "unanswered":
+      return deny(`Nobody answered within ${formatDuration(timeoutMs)}.`);
+  }
+}
