@@ -4,6 +4,8 @@
  */
 export type LimitClass = "quota" | "transient" | "auth" | "billing" | "setup";
 
+export const passesWithTime = (limitClass: LimitClass): boolean => limitClass === "quota" || limitClass === "transient";
+
 export interface Limit {
   class: LimitClass;
   /** The vendor's own words. */

@@ -1,4 +1,5 @@
 import type { Entry, Verdict, Wait } from "./events.ts";
+import { passesWithTime } from "./limit.ts";
 import { activeMsAt, type LoopState, type OpenIteration, type Phase } from "./state.ts";
 
 type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
@@ -57,7 +58,8 @@ function changeOf(state: LoopState, entry: Entry): Change {
     case "requested":
       return requested(state, entry);
     case "paused":
-      return { phase: { kind: "paused" } };
+      // The time of a pause is no wait for a limit.
+      return { phase: { kind: "paused" }, limits: null };
     case "count-changed":
       return { maxIterations: entry.maxIterations };
     case "message":
@@ -84,12 +86,21 @@ const changeOpen = ({ open }: LoopState, change: (open: OpenIteration) => Partia
 const without = <Value>(record: Readonly<Record<string, Value>>, keys: string[]): Record<string, Value> =>
   Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 
-function runnerStarted(state: LoopState, { pid, pane, maxIterations }: EntryOf<"runner-started">): Change {
+function runnerStarted(state: LoopState, { pid, pane, maxIterations, at }: EntryOf<"runner-started">): Change {
   const { phase } = state;
-  const stillWaits = phase.kind === "waiting" && phase.wait.untilMs !== null;
+  const untilMs = phase.kind === "waiting" ? phase.wait.untilMs : null;
+  // Downtime is no wait for a limit either.
+  const limits = untilMs !== null && untilMs > Date.parse(at) ? state.limits : null;
   // A person who carries on an ended loop has seen why it ended, so the same streak must not end it again at once.
-  const streaks = phase.kind === "ended" ? { failures: 0, stalls: 0, limits: null, signal: "none" as const } : {};
-  return { runner: { pid, pane }, maxIterations, phase: stillWaits ? phase : RUNNING, request: null, ...streaks };
+  const streaks = phase.kind === "ended" ? { failures: 0, stalls: 0, signal: "none" as const } : {};
+  return {
+    runner: { pid, pane },
+    maxIterations,
+    phase: untilMs === null ? RUNNING : phase,
+    request: null,
+    limits,
+    ...streaks,
+  };
 }
 
 /** A step that runs beside this one may be waiting for a person. */
@@ -133,7 +144,9 @@ function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-e
     })),
   };
   if (result.kind !== "wait") return isOver && state.limits?.step === step ? { ...ended, limits: null } : ended;
-  const streak = state.limits?.class === result.limit.class ? state.limits : { count: 0, sinceMs: Date.parse(at) };
+  const { limits } = state;
+  const goesOn = limits && passesWithTime(limits.class) === passesWithTime(result.limit.class);
+  const streak = goesOn ? limits : { count: 0, sinceMs: Date.parse(at) };
   return { ...ended, limits: { class: result.limit.class, step, count: streak.count + 1, sinceMs: streak.sinceMs } };
 }
 

@@ -18,9 +18,12 @@ export interface Told {
 
 /** Emphasis, quotes, headings, and the bullets and frames that agents draw around their own words. */
 const OPENING = String.raw`[\s*_~\x60"'“‘«#>\-•●⏺✦■│┃✓✔✅]*`;
-const CLOSING = String.raw`[\s*_~\x60"'”’».!│┃]*`;
+const CLOSING = String.raw`[\s*_~\x60"'”’».!。！│┃]*`;
 const STARTS_LINE = new RegExp(`^${OPENING}$`, "u");
-const STARTS_SENTENCE = new RegExp(String.raw`(?<!\b(?:e\.g|i\.e|viz)|\.\.)[.!?。][*_\x60"'”’)]*\s${OPENING}$`, "u");
+const STARTS_SENTENCE = new RegExp(
+  String.raw`(?:(?<!\b(?:e\.g|i\.e|viz)|\.\.)[.!?][*_\x60"'”’)]*\s|[。！])${OPENING}$`,
+  "u",
+);
 const ENDS_LINE = new RegExp(`^${CLOSING}$`, "u");
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** How much of a line is looked at on each side of a signal. */

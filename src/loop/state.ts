@@ -25,8 +25,9 @@ export interface OpenIteration {
   base?: string;
 }
 
-/** Limits of one class that a step has hit since it last got through. */
+/** The limits that a step has hit since it last got through: those that pass with time, or those that do not. */
 export interface LimitStreak {
+  /** Of the latest. */
   class: LimitClass;
   step: string;
   count: number;

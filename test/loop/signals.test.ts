@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, judgeSignals } from "../../src/loop/signals.ts";
+
+const DONE = "<promise>COMPLETE</promise>";
+const STUCK = "<promise>STUCK</promise>";
+const SIGNALS = { complete: [...DEFAULT_COMPLETE_SIGNALS, "FINI"], stuck: DEFAULT_STUCK_SIGNALS, marker: ["NEXT"] };
+const PROMPT = `Work through the stories in prd.json, one at a time.
+When every one of them passes, reply with:
+${DONE}
+Otherwise end normally, and another iteration follows.`;
+
+const judge = (text: string, above = "", prompt = PROMPT) =>
+  judgeSignals({ text, above }, SIGNALS, [{ what: "the prompt", text: prompt }]);
+
+test.each([
+  ...[...DEFAULT_COMPLETE_SIGNALS, "FINI"].map((signal) => `All stories pass.\n${signal}`),
+  DONE,
+  `   ${DONE}  \n\n`,
+  `All stories pass.\r\n${DONE}\r\n`,
+  `${DONE}\n\nHere is a summary of the work.`,
+  `**${DONE}**`,
+  `_${DONE}_`,
+  `\`${DONE}\``,
+  `\`\`\`\n${DONE}\n\`\`\``,
+  `"${DONE}"`,
+  `“${DONE}”`,
+  `${DONE}.`,
+  `## ${DONE}`,
+  `⏺ ${DONE}`,
+  `✅ ${DONE}`,
+  `│ ${DONE}     │`,
+  `All stories pass. ${DONE}`,
+  `All stories pass! **DONE - STOP RALPH**.`,
+  `すべて完了しました。${DONE}`,
+  `I was to say ${DONE} at the end, and that is now.\n${DONE}`,
+  `${PROMPT}\n\nAll three stories pass.\n${DONE}`,
+])("%j is complete", (text) => {
+  expect(judge(text)).toMatchObject([{ signal: "complete", accepted: true }]);
+});
+
+test.each([
+  `I will print ${DONE} once the last story is done.`,
+  `One story is left, so I will not say ${DONE}`,
+  `One story is left, so I will not say ${DONE}.`,
+  `${DONE} is what I will say next time.`,
+  `Should I say "${DONE}"?`,
+  `Two stories pass. ${DONE}?`,
+  `I must end on a signal, e.g. ${DONE}`,
+  `If only I could say... ${DONE}`,
+  `echo '${DONE}'`,
+  `const signal = "${DONE}";`,
+  `+${DONE}`,
+  `prompt.md:3:${DONE}`,
+  `NOT DONE - STOP RALPH`,
+])("%j is refused as part of a longer sentence", (text) => {
+  expect(judge(text)).toMatchObject([{ accepted: false, reason: expect.stringContaining("longer sentence") }]);
+});
+
+test.each([
+  ["whole", PROMPT, ""],
+  ["wrapped and framed", PROMPT.replace(/\s+/g, " │\n│ "), ""],
+  ["quoted", PROMPT.replace(/^/gm, "> "), ""],
+  ["up to the signal", PROMPT.split("\nOtherwise")[0], ""],
+  ["from the signal on", PROMPT.slice(PROMPT.indexOf(DONE)), ""],
+  ["from above the last lines", DONE, PROMPT.split(`\n${DONE}`)[0]],
+])("the prompt, echoed %s, is refused", (_, text, above) => {
+  expect(judge(text, above)).toMatchObject([{ accepted: false, reason: "it is an echo of the prompt" }]);
+});
+
+test.each(["COMPLETE", "<promise>complete</promise>", "<promise>INCOMPLETE</promise>", "FINISHED", "DEFINI", ""])(
+  "%j holds no signal",
+  (text) => expect(judge(text)).toEqual([]),
+);
+
+test("a signal above the last lines is not looked at", () => {
+  expect(judge("More work.", DONE)).toEqual([]);
+});
+
+test("an agent that says both complete and stuck is taken at its last word", () => {
+  expect(judge(`${DONE}\nNo, wait.\n${STUCK}`)).toMatchObject([{ signal: "stuck", accepted: true }]);
+  expect(judge(`${STUCK}\nI found a way.\n${DONE}`)).toMatchObject([{ signal: "complete", accepted: true }]);
+});
+
+test("a marker is judged by the same rules, beside a stop signal", () => {
+  expect(judge(`${DONE}\nNEXT`).map(({ signal }) => signal)).toEqual(["complete", "marker"]);
+  expect(judge("The NEXT story is hard.")).toMatchObject([{ signal: "marker", accepted: false }]);
+});
+
+test("a message of a hundred thousand mentions is judged by its last", () => {
+  expect(judge(`${`not ${DONE}\n`.repeat(100_000)}${DONE}`)).toMatchObject([{ accepted: true }]);
+});
