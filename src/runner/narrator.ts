@@ -12,14 +12,15 @@ export function tell(screen: Screen, entry: Entry, state: LoopState): void {
   if (entry.type === "iteration-started") {
     const of = state.maxIterations ? ` of ${state.maxIterations}` : "";
     const title = `── iteration ${entry.iteration}${of} · ${formatTime(state.updatedMs, state.updatedMs)} `;
-    screen.line("accent", title.padEnd(RULE_WIDTH, "─"));
+    screen.line("accent", `\n${title.padEnd(RULE_WIDTH, "─")}`);
     if (entry.task) screen.line("bold", `${entry.task.id} ${entry.task.title}`);
   } else if (entry.type === "attempt-started") {
     if (entry.kind !== "agent") screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);
     else if (entry.attempt > 1) screen.line("accent", `── iteration ${entry.iteration}, attempt ${entry.attempt}`);
   } else if (!isEchoed(screen, entry)) {
     const line = narrate(entry);
-    if (line) screen.line(line.tone, `${entry.type === "message" ? "›" : "▸"} ${line.text}`);
+    if (line && entry.type === "message") screen.line("bold", `› ${line.text}`);
+    else if (line) screen.line(line.tone, `▸ ${line.text}`);
   }
   const wait = "wait" in entry ? entry.wait : null;
   if (wait?.cause === "person" || (entry.type === "asking" && entry.question)) screen.bell();

@@ -195,7 +195,7 @@ export class Runner {
   #showBanner(plan: Plan, { name, label, run }: StoredLoop): void {
     this.screen.write(`${styled("bold", name)}${styled("dim", `${label ? ` · ${label}` : ""} · run ${run.id}`)}\r\n`);
     for (const [title, text] of bannerRows(plan, this.#agent, run.budget)) {
-      this.screen.write(`${styled("dim", title.padEnd(12))}${styled("plain", text)}\r\n`);
+      this.screen.write(`${styled("dim", title.padEnd(12))}${styled("plain", text)}\r\n`, 12);
     }
   }
 }

@@ -118,6 +118,7 @@ export class AgentLaunch {
         journal.record({ type: "windows", windows: event.windows });
         break;
       case "delivered":
+        this.#stage.write(this.#view.close());
         journal.record({ type: "delivered", ids: [event.id], by: "turn" });
         break;
       case "conversation":
@@ -127,6 +128,7 @@ export class AgentLaunch {
         break;
       case "interrupted":
         seat.interrupted();
+        this.#stage.write(this.#view.close());
         break;
       default:
         this.#stage.write(this.#view.draw(event));

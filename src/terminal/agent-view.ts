@@ -1,12 +1,13 @@
 import type { AgentEvent, Usage } from "../loop/agent.ts";
-import { excerpt, formatCount, formatUsd } from "../loop/format.ts";
+import { excerpt, formatCost, formatCount } from "../loop/format.ts";
 import { type Style, styled } from "./style.ts";
 
 const RESULT_LINES = 3;
 const RESULT_WIDTH = 160;
 
 /** Whether a rendered line is what `cost` draws, and so no word of the agent's. */
-export const isCostLine = (line: string): boolean => /^(\$[\d.,]+ · )?[\d,]+ tokens?( · \$[\d.,]+ so far)?$/.test(line);
+export const isCostLine = (line: string): boolean =>
+  /^(~?\$[\d.,]+|[\d,]+ tokens?)( · [\d,]+ tokens?)?( · ~?\$[\d.,]+ so far)?$/.test(line);
 
 /** Draws a streamed agent's events, in the same way for every agent. Each method returns the text to add. */
 export class AgentView {
@@ -27,11 +28,11 @@ export class AgentView {
         const head =
           styled("accent", `${event.subagent ? "  ○" : "●"} ${event.name} `) +
           styled("plain", excerpt(event.summary, 200));
-        return `${this.close()}${head}\r\n${this.#verbose ? indented("dim", event.input.split("\n")) : ""}`;
+        return `${this.close()}${head}\r\n${this.#verbose ? indented("dim", " ", event.input.split("\n")) : ""}`;
       }
       case "tool-result":
         if (event.subagent && !this.#verbose) return "";
-        return this.close() + indented(event.isError ? "bad" : "dim", this.#resultLines(event.text));
+        return this.close() + indented(event.isError ? "bad" : "dim", "└", this.#resultLines(event.text));
       case "denied":
         return this.#line("warning", `${event.tool} was denied. To allow it: ${event.allowWith}`);
       case "notice":
@@ -41,10 +42,12 @@ export class AgentView {
     }
   }
 
-  cost({ costUsd, tokens }: Usage, loop: Usage): string {
-    const cost = costUsd === null ? "" : `${formatUsd(costUsd)} · `;
-    const total = loop.costUsd === null ? "" : ` · ${formatUsd(loop.costUsd)} so far`;
-    return this.#line("dim", `${cost}${formatCount(tokens, "token")}${total}`);
+  /** Nothing, for an agent that reported nothing. */
+  cost({ costUsd, tokens, estimated }: Usage, loop: Usage): string {
+    const own = [costUsd && formatCost(costUsd, estimated), tokens && formatCount(tokens, "token")].filter(Boolean);
+    if (own.length === 0) return this.close();
+    const total = loop.costUsd ? [`${formatCost(loop.costUsd, loop.estimated)} so far`] : [];
+    return this.#line("dim", [...own, ...total].join(" · "));
   }
 
   /** Ends the unfinished line, if there is one. */
@@ -69,9 +72,12 @@ export class AgentView {
     const lines = text.trim() === "" ? [] : text.trimEnd().split("\n");
     if (this.#verbose) return lines;
     const more = lines.length > RESULT_LINES ? [`… ${formatCount(lines.length - RESULT_LINES, "more line")}`] : [];
-    return [...lines.slice(0, RESULT_LINES).map((line) => excerpt(line, RESULT_WIDTH)), ...more];
+    return [...lines.slice(0, RESULT_LINES).map(shortened), ...more];
   }
 }
 
-const indented = (style: Style, lines: readonly string[]): string =>
-  lines.map((line) => `  ${styled(style, line)}\r\n`).join("");
+/** With its indent, which gives code and listings their shape. */
+const shortened = (line: string): string => `${/^[ \t]{0,16}/.exec(line)?.[0]}${excerpt(line, RESULT_WIDTH)}`.trimEnd();
+
+const indented = (style: Style, mark: string, lines: readonly string[]): string =>
+  lines.map((line, index) => `  ${styled(style, `${index === 0 ? mark : " "} ${line}`)}\r\n`).join("");

@@ -1,43 +1,109 @@
 import stringWidth from "string-width";
+import stripAnsi from "strip-ansi";
 
 const TOKEN = /\x1b\[[\d;]*m|./gsu;
+const NARROW = /^[ -~]*$/;
 const TAB_STOP = 8;
+const RESET = "\x1b[0m";
+/** An indent, and a bullet or a number, past which the further rows of a line begin. */
+const LEAD = /^ *(?:[▸›●○└*-] |\d+\. )?/;
 
 const widthOf = (character: string): number => (character < "\x7f" ? 1 : stringWidth(character));
 
 /**
- * The last row on the screen, while text may still be added to it. The input line is drawn below it, and the only
- * sure way back to its end, from there and across a wrap, is to write the row again.
+ * The last row on the screen, while text may still be added to it. It breaks lines between words, though the words
+ * come in pieces. The input line is drawn below it, and the only sure way back to its end is to write the row again.
  */
 export class OpenRow {
   text = "";
   width = 0;
+  /** How many rows it has left behind. */
+  passed = 0;
   #style = "";
+  /** How much of `text` the terminal has. */
+  #sent = 0;
+  /** Where the last word starts, unless it is the row's first. */
+  #word: { index: number; width: number; style: string } | null = null;
+  #indent: number | undefined;
 
-  /** Follows text that holds no escapes but colours. */
-  add(written: string, columns: number): void {
-    const lineStart = Math.max(written.lastIndexOf("\n"), written.lastIndexOf("\r")) + 1;
-    if (lineStart > 0) this.close();
-    for (const [token] of written.slice(lineStart).matchAll(TOKEN)) {
-      if (token.startsWith("\x1b")) this.#style = token;
-      else if (token === "\t")
-        this.width = Math.max(this.width, Math.min(this.width + TAB_STOP - (this.width % TAB_STOP), columns - 1));
-      else this.#advance(widthOf(token), columns);
-      this.text += token;
+  /** What to send to the terminal for text that holds no escapes but colours. `indent` is for its further rows. */
+  add(written: string, columns: number, indent?: number): string {
+    this.#indent ??= indent;
+    const lines = written.split("\r\n");
+    const open = lines.pop() ?? "";
+    let output = "";
+    for (const line of lines) {
+      const plainlyFits = this.width + line.length < columns && NARROW.test(line);
+      output += `${plainlyFits ? line : this.#flow(line, columns)}\r\n`;
+      this.passed++;
+      this.close();
     }
+    return output + this.#flow(open, columns);
   }
 
   close(): void {
-    this.text = "";
-    this.width = 0;
+    this.#restart("", 0);
     this.#style = "";
+    this.#indent = undefined;
   }
 
-  #advance(width: number, columns: number): void {
-    if (this.width + width > columns) {
-      this.text = this.#style;
-      this.width = 0;
+  #flow(text: string, columns: number): string {
+    let output = "";
+    for (const [token] of text.matchAll(TOKEN)) {
+      if (token.startsWith("\x1b")) {
+        this.#style = token === RESET ? "" : token;
+        this.text += token;
+      } else if (token === " " || token === "\t") this.#addSpace(token, columns);
+      else {
+        const width = widthOf(token);
+        if (this.width + width > columns) output += this.#break(columns);
+        this.text += token;
+        this.width += width;
+      }
     }
-    this.width += width;
+    return output + this.#unsent();
+  }
+
+  #addSpace(space: string, columns: number): void {
+    const width = space === "\t" ? TAB_STOP - (this.width % TAB_STOP) : 1;
+    if (this.width + width < columns) {
+      this.text += space;
+      this.width += width;
+    } else {
+      this.text += " ".repeat(columns - this.width);
+      this.width = columns;
+    }
+    this.#word = { index: this.text.length, width: this.width, style: this.#style };
+  }
+
+  /** A very long word, such as an address, is left to the terminal to wrap, so that it can be copied whole. */
+  #break(columns: number): string {
+    this.passed++;
+    this.#indent ??= LEAD.exec(stripAnsi(this.text))?.[0].length ?? 0;
+    const word = this.#word;
+    if (!word || word.width < columns / 2) {
+      const output = this.#unsent();
+      this.#restart(this.#style, 0);
+      return output;
+    }
+    const head = this.text.slice(0, word.index);
+    const output =
+      this.#sent <= word.index ? head.slice(this.#sent) : `\r${head}${word.width < columns ? "\x1b[K" : ""}`;
+    const indent = this.#indent < columns / 3 ? this.#indent : 0;
+    this.#restart(" ".repeat(indent) + word.style + this.text.slice(word.index), indent + this.width - word.width);
+    return `${output}${word.style && RESET}\r\n`;
+  }
+
+  #restart(text: string, width: number): void {
+    this.text = text;
+    this.width = width;
+    this.#sent = 0;
+    this.#word = null;
+  }
+
+  #unsent(): string {
+    const text = this.text.slice(this.#sent);
+    this.#sent = this.text.length;
+    return text;
   }
 }

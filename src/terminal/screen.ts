@@ -21,6 +21,9 @@ export class Screen {
   #input: InputLine | null = null;
   /** The cursor's column while the input line is on the screen. */
   #drawnAt: number | null = null;
+  /** Lines of our own that came in the middle of the agent's. They stand below it, with the input line, until it ends. */
+  #asides = "";
+  #asideRows = 0;
   #pendingDraw: NodeJS.Immediate | undefined;
   /** Set while a program has the screen. Our lines are held while it uses the alternate one. */
   #program: { modes: Modes; held: string[] } | null = null;
@@ -40,11 +43,15 @@ export class Screen {
     return this.#program !== null;
   }
 
-  /** Adds text that `styled` made. */
-  write(text: string): void {
-    const shown = this.#colour ? text : stripAnsi(text);
-    this.#put(this.#eraseInput() + shown);
-    if (this.#input && !this.#program) this.#row.add(shown, this.size.columns);
+  /** Adds text that `styled` made. If it takes several rows, the later ones start at `indent`. */
+  write(text: string, indent?: number): void {
+    let shown = this.#tinted(text);
+    if (this.#asides && shown.includes("\n")) {
+      shown = shown.replace("\n", () => `\n${this.#asides}`);
+      this.#asides = "";
+    }
+    const isOurs = this.#input && !this.#program;
+    this.#put(this.#eraseInput() + (isOurs ? this.#row.add(shown, this.size.columns, indent) : shown));
     if (text) this.#atLineStart = text.endsWith("\n");
     this.#drawSoon();
   }
@@ -53,6 +60,7 @@ export class Screen {
   line(style: Style, text: string): void {
     const line = `${styled(style, text)}\r\n`;
     if (this.#program?.modes.alternateScreen && this.#isTerminal) this.#program.held.push(line);
+    else if (this.#input && !this.#program && this.#row.width > 0) this.#addAside(line);
     else this.write(this.#atLineStart ? line : `\r\n${line}`);
   }
 
@@ -63,12 +71,14 @@ export class Screen {
   /** Null removes the input line. */
   setInput(input: InputLine | null): void {
     if (!input !== !this.#input && !this.#program) this.outlet.write(input ? PASTE_ON : PASTE_OFF);
+    if (!input) this.#settleAsides();
     this.#input = input;
     if (input) this.#drawSoon();
     else this.#put(this.#eraseInput());
   }
 
   lendToProgram(): void {
+    this.#settleAsides();
     this.#put(this.#eraseInput() + (this.#atLineStart ? "" : "\r\n") + (this.#input ? PASTE_OFF : ""));
     this.#atLineStart = true;
     this.#program = { modes: new Modes(), held: [] };
@@ -93,6 +103,21 @@ export class Screen {
     this.write((this.#atLineStart ? "" : "\r\n") + held.join(""));
   }
 
+  #tinted(text: string): string {
+    return this.#colour ? text : stripAnsi(text);
+  }
+
+  #addAside(line: string): void {
+    this.#put(this.#eraseInput());
+    this.#asides += this.#tinted(line);
+    this.#drawSoon();
+  }
+
+  /** Gives up waiting for the end of the agent's line. */
+  #settleAsides(): void {
+    if (this.#asides) this.write("\r\n");
+  }
+
   #put(text: string): void {
     this.outlet.write(this.#isTerminal ? text : this.#plain(text));
   }
@@ -107,7 +132,8 @@ export class Screen {
   #eraseInput(): string {
     if (this.#drawnAt === null) return "";
     this.#drawnAt = null;
-    return this.#row.width > 0 ? `\r\x1b[K\x1b[A${this.#row.text}` : "\r\x1b[K";
+    const erase = `\r\x1b[K${"\x1b[A\x1b[K".repeat(this.#asideRows)}`;
+    return this.#row.width > 0 ? `${erase}\x1b[A${this.#row.text}` : erase;
   }
 
   /** Once for a burst of writes. */
@@ -116,11 +142,21 @@ export class Screen {
     this.#pendingDraw ??= setImmediate(() => {
       this.#pendingDraw = undefined;
       if (!this.#input || this.#program) return;
+      const start = this.#drawnAt === null ? this.#belowRow() : "\r";
       const { text, column } = drawInputLine(this.#input, this.size.columns);
-      const start = this.#drawnAt === null && this.#row.width > 0 ? "\r\n" : "\r";
-      this.#put(`${start}${this.#colour ? text : stripAnsi(text)}\x1b[K\r\x1b[${column}C`);
+      this.#put(`${start}${this.#tinted(text)}\x1b[K\r\x1b[${column}C`);
       this.#drawnAt = column;
     });
+  }
+
+  /** Goes down from the open row, past the asides, to where the input line belongs. */
+  #belowRow(): string {
+    const rows = new OpenRow();
+    const asides = rows.add(this.#asides, this.size.columns);
+    // The cursor cannot go back up to a row that has left the screen.
+    if (rows.passed > this.size.rows - 2) this.#settleAsides();
+    this.#asideRows = this.#asides ? rows.passed : 0;
+    return `${this.#row.width > 0 ? "\r\n" : "\r"}${this.#asides && asides}`;
   }
 
   /** The terminal has wrapped every row anew, the input line too, so the open row cannot be found again. */
@@ -130,6 +166,7 @@ export class Screen {
     // Erasing from a column in, since tmux saves the whole screen to its history when it is erased from the corner.
     this.#put(`\r${"\x1b[A".repeat(rowsDown)}\x1b[K\x1b[C\x1b[J\r`);
     this.#drawnAt = null;
+    this.#asides = "";
     this.#row.close();
     this.#atLineStart = true;
     this.#drawSoon();

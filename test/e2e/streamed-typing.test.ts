@@ -51,7 +51,7 @@ test("text streams above the input line, and wraps, wide characters and resizes 
   for (const piece of pieces) {
     say(piece);
     said += piece;
-    await expect.poll(shown).toBe(`${said.trimEnd()}\n› ${draft}`);
+    await expect.poll(() => shown().replace(/\s+/g, " ")).toBe(`${said} › ${draft}`.replace(/\s+/g, " "));
   }
   for (const columns of [20, 60, 33]) {
     terminal.resize({ columns, rows: 12 });
@@ -69,6 +69,32 @@ test("text streams above the input line, and wraps, wide characters and resizes 
       .toBe(`${said.replace(/\s/g, "")}›`);
     expect(shown().match(/›/g)).toHaveLength(1);
   }
+});
+
+test("lines break between words, and what is typed meanwhile does not split the agent's sentence", async () => {
+  const { terminal, say } = await start(40);
+  const shown = () =>
+    terminal
+      .text()
+      .replace(/^.*Model: stand-in\n/s, "")
+      .replace(/\n› type to.*/, "");
+  say("- I will now read every one of the fixt");
+  await expect.poll(shown).toBe("- I will now read every one of the fixt");
+  terminal.enter("leave the fixtures alone, since they are generated");
+  const message = "› you: leave the fixtures alone, since\n  they are generated";
+  await expect.poll(shown).toBe(`- I will now read every one of the fixt\n${message}`);
+  say("ures, and then");
+  await expect.poll(shown).toBe(`- I will now read every one of the\n  fixtures, and then\n${message}`);
+  say(" mend them.\nNext");
+  await expect
+    .poll(shown)
+    .toBe(`- I will now read every one of the\n  fixtures, and then mend them.\n${message}\nNext`);
+
+  terminal.enter("a message taller than the pane ".repeat(20));
+  await terminal.sees(/the pane\s+› type to/);
+  say(" comes this.");
+  await terminal.sees(/the pane\s+comes this\.\s+› type to/);
+  expect(shown().match(/taller/g)).toHaveLength(20);
 });
 
 test("a draft can be edited, pasted into and recalled, and Ctrl-C clears it, then stops soon, then now", async () => {

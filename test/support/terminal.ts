@@ -14,6 +14,11 @@ export const tmuxAt =
   (...words: string[]) =>
     execFileSync("tmux", ["-u", "-S", socket, ...words], { encoding: "utf8", stdio: "pipe", ...place }).trimEnd();
 
+function asNeeded(screen: string, text: string | RegExp) {
+  const unbroken = screen.replace(/ *\n */g, " ");
+  return (typeof text === "string" ? unbroken.includes(text) : text.test(unbroken)) ? unbroken : screen;
+}
+
 /** Reads and types into one pane. `place` is the `cwd` and `env` of the calls to tmux. */
 export function paneAt({ socket, id }: { socket: string; id: string }, place = {}) {
   const tmux = tmuxAt(socket, place);
@@ -33,7 +38,8 @@ export function paneAt({ socket, id }: { socket: string; id: string }, place = {
     text: () => screen("-J", "-S", "-").replace(/ +$/gm, ""),
     ask: (format: string) => tmux("display", "-p", "-t", id, format),
     enter: (line: string) => type(`${line}\r`),
-    sees: (text: string | RegExp) => expect.poll(() => screen("-J")).toMatch(text),
+    /** Also where a line was broken between two of its words. */
+    sees: (text: string | RegExp) => expect.poll(() => asNeeded(screen("-J"), text)).toMatch(text),
     resize: ({ columns, rows }: Size) => tmux("resize-window", "-t", id, "-x", String(columns), "-y", String(rows)),
     click(text: string) {
       const lines = screen().split("\n");
