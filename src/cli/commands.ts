@@ -22,4 +22,5 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   stop: { summary: "Stop after the current iteration, or now", load: () => import("./stop.ts") },
   tasks: { summary: "Show how a task file is read, and what comes next", load: () => import("./tasks.ts") },
   logs: { summary: "Print a loop's log as plain text", load: () => import("./logs.ts") },
+  prs: { summary: "Show your pull request that needs attention", load: () => import("./prs.ts") },
 };

@@ -1,0 +1,20 @@
+import { hasLabel } from "./labels.ts";
+import type { Pull } from "./pulls.ts";
+
+export const FEEDBACK_LABEL = "needs-revision";
+
+export interface Need {
+  pull: Pull;
+  hasFeedback: boolean;
+  conflicting: boolean;
+}
+
+// GitHub answers UNKNOWN until it has tried the merge, so that means "ask again", not "clean".
+export const isSettled = ({ mergeable }: Pull): boolean => mergeable !== "UNKNOWN";
+
+/** Those that need attention: first for their label, then for a conflict. */
+export const needsAmong = (pulls: readonly Pull[], label: string): Need[] =>
+  pulls
+    .map((pull) => ({ pull, hasFeedback: hasLabel(pull, label), conflicting: pull.mergeable === "CONFLICTING" }))
+    .filter(({ hasFeedback, conflicting }) => hasFeedback || conflicting)
+    .sort((a, b) => Number(b.hasFeedback) - Number(a.hasFeedback));

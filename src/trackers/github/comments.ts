@@ -1,0 +1,30 @@
+import { outgoing } from "../outgoing.ts";
+import { PAGE_INFO } from "../pages.ts";
+import type { Repository } from "./repository.ts";
+import { AUTHORED, type Authored } from "./writers.ts";
+
+const PAGE = `page: comments(first: 100, after: $after) { nodes { body ${AUTHORED} } ${PAGE_INFO} }`;
+const COMMENTS = `query Comments($id: ID!, $after: String) {
+  of: node(id: $id) { ... on Issue { ${PAGE} } ... on PullRequest { ${PAGE} } }
+}`;
+const ADD_COMMENT = `mutation AddComment($id: ID!, $body: String!) {
+  addComment(input: { subjectId: $id, body: $body }) { clientMutationId }
+}`;
+
+export type Comment = Authored & { body: string };
+
+const MARK = /\s*<!-- onloop \S+ -->$/;
+
+/** The conversation of an issue or a pull request. */
+export async function commentsOn(repository: Repository, id: string): Promise<Comment[]> {
+  const comments = await repository.list<Comment>(COMMENTS, { id });
+  return comments.map((comment) => ({ ...comment, body: comment.body.replace(MARK, "") }));
+}
+
+/** The key stands in the comment, where GitHub does not show it. */
+export async function commentOnce(repository: Repository, id: string, key: string, text: string): Promise<void> {
+  const mark = `<!-- onloop ${encodeURIComponent(key)} -->`;
+  const comments = await repository.list<Comment>(COMMENTS, { id });
+  if (comments.some(({ viewerDidAuthor, body }) => viewerDidAuthor && body.includes(mark))) return;
+  await repository.graphql(ADD_COMMENT, { id, body: `${outgoing(text)}\n\n${mark}` });
+}

@@ -1,0 +1,169 @@
+import { InputError } from "../../loop/input-error.ts";
+import { PAGE_INFO, type Page } from "../pages.ts";
+import {
+  type Backlog,
+  type Blocker,
+  branchFor,
+  type Discussion,
+  type Issue,
+  type Stage,
+  type Standing,
+  type Tracker,
+} from "../tracker.ts";
+import { nullIfMissing } from "../trouble.ts";
+import { commentOnce, commentsOn } from "./comments.ts";
+import { addLabel, hasLabel, LABELS, type Labelled, removeLabel } from "./labels.ts";
+import type { Repository } from "./repository.ts";
+import { AUTHORED, type Authored, loginOf, Writers } from "./writers.ts";
+
+/** An issue has at most ten assignees. */
+const STANDING = `state stateReason ${LABELS} assignees(first: 10) { nodes { login } }`;
+const BLOCKER_PAGE = `nodes { number state stateReason repository { nameWithOwner } } ${PAGE_INFO}`;
+
+const LABEL_NAMES = `query Labels($id: ID!, $after: String) {
+  of: node(id: $id) { ... on Repository { page: labels(first: 100, after: $after) { nodes { name } ${PAGE_INFO} } } }
+}`;
+const ISSUES = `query Issues($id: ID!, $filter: IssueFilters!, $after: String) {
+  of: node(id: $id) { ... on Repository {
+    page: issues(filterBy: $filter, first: 50, after: $after) {
+      nodes { id number title url ${STANDING} ${AUTHORED} blockedBy(first: 10) { ${BLOCKER_PAGE} } } ${PAGE_INFO}
+    }
+  } }
+}`;
+const BLOCKERS = `query Blockers($id: ID!, $after: String) {
+  of: node(id: $id) { ... on Issue { page: blockedBy(first: 100, after: $after) { ${BLOCKER_PAGE} } } }
+}`;
+const ONE_ISSUE = `query Issue($id: ID!) { node(id: $id) { ... on Issue { body ${STANDING} } } }`;
+const CLOSE = `mutation Close($id: ID!) {
+  closeIssue(input: { issueId: $id, stateReason: COMPLETED }) { clientMutationId }
+}`;
+
+interface Closable {
+  state: "OPEN" | "CLOSED";
+  stateReason: string | null;
+}
+
+interface StandingNode extends Closable, Labelled {
+  assignees: { nodes: { login: string }[] };
+}
+
+interface BlockerNode extends Closable {
+  number: number;
+  repository: { nameWithOwner: string };
+}
+
+interface IssueNode extends StandingNode, Authored {
+  id: string;
+  number: number;
+  title: string;
+  url: string;
+  blockedBy: Page<BlockerNode>;
+}
+
+export interface IssueSettings {
+  label: string;
+  assignee: string | undefined;
+  /** GitHub has no states between open and closed, so labels stand for them. */
+  progress: string;
+  review: string;
+  trusted: readonly string[];
+}
+
+const PRIORITIES = ["p0|critical|urgent", "p1|high", "p2|medium", "p3|low"].map(
+  (words) => new RegExp(`^(priority\\W*)?(${words})(\\W*priority)?$`, "i"),
+);
+
+function priorityOf({ labels }: Labelled): number {
+  const rank = PRIORITIES.findIndex((pattern) => labels.nodes.some(({ name }) => pattern.test(name)));
+  return rank < 0 ? PRIORITIES.length : rank;
+}
+
+const stateOf = ({ state, stateReason }: Closable): Blocker["state"] =>
+  state === "OPEN" ? "open" : stateReason === "COMPLETED" ? "done" : "dropped";
+
+const assigneesOf = ({ assignees }: StandingNode): string[] => assignees.nodes.map(({ login }) => login).sort();
+
+/** The issues that carry one label. */
+export class GitHubIssues implements Tracker {
+  readonly name = "GitHub";
+  readonly #repository: Repository;
+  readonly #settings: IssueSettings;
+
+  static async open(repository: Repository, settings: IssueSettings): Promise<GitHubIssues> {
+    const nodes = await repository.list<{ name: string }>(LABEL_NAMES, { id: repository.id });
+    if (hasLabel({ labels: { nodes } }, settings.label)) return new GitHubIssues(repository, settings);
+    const names = nodes.map(({ name }) => name).join(", ") || "none";
+    throw new InputError(`--issues: ${repository.name} has no label "${settings.label}". It has: ${names}.`);
+  }
+
+  private constructor(repository: Repository, settings: IssueSettings) {
+    this.#repository = repository;
+    this.#settings = settings;
+  }
+
+  async backlog(): Promise<Backlog> {
+    const { label, assignee, trusted } = this.#settings;
+    const filter = { states: ["OPEN"], labels: [label], assignee };
+    const nodes = await this.#repository.list<IssueNode>(ISSUES, { id: this.#repository.id, filter });
+    const writers = new Writers(this.#repository, trusted);
+    const backlog: Backlog = { issues: [], refused: [] };
+    for (const node of nodes.sort((a, b) => priorityOf(a) - priorityOf(b) || a.number - b.number)) {
+      if (this.#standingOf(node).stage !== "waiting") continue;
+      if (await writers.wrote(node)) backlog.issues.push(await this.#issueOf(node));
+      else backlog.refused.push({ id: `#${node.number}`, reason: `${loginOf(node)} has no write access` });
+    }
+    return backlog;
+  }
+
+  async standing({ key }: Issue): Promise<Standing> {
+    const node = await this.#read(key).catch(nullIfMissing);
+    return node ? this.#standingOf(node) : { stage: null, state: "deleted", assignees: [] };
+  }
+
+  async discussion({ key }: Issue): Promise<Discussion> {
+    const comments = await commentsOn(this.#repository, key);
+    const remarks = await new Writers(this.#repository, this.#settings.trusted).remarksAmong(comments);
+    return { description: (await this.#read(key)).body, remarks, withheld: comments.length - remarks.length };
+  }
+
+  /** The new mark comes before the old one goes, so that a crash between the two never leaves it waiting. */
+  async move({ key, id }: Issue, stage: Stage): Promise<void> {
+    const number = Number(id.slice(1));
+    const node = await this.#read(key);
+    if (stage === "progress" || stage === "review") await addLabel(this.#repository, number, this.#settings[stage]);
+    if (stage === "done" && node.state === "OPEN") await this.#repository.graphql(CLOSE, { id: key });
+    for (const other of ["progress", "review"] as const) {
+      const label = this.#settings[other];
+      if (other !== stage && hasLabel(node, label)) await removeLabel(this.#repository, number, label);
+    }
+  }
+
+  comment(issue: Issue, key: string, body: string): Promise<void> {
+    return commentOnce(this.#repository, issue.key, key, body);
+  }
+
+  async #read(id: string): Promise<StandingNode & { body: string }> {
+    return (await this.#repository.graphql<{ node: StandingNode & { body: string } }>(ONE_ISSUE, { id })).node;
+  }
+
+  #standingOf(node: StandingNode): Standing {
+    const assignees = assigneesOf(node);
+    const { label } = this.#settings;
+    if (node.state === "CLOSED") return { stage: stateOf(node) === "done" ? "done" : null, state: "closed", assignees };
+    if (!hasLabel(node, label)) return { stage: null, state: `without the label ${label}`, assignees };
+    const stage = (["review", "progress"] as const).find((each) => hasLabel(node, this.#settings[each]));
+    return { stage: stage ?? "waiting", state: stage ? this.#settings[stage] : "open", assignees };
+  }
+
+  async #issueOf(node: IssueNode): Promise<Issue> {
+    const { id: key, number, title, url } = node;
+    const blockers = (await this.#repository.list(BLOCKERS, { id: key }, node.blockedBy)).map((blocker): Blocker => {
+      const { nameWithOwner } = blocker.repository;
+      const home = nameWithOwner === this.#repository.name ? "" : nameWithOwner;
+      return { id: `${home}#${blocker.number}`, tag: `${home}issue-${blocker.number}`, state: stateOf(blocker) };
+    });
+    const tag = `issue-${number}`;
+    const branch = branchFor(tag, title);
+    return { key, id: `#${number}`, tag, title, url, branch, origin: "open", assignees: assigneesOf(node), blockers };
+  }
+}

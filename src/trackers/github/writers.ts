@@ -1,0 +1,48 @@
+import type { Remark } from "../tracker.ts";
+import { nullIfMissing } from "../trouble.ts";
+import { parse, type Repository } from "./repository.ts";
+
+export const AUTHORED = "author { __typename login } viewerDidAuthor";
+
+export interface Authored {
+  /** Null once the account is deleted. */
+  author: { __typename: string; login: string } | null;
+  viewerDidAuthor: boolean;
+}
+
+/** GraphQL leaves the suffix out, so that an app could pass for the person of the same name. */
+export const loginOf = ({ author }: Authored): string =>
+  author ? `${author.login}${author.__typename === "Bot" ? "[bot]" : ""}` : "ghost";
+
+/**
+ * Whose text may reach an agent. `authorAssociation` will not do, since a member or a collaborator may have read access
+ * alone. Answers are kept, so make a new one for each reading.
+ */
+export class Writers {
+  readonly #repository: Repository;
+  readonly #verdicts: Map<string, boolean>;
+
+  constructor(repository: Repository, alsoTrusted: readonly string[]) {
+    this.#repository = repository;
+    this.#verdicts = new Map(alsoTrusted.map((login) => [login.toLowerCase(), true]));
+  }
+
+  async wrote(text: Authored): Promise<boolean> {
+    if (text.viewerDidAuthor) return true;
+    const login = loginOf(text).toLowerCase();
+    const verdict = this.#verdicts.get(login) ?? (text.author?.__typename === "User" && (await this.#mayWrite(login)));
+    this.#verdicts.set(login, verdict);
+    return verdict;
+  }
+
+  async remarksAmong(texts: readonly (Authored & { body: string })[]): Promise<Remark[]> {
+    const remarks: Remark[] = [];
+    for (const text of texts) if (await this.wrote(text)) remarks.push({ author: loginOf(text), body: text.body });
+    return remarks;
+  }
+
+  async #mayWrite(login: string): Promise<boolean> {
+    const answer = await this.#repository.rest("GET", ["collaborators", login, "permission"]).catch(nullIfMissing);
+    return answer !== null && ["admin", "write"].includes(parse<{ permission: string }>(answer).permission);
+  }
+}

@@ -1,0 +1,70 @@
+import type { LinearDocument } from "@linear/sdk";
+import { InputError } from "../../loop/input-error.ts";
+import { PAGE_INFO } from "../pages.ts";
+import { list } from "./api.ts";
+
+const listOf = (name: string, fields: string): string =>
+  `query ${name}($after: String) { page: ${name}(first: 100, after: $after) { nodes { id ${fields} } ${PAGE_INFO} } }`;
+
+const STATES = `query States($team: String!, $after: String) {
+  of: team(id: $team) { page: states(first: 100, after: $after) { nodes { id name } ${PAGE_INFO} } }
+}`;
+
+/** As people write them. */
+export interface LinearSettings {
+  team: string;
+  /** The states to take issues from, the first before the second. */
+  from: readonly string[];
+  progress: string;
+  review: string;
+  done: string;
+  project: string | undefined;
+  label: string | undefined;
+  assignee: string | undefined;
+}
+
+/** The same, by id. */
+export interface Scope {
+  from: string[];
+  states: Record<"progress" | "review" | "done", string>;
+  filter: LinearDocument.IssueFilter;
+}
+
+/** An id, and each name that it goes by. */
+type Named = { id: string } & Record<string, string>;
+
+const namesOf = ({ id: _, ...names }: Named): string[] => Object.values(names);
+
+/** A name that matches nothing would look like an empty backlog, so it is an error. */
+function idsOf(option: string, wanted: string, known: readonly Named[]): [string, ...string[]] {
+  const [first, ...others] = known
+    .filter((each) => namesOf(each).some((name) => name.toLowerCase() === wanted.trim().toLowerCase()))
+    .map(({ id }) => id);
+  if (first) return [first, ...others];
+  const names = [...new Set(known.map((each) => namesOf(each)[0]))].join(", ") || "none";
+  throw new InputError(`${option}: Linear has no "${wanted}". It has: ${names}.`);
+}
+
+export async function scopeOf(settings: LinearSettings): Promise<Scope> {
+  const { project, label, assignee } = settings;
+  const among = async (option: string, wanted: string, query: string): Promise<{ id: { in: string[] } }> => ({
+    id: { in: idsOf(option, wanted, await list<Named>(query, {})) },
+  });
+
+  const [team] = idsOf("--linear", settings.team, await list<Named>(listOf("teams", "key name"), {}));
+  const states = await list<Named>(STATES, { team });
+  const stateFor = (stage: keyof Scope["states"]): string => idsOf(`--linear-${stage}`, settings[stage], states)[0];
+  const from = settings.from.map((name) => idsOf("--linear-from", name, states)[0]);
+  const stages = { progress: stateFor("progress"), review: stateFor("review"), done: stateFor("done") };
+  if (Object.values(stages).some((state) => from.includes(state)))
+    throw new InputError("--linear-from names a state that issues are moved to, so they would be taken again.");
+
+  const filter: Scope["filter"] = { team: { id: { eq: team } }, state: { id: { in: from } } };
+  if (project) filter.project = await among("--linear-project", project, listOf("projects", "name"));
+  if (label) filter.labels = { some: await among("--linear-label", label, listOf("issueLabels", "name")) };
+  if (assignee === "me") filter.assignee = { isMe: { eq: true } };
+  else if (assignee === "none") filter.assignee = { null: true };
+  else if (assignee)
+    filter.assignee = await among("--linear-assignee", assignee, listOf("users", "displayName name email"));
+  return { from, states: stages, filter };
+}

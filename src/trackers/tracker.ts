@@ -1,0 +1,66 @@
+/** Where an issue stands in its life cycle. */
+export type Stage = "waiting" | "progress" | "review" | "done";
+
+export interface IssueName {
+  /** As people write it: `ENG-12` or `#12`. */
+  id: string;
+  /** The word by which a branch is known to be this issue's: `eng-12` or `issue-12`. */
+  tag: string;
+}
+
+export interface Blocker extends IssueName {
+  state: "open" | "done" | "dropped";
+}
+
+export interface Issue extends IssueName {
+  /** The tracker's own id. */
+  key: string;
+  title: string;
+  url: string;
+  branch: string;
+  /** The state that it waits in, and goes back to. */
+  origin: string;
+  assignees: string[];
+  blockers: Blocker[];
+}
+
+export interface Standing {
+  /** Null for a state outside the life cycle, such as cancelled. */
+  stage: Stage | null;
+  /** In the tracker's words. */
+  state: string;
+  assignees: string[];
+}
+
+export interface Remark {
+  author: string;
+  body: string;
+}
+
+export interface Discussion {
+  description: string;
+  remarks: Remark[];
+  /** How many remarks were kept from the agent. */
+  withheld: number;
+}
+
+export interface Backlog {
+  /** The most urgent first. */
+  issues: Issue[];
+  /** Issues that match but must not reach an agent, each with the reason. */
+  refused: { id: string; reason: string }[];
+}
+
+/** Every call may throw `CouldNotAsk` or `Refusal`, and every change may safely be made twice. */
+export interface Tracker {
+  name: string;
+  backlog(): Promise<Backlog>;
+  standing(issue: Issue): Promise<Standing>;
+  discussion(issue: Issue): Promise<Discussion>;
+  move(issue: Issue, stage: Stage): Promise<void>;
+  /** Posts nothing if a comment with this key is there already. */
+  comment(issue: Issue, key: string, body: string): Promise<void>;
+}
+
+export const branchFor = (tag: string, title: string): string =>
+  [tag, ...(title.toLowerCase().match(/[a-z0-9]+/g) ?? [])].join("-").slice(0, 60).replace(/-$/, "");

@@ -1,0 +1,39 @@
+/** The service did not answer, and may later: an outage, a rate limit or a bad token. */
+export class CouldNotAsk extends Error {
+  /** When a rate limit ends. */
+  readonly untilMs: number | null;
+
+  constructor(message: string, untilMs: number | null = null) {
+    super(message);
+    this.untilMs = untilMs;
+  }
+}
+
+/** The service said no, and would say so again. */
+export class Refusal extends Error {
+  readonly isMissing: boolean;
+
+  constructor(message: string, isMissing = false) {
+    super(message);
+    this.isMissing = isMissing;
+  }
+}
+
+/** For `catch`, where it is an answer that a thing does not exist. */
+export function nullIfMissing(error: unknown): null {
+  if (error instanceof Refusal && error.isMissing) return null;
+  throw error;
+}
+
+export const REQUEST_TIMEOUT_MS = 60_000;
+
+/** GitHub asks for a minute where a limit names no end. */
+const UNSTATED_WAIT_MS = 60_000;
+/** The service's clock may be behind ours, and a reset in the past must not become a busy loop. */
+const MIN_WAIT_MS = 1000;
+
+export function rateLimit(service: string, retryAfter: string | null | undefined, resetMs: number): CouldNotAsk {
+  const nowMs = Date.now();
+  const waitMs = Number(retryAfter) * 1000 || (resetMs ? resetMs - nowMs : UNSTATED_WAIT_MS);
+  return new CouldNotAsk(`${service}'s rate limit is reached`, nowMs + Math.max(waitMs, MIN_WAIT_MS));
+}
