@@ -84,7 +84,9 @@ export function newWorld({ random = 0 } = {}) {
     },
 
     /** As a laptop does: the wall clock moves on, and no timer does. */
-    sleep: (ms) => void (nowMs += ms),
+    sleep(ms) {
+      nowMs += ms;
+    },
 
     /** `script` is a list of acts whose last one repeats, or a function from the attempt's id to an act. */
     start(script, options = {}) {
