@@ -56,6 +56,7 @@ test("a file's text fits the terminal, and cannot control it", () => {
 test.each([
   ["a cut-off file", PRD.slice(0, 60), "prd.json:5:7: is cut off"],
   ["UTF-16", Buffer.from(`\uFEFF${PRD}`, "utf16le"), "prd.json: is not UTF-8"],
+  ["UTF-16 with no BOM", Buffer.from(PRD, "utf16le"), "prd.json:1:2: has a NUL byte"],
   ["Latin-1", Buffer.from(stories(story("é")), "latin1"), "prd.json: is not UTF-8"],
 ])("%s is exit 64", async (_, content, message) => {
   expect(await tasks(content)).toMatchObject({ exitCode: 64, stdout: "", stderr: expect.stringContaining(message) });

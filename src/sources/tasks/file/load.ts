@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { codeOf, InputError, messageOf } from "../../../loop/input-error.ts";
+import { errorAt } from "./text.ts";
 
 const MAX_BYTES = 16 << 20;
-const NOT_UTF8 = "is not UTF-8. Save it as UTF-8.";
 const PROBLEMS: Record<string, string> = {
   ENOENT: "does not exist. Name a JSON or Markdown task file.",
-  ERR_ENCODING_INVALID_ENCODED_DATA: NOT_UTF8,
+  ERR_ENCODING_INVALID_ENCODED_DATA: "is not UTF-8. Save it as UTF-8.",
 };
 
 /** The text keeps its BOM and line ends. `shownAs` is the file's name in messages. */
@@ -16,9 +16,12 @@ export function loadTaskText(path: string, shownAs: string): string {
     if (stats.size > MAX_BYTES) throw new Error("is over the limit of 16 MiB. Move finished tasks to another file.");
     const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
     // UTF-16 with no BOM can pass for UTF-8.
-    if (text.includes("\0")) throw new Error(NOT_UTF8);
+    const nul = text.indexOf("\0");
+    if (nul >= 0)
+      throw errorAt(shownAs, text, nul, "has a NUL byte. Remove it, or save the file as UTF-8 if it is UTF-16.");
     return text;
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(`${shownAs}: ${PROBLEMS[codeOf(error) ?? ""] ?? messageOf(error)}`);
   }
 }

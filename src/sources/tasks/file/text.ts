@@ -1,3 +1,4 @@
+import stripAnsi from "strip-ansi";
 import { InputError } from "../../../loop/input-error.ts";
 
 export const BOM = "\uFEFF";
@@ -10,7 +11,10 @@ const MAX_TITLE_CHARS = 200;
 
 export const lineEndOf = (text: string): string => LINE_END.exec(text)?.[0] ?? "\n";
 
-export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+export const oneLine = (text: string): string =>
+  stripAnsi(text)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
 
 export function toTitle(text: string): string {
   const line = oneLine(text);

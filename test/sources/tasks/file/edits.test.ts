@@ -52,6 +52,13 @@ test.each([
   expect(reopen(text, tasks[0].key, dialect)).toBe(stories(story("A", reopened)));
 });
 
+test("a reason loses its colours and line breaks", () => {
+  const { tasks, dialect } = open("- [ ] A\n");
+  expect(setAside("- [ ] A\n", tasks[0].key, { tries: 1, reason: "\x1b[31mFAIL\x1b[0m\r\n  sum" }, dialect)).toBe(
+    "- [ ] A\n  - BLOCKED (failedAttempts: 1): FAIL sum\n",
+  );
+});
+
 test("a task that is gone or done is not set aside", () => {
   const { tasks, dialect } = open(stories(story("A")));
   for (const text of [stories(story("B")), stories(story("A", { passes: true }))])

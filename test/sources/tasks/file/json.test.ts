@@ -98,10 +98,11 @@ test.each([
   ["a stray comma", '[{ "title": "One" },,]', ":1:21: is not valid JSON"],
   ["a mark in quotes", stories(story("A", { passes: "true" })), ':6:17: "passes" is "true", which is not a mark'],
   ["conflict markers", "[\n<<<<<<< HEAD\n]", ":2:1: has merge-conflict markers"],
+  ["a code fence", "```json\n[]\n```\n", ":1:1: has a Markdown code fence"],
   ["strings for tasks", '{ "tasks": ["One"] }', ":1:13: a task must be an object"],
   ["endless nesting", "[".repeat(100_000), ":1:101: is nested more than"],
 ])("refuses %s, naming the place", (_, text, message) => {
-  expect(refusal(() => open(text))).toContain(message);
+  expect(refusal(() => open(text, JSON_FILE))).toContain(message);
 });
 
 test("a file that is cut off at any byte says so, and is never an empty list", () => {

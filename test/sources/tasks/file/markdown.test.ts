@@ -74,6 +74,7 @@ test.each([
   ["", "todo.md:1:1: is empty"],
   ["- [ ] One\n- [", "todo.md:2:1: is cut off"],
   ["- [x] One\n\n```\n- [ ] Two\n", "todo.md:3:1: this code block never ends"],
+  ["- [x] One\n\x1b[31m- [ ] Two\x1b[0m\n", "todo.md:2:1: this item has terminal colour codes"],
   ["- [ ] One\n<<<<<<< HEAD\n- [x] Two\n", "todo.md:2:1: has merge-conflict markers"],
 ])("refuses %j", (text, message) => {
   expect(refusal(() => open(text, MARKDOWN_FILE))).toContain(message);

@@ -9,12 +9,17 @@ const BOOKKEEPING = new Set([
 ]);
 const SHARED_CHECKS = ["verifycommand", "verifycommands", "qualitygates"];
 
+/** The checks that a file asks of all its tasks, as paragraphs. */
+export const sharedChecks = (holder: Json): string[] =>
+  SHARED_CHECKS.flatMap((slug) => field(holder, slug) ?? [])
+    .filter(saysSomething)
+    .map((check) => labelled(`${labelOf(check)}, for every task`, check, ""));
+
 /** A task as Markdown: every field that says something about the work, in the file's order. */
-export function describe({ node, group }: Member, title: string, root: Json): string {
+export function describe({ node, group }: Member, title: string, checks: readonly string[]): string {
   const id = textOf(field(node, ...ID));
   const heading = titleField(node);
   const groupTitle = group && textOf(titleField(group));
-  const checks = SHARED_CHECKS.flatMap((slug) => field(root, slug) ?? []).filter(saysSomething);
   return [
     id && id !== title ? `${id}: ${title}` : title,
     ...(groupTitle ? [`Part of: ${groupTitle}`] : []),
@@ -23,7 +28,7 @@ export function describe({ node, group }: Member, title: string, root: Json): st
       .map((child) =>
         child.slug === "description" && child.kind === "scalar" ? textOf(child) : labelled(labelOf(child), child, ""),
       ),
-    ...checks.map((check) => labelled(`${labelOf(check)}, for every task`, check, "")),
+    ...checks,
   ].join("\n\n");
 }
 

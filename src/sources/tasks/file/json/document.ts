@@ -32,8 +32,7 @@ export class JsonDocument implements Document<JsonEntry> {
     this.text = text;
     this.#root = root;
     this.#tasks = members.map(({ node }) => node);
-    // A bare array has no fields, and searching it for some would make reading quadratic.
-    this.entries = readEntries(members, holder.kind === "array" ? { ...holder, children: [] } : holder, text, shownAs);
+    this.entries = readEntries(members, holder, text, shownAs);
     this.branchName = textOf(field(holder, "branchname") ?? field(root, "branchname")) || null;
     this.howToMark = howToMark(this.#tasks);
   }

@@ -1,7 +1,7 @@
 import { digest, keyMaker } from "../keys.ts";
 import type { Entry, Identity } from "../model.ts";
 import { errorAt, oneLine, toTitle } from "../text.ts";
-import { describe } from "./describe.ts";
+import { describe, sharedChecks } from "./describe.ts";
 import { blocks, DEPENDENCIES, DONE_FLAGS, doneFlag, ID, isDone, MARKS, rankOf, titleField } from "./fields.ts";
 import type { Member } from "./list.ts";
 import { canonical, field, type Json, textOf } from "./tree.ts";
@@ -28,8 +28,9 @@ export function identify(node: Json): Identity {
   return { names: [name], wording: null };
 }
 
-export function readEntries(members: readonly Member[], root: Json, text: string, shownAs: string): JsonEntry[] {
+export function readEntries(members: readonly Member[], holder: Json, text: string, shownAs: string): JsonEntry[] {
   const makeKey = keyMaker();
+  const checks = sharedChecks(holder);
   const ids = new Set(members.map(({ node }) => textOf(field(node, ...ID))));
   return members.map((member, index) => {
     const { node, group } = member;
@@ -52,7 +53,7 @@ export function readEntries(members: readonly Member[], root: Json, text: string
       rank: rankOf(node),
       aliases: ownId ? [ownId, ...lesserAliases] : lesserAliases,
       dependencies: dependenciesOf(node, ownId, ids),
-      describe: () => describe(member, title, root),
+      describe: () => describe(member, title, checks),
     };
   });
 }

@@ -79,6 +79,7 @@ function explain(text: string, code: string, offset: number, length: number, isO
   const conflict = text.search(CONFLICT_MARKER);
   if (conflict >= 0) return [conflict, CONFLICT];
   const token = text.slice(offset, offset + length);
+  if (token.startsWith("```")) return [offset, "has a Markdown code fence. Remove the ``` lines around the JSON."];
   const isLast = text.slice(offset + length).trim() === "";
   if (isLast && (isOpen || token === "") && !/^[\]}]$/.test(token))
     return [offset, "is cut off here, before its closing brackets. Finish or restore it."];

@@ -1,4 +1,5 @@
 import markdownIt from "markdown-it";
+import stripAnsi from "strip-ansi";
 import { InputError } from "../../../../loop/input-error.ts";
 import { BOM, CONFLICT, CONFLICT_MARKER, EMPTY } from "../text.ts";
 
@@ -52,10 +53,18 @@ export function readLines(text: string, shownAs: string): ParsedLine[] {
 
   const conflict = lines.find((line) => line.kind !== "hidden" && CONFLICT_MARKER.test(line.text));
   if (conflict) throw errorOn(shownAs, conflict.index, CONFLICT);
+  const coloured = lines.find(({ kind, text }) => kind !== "hidden" && text.includes("\x1b") && isDisguised(text));
+  if (coloured)
+    throw errorOn(shownAs, coloured.index, "this item has terminal colour codes before its text. Remove them.");
   const last = lines.at(-1);
   if (last?.kind === "item" && last.end === "" && /^(?:\[[ xX]?)?$/.test(splitItem(last.text).rest.trim()))
     throw errorOn(shownAs, last.index, "is cut off in the middle of an item. Finish or restore it.");
   return lines;
+}
+
+function isDisguised(text: string): boolean {
+  const [written, shown] = [splitItem(text), splitItem(stripAnsi(text))];
+  return written.marker + written.box !== shown.marker + shown.box;
 }
 
 function hide(lines: readonly ParsedLine[], from: number, to: number): void {
