@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   demo: { summary: "Six scripted loops on a scratch project; needs no account", load: () => import("./demo.ts") },
   up: { summary: "Start a layout in tmux and attach", load: () => import("./up.ts") },
   loop: { summary: "Run one loop, here or in a pane", load: () => import("./loop.ts") },
+  init: { summary: "Copy a built-in layout and its prompts here, for editing", load: () => import("./init.ts") },
   attach: { summary: "Join the project's run", load: () => import("./attach.ts") },
   down: { summary: "Stop the run's loops now and close it; the logs stay", load: () => import("./down.ts") },
   sidebar: { summary: "Show the sidebar on its own", load: () => import("./sidebar.ts") },
@@ -21,6 +22,8 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   skip: { summary: "End the current attempt or wait, and go on", load: () => import("./skip.ts") },
   stop: { summary: "Stop after the current iteration, or now", load: () => import("./stop.ts") },
   tasks: { summary: "Show how a task file is read, and what comes next", load: () => import("./tasks.ts") },
+  retry: { summary: "Reopen a task that was set aside", load: () => import("./retry.ts") },
+  land: { summary: "Merge the branch on which a loop's work waits", load: () => import("./land.ts") },
   logs: { summary: "Print a loop's log as plain text", load: () => import("./logs.ts") },
   prs: { summary: "Show your pull request that needs attention", load: () => import("./prs.ts") },
 };

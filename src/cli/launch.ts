@@ -4,6 +4,7 @@ import type { Draft } from "../plan/draft.ts";
 import type { Layout } from "../plan/layout.ts";
 import { originAt, parseOptions } from "../plan/parse-options.ts";
 import { checkPlan, type Plan, readPlan } from "../plan/plan.ts";
+import { groupOf } from "../plan/workers.ts";
 import { JournalReader } from "../store/journal-reader.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { createLoop, createRun, listLoops, planPath, type Run, type StoredLoop, writeJson } from "../store/runs.ts";
@@ -12,7 +13,7 @@ export const draftOfFlags = (options: Record<string, unknown>): Draft =>
   parseOptions(options, { origin: originAt(process.cwd()), prefix: "--" });
 
 export const storeLoop = (run: Run, plan: Plan): StoredLoop =>
-  createLoop(run, { name: plan.name, group: plan.name, label: plan.label ?? null }, plan);
+  createLoop(run, { name: plan.name, group: groupOf(plan), label: plan.label ?? null }, plan);
 
 export const storePlan = (loop: StoredLoop, plan: Plan): void => writeJson(planPath(loop.dir), plan);
 

@@ -4,6 +4,7 @@ import type { Draft } from "../plan/draft.ts";
 import { findLayout, readLayout } from "../plan/layout.ts";
 import { OPTION_GROUPS } from "../plan/options.ts";
 import * as is from "../plan/values.ts";
+import { checkSource } from "../sources/sources.ts";
 import { listRuns, type Run } from "../store/runs.ts";
 import { checkTmux } from "../tmux/server.ts";
 import { command, detachFlag } from "./command.ts";
@@ -33,6 +34,7 @@ export default command({
     const layout = canResume || before ? null : readLayout(findLayout(name), flags.set ?? [], draft);
     if (layout?.plans.some(({ dryRun }) => dryRun))
       return (await import("./dry-run.ts")).printDryRun(layout.plans, layout.budget);
+    for (const plan of layout?.plans ?? []) if (!plan.worker?.index) await checkSource(plan);
     await checkTmux();
     const run = await whileLaunching(project, async () => {
       if (!layout) return bringBack((canResume ? runs()[0] : before) as Run, draft);

@@ -83,6 +83,8 @@ export type LoopEvent =
       type: "steps-reopened";
       cause: "retry" | "redo" | "limit" | "resume";
       steps: string[];
+      /** The step that sent the work back. */
+      by?: string;
       reason: string;
       feedback: string | null;
       wait: Wait | null;

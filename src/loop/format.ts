@@ -5,8 +5,8 @@ export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd
 /** With `~` if it was worked out from tokens and a price, and not reported. */
 export const formatCost = (usd: number, isEstimated = false): string => `${isEstimated ? "~" : ""}${formatUsd(usd)}`;
 
-export const formatCount = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+export const formatCount = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
 
 /** Such as `3 files (+40 -2) in 1 commit`. */
 export const formatChanges = ({ commits, files, added, removed }: ChangeCounts): string =>

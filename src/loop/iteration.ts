@@ -7,7 +7,7 @@ import type { Ending } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
 import { goalOf, judgementOf, progressOf, verdictOf } from "./verdict.ts";
 
-/** How often one iteration's work may be sent back before the iteration counts as failed. */
+/** For a step that does not say. */
 const MAX_REDOS = 3;
 
 /** Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again. */
@@ -24,9 +24,10 @@ function verdictAfter({ controls, journal, steps }: Loop, { step, result }: Halt
   if (result.kind !== "redo")
     return controls.cut === "skip" ? { kind: "skipped", reason: "a person skipped it" } : null;
   const { reason, feedback } = result;
-  if ((journal.state.open?.redos ?? 0) >= MAX_REDOS) return { kind: "failed", reason: `${step.name}: ${reason}` };
+  if ((journal.state.open?.redosBy?.[step.name] ?? 0) >= (step.maxRedos ?? MAX_REDOS))
+    return { kind: "failed", reason: `${step.name}: ${reason}` };
   const again = downstreamOf(steps, result.step);
-  journal.record({ type: "steps-reopened", cause: "redo", steps: again, reason, feedback, wait: null });
+  journal.record({ type: "steps-reopened", cause: "redo", steps: again, by: step.name, reason, feedback, wait: null });
   return null;
 }
 

@@ -150,11 +150,12 @@ function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-e
   return { ...ended, limits: { class: result.limit.class, step, count: streak.count + 1, sinceMs: streak.sinceMs } };
 }
 
-function stepsReopened(state: LoopState, { cause, steps, feedback, wait }: EntryOf<"steps-reopened">): Change {
+function stepsReopened(state: LoopState, { cause, steps, by, feedback, wait }: EntryOf<"steps-reopened">): Change {
   return {
     phase: phaseOf(wait),
     feedback: feedback ?? state.feedback,
-    ...changeOpen(state, ({ results, retries, redos }) => ({
+    ...changeOpen(state, ({ results, retries, redos, redosBy }) => ({
+      ...(by && { redosBy: { ...redosBy, [by]: (redosBy?.[by] ?? 0) + 1 } }),
       results: without(results, steps),
       retries: retries + (cause === "retry" ? 1 : 0),
       redos: redos + (cause === "redo" ? 1 : 0),

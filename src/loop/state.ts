@@ -21,6 +21,8 @@ export interface OpenIteration {
   live: Readonly<Record<string, Usage>>;
   retries: number;
   redos: number;
+  /** The same, by the step that sent the work back. */
+  redosBy?: Readonly<Record<string, number>>;
   /** The commit that its work was last moved onto. */
   base?: string;
 }

@@ -44,8 +44,8 @@ export type StepResult = { exitCode?: number } & (
   | { kind: "failed"; reason: string }
   /** The same step runs again when the limit has passed. */
   | { kind: "wait"; limit: Limit }
-  /** An earlier step, and all that follows it, runs again with this feedback. */
-  | { kind: "redo"; step: string; reason: string; feedback: string }
+  /** An earlier step, and all that follows it, runs again. The feedback goes into the next prompt. */
+  | { kind: "redo"; step: string; reason: string; feedback: string | null }
   /** Ended from outside: by a person, a budget or the runner's death. Only the engine says this. */
   | { kind: "cut"; reason: string }
 );
@@ -90,6 +90,8 @@ export interface Step {
   optional?: boolean;
   /** It prepares for the step after it, so it runs again if a limit or a crash comes between the two. */
   perishable?: boolean;
+  /** How often it may send one iteration's work back, after which the iteration fails. */
+  maxRedos?: number;
   run(attempt: Attempt): Promise<StepResult>;
 }
 

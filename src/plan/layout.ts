@@ -11,9 +11,9 @@ import { fillIn } from "./prompt.ts";
 import { didYouMean } from "./suggest.ts";
 import { readToml, tableOf } from "./toml.ts";
 import * as is from "./values.ts";
+import { MAX_LOOPS, workersOf } from "./workers.ts";
 
-export const MAX_LOOPS = 64;
-const DEFAULT_LAYOUT = "onloop.toml";
+export const DEFAULT_LAYOUT = "onloop.toml";
 const BUILT_IN_VARS = ["iteration", "task", "try"];
 
 export interface LayoutFile {
@@ -59,9 +59,12 @@ export function readLayout(
 
   const loops = Object.entries(tables.loops);
   if (loops.length === 0) throw new InputError(`${shownAs} names no loop. Add a [loops.NAME] table with a prompt.`);
-  if (loops.length > MAX_LOOPS)
-    throw new InputError(`${shownAs} has ${loops.length} loops, and a run can have ${MAX_LOOPS}. Split it.`);
-  const plans = loops.map(([key, table]) => {
+  const refuseCrowd = (count: number): void => {
+    if (count > MAX_LOOPS)
+      throw new InputError(`${shownAs} has ${count} loops, and a run can have ${MAX_LOOPS}. Split it.`);
+  };
+  refuseCrowd(loops.length);
+  const plans = loops.flatMap(([key, table]) => {
     const place = `${shownAs}: loops.${key}`;
     const id = at(place, () => is.name.parse(key, origin));
     const plan = makePlan(
@@ -70,9 +73,11 @@ export function readLayout(
       vars,
     );
     at(place, () => checkPlan(plan, budget));
-    return plan;
+    return at(place, () => workersOf(plan));
   });
-  const names = plans.map(({ name }) => name.toLowerCase());
+  refuseCrowd(plans.length);
+  const groups = plans.flatMap(({ worker }) => (worker?.index === 0 ? worker.group : []));
+  const names = [...groups, ...plans.map(({ name }) => name)].map((name) => name.toLowerCase());
   const twice = names.find((name, index) => names.indexOf(name) !== index);
   if (twice) throw new InputError(`${shownAs}: two loops are named ${twice}. Rename one.`);
   return { budget, plans };

@@ -1,5 +1,6 @@
 import { DEFAULT_PROVIDER } from "../agents/providers.ts";
 import { promptPart } from "./prompt-lookup.ts";
+import { notesFile, taskFile } from "./task-paths.ts";
 import * as is from "./values.ts";
 
 export interface Option<Value = unknown> {
@@ -72,6 +73,28 @@ const WHEN_IT_IS_DONE = {
   "cmd-after": { kind: is.command(), help: "Runs after each agent. If it fails, that is a warning" },
 } satisfies Record<string, Option>;
 
+const TASK_LISTS = {
+  tasks: { kind: taskFile, help: "A JSON or Markdown task file, one task an iteration; auto finds a prd.json" },
+  progress: { kind: notesFile, help: "A file for notes from one iteration to the next; auto is beside the task file" },
+  tries: { kind: is.count(1), default: 3, help: "Iterations that one task may take before it is set aside" },
+} satisfies Record<string, Option>;
+
+const WORKERS = {
+  workers: { kind: is.count(1), help: "How many loops share the work, each in a pane, named NAME-1 and so on" },
+  dashboard: { kind: is.toggle, default: false, help: "Open it in tmux, beside the sidebar" },
+  worktree: { kind: is.toggle, help: "Work in a git worktree of its own. Workers on a task file do" },
+  "worktree-setup": { kind: is.command(), help: "Runs once in each new worktree, such as npm ci" },
+  "worktree-copy": {
+    kind: is.many(is.text("GLOB")),
+    default: [],
+    help: "Untracked files to copy into each new worktree, such as .env",
+  },
+  land: {
+    kind: is.choice(["merge", "none"] as const),
+    help: "What becomes of a worktree's finished work: merged into your branch (the default), or left on one of its own",
+  },
+} satisfies Record<string, Option>;
+
 const FAILURES = {
   "on-failure": {
     kind: is.choice(["continue", "retry", "stop"] as const),
@@ -142,12 +165,23 @@ export const OPTION_GROUPS: Readonly<Record<string, Readonly<Record<string, Opti
   "The loop": THE_LOOP,
   "The agent": THE_AGENT,
   "Signals, checks and hooks": WHEN_IT_IS_DONE,
+  "Task lists": TASK_LISTS,
+  "Workers and worktrees": WORKERS,
   "Failures, hangs and stalls": FAILURES,
   Budgets: BUDGETS,
   "Limits and alerts": LIMITS,
 };
 
-export const OPTIONS = { ...THE_LOOP, ...THE_AGENT, ...WHEN_IT_IS_DONE, ...FAILURES, ...BUDGETS, ...LIMITS };
+export const OPTIONS = {
+  ...THE_LOOP,
+  ...THE_AGENT,
+  ...WHEN_IT_IS_DONE,
+  ...TASK_LISTS,
+  ...WORKERS,
+  ...FAILURES,
+  ...BUDGETS,
+  ...LIMITS,
+};
 
 type Table = typeof OPTIONS;
 type CamelCase<Name> = Name extends `${infer Head}-${infer Tail}` ? `${Head}${Capitalize<CamelCase<Tail>>}` : Name;

@@ -12,6 +12,7 @@ import type { Options } from "./options.ts";
 import { at, defaultOptions } from "./parse-options.ts";
 import { composePrompt, mentionedTexts, readParts } from "./prompt.ts";
 import type { PromptPart } from "./prompt-lookup.ts";
+import { notesPathOf } from "./task-paths.ts";
 
 /** All that is needed to run one loop, with every path absolute. It is stored with the loop, for `resume`. */
 export interface Plan extends Options {
@@ -22,6 +23,8 @@ export interface Plan extends Options {
   /** The layout's own `env` table. The caller's environment is never part of a plan. */
   env: Readonly<Record<string, string>>;
   agentArgs: readonly string[];
+  /** Its place among a group's `--workers`, from 0. */
+  worker?: { group: string; index: number };
 }
 
 export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {}): Plan {
@@ -31,6 +34,9 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
     ...draft,
     name: draft.id ?? nameAfter(prompt),
     workdir: draft.workdir ?? workdir,
+    progress: notesPathOf(draft.progress, draft.tasks, draft.workdir ?? workdir),
+    worktree: draft.worktree ?? Boolean(draft.land ?? (draft.tasks && draft.workers)),
+    land: draft.land ?? "merge",
     prompt,
     vars,
     env,
@@ -64,9 +70,9 @@ export const firstPrompt = (plan: Plan): Buffer =>
 export const systemPromptOf = ({ systemPrompt, vars }: Plan): string | undefined =>
   systemPrompt && composePrompt(readParts([systemPrompt]), vars, []).toString();
 
-/** Whether running out of iterations would be falling short. */
-export function hasGoal(plan: Plan): boolean {
-  if (plan.stopSignal || plan.stuckSignal || plan.stopWhen) return true;
+/** Whether the agent has been told of a stop signal. */
+export function awaitsSignal(plan: Plan): boolean {
+  if (plan.stopSignal || plan.stuckSignal) return true;
   const { complete, stuck } = signalsOf(plan);
   const prompt = `${firstPrompt(plan)}\n${systemPromptOf(plan) ?? ""}`;
   const texts = [prompt, ...mentionedTexts(prompt, plan.workdir)];

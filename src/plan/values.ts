@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import parseDuration from "parse-duration";
 import { excerpt } from "../loop/format.ts";
 import { InputError, messageOf } from "../loop/input-error.ts";
@@ -146,6 +146,10 @@ export const pattern: Kind<string> = {
 
 export const pathOf = (raw: unknown, { baseDir, fill }: Origin): string =>
   resolve(baseDir, fill(textOf(raw)).replace(/^~(?=\/|$)/, homedir()));
+
+/** A path as one would write it in `folder`. */
+export const shownAs = (path: string, folder: string): string =>
+  relative(folder, path).startsWith("../") ? path : relative(folder, path);
 
 export function typeOfPath(path: string): "folder" | "file" | null {
   try {

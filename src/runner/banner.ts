@@ -2,7 +2,8 @@ import type { Agent } from "../loop/agent.ts";
 import type { Budget } from "../loop/budget.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import { describeTarget } from "../notify/targets.ts";
-import { hasGoal, type Plan, signalsOf } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
+import { goalOf } from "../sources/sources.ts";
 
 const present = (items: readonly (string | false | 0 | undefined)[]): string => items.filter(Boolean).join(", ");
 
@@ -27,13 +28,8 @@ function limitsText(plan: Plan, runBudget: Budget): string {
 }
 
 function goalText(plan: Plan): string {
-  if (!hasGoal(plan)) return "";
-  return present([
-    plan.stopWhen
-      ? `${plan.stopWhen} exits 0`
-      : `the agent says ${plan.stopSignal ? signalsOf(plan).complete.join(" or ") : "a complete signal"}`,
-    plan.verify && `checked by ${plan.verify}`,
-  ]);
+  const goal = goalOf(plan);
+  return goal && present([goal, plan.verify && `checked by ${plan.verify}`]);
 }
 
 /** What a person should know before the first iteration, so that nobody learns it from a bill. */
@@ -46,6 +42,7 @@ export function bannerRows(plan: Plan, { about }: Agent, runBudget: Budget): [st
     ["paid by", about.payer],
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
+    ["worktree", plan.worktree ? `its own, with --land ${plan.land}` : ""],
     [
       "delay",
       bare

@@ -15,8 +15,9 @@ export function tell(screen: Screen, entry: Entry, state: LoopState): void {
     screen.line("accent", `\n${title.padEnd(RULE_WIDTH, "─")}`);
     if (entry.task) screen.line("bold", `${entry.task.id} ${entry.task.title}`);
   } else if (entry.type === "attempt-started") {
-    if (entry.kind !== "agent") screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);
-    else if (entry.attempt > 1) screen.line("accent", `── iteration ${entry.iteration}, attempt ${entry.attempt}`);
+    if (entry.kind !== "agent" && entry.runs) screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);
+    if (entry.kind === "agent" && entry.attempt > 1)
+      screen.line("accent", `── iteration ${entry.iteration}, attempt ${entry.attempt}`);
   } else if (!isEchoed(screen, entry)) {
     const line = narrate(entry);
     if (line && entry.type === "message") screen.line("bold", `› ${line.text}`);

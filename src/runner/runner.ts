@@ -3,13 +3,13 @@ import type { Agent } from "../loop/agent.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
 import type { Pane } from "../loop/events.ts";
-import { codeOf, messageOf } from "../loop/input-error.ts";
+import { codeOf, InputError, messageOf } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import type { Rules } from "../loop/ports.ts";
 import type { Notifier } from "../notify/notifier.ts";
-import { agentOf, environmentOf, hasGoal, type Plan, readPlan } from "../plan/plan.ts";
+import { agentOf, environmentOf, type Plan, readPlan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
-import { promptSource } from "../sources/prompt.ts";
+import { goalOf, sourceOf } from "../sources/sources.ts";
 import { markOf, type StepContext } from "../steps/context.ts";
 import { JournalWriter } from "../store/journal-writer.ts";
 import { openLimitGroup } from "../store/limit-group.ts";
@@ -19,7 +19,6 @@ import { type Keyboard, openKeyboard } from "../terminal/keyboard.ts";
 import { Screen } from "../terminal/screen.ts";
 import { styled } from "../terminal/style.ts";
 import { ChangeRecorder } from "../workspace/changes.ts";
-import { checkout } from "../workspace/checkout.ts";
 import { Accounts } from "./accounts.ts";
 import { bannerRows } from "./banner.ts";
 import { systemClock } from "./clock.ts";
@@ -49,7 +48,7 @@ export class Runner {
     const { screen } = this;
     const plan = readPlan(loop);
     const env = environmentOf(plan);
-    const goal = hasGoal(plan);
+    const goal = goalOf(plan) !== "";
     this.#agent = agentOf(plan);
     this.#reserve = keepReserve(loop.dir);
     const journal = new JournalWriter(loop.dir);
@@ -78,6 +77,8 @@ export class Runner {
       warden: new Warden(plan.keepProcess),
       seat: this.steering,
       inBackground,
+      attended: this.#rules.attended,
+      wake: (): void => this.controls.wake(),
     };
   }
 
@@ -91,12 +92,14 @@ export class Runner {
     for (const step of Object.keys(open?.live ?? {})) {
       await warden.sweep(markOf(loop, { iteration, step, attempt: open?.attempts[step] ?? 1 }));
     }
+    const workflow = await sourceOf(plan).open(this.#context);
+    const { context, workspace } = workflow.place;
     const { outcome } = await runLoop({
       rules: this.#rules,
-      steps: stepsOf(this.#context),
-      source: promptSource,
-      workspace: new ChangeRecorder(checkout, {
-        workdir: plan.workdir,
+      steps: stepsOf(workflow),
+      source: workflow.source,
+      workspace: new ChangeRecorder(workspace, {
+        workdir: context.plan.workdir,
         ownFiles: plan.log ? [plan.log] : [],
         loopDir: loop.dir,
         journal: this.#journal,
@@ -120,7 +123,7 @@ export class Runner {
     const cause = FULL_DISK.includes(codeOf(error) ?? "")
       ? "the disk that holds its records is full"
       : "onloop met an error";
-    const reason = `${cause} (${messageOf(error)}); onloop resume carries it on`;
+    const reason = `${error instanceof InputError ? error.message : `${cause} (${messageOf(error)})`}; onloop resume carries it on`;
     try {
       await this.abandon(() => {
         this.#reserve.release();

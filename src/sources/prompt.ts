@@ -1,4 +1,8 @@
 import type { Settlement, Source } from "../loop/ports.ts";
+import { findingsOf } from "../loop/step.ts";
+import { awaitsSignal, signalsOf } from "../plan/plan.ts";
+import { openPlace } from "./place.ts";
+import type { SourceKind } from "./workflow.ts";
 
 /** The classic loop: the same prompt again and again, until the agent says that it is complete or stuck. */
 export const promptSource: Source = {
@@ -10,4 +14,19 @@ export const promptSource: Source = {
     return kind === "stuck" ? { ending: { outcome: "stuck", reason } } : {};
   },
   close: async (): Promise<void> => {},
+};
+
+export const promptKind: SourceKind = {
+  optionIn: () => undefined,
+  goal: (plan) =>
+    awaitsSignal(plan)
+      ? `the agent says ${plan.stopSignal ? signalsOf(plan).complete.join(" or ") : "a complete signal"}`
+      : "",
+  check: async () => null,
+  open: async (context) => ({
+    source: promptSource,
+    place: await openPlace(context),
+    // Each iteration's work stands by itself, unless its agent has given up on it.
+    isReady: ({ results }) => !findingsOf(results).some((found) => found.kind === "signal" && found.signal === "stuck"),
+  }),
 };

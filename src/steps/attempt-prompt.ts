@@ -2,6 +2,7 @@ import type { Message } from "../loop/events.ts";
 import type { LoopState } from "../loop/state.ts";
 import type { Plan } from "../plan/plan.ts";
 import { composePrompt, readParts, type Section } from "../plan/prompt.ts";
+import { shownAs } from "../plan/values.ts";
 
 const MESSAGES_TITLE = "Messages from the person running this loop";
 const PINNED_TITLE = "Standing instructions from the person running this loop";
@@ -17,6 +18,7 @@ export function promptFor(plan: Plan, { iteration, task, open, messages, feedbac
       .join("\n\n");
   const sections: Section[] = [
     { title: "Your task", body: task && !template.includes("{{task}}") ? task.text : "" },
+    { title: "Notes", body: notesAdvice(plan, template) },
     { title: "What went wrong last time", body: feedback ?? "" },
     { title: PINNED_TITLE, body: texts(({ when }) => when === "pinned") },
     { title: MESSAGES_TITLE, body: texts(({ when }) => when !== "pinned") },
@@ -27,4 +29,10 @@ export function promptFor(plan: Plan, { iteration, task, open, messages, feedbac
     values,
     sections.filter(({ body }) => body !== ""),
   );
+}
+
+/** A prompt that names the notes file has its own ideas about it. */
+function notesAdvice({ progress, workdir }: Plan, template: Buffer): string {
+  if (!progress || template.includes(shownAs(progress, workdir))) return "";
+  return `Earlier iterations left their notes in ${shownAs(progress, workdir)}. Read them first. Before you finish, append what you have learned that would help the next one.`;
 }

@@ -17,6 +17,10 @@ export interface StepContext {
   screen: Screen;
   warden: Warden;
   seat: Seat;
+  /** Whether a person can answer, so that the loop may wait for one. */
+  attended: boolean;
+  /** Makes a waiting loop ask its source again at once. */
+  wake(): void;
   /** Work that may outlast its attempt, and that the runner waits for before it exits. */
   inBackground(work: Promise<void>): void;
 }

@@ -8,12 +8,17 @@ export type LooseStep = Omit<Step, "after">;
 
 type Judge = (end: CommandEnd) => StepResult | Promise<StepResult>;
 
-const byExitCode: Judge = ({ exitCode }) =>
+export const byExitCode: Judge = ({ exitCode }) =>
   exitCode === 0 ? { kind: "ok" } : { kind: "failed", reason: `exit code ${exitCode}` };
 
-const agentRan: Step["when"] = ({ results }) => MAIN_STEP in results;
+const agentRan: Step["when"] = ({ results, claimed }) => claimed || MAIN_STEP in results;
 
-function commandStep(context: StepContext, name: string, command: string, judge: Judge): Omit<LooseStep, "when"> {
+export function commandStep(
+  context: StepContext,
+  name: string,
+  command: string,
+  judge: Judge,
+): Omit<LooseStep, "when"> {
   return {
     name,
     kind: "command",
@@ -42,10 +47,10 @@ export const afterHook = (context: StepContext, command: string): LooseStep => (
 export const verifyStep = (context: StepContext, command: string): LooseStep => ({
   ...commandStep(context, "verify", command, async ({ exitCode, output }) => {
     if (exitCode === 0) return { kind: "ok" };
-    const feedback = `The work was claimed to be done, but \`${command}\` failed with exit code ${exitCode}. Its output ends:\n\n${await output()}`;
+    const feedback = `The work does not count as done, because \`${command}\` failed with exit code ${exitCode}. Its output ends:\n\n${await output()}`;
     return { kind: "ok", finding: { kind: "refuted", reason: `--verify failed with exit code ${exitCode}`, feedback } };
   }),
-  when: ({ claimed, failed }) => claimed && !failed,
+  when: ({ claimed, failed, rejected }) => claimed && !failed && !rejected,
 });
 
 /** The shell's codes for a command that it could not run, which is not the same as "not yet". */

@@ -1,5 +1,6 @@
 import type { Environment } from "../loop/agent.ts";
 import type { Attempt } from "../loop/step.ts";
+import { ownProgram } from "../process/programs.ts";
 import { attemptPath } from "../store/paths.ts";
 import type { StepContext } from "./context.ts";
 
@@ -19,6 +20,7 @@ export function environmentFor({ env, plan, loop, journal }: StepContext, { id, 
     ...env,
     ...Object.fromEntries(vars),
     PWD: plan.workdir,
+    ONLOOP_BIN: ownProgram("onloop")[1],
     ONLOOP_RUN: loop.run.id,
     ONLOOP_LOOP: loop.name,
     ONLOOP_ITERATION: String(id.iteration),

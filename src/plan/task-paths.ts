@@ -1,0 +1,46 @@
+import { dirname, join } from "node:path";
+import { existingFile, type Kind, outputFile, refuse, textOf, typeOfPath } from "./values.ts";
+
+const AUTO = "auto";
+const USUAL_LISTS = [
+  "prd.json",
+  "scripts/ralph/prd.json",
+  "ralph/prd.json",
+  ".ralph/prd.json",
+  "tasks/prd.json",
+  "plans/prd.json",
+  ".agents/tasks/prd.json",
+  ".taskmaster/tasks/tasks.json",
+];
+const USUAL_NOTES = ["progress.txt", "progress.md"];
+
+const firstFile = (paths: readonly string[]): string | undefined => paths.find((path) => typeOfPath(path) === "file");
+
+export const taskFile: Kind<string> = {
+  placeholder: "FILE",
+  parse(raw, origin): string {
+    if (origin.fill(textOf(raw)) !== AUTO) return existingFile.parse(raw, origin);
+    return (
+      firstFile(USUAL_LISTS.map((path) => join(origin.baseDir, path))) ??
+      refuse(AUTO, `found none of ${USUAL_LISTS.join(", ")}. Name the file, or have one written: onloop up plan`)
+    );
+  },
+};
+
+/** `auto` is left for `notesPathOf`, since it depends on the task file. */
+export const notesFile: Kind<string> = {
+  placeholder: "FILE",
+  parse: (raw, origin) => (origin.fill(textOf(raw)) === AUTO ? AUTO : outputFile.parse(raw, origin)),
+};
+
+export function notesPathOf(
+  progress: string | undefined,
+  tasks: string | undefined,
+  workdir: string,
+): string | undefined {
+  if (progress !== AUTO) return progress;
+  const usual = [tasks ? dirname(tasks) : workdir, workdir].flatMap((dir) =>
+    USUAL_NOTES.map((name) => join(dir, name)),
+  );
+  return firstFile(usual) ?? usual[0];
+}

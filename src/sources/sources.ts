@@ -1,0 +1,23 @@
+import { InputError } from "../loop/input-error.ts";
+import type { Task } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import { promptKind } from "./prompt.ts";
+import { tasksKind } from "./tasks/kind.ts";
+import type { SourceKind } from "./workflow.ts";
+
+const KINDS: readonly SourceKind[] = [tasksKind];
+
+export const sourceOf = (plan: Plan): SourceKind => KINDS.find((kind) => kind.optionIn(plan)) ?? promptKind;
+
+/** What the loop is for, in words. With "", running out of iterations is not falling short. */
+export const goalOf = (plan: Plan): string =>
+  [sourceOf(plan).goal(plan), plan.stopWhen && `${plan.stopWhen} exits 0`].filter(Boolean).join(", or ");
+
+/** Throws an `InputError` if the plan's source or worktree cannot start. Gives the first task, where that is known. */
+export async function checkSource(plan: Plan): Promise<Task | null> {
+  const [one, other] = KINDS.flatMap((kind) => kind.optionIn(plan) ?? []);
+  if (other) throw new InputError(`${one} and ${other} are two sources of work, and a loop has one. Make two loops.`);
+  const task = await sourceOf(plan).check(plan);
+  if (plan.worktree) await (await import("./worktree-place.ts")).checkWorktree(plan);
+  return task;
+}

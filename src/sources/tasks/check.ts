@@ -1,0 +1,27 @@
+import { InputError } from "../../loop/input-error.ts";
+import type { Task } from "../../loop/step.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { shownAs } from "../../plan/values.ts";
+import { Git } from "../../workspace/git.ts";
+import { UNTRIED } from "../tries.ts";
+import { briefOf } from "./brief.ts";
+import { dialectOf, loadTaskText, readTasks } from "./file/task-file.ts";
+
+export async function checkTasks(plan: Plan): Promise<Task | null> {
+  const { tasks = "", workers = 1, worktree, progress, workdir } = plan;
+  if (workers > 1 && !worktree)
+    throw new InputError(
+      "Workers on a task file each need a worktree, or one's marks would pass for another's. Leave worktree on.",
+    );
+  if (progress === tasks)
+    throw new InputError("--tasks and --progress name the same file. Give the notes a file of their own.");
+  const name = shownAs(tasks, workdir);
+  const text = loadTaskText(tasks, name);
+  const list = readTasks(text, dialectOf(text, name));
+  const { branchName, ready } = list;
+  if (branchName && (await new Git(workdir).ask(["check-ref-format", "--branch", branchName])) !== branchName)
+    throw new InputError(
+      `${name}: the branchName ${JSON.stringify(branchName)} is no name that git allows. Change it.`,
+    );
+  return ready[0] ? briefOf(plan, list, ready[0], UNTRIED) : null;
+}

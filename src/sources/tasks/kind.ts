@@ -1,0 +1,10 @@
+import { basename } from "node:path";
+import type { SourceKind } from "../workflow.ts";
+
+export const tasksKind: SourceKind = {
+  optionIn: ({ tasks }) => tasks && "--tasks",
+  goal: ({ tasks = "" }) => `every task in ${basename(tasks)} is done`,
+  check: async (plan) => (await import("./check.ts")).checkTasks(plan),
+  open: async (context) => (await import("./workflow.ts")).openTasks(context),
+  retry: async (...args) => (await import("./reopen.ts")).reopenFor(...args),
+};

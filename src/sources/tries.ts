@@ -1,0 +1,78 @@
+import { existsSync, readFileSync } from "node:fs";
+import type { Verdict } from "../loop/events.ts";
+import { excerpt } from "../loop/format.ts";
+import type { Settlement } from "../loop/ports.ts";
+import type { Results } from "../loop/step.ts";
+import type { StepContext } from "../steps/context.ts";
+import { MAIN_STEP } from "../steps/variables.ts";
+import { attemptPath } from "../store/paths.ts";
+
+const MAX_REPORTS = 5;
+const LAST_WORDS_LENGTH = 1500;
+
+/** The tries that one task has had in vain. */
+export interface Tries {
+  count: number;
+  /** No try ran to its end. */
+  onlyCrashed: boolean;
+  /** What came of the latest ones, for the next. */
+  reports: string[];
+  /** The last iteration that was counted, so that a crash cannot have it counted twice. */
+  last: string;
+}
+
+export const UNTRIED: Tries = { count: 0, onlyCrashed: true, reports: [], last: "" };
+
+/** An iteration that was skipped, or that failed before any agent ran, is not the task's fault. */
+export const isTry = ({ kind }: Verdict, results: Results): boolean =>
+  kind !== "skipped" && (kind !== "failed" || MAIN_STEP in results);
+
+/** The end of what the open iteration's agent said last. */
+export function lastWords({ loop, journal }: StepContext): string {
+  const { iteration, open } = journal.state;
+  const id = { iteration, step: MAIN_STEP, attempt: open?.attempts[MAIN_STEP] ?? 1 };
+  const path = attemptPath(loop.dir, id, "message.txt");
+  const words = existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+  return words.length > LAST_WORDS_LENGTH ? `…${words.slice(-LAST_WORDS_LENGTH).toWellFormed()}` : words;
+}
+
+export const iterationId = ({ loop, journal }: StepContext): string => `${loop.name} ${journal.state.iteration}`;
+
+/** Counts the open iteration as one more try. */
+export function charge(context: StepContext, tries: Tries, verdict: Verdict): Tries {
+  const last = iterationId(context);
+  if (tries.last === last) return tries;
+  const count = tries.count + 1;
+  const words = lastWords(context);
+  const report = [
+    `Try ${count}: ${verdict.kind === "refuted" ? verdict.feedback : `${verdict.reason}.`}`,
+    ...(words ? [`Its agent's last words:\n\n${words.replace(/^/gm, "> ")}`] : []),
+  ].join("\n\n");
+  const reports = [...tries.reports, report].slice(-MAX_REPORTS);
+  return { count, onlyCrashed: tries.onlyCrashed && verdict.kind === "failed", reports, last };
+}
+
+/** A task's text, with what a later try should know. */
+export function withHistory(text: string, { count, reports }: Tries, most: number): string {
+  if (reports.length === 0) return text;
+  const advice = `This is try ${count + 1} of ${most}. Do not repeat what has failed: try something else.`;
+  return [text, "### What went wrong before", advice, ...reports].join("\n\n");
+}
+
+/** One line on why a task is given up. */
+export function reasonToGiveUp(context: StepContext, verdict: Verdict): string {
+  const words = verdict.kind === "refuted" ? "" : lastWords(context).replace(/\s+/g, " ");
+  const ending = words.length > 200 ? `…${words.slice(-200).toWellFormed()}` : words;
+  return `${excerpt(verdict.reason, 200)}${ending ? `; its last words: ${ending}` : ""}`;
+}
+
+/** Only tasks in a row that did nothing but crash end a loop, so that one bad task cannot. */
+export function failureOf(verdict: Verdict, tries: Tries, isGivenUp: boolean): Pick<Settlement, "failure"> {
+  if (verdict.kind !== "failed") return {};
+  return { failure: isGivenUp && tries.onlyCrashed ? "counts" : "pending" };
+}
+
+export function announceSetAside({ journal }: StepContext, text: string): void {
+  journal.record({ type: "note", level: "warning", text });
+  journal.record({ type: "alert", about: "set-aside", text });
+}

@@ -1,0 +1,55 @@
+import type { Source, Workspace } from "../loop/ports.ts";
+import type { Step, Task } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { StepContext } from "../steps/context.ts";
+import type { LooseStep } from "../steps/hooks.ts";
+import type { Keeper, Landing } from "../steps/landing.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import type { Worktree } from "../workspace/worktree.ts";
+
+/** Where a loop works: in the person's checkout, or in a worktree of its own. */
+export interface Place {
+  /** For its steps. In a worktree, the plan's paths lead there. */
+  context: StepContext;
+  workspace: Workspace;
+  /** The first steps of each iteration. */
+  setUp: LooseStep[];
+  worktree: Worktree | null;
+  landing: Landing | null;
+}
+
+export interface PlaceSettings {
+  /** For a source that keeps the task file and the notes up to date itself. */
+  keeper?: Keeper;
+  /** The branch that a worktree's work is for. Without it, the one that is checked out when the group starts. */
+  branch?: string | null;
+}
+
+/** A source, with the place where its work is done and the steps that it adds to each iteration. */
+export interface Workflow {
+  source: Source;
+  place: Place;
+  /** After the before-hooks. */
+  beforeAgent?: LooseStep[];
+  /** The agent is passed over unless this holds. */
+  needsAgent?(): boolean;
+  /** After the after-hooks: steps that find out whether the task is claimed to be done. */
+  afterAgent?: LooseStep[];
+  /** Whether a worktree's work is ready to be verified and to land. Without it, once it is claimed. */
+  isReady?: Step["when"];
+  /** After `--verify` and the landing. */
+  afterChecks?: LooseStep[];
+}
+
+/** What every command may know of a kind of source. Its machinery is loaded only by a loop that has it. */
+export interface SourceKind {
+  /** The option by which this plan asks for it, if it does. */
+  optionIn(plan: Plan): string | undefined;
+  /** When it runs out, in words, or "" if it never does. */
+  goal(plan: Plan): string;
+  /** Throws an `InputError` for what would keep it from starting, and gives its first task if that is known. It changes nothing. */
+  check(plan: Plan): Promise<Task | null>;
+  open(context: StepContext): Promise<Workflow>;
+  /** Reopens a task that was set aside. False if the loop has no task of this id. */
+  retry?(loop: StoredLoop, plan: Plan, id: string): Promise<boolean>;
+}

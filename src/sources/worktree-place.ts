@@ -1,0 +1,101 @@
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../loop/input-error.ts";
+import type { Workspace } from "../loop/ports.ts";
+import type { StepResult } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { StepContext } from "../steps/context.ts";
+import { byExitCode, commandStep, type LooseStep } from "../steps/hooks.ts";
+import { Landing } from "../steps/landing.ts";
+import { runnerLockPath } from "../store/liveness.ts";
+import { tryLock } from "../store/lock.ts";
+import { listLoops, projectOf } from "../store/runs.ts";
+import { Git } from "../workspace/git.ts";
+import { Integration } from "../workspace/integration.ts";
+import { pathIn, Worktree, type WorktreeSettings, worktreeDir } from "../workspace/worktree.ts";
+import type { Place, PlaceSettings } from "./workflow.ts";
+
+export async function checkWorktree({ workdir }: Plan): Promise<void> {
+  const root = projectOf(workdir);
+  const fix = "or work in place, with one worker and no --worktree";
+  if (!existsSync(join(root, ".git")))
+    throw new InputError(
+      `Worktrees need a git repository, and ${workdir} is in none. Run git init and commit, ${fix}.`,
+    );
+  if (!(await new Git(root).commitOf("HEAD")))
+    throw new InputError(`Worktrees start from a commit, and ${root} has none. Make one, ${fix}.`);
+}
+
+export async function openWorktreePlace(outer: StepContext, { keeper, branch }: PlaceSettings): Promise<Place> {
+  const { plan, loop, journal } = outer;
+  const integration = await Integration.open(loop, plan.workdir, branch);
+  const kept = keeper ? [plan.tasks, plan.progress] : [];
+  const settings: WorktreeSettings = {
+    loop,
+    journal,
+    workdir: plan.workdir,
+    copy: plan.worktreeCopy,
+    shared: kept.flatMap((path) => (path && pathIn(integration.git.dir, path)) || []),
+    base: async () => (await integration.tip()).commit,
+  };
+  const worktree = await Worktree.open(settings);
+  const context = { ...outer, plan: movedPlan(plan, worktree, keeper !== undefined) };
+  const landing = new Landing(context, worktree, integration, keeper);
+  const workspace: Workspace = {
+    async prepare(): ReturnType<Workspace["prepare"]> {
+      const preparation = await worktree.prepare();
+      const { progress } = context.plan;
+      if (progress && !keeper) mkdirSync(dirname(progress), { recursive: true });
+      if (progress && !keeper) appendFileSync(progress, "");
+      return preparation;
+    },
+    rest: async () => landing.rest(),
+    async release(): Promise<void> {
+      landing.close();
+      await worktree.release();
+      if (keeper?.isOver()) await clearAfterTheDead(settings);
+      if (!(await integration.tidy())) return;
+      const text = `its work waits on the branch ${integration.branch}; onloop land ${loop.group} merges it`;
+      journal.record({ type: "note", level: "warning", text });
+    },
+  };
+  const setUp = plan.worktreeSetup ? [setUpStep(context, worktree, plan.worktreeSetup)] : [];
+  return { context, workspace, setUp, worktree, landing };
+}
+
+/** The plan as the worktree sees it. Prompts stay in the checkout, where the person edits them, unless one is the task file. */
+function movedPlan(plan: Plan, worktree: Worktree, isKept: boolean): Plan {
+  const move = (path: string): string => worktree.counterpartOf(path) ?? (isKept ? worktree.copyOf(path) : path);
+  return {
+    ...plan,
+    workdir: worktree.workdir,
+    tasks: plan.tasks && move(plan.tasks),
+    progress: plan.progress && move(plan.progress),
+    prompt: plan.prompt.map((part) =>
+      part.kind === "file" && part.path === plan.tasks ? { ...part, path: move(part.path) } : part,
+    ),
+  };
+}
+
+const setUpStep = (context: StepContext, worktree: Worktree, command: string): LooseStep => ({
+  ...commandStep(context, "worktree-setup", command, async (end): Promise<StepResult> => {
+    await worktree.noteByProducts();
+    worktree.remember({ isSetUp: end.exitCode === 0 });
+    return byExitCode(end);
+  }),
+  when: () => !worktree.memory.isSetUp,
+});
+
+/** Once the group's work is over, a worker that died has no more use for its worktree. */
+async function clearAfterTheDead(settings: WorktreeSettings): Promise<void> {
+  const { name, group, run } = settings.loop;
+  for (const loop of listLoops(run)) {
+    if (loop.group !== group || loop.name === name || !existsSync(worktreeDir(loop))) continue;
+    const lock = await tryLock(runnerLockPath(loop.dir));
+    try {
+      if (lock) await (await Worktree.open({ ...settings, loop })).dismantle();
+    } finally {
+      lock?.release();
+    }
+  }
+}

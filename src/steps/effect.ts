@@ -1,0 +1,26 @@
+import { InputError } from "../loop/input-error.ts";
+import type { Attempt, StepResult } from "../loop/step.ts";
+import { GitError } from "../workspace/git.ts";
+import type { LooseStep } from "./hooks.ts";
+
+/**
+ * onloop's own work. After a crash it runs again, so `act` must look before it acts. With `runs` empty it is
+ * bookkeeping, which the pane does not announce.
+ */
+export const effectStep = (
+  name: string,
+  runs: string,
+  act: (attempt: Attempt) => Promise<StepResult | undefined>,
+): Omit<LooseStep, "when"> => ({
+  name,
+  kind: "effect",
+  runs,
+  async run(attempt): Promise<StepResult> {
+    try {
+      return (await act(attempt)) ?? { kind: "ok" };
+    } catch (error) {
+      if (error instanceof GitError || error instanceof InputError) return { kind: "failed", reason: error.message };
+      throw error;
+    }
+  },
+});

@@ -1,0 +1,36 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateDir, shortHash } from "./paths.ts";
+import { replaceFile } from "./replace-file.ts";
+
+/** Stands for a text in a ledger, which so stays small however large the text. */
+export type TextId = string;
+
+/** Texts in a folder, by their content. */
+export class Texts {
+  readonly #dir: string;
+
+  constructor(dir: string) {
+    this.#dir = makePrivateDir(dir);
+  }
+
+  pathOf(id: TextId): string {
+    return join(this.#dir, id);
+  }
+
+  put(text: string): TextId {
+    const id = shortHash(text);
+    if (!existsSync(this.pathOf(id))) replaceFile(this.pathOf(id), text);
+    return id;
+  }
+
+  get(id: TextId): string {
+    return readFileSync(this.pathOf(id), "utf8");
+  }
+
+  /** Removes every text that this value does not mention. */
+  keepOnly(value: unknown): void {
+    const json = JSON.stringify(value);
+    for (const id of readdirSync(this.#dir)) if (!json.includes(id)) rmSync(this.pathOf(id));
+  }
+}
