@@ -30,7 +30,8 @@ function findNamespace() {
 }
 
 if (!Object.entries(readJson(clis, "package.json").dependencies).every(isInstalled)) {
-  run(["npm", "ci", "--no-audit", "--no-fund"], clis);
+  // This follows the lock too. `npm ci` would refuse it, since it names OpenCode's programs for Linux only.
+  run(["npm", "install", "--no-save", "--no-audit", "--no-fund"], clis);
 }
 run([process.execPath, "scripts/build.mjs"]);
 const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config", "test/real-agents/vitest.config.ts"];
