@@ -32,4 +32,13 @@ await build({
   banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   logLevel: "warning",
 });
+await build({
+  absWorkingDir: root,
+  entryPoints: { "report-page": "src/audit/report/page/main.ts" },
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  logLevel: "warning",
+});
 chmodSync(join(root, "dist/onloop.js"), 0o755);

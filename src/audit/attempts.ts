@@ -20,3 +20,6 @@ export function listAttempts(loopDir: string): PastAttempt[] {
 
 export const isSameAttempt = (a: AttemptId, b: AttemptId): boolean =>
   a.iteration === b.iteration && a.step === b.step && a.attempt === b.attempt;
+
+export const nameOf = ({ iteration, step, attempt }: AttemptId): string =>
+  [`iteration ${iteration}`, step, ...(attempt > 1 ? [`attempt ${attempt}`] : [])].join(" · ");

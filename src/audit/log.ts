@@ -1,8 +1,10 @@
 import { formatTime } from "../loop/format.ts";
 import type { AttemptId } from "../loop/step.ts";
 import { attemptPath } from "../store/paths.ts";
+import { withoutControls } from "../terminal/escapes.ts";
+import { nameOf } from "./attempts.ts";
 import type { Follower } from "./follower.ts";
-import { type Filter, isRecorded, Selection } from "./selection.ts";
+import { type Chosen, type Filter, isRecorded, Selection } from "./selection.ts";
 import { type Passage, Transcript, tell } from "./transcript.ts";
 
 export interface LogOptions extends Filter {
@@ -12,9 +14,12 @@ export interface LogOptions extends Filter {
 }
 
 /** A loop's log as plain text, oldest first, in pieces that carry their own line ends. */
-export async function* readLog(loopDir: string, options: LogOptions = {}): AsyncGenerator<string> {
+export const readLog = (loopDir: string, options: LogOptions = {}): AsyncGenerator<string> =>
+  plainText(readPassages(loopDir, options));
+
+export async function* plainText(passages: AsyncIterable<Passage>): AsyncGenerator<string> {
   let isFirst = true;
-  for await (const { tone, text } of readPassages(loopDir, options)) {
+  for await (const { tone, text } of passages) {
     if (tone === "heading") yield `${isFirst ? "" : "\n"}── ${text.trimEnd()} ──\n`;
     else yield text;
     isFirst = false;
@@ -30,20 +35,10 @@ export async function* readPassages(loopDir: string, options: LogOptions = {}): 
       // Asked before reading, so that the runner's last words are read.
       const wasLive = follower?.live;
       const entries = selection.take();
-      for (const { entry, asides } of entries) {
+      const growing = (id: AttemptId): Follower | null => (follower?.live && selection.isRunning(id) ? follower : null);
+      for await (const passage of passagesOf(loopDir, entries, growing)) {
         if (signal?.aborted) return;
-        yield* tell([entry]);
-        if (!isRecorded(entry)) continue;
-        const startMs = Date.parse(entry.at);
-        yield { tone: "heading", text: `${headingOf(entry, startMs)}\n` };
-        const growing = (): Follower | null => (follower?.live && selection.isRunning(entry) ? follower : null);
-        for await (const passage of new Transcript(startMs, asides).read(
-          attemptPath(loopDir, entry, "cast"),
-          growing,
-        )) {
-          if (signal?.aborted) return;
-          if (passage.text !== "") yield passage;
-        }
+        yield passage;
       }
       if (!wasLive || selection.isExhausted) return;
       if (entries.length === 0) await follower?.change();
@@ -53,7 +48,23 @@ export async function* readPassages(loopDir: string, options: LogOptions = {}): 
   }
 }
 
-const headingOf = ({ iteration, step, attempt }: AttemptId, atMs: number): string =>
-  [`iteration ${iteration}`, step, ...(attempt > 1 ? [`attempt ${attempt}`] : []), formatTime(atMs, Date.now())].join(
-    " · ",
-  );
+/** `growing` gives a follower for an attempt that may record more. */
+export async function* passagesOf(
+  loopDir: string,
+  entries: readonly Chosen[],
+  growing: (id: AttemptId) => Follower | null = () => null,
+): AsyncGenerator<Passage> {
+  for (const { entry, asides } of entries) {
+    yield* tell([entry]);
+    if (entry.type === "iteration-started" && entry.task) {
+      yield { tone: "plain", text: `task ${withoutControls(`${entry.task.id} ${entry.task.title}`)}\n` };
+    }
+    if (!isRecorded(entry)) continue;
+    const startMs = Date.parse(entry.at);
+    yield { tone: "heading", text: `${nameOf(entry)} · ${formatTime(startMs, Date.now())}\n` };
+    const transcript = new Transcript(startMs, asides);
+    for await (const passage of transcript.read(attemptPath(loopDir, entry, "cast"), () => growing(entry))) {
+      if (passage.text !== "") yield passage;
+    }
+  }
+}

@@ -1,13 +1,15 @@
 /** From the first character of a secret up to the one after its last. */
 export type Span = readonly [number, number];
 
+export const MASKED = "[masked]";
+
 const SECRET_NAME =
   /SECRET|TOKEN|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|WEBHOOK|(^|_)(KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN)(_|$)|._PWD$/i;
 /** These say where a secret is, or how many tokens a model may use. */
 const HARMLESS_NAME = /_(FILE|PATH|DIR|SOCK)$|(MAX|LIMIT)\w*_TOKENS$/i;
 const HARMLESS_VALUE = /^(enabled|disabled|default|required|optional)$/i;
 /** A shorter value would be found in ordinary words and numbers. */
-const MIN_SECRET_LENGTH = 6;
+export const MIN_SECRET_LENGTH = 6;
 
 const URL_PASSWORD = /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,200})@/dg;
 
@@ -64,5 +66,5 @@ export function replaceSpans(text: string, spans: readonly Span[], cover: (secre
 /** For text that leaves the machine: hides known token formats, and the secrets of an environment that is at hand. */
 export function mask(text: string, env: NodeJS.ProcessEnv = process.env): string {
   const spans = [...findFormats(text), ...secretsIn(env).flatMap((value) => findValue(text, value))];
-  return replaceSpans(text, spans, () => "[masked]");
+  return replaceSpans(text, spans, () => MASKED);
 }

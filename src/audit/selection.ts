@@ -7,6 +7,7 @@ export type Filter = { [Key in keyof AttemptId]?: AttemptId[Key] | undefined };
 
 export interface Chosen {
   entry: Entry;
+  iteration: number;
   /** For the start of a recorded attempt, what has been said while it ran. It grows until the attempt ends. */
   asides: Entry[];
 }
@@ -67,11 +68,11 @@ export class Selection {
   }
 
   #choose(entry: Entry): void {
-    const asides: Entry[] = [];
+    const chosen = { iteration: this.#iteration, asides: [] };
     const host = isAside(entry) && this.#running.find((running) => isRecorded(running.entry));
     if (host) host.asides.push(entry);
-    else this.#entries.push({ entry, asides });
-    if (entry.type === "attempt-started") this.#running.push({ entry, asides });
+    else this.#entries.push({ ...chosen, entry });
+    if (entry.type === "attempt-started") this.#running.push({ ...chosen, entry });
   }
 
   #wants(entry: Entry): boolean {
@@ -87,4 +88,15 @@ export class Selection {
       this.#running = this.#running.filter((running) => !isSameAttempt(running.entry, entry));
     else if (["runner-started", "iteration-started", "loop-ended"].includes(entry.type)) this.#running = [];
   }
+}
+
+/** A whole journal in one reading, for whoever goes through many iterations. */
+export function selectEach(loopDir: string): Map<number, Chosen[]> {
+  const iterations = new Map<number, Chosen[]>();
+  for (const chosen of new Selection(loopDir, {}).take()) {
+    const own = iterations.get(chosen.iteration) ?? [];
+    iterations.set(chosen.iteration, own);
+    own.push(chosen);
+  }
+  return iterations;
 }

@@ -15,7 +15,7 @@ export function runsInScope(id: string | undefined): Run[] {
     `There is no run ${id}.${didYouMean(
       id,
       runs.map(({ id }) => id),
-    )} See onloop status --all.`,
+    )} See onloop runs --all.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
 import type { Agent } from "../loop/agent.ts";
 import { Controls } from "../loop/controls.ts";
@@ -52,6 +53,7 @@ export class Runner {
     this.#agent = agentOf(plan);
     this.#reserve = keepReserve(loop.dir);
     const journal = new JournalWriter(loop.dir);
+    noteSecrets(loop.dir, { ...process.env, ...env, ...plan.vars });
     if (plan.log) copyJournal(journal, plan.log, screen);
     journal.record({ type: "runner-started", pid: process.pid, pane, maxIterations: plan.iterations ?? null });
     journal.listen((entry) => tell(screen, entry, journal.state));

@@ -1,0 +1,31 @@
+import { existsSync, readFileSync } from "node:fs";
+import { type Changes, changesPath, readChanges } from "../store/changes.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { planPath, readJson } from "../store/runs.ts";
+
+export interface Diff {
+  changes: Changes;
+  patch: Buffer;
+  /** The iteration has no verdict, so this is from its start to its folder as that stands now. */
+  soFar: boolean;
+}
+
+/** Null if the iteration changed nothing, or worked outside a repository. */
+export function recordedDiff(loopDir: string, iteration: number): Diff | null {
+  const changes = readChanges(loopDir, iteration);
+  return changes && { changes, patch: readFileSync(changesPath(loopDir, iteration, "changes.diff")), soFar: false };
+}
+
+/** Like `recordedDiff`, but it also looks at the work of an iteration that is running, or whose runner died. */
+export async function readDiff({ loop, state, live }: Sighting, iteration: number): Promise<Diff | null> {
+  const recorded = recordedDiff(loop.dir, iteration);
+  const isOpen = state.open && state.iteration === iteration && state.phase.kind !== "ended";
+  if (!isOpen || (recorded && !live) || !existsSync(changesPath(loop.dir, iteration, "before.json"))) return recorded;
+  const { changesSoFar } = await import("../workspace/changes.ts");
+  const { log } = readJson<{ log?: string }>(planPath(loop.dir));
+  const now = await changesSoFar(loop.dir, state, log ? [log] : []);
+  if (!now) return recorded;
+  const { files, commits, omitted } = now.changes;
+  const isEmpty = files.length + commits.length + omitted.length === 0;
+  return isEmpty ? null : { changes: now.changes, patch: Buffer.from(now.patch), soFar: true };
+}

@@ -1,0 +1,68 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text as readAll } from "node:stream/consumers";
+import { InputError } from "../loop/input-error.ts";
+import type { Text } from "./texts.ts";
+
+/** A line that grep printed. With `-c` it is a count, and has no number. */
+export interface Hit {
+  /** Null for the mark between two groups of context. */
+  source: Text | null;
+  line: number | null;
+  isContext: boolean;
+  text: string;
+}
+
+export class GrepError extends Error {}
+
+/** Well within any system's limit on a command line. */
+const FILES_PER_CALL = 500;
+/** Agents print lines of any length, and no more of one is passed on. */
+export const MAX_LINE_LENGTH = 1 << 20;
+/** Only the matches are coloured, as on macOS. */
+const COLOURS = "mt=01;31:fn=:ln=:se=:ne";
+
+/** Runs the system's grep over these texts. Even with none, it has grep check the pattern. */
+export async function* grep(args: readonly string[], texts: readonly Text[]): AsyncGenerator<Hit[]> {
+  for (let start = 0; start === 0 || start < texts.length; start += FILES_PER_CALL) {
+    const sources = new Map(texts.slice(start, start + FILES_PER_CALL).map((text) => [text.path, text]));
+    // Not execa, whose loading takes longer than most searches.
+    const child = spawn("grep", ["-aHn", "--null", ...args, "--", ...sources.keys()], {
+      stdio: ["ignore", "pipe", "pipe"],
+      env: { ...process.env, GREP_COLORS: COLOURS },
+    });
+    await once(child, "spawn").catch(() => {
+      throw new InputError("The program grep was not found. Install it, or put it on the PATH.");
+    });
+    const ended = Promise.all([once(child, "close"), readAll(child.stderr)]);
+    try {
+      for await (const lines of linesOf(child.stdout.setEncoding("utf8")))
+        yield lines.map((line) => hitOf(line, sources));
+      const [[code], complaint] = await ended;
+      if (code !== 0 && code !== 1) throw new GrepError(complaint.trim() || "grep was killed");
+    } finally {
+      child.kill();
+    }
+  }
+}
+
+async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string[]> {
+  let partial = "";
+  for await (const chunk of chunks) {
+    const lines = chunk.split("\n");
+    lines[0] = partial.length < MAX_LINE_LENGTH ? partial + lines[0] : partial;
+    partial = lines.pop() ?? "";
+    yield lines;
+  }
+}
+
+function hitOf(printed: string, sources: ReadonlyMap<string, Text>): Hit {
+  const [head = "", path = "", line, mark] = /^([^\0]*)\0(?:(\d+)([:-]))?/.exec(printed) ?? [];
+  const rest = printed.slice(head.length);
+  return {
+    source: sources.get(path) ?? null,
+    line: line ? Number(line) : null,
+    isContext: mark === "-",
+    text: printed.length < MAX_LINE_LENGTH ? rest : `${rest} [the rest of this line is left out]`,
+  };
+}

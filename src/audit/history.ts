@@ -1,0 +1,150 @@
+import type { Usage } from "../loop/agent.ts";
+import type { ChangeCounts, Entry, Message, Verdict, Wait } from "../loop/events.ts";
+import { reduce } from "../loop/reduce.ts";
+import { initialState, type Phase } from "../loop/state.ts";
+import type { AttemptId, StepKind, StepResult, Task } from "../loop/step.ts";
+import { readEntries } from "../store/journal-reader.ts";
+import { isSameAttempt } from "./attempts.ts";
+
+export interface Period {
+  startMs: number;
+  endMs: number;
+}
+
+export interface AttemptHistory extends AttemptId, Period, Usage {
+  kind: StepKind;
+  runs: string;
+  /** Null while it runs, or if its runner died. */
+  result: StepResult | null;
+}
+
+export interface IterationHistory extends Period, Usage {
+  number: number;
+  task: Pick<Task, "key" | "id" | "title"> | null;
+  verdict: Pick<Verdict, "kind" | "reason"> | null;
+  changes: (ChangeCounts & { subjects: string[] }) | null;
+  attempts: AttemptHistory[];
+  /** What was journalled from its start until the next one's, but for the running totals of usage. */
+  entries: Entry[];
+}
+
+export interface PastWait extends Period {
+  cause: Wait["cause"] | "paused";
+  reason: string;
+}
+
+export interface PastMessage extends Message {
+  atMs: number;
+  iteration: number;
+  /** When an agent first had it. */
+  heardMs: number | null;
+}
+
+/** All that happened to a loop. Unlike its state, it grows with the journal. */
+export interface History {
+  iterations: IterationHistory[];
+  waits: PastWait[];
+  messages: PastMessage[];
+}
+
+/** What is still going on in a live loop lasts until now; in any other, until its last entry. */
+export function readHistory(loopDir: string, live: boolean): History {
+  const historian = new Historian();
+  readEntries(loopDir, 0, (entry) => historian.hear(entry));
+  if (live) historian.extendTo(Date.now());
+  return historian.history;
+}
+
+export const totalUsage = (parts: readonly Usage[]): Usage => ({
+  costUsd: parts.reduce<number | null>((sum, { costUsd }) => (costUsd === null ? sum : (sum ?? 0) + costUsd), null),
+  tokens: parts.reduce((sum, { tokens }) => sum + tokens, 0),
+  ...(parts.some(({ estimated }) => estimated) && { estimated: true }),
+});
+
+function waitOf(phase: Phase): Pick<PastWait, "cause" | "reason"> | null {
+  if (phase.kind === "waiting") return phase.wait;
+  if (phase.kind === "paused") return { cause: "paused", reason: "paused by a person" };
+  return phase.kind === "running" && phase.asking ? { cause: "person", reason: phase.asking } : null;
+}
+
+class Historian {
+  readonly history: History = { iterations: [], waits: [], messages: [] };
+  #state = initialState;
+  #running: AttemptHistory[] = [];
+  #wait: PastWait | undefined;
+  /** What was journalled before the first iteration, which then owns it. */
+  readonly #prelude: Entry[] = [];
+
+  hear(entry: Entry): void {
+    // The gap before a runner starts is downtime, which belongs to nothing.
+    if (entry.type === "runner-started") {
+      this.#running = [];
+      this.#wait = undefined;
+    }
+    const atMs = Date.parse(entry.at);
+    if (entry.type !== "runner-started") this.extendTo(atMs);
+    if (entry.type === "usage") this.#spend(entry);
+    else if (entry.type !== "heartbeat") {
+      this.#state = reduce(this.#state, entry);
+      this.#note(entry, atMs);
+      this.#noteWait(atMs);
+      (this.history.iterations.at(-1)?.entries ?? this.#prelude).push(entry);
+    }
+  }
+
+  extendTo(endMs: number): void {
+    const iteration = this.history.iterations.at(-1);
+    if (iteration && !iteration.verdict) iteration.endMs = endMs;
+    if (this.#wait) this.#wait.endMs = endMs;
+    for (const attempt of this.#running) attempt.endMs = endMs;
+  }
+
+  #note(entry: Entry, atMs: number): void {
+    const { iterations, messages } = this.history;
+    const current = iterations.at(-1);
+    const fresh = { startMs: atMs, endMs: atMs, costUsd: null, tokens: 0 };
+    if (entry.type === "iteration-started") {
+      const task = entry.task && { key: entry.task.key, id: entry.task.id, title: entry.task.title };
+      const entries = this.#prelude.splice(0);
+      iterations.push({ number: entry.iteration, task, ...fresh, verdict: null, changes: null, attempts: [], entries });
+    } else if (entry.type === "message") {
+      messages.push({ ...entry.message, atMs, iteration: this.#state.iteration, heardMs: null });
+    } else if (entry.type === "delivered") {
+      for (const message of messages) if (entry.ids.includes(message.id)) message.heardMs ??= atMs;
+    } else if (entry.type === "attempt-started") {
+      const { iteration, step, attempt, kind, runs } = entry;
+      const started = { iteration, step, attempt, kind, runs, ...fresh, result: null };
+      current?.attempts.push(started);
+      this.#running.push(started);
+      for (const message of messages) if (message.when === "pinned" && kind === "agent") message.heardMs ??= atMs;
+    } else if (entry.type === "attempt-ended") {
+      const ended = current?.attempts.findLast((attempt) => isSameAttempt(attempt, entry));
+      if (ended) ended.result = entry.result;
+      this.#running = this.#running.filter((attempt) => attempt !== ended);
+    } else if (entry.type === "changes" && current) {
+      const { commits, files, added, removed, subjects } = entry;
+      current.changes = { commits, files, added, removed, subjects };
+    } else if (entry.type === "iteration-ended" && current) {
+      current.verdict = { kind: entry.verdict.kind, reason: entry.verdict.reason };
+    }
+  }
+
+  /** Usage comes as an attempt's running total. */
+  #spend(entry: Entry & { type: "usage" }): void {
+    const current = this.history.iterations.at(-1);
+    const attempt = current?.attempts.findLast((attempt) => isSameAttempt(attempt, entry));
+    if (!current || !attempt) return;
+    const { costUsd, tokens, estimated } = entry.usage;
+    if (costUsd !== null) attempt.costUsd = Math.max(costUsd, attempt.costUsd ?? 0);
+    if (estimated) attempt.estimated = true;
+    attempt.tokens = Math.max(tokens, attempt.tokens);
+    Object.assign(current, totalUsage(current.attempts));
+  }
+
+  #noteWait(atMs: number): void {
+    const wait = waitOf(this.#state.phase);
+    if (wait?.cause === this.#wait?.cause && wait?.reason === this.#wait?.reason) return;
+    this.#wait = wait ? { cause: wait.cause, reason: wait.reason, startMs: atMs, endMs: atMs } : undefined;
+    if (this.#wait) this.history.waits.push(this.#wait);
+  }
+}

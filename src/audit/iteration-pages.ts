@@ -1,0 +1,82 @@
+// An iteration's verdict, prompt and diff as text, for `show`, `diff` and the sidebar.
+import { formatChanges, formatCount, formatTime } from "../loop/format.ts";
+import type { Changes } from "../store/changes.ts";
+import { withoutControls } from "../terminal/escapes.ts";
+import { attemptText } from "./attempt-text.ts";
+import { nameOf } from "./attempts.ts";
+import type { IterationHistory } from "./history.ts";
+import { momentsOf } from "./moments.ts";
+import type { Passage } from "./transcript.ts";
+import { costOf, lengthOf, resultOf, toneOf, verdictWord } from "./words.ts";
+
+const passage = (tone: Passage["tone"], text: string): Passage => ({ tone, text: `${withoutControls(text)}\n` });
+const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
+const section = (title: string, body: Passage[]): Passage[] =>
+  body.length > 0 ? [passage("heading", title), ...body] : [];
+
+export function verdictPage(loopDir: string, iteration: IterationHistory, live: boolean): Passage[] {
+  const { number, task, verdict, changes, attempts, entries, tokens } = iteration;
+  const word = verdictWord(iteration, live);
+  const time = (ms: number): string => formatTime(ms, Date.now());
+  const spent = joined(lengthOf(iteration), costOf(iteration), tokens && formatCount(tokens, "token"));
+  return [
+    passage("heading", joined(`iteration ${number}`, time(iteration.startMs))),
+    ...(task ? [passage("output", `task ${task.id} ${task.title}`)] : []),
+    passage(toneOf(word), verdict ? `${word}: ${verdict.reason}` : word),
+    passage("dim", joined(spent, changes && formatChanges(changes))),
+    ...(changes?.subjects ?? []).map((subject) => passage("output", `commit: ${subject}`)),
+    ...attempts.flatMap((attempt) => {
+      const { word, reason } = resultOf(attempt, live);
+      const said = attemptText(loopDir, attempt, "message.txt")?.trim();
+      return section(nameOf(attempt), [
+        passage("dim", joined(attempt.runs, lengthOf(attempt), costOf(attempt))),
+        passage(toneOf(word), reason ? `${word}: ${reason}` : word),
+        ...(said ? [passage("output", said)] : []),
+      ]);
+    }),
+    ...section(
+      "events",
+      momentsOf(entries).map(({ atMs, tone, text }) => passage(tone, `${time(atMs)} ${text}`)),
+    ),
+  ];
+}
+
+export const promptPage = (loopDir: string, { attempts }: IterationHistory): Passage[] =>
+  attempts.flatMap((attempt) => {
+    const prompt = attemptText(loopDir, attempt, "prompt.md");
+    return section(nameOf(attempt), prompt === null ? [] : [passage("output", prompt.replace(/\n$/, ""))]);
+  });
+
+/** As `git log` has them, so that `git apply` passes over them. */
+export const commitPassages = ({ commits }: Changes): Passage[] =>
+  commits.flatMap(({ hash, author, at, message }) => [
+    passage("warning", `commit ${hash}`),
+    passage("dim", `Author: ${author}\nDate:   ${at}\n`),
+    passage("output", `${message.replace(/^/gm, "    ")}\n`),
+  ]);
+
+const PATCH_TONES: [RegExp, Passage["tone"]][] = [
+  [/^diff /, "warning"],
+  [/^(index |--- (a\/|\/dev|")|\+\+\+ (b\/|\/dev|"))/, "dim"],
+  [/^@@/, "plain"],
+  [/^\+/, "good"],
+  [/^-/, "bad"],
+];
+
+export function* patchPassages(patch: string): Generator<Passage> {
+  for (const [line] of withoutBinaries(patch).matchAll(/[^\n]+/g)) {
+    yield passage(PATCH_TONES.find(([start]) => start.test(line))?.[1] ?? "output", line);
+  }
+}
+
+export const withoutBinaries = (patch: string): string =>
+  patch
+    .split(/^(?=diff --git )/m)
+    .map((file) => file.replace(/\nGIT binary patch\n.*/s, "\nBinary files differ\n"))
+    .join("");
+
+/** What a reader of the patch must be told, since it does not say so itself. */
+export const gapsIn = ({ omitted, truncated }: Changes): string[] => [
+  ...(truncated ? ["The diff was too large to record whole, and stops short."] : []),
+  ...(omitted.length > 0 ? [`Changed too, but too large or unreadable to record: ${omitted.join(", ")}`] : []),
+];

@@ -1,0 +1,56 @@
+import type { Usage } from "../loop/agent.ts";
+import type { ChangeCounts } from "../loop/events.ts";
+import type { Standing } from "../loop/status.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { type History, type Period, readHistory, totalUsage } from "./history.ts";
+
+export interface Totals extends Usage, Omit<ChangeCounts, "files"> {
+  iterations: number;
+  failed: number;
+  waitedMs: number;
+}
+
+export interface LoopSummary extends History, Period {
+  /** Its name, with its run's id if another loop of the summary has the same. */
+  id: string;
+  name: string;
+  label: string | null;
+  run: string;
+  project: string;
+  dir: string;
+  live: boolean;
+  standing: Standing;
+  totals: Totals;
+}
+
+export const lastActiveMs = ({ loop, state, live }: Sighting): number =>
+  live ? Date.now() : state.updatedMs || Date.parse(loop.createdAt);
+
+export function summariseLoop(sighting: Sighting, id: string, sinceMs: number): LoopSummary {
+  const { loop, standing, live } = sighting;
+  const whole = readHistory(loop.dir, live);
+  const history = {
+    iterations: whole.iterations.filter(({ endMs }) => endMs >= sinceMs),
+    waits: whole.waits.filter(({ endMs }) => endMs >= sinceMs),
+    messages: whole.messages.filter(({ atMs }) => atMs >= sinceMs),
+  };
+  const startMs = Math.min(Math.max(Date.parse(loop.createdAt), sinceMs), history.iterations[0]?.startMs ?? Infinity);
+  for (const wait of history.waits) wait.startMs = Math.max(wait.startMs, startMs);
+  const { name, label, dir, run } = loop;
+  const about = { id, name, label, run: run.id, project: run.project, dir, live, standing };
+  return { ...about, startMs, endMs: lastActiveMs(sighting), totals: totalsOf(history), ...history };
+}
+
+export function totalsOf({ iterations, waits }: Omit<History, "messages">): Totals {
+  const changed = (what: keyof ChangeCounts): number =>
+    iterations.reduce((sum, { changes }) => sum + (changes?.[what] ?? 0), 0);
+  return {
+    iterations: iterations.length,
+    failed: iterations.filter(({ verdict }) => verdict?.kind === "failed").length,
+    commits: changed("commits"),
+    added: changed("added"),
+    removed: changed("removed"),
+    waitedMs: waits.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0),
+    ...totalUsage(iterations),
+  };
+}

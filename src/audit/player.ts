@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { Modes } from "../terminal/modes.ts";
+import type { Frame } from "./reel.ts";
+
+export interface Pace {
+  speed: number;
+  /** A longer silence is cut to this. */
+  maxIdleMs: number;
+}
+
+/** Plays frames in this terminal, and obeys its keys meanwhile. */
+export class Player {
+  readonly #pace: Pace;
+  #state: "playing" | "paused" | "stepping" | "over" = "playing";
+  /** How far the recording is ahead of the clock. Short gaps add up here, since no timer is that exact. */
+  #owedMs = 0;
+  #wake = (): void => {};
+
+  constructor(pace: Pace) {
+    this.#pace = { ...pace };
+  }
+
+  async play(reel: AsyncIterable<Frame[]>): Promise<void> {
+    const { stdin, stdout } = process;
+    if (stdin.isTTY) stdin.setRawMode(true).setEncoding("utf8").on("data", this.#press);
+    const modes = new Modes();
+    let shownSeconds = 0;
+    try {
+      for await (const frames of reel) {
+        for (const [seconds, code, data] of frames) {
+          this.#owedMs += Math.min((seconds - shownSeconds) * 1000, this.#pace.maxIdleMs);
+          shownSeconds = seconds;
+          if (!(await this.#waitForTurn())) return;
+          modes.scan(data);
+          if (code === "o" && !stdout.write(data)) await once(stdout, "drain");
+        }
+      }
+    } finally {
+      stdout.write(`${modes.reset()}\r\n`);
+      if (stdin.isTTY) stdin.setRawMode(false).off("data", this.#press).pause();
+    }
+  }
+
+  /** False if there is to be no next frame. */
+  async #waitForTurn(): Promise<boolean> {
+    while (this.#state === "paused" || (this.#state === "playing" && this.#owedMs > 0)) {
+      const speed = this.#state === "paused" ? 0 : this.#pace.speed;
+      const sinceMs = performance.now();
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+        if (speed > 0) timer = setTimeout(resolve, Math.min(this.#owedMs / speed, 1000));
+      });
+      clearTimeout(timer);
+      this.#owedMs -= (performance.now() - sinceMs) * speed;
+    }
+    if (this.#state === "stepping") {
+      this.#state = "paused";
+      this.#owedMs = 0;
+    }
+    return this.#state !== "over";
+  }
+
+  readonly #press = (keys: string): void => {
+    // A recording may have turned on reports of the mouse or the focus.
+    for (const key of keys.replace(/\x1b\[[0-?]*[@-~]/g, "")) {
+      if (key === "q" || key === "\x03" || this.#state === "over") this.#state = "over";
+      else if (key === " ") this.#state = this.#state === "playing" ? "paused" : "playing";
+      else if (key === ".") this.#state = "stepping";
+      else if (key === "+" || key === "=") this.#pace.speed *= 2;
+      else if (key === "-") this.#pace.speed /= 2;
+    }
+    this.#wake();
+  };
+}

@@ -1,0 +1,70 @@
+import { excerpt } from "../../loop/format.ts";
+import { harmless } from "../../terminal/style.ts";
+import type { Summary } from "../summary.ts";
+import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord } from "../words.ts";
+import { Masker } from "./masker.ts";
+import { overviewOf } from "./overview.ts";
+
+/** A pull request's description may have 65,536 characters. */
+const MAX_ITEMS = 30;
+const MAX_TEXT_LENGTH = 200;
+
+/** Within a code span nothing is markup, a link or a mention. */
+function code(text: string): string {
+  const line = excerpt(harmless(text), MAX_TEXT_LENGTH);
+  const fence = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return line && (fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`);
+}
+
+const place = ({ loop, iteration }: { loop: string; iteration: number }): string =>
+  `${code(loop)} iteration ${iteration}`;
+const row = (cells: readonly string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+
+function section(title: string, lines: readonly string[], heads?: readonly string[]): string[] {
+  if (lines.length === 0) return [];
+  const top = heads ? [row(heads), row(heads.map(() => "---"))] : [];
+  const more = lines.length > MAX_ITEMS ? [`And ${lines.length - MAX_ITEMS} more.`] : [];
+  return [`### ${title}`, [...top, ...lines.slice(0, MAX_ITEMS)].join("\n"), ...more];
+}
+
+/** The summary for a pull request or a chat. */
+export function markdownOf(summary: Summary): string {
+  const { title, totals, needsYou, loops, tasks, troubles } = overviewOf(
+    summary,
+    new Masker(summary.loops.map(({ dir }) => dir)),
+  );
+  const needs = needsYou.map((concern) =>
+    `- ${place(concern)}: ${code(concern.text)} ${code(concern.said ?? "")}`.trimEnd(),
+  );
+  const loopRows = loops.map(({ id, standing, totals }) =>
+    row([
+      code(id),
+      stateWord(standing),
+      String(totals.iterations),
+      linesOf(totals),
+      costOf(totals),
+      code(standing.reason ?? ""),
+    ]),
+  );
+  const taskRows = tasks.map((task) =>
+    row([code(`${task.id} ${task.title}`), task.outcome, String(task.tries), costOf(task)]),
+  );
+  const commits = commitsOf(loops).map((commit) => `- ${place(commit)}: ${code(commit.subject)}`);
+  const wrongs = troubles.map(
+    (each) => `- ${place(each)}: ${code(each.text)}${each.count > 1 ? ` (${each.count} times)` : ""}`,
+  );
+  const said = loops.flatMap(({ id, messages }) =>
+    messages.map((message) => `- ${place({ ...message, loop: id })} (${fateOf(message)}): ${code(message.text)}`),
+  );
+  const blocks = [
+    `## onloop report: ${code(title)}`,
+    `${headlineOf(totals, tasks)} · ${lengthOf(summary)}`,
+    ...section("Needs you", needs),
+    ...section("Loops", loopRows, ["Loop", "State", "Iterations", "Lines", "Cost", "Why"]),
+    ...section("Tasks", taskRows, ["Task", "Outcome", "Tries", "Cost"]),
+    ...section("Commits", commits),
+    ...section("Went wrong", wrongs),
+    ...section("Steering", said),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}

@@ -1,0 +1,149 @@
+import { formatCount } from "../../../loop/format.ts";
+import type { Passage } from "../../transcript.ts";
+import { costOf, lengthOf, verdictWord } from "../../words.ts";
+import type { Detail, Overview, ReportIteration, ReportLoop } from "../data.ts";
+import { diffTab } from "./diff-tab.ts";
+import { type Child, fill, h } from "./dom.ts";
+import { badge, DATE, dotted, lines, marked } from "./parts.ts";
+import { showReplay } from "./replay-tab.ts";
+import { hrefOf, type Route, TABS, type Tab } from "./route.ts";
+import { readDetail } from "./store.ts";
+import { verdictTab } from "./verdict-tab.ts";
+
+const COMMANDS: Record<Tab, string | null> = {
+  verdict: "show",
+  transcript: "logs",
+  diff: "diff",
+  prompt: null,
+  replay: "replay",
+};
+
+/** One iteration, over the rest of the page. The address says which, so that each can be linked to. */
+export class Panel {
+  readonly element = h("dialog", { "aria-labelledby": "panel-title" });
+  readonly #overview: Overview;
+  #route: Route | null = null;
+  #stopReplay = (): void => {};
+
+  constructor(overview: Overview) {
+    this.#overview = overview;
+    this.element.addEventListener("click", ({ target }) => target === this.element && this.element.close());
+    this.element.addEventListener("close", () => this.#closed());
+    addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  async show(route: Route | null): Promise<void> {
+    const loop = this.#overview.loops.find(({ id }) => id === route?.loop);
+    const iteration = loop?.iterations.find(({ number }) => number === route?.iteration);
+    this.#route = iteration ? route : null;
+    if (!route || !loop || !iteration) return this.element.close();
+    const detail = await readDetail(this.#overview, loop, iteration.number);
+    if (this.#route !== route) return;
+    const { tab = "verdict" } = route;
+    const focused = this.element.querySelector<HTMLElement>(":focus")?.dataset.key;
+    const body = h("div", { class: `body ${tab}-tab`, tabindex: 0, autofocus: true }, gapsOf(loop, route, detail));
+    this.#stop();
+    fill(this.element, h("div", { class: "sheet" }, headOf(loop, iteration, route), body));
+    if (!this.element.open) this.element.showModal();
+    (this.element.querySelector<HTMLElement>(`a[href][data-key="${focused}"]`) ?? body).focus();
+    if (tab === "replay" && detail?.frames.length) this.#stopReplay = showReplay(body, detail.frames);
+    else body.append(h("div", {}, contentOf(route, iteration, detail, loop.live)));
+    body.querySelector("mark")?.scrollIntoView({ block: "center" });
+  }
+
+  #stop(): void {
+    this.#stopReplay();
+    this.#stopReplay = (): void => {};
+  }
+
+  #closed(): void {
+    if (this.element.open) return;
+    this.#stop();
+    if (this.#route) history.pushState(null, "", location.href.split("#")[0]);
+    this.#route = null;
+  }
+
+  /** Each control that has a key names it. The player has keys of its own. */
+  #press({ key, target, altKey, ctrlKey, metaKey }: KeyboardEvent): void {
+    if (!this.element.open || altKey || ctrlKey || metaKey || (target as Element).closest(".screen")) return;
+    [...this.element.querySelectorAll<HTMLElement>("[data-key]")].find(({ dataset }) => dataset.key === key)?.click();
+  }
+}
+
+function headOf(loop: ReportLoop, iteration: ReportIteration, route: Route): HTMLElement {
+  const { number, task, changes, startMs } = iteration;
+  const neighbour = (step: number, key: string, title: string, arrow: string): HTMLElement => {
+    const other = loop.iterations[loop.iterations.indexOf(iteration) + step];
+    const href = other && hrefOf({ ...route, iteration: other.number });
+    return h("a", { href, "data-key": key, "aria-label": title, title: `${title} (${arrow})` }, arrow);
+  };
+  const tabLink = (tab: Tab, index: number): HTMLElement => {
+    const isOpen = tab === (route.tab ?? "verdict");
+    return h(
+      "a",
+      {
+        href: hrefOf({ ...route, tab }),
+        "data-key": index + 1,
+        title: `Key ${index + 1}`,
+        "aria-current": isOpen && "page",
+      },
+      tab,
+    );
+  };
+  return h(
+    "header",
+    {},
+    h(
+      "div",
+      { class: "title" },
+      h("h2", { id: "panel-title" }, `${loop.id} #${number}`),
+      badge(verdictWord(iteration, loop.live)),
+      h(
+        "div",
+        { class: "buttons" },
+        neighbour(-1, "ArrowLeft", "Previous iteration", "←"),
+        neighbour(1, "ArrowRight", "Next iteration", "→"),
+      ),
+      h(
+        "form",
+        { class: "buttons", method: "dialog" },
+        h("button", { "aria-label": "Close", title: "Close (Esc)" }, "✕"),
+      ),
+    ),
+    task && h("p", {}, h("span", { class: "id" }, task.id), " ", task.title),
+    h(
+      "p",
+      { class: "dim" },
+      dotted(
+        DATE.format(startMs),
+        lengthOf(iteration),
+        costOf(iteration),
+        changes && [formatCount(changes.files, "file"), " ", lines(changes)],
+      ),
+    ),
+    h("nav", { "aria-label": "Parts of the iteration" }, TABS.map(tabLink)),
+  );
+}
+
+function gapsOf({ name, run }: ReportLoop, { iteration, tab = "verdict" }: Route, detail: Detail | null): Child {
+  const gaps = detail ? (tab !== "verdict" && detail.gaps[tab]) || [] : ["This iteration's detail is left out."];
+  const command = COMMANDS[tab] && h("code", {}, `onloop ${COMMANDS[tab]} ${name} -i ${iteration} --run ${run}`);
+  return gaps.length > 0 && h("p", { class: "gap" }, gaps.join(" "), command && [" For the whole record: ", command]);
+}
+
+function contentOf(
+  { tab = "verdict", find }: Route,
+  iteration: ReportIteration,
+  detail: Detail | null,
+  live: boolean,
+): Child {
+  if (tab === "verdict") return verdictTab(iteration, detail, live, find);
+  if (!detail) return null;
+  if (tab === "diff") return diffTab(detail, find);
+  const passages = { prompt: detail.prompts, transcript: detail.transcript, replay: [] }[tab];
+  const draw = ({ tone, text }: Passage): HTMLElement =>
+    h(tone === "heading" ? "h3" : "pre", { class: tone }, marked(text, find));
+  return passages.length > 0
+    ? h("div", { class: "passages" }, passages.map(draw))
+    : h("p", { class: "empty" }, `No ${tab} was recorded.`);
+}

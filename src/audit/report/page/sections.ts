@@ -1,0 +1,174 @@
+import { formatCount, formatDuration } from "../../../loop/format.ts";
+import type { Concern } from "../../concerns.ts";
+import type { TaskSummary } from "../../summary.ts";
+import { commitsOf, costOf, doneOf, fateOf, lengthOf, stateWord } from "../../words.ts";
+import type { Overview, ReportLoop } from "../data.ts";
+import { type Child, h } from "./dom.ts";
+import { badge, card, dim, dotted, firstRows, lines, placeLink, time } from "./parts.ts";
+import { hrefOf } from "./route.ts";
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+export function figures(overview: Overview): HTMLElement {
+  const { totals, tasks, loops } = overview;
+  const figure = (title: string, value: Child, note: Child): HTMLElement =>
+    h("div", {}, h("dt", {}, title), h("dd", { class: "value" }, value), h("dd", { class: "dim" }, note));
+  const undone = tasks.filter(({ outcome }) => outcome !== "done").length;
+  return h(
+    "dl",
+    { class: "figures" },
+    tasks.length > 0 &&
+      figure("Tasks done", doneOf(tasks), undone > 0 ? `${undone} begun and not done` : "all that were begun"),
+    figure(
+      "Iterations",
+      totals.iterations.toLocaleString(),
+      dotted(
+        formatCount(loops.length, "loop"),
+        totals.failed > 0 && h("span", { class: "bad" }, `${totals.failed} failed`),
+      ),
+    ),
+    totals.commits + totals.added + totals.removed > 0 &&
+      figure("Commits", totals.commits.toLocaleString(), lines(totals)),
+    figure(
+      "Cost",
+      costOf(totals) || "–",
+      totals.tokens > 0 ? `${COMPACT.format(totals.tokens)} tokens` : "not reported",
+    ),
+    figure(
+      "Time",
+      lengthOf(overview),
+      totals.waitedMs > 0 ? `${formatDuration(totals.waitedMs)} of waits` : "no waits",
+    ),
+  );
+}
+
+export function needsYou({ needsYou }: Overview): HTMLElement {
+  if (needsYou.length === 0) return h("p", { class: "all-clear" }, "Nothing needs you.");
+  const list = h("ul", { class: "rows" });
+  const row = (concern: Concern): HTMLElement =>
+    h("li", {}, placeLink(concern), h("div", {}, concern.text, concern.said && h("blockquote", {}, concern.said)));
+  const section = card("Needs you", dim(needsYou.length), list, firstRows(list, needsYou, row, 4));
+  section.classList.add("needs");
+  return section;
+}
+
+function table<Item>(
+  heads: Readonly<Record<string, string>>,
+  items: readonly Item[],
+  cells: (item: Item) => Child[],
+): Child {
+  const columns = Object.entries(heads);
+  const body = h("tbody");
+  const row = (item: Item): HTMLElement =>
+    h(
+      "tr",
+      {},
+      cells(item).map((cell, index) => h("td", { class: columns[index]?.[1], "data-head": columns[index]?.[0] }, cell)),
+    );
+  const head = h(
+    "thead",
+    {},
+    h(
+      "tr",
+      {},
+      columns.map(([title, kind]) => h("th", { class: kind }, title)),
+    ),
+  );
+  return [h("table", {}, head, body), firstRows(body, items, row, 10)];
+}
+
+export function loopTable({ loops }: Overview): HTMLElement {
+  const heads = {
+    Loop: "name",
+    State: "",
+    Why: "wide",
+    Iterations: "number",
+    Lines: "number",
+    Waited: "number",
+    Cost: "number",
+  };
+  const cells = ({ id, label, standing, totals, iterations }: ReportLoop): Child[] => [
+    [
+      h("a", { href: iterations.length > 0 && hrefOf({ loop: id, iteration: standing.iteration }) }, id),
+      label && h("div", { class: "dim" }, label),
+    ],
+    badge(stateWord(standing)),
+    standing.reason ?? (standing.task && `${standing.task.id} ${standing.task.title}`),
+    totals.iterations,
+    lines(totals),
+    totals.waitedMs > 0 && formatDuration(totals.waitedMs),
+    costOf(totals),
+  ];
+  return card("Loops", null, table(heads, loops, cells));
+}
+
+export function taskTable({ tasks }: Overview): Child {
+  const heads = { Task: "wide", Outcome: "", Tries: "number", Cost: "number", "Last try": "number" };
+  const cells = (task: TaskSummary): Child[] => [
+    [
+      h("span", { class: "id" }, task.id),
+      " ",
+      task.title,
+      task.outcome !== "done" && h("div", { class: "dim" }, task.reason),
+    ],
+    badge(task.outcome),
+    task.tries,
+    costOf(task),
+    placeLink(task),
+  ];
+  const undoneFirst = tasks.toSorted((a, b) => Number(a.outcome === "done") - Number(b.outcome === "done"));
+  return tasks.length > 0 && card("Tasks", dim(`${doneOf(tasks)} done`), table(heads, undoneFirst, cells));
+}
+
+interface Dated {
+  loop: string;
+  iteration: number;
+  atMs: number;
+}
+
+function list<Item extends Dated>(
+  title: string,
+  items: readonly Item[],
+  text: (item: Item) => Child,
+  tab?: "diff",
+): Child {
+  const holder = h("ul", { class: "rows" });
+  const row = (item: Item): HTMLElement =>
+    h("li", {}, placeLink({ ...item, tab }), h("div", {}, text(item)), time(item.atMs));
+  return items.length > 0 && card(title, dim("newest first"), holder, firstRows(holder, items, row));
+}
+
+export function lists({ loops, troubles }: Overview): HTMLElement {
+  const said = loops.flatMap(({ id, messages }) => messages.map((message) => ({ ...message, loop: id })));
+  return h(
+    "div",
+    { class: "lists" },
+    list("Went wrong", troubles, ({ text, count }) => [text, count > 1 && dim(` ${count} times`)]),
+    list(
+      "Steering",
+      said.sort((a, b) => b.atMs - a.atMs),
+      (message) => [message.text, " ", dim(fateOf(message))],
+    ),
+    list("Commits", commitsOf(loops), ({ subject }) => subject, "diff"),
+  );
+}
+
+export function footnotes({ shortened, bare }: Overview): HTMLElement {
+  return h(
+    "footer",
+    {},
+    shortened > 0 &&
+      h(
+        "p",
+        {},
+        `Parts of ${formatCount(shortened, "iteration")} are left out, to keep this file small. Each says which.`,
+      ),
+    bare > 0 && h("p", {}, `The earliest ${formatCount(bare, "iteration")} have only their verdicts here.`),
+    h(
+      "p",
+      {},
+      "Known token formats and the values of secret-looking variables are masked. A text that ends in … was cut. Times are in your own zone.",
+    ),
+    h("p", {}, "Made by onloop, with asciinema-player (Apache-2.0) and diff2html (MIT)."),
+  );
+}

@@ -1,0 +1,57 @@
+import { formatCount } from "../../../loop/format.ts";
+import { costOf, lengthOf, resultOf, toneOf, verdictWord } from "../../words.ts";
+import type { Detail, ReportIteration } from "../data.ts";
+import { type Child, h } from "./dom.ts";
+import { badge, dim, dotted, marked, time } from "./parts.ts";
+
+export function verdictTab(iteration: ReportIteration, detail: Detail | null, live: boolean, find?: string): Child {
+  const { verdict, startMs, endMs } = iteration;
+  const { attempts = [], moments = [] } = detail ?? {};
+  const percent = (ms: number): number => (ms / Math.max(1, endMs - startMs)) * 100;
+  const step = (each: Detail["attempts"][number]): HTMLElement => {
+    const { word, reason } = resultOf(each, live && !verdict);
+    const span = `left:${percent(each.startMs - startMs)}%;width:${percent(each.endMs - each.startMs)}%`;
+    const exit = each.result?.exitCode ? `exit ${each.result.exitCode}` : "";
+    return h(
+      "li",
+      {},
+      h(
+        "div",
+        { class: "step" },
+        h("strong", {}, each.step, each.attempt > 1 && dim(` attempt ${each.attempt}`)),
+        badge(word),
+        h("div", { class: "span" }, h("i", { class: toneOf(word), style: span })),
+        dim(dotted(lengthOf(each), costOf(each))),
+      ),
+      h(
+        "div",
+        { class: "dim" },
+        dotted(h("code", {}, marked(each.runs, find)), each.tokens > 0 && formatCount(each.tokens, "token"), exit),
+      ),
+      reason && h("p", {}, marked(reason, find)),
+      each.said?.trim() && h("blockquote", { "aria-label": "Final message" }, marked(each.said.trim(), find)),
+    );
+  };
+  const word = verdictWord(iteration, live);
+  const unjudged = live
+    ? "It was still running when the report was made."
+    : "It was stopped or interrupted before its verdict.";
+  return [
+    h(
+      "p",
+      { class: `verdict ${toneOf(word)}` },
+      verdict ? [h("strong", {}, `${word}: `), marked(verdict.reason, find)] : unjudged,
+    ),
+    attempts.length > 0 && [h("h3", {}, "Steps"), h("ol", { class: "steps" }, attempts.map(step))],
+    moments.length > 0 && [
+      h("h3", {}, "Events"),
+      h(
+        "ol",
+        { class: "moments" },
+        moments.map(({ atMs, tone, text }) =>
+          h("li", {}, time(atMs, true), h("span", { class: tone }, marked(text, find))),
+        ),
+      ),
+    ],
+  ];
+}

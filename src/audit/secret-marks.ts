@@ -1,0 +1,74 @@
+// How a report finds the secrets of a loop's environment, which is never stored, from a shell that lacks them.
+import { createHash, randomInt } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readJson, writeJson } from "../store/runs.ts";
+import { MIN_SECRET_LENGTH, type Span, secretsIn } from "./mask.ts";
+
+/** Enough to recognise a secret in a text, and not to read it. */
+interface Mark {
+  length: number;
+  /** A few bits of a rolling hash of its start, so that only one place in thousands needs a digest. */
+  hint: number;
+  digest: string;
+}
+
+export interface Marks {
+  salt: number;
+  marks: Mark[];
+}
+
+const HINT_BITS = 14;
+const BASE = 0x01000193;
+const LEAVING_WEIGHT = Number(BigInt(BASE) ** BigInt(MIN_SECRET_LENGTH) % 2n ** 32n);
+
+const marksPath = (loopDir: string): string => join(loopDir, "masks.json");
+
+const digestOf = (text: string, salt: number): string =>
+  createHash("sha256").update(`${salt} ${text}`).digest("hex").slice(0, 12);
+
+/** Calls back for each place at which a secret could start. */
+function eachHint(text: string, salt: number, visit: (hint: number, start: number) => void): void {
+  const mixer = salt | 1;
+  for (let end = 0, hash = 0; end < text.length; end++) {
+    const start = end + 1 - MIN_SECRET_LENGTH;
+    const leaving = start > 0 ? Math.imul(text.charCodeAt(start - 1), LEAVING_WEIGHT) : 0;
+    hash = (Math.imul(hash, BASE) + text.charCodeAt(end) - leaving) | 0;
+    if (start >= 0) visit(Math.imul(hash, mixer) >>> (32 - HINT_BITS), start);
+  }
+}
+
+export function marksOf(env: NodeJS.ProcessEnv, salt = randomInt(2 ** 47)): Marks {
+  const marks: Mark[] = [];
+  for (const secret of secretsIn(env)) {
+    const digest = digestOf(secret, salt);
+    eachHint(secret.slice(0, MIN_SECRET_LENGTH), salt, (hint) => marks.push({ length: secret.length, hint, digest }));
+  }
+  return { salt, marks };
+}
+
+export const readMarks = (loopDir: string): Marks | null =>
+  existsSync(marksPath(loopDir)) ? readJson<Marks>(marksPath(loopDir)) : null;
+
+/** Adds to what earlier runners noted, since a resumed loop has its caller's environment. */
+export function noteSecrets(loopDir: string, env: NodeJS.ProcessEnv): void {
+  const known = readMarks(loopDir);
+  const { salt, marks } = marksOf(env, known?.salt);
+  const fresh = marks.filter(({ digest }) => !known?.marks.some((mark) => mark.digest === digest));
+  if (fresh.length > 0) writeJson(marksPath(loopDir), { salt, marks: [...(known?.marks ?? []), ...fresh] });
+}
+
+export function finderOf({ salt, marks }: Marks): (text: string) => Span[] {
+  const isHint = new Uint8Array(1 << HINT_BITS);
+  for (const { hint } of marks) isHint[hint] = 1;
+  return (text) => {
+    const spans: Span[] = [];
+    eachHint(text, salt, (hint, start) => {
+      if (!isHint[hint]) return;
+      for (const { length, digest } of marks.filter((mark) => mark.hint === hint)) {
+        if (digestOf(text.slice(start, start + length), salt) === digest) spans.push([start, start + length]);
+      }
+    });
+    return spans;
+  };
+}

@@ -1,0 +1,71 @@
+import { createWriteStream, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { Sighting } from "../store/liveness.ts";
+import { iterationDir, journalPath, makePrivateDir } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
+
+/** A file of plain text that belongs to one iteration. */
+export interface Text {
+  loop: StoredLoop;
+  iteration: number;
+  path: string;
+}
+
+const ENDINGS = { prompt: ".prompt.md", diff: "changes.diff", protocol: ".protocol.jsonl" } as const;
+
+export const TEXT_KINDS = ["log", "prompt", "diff", "protocol"] as const;
+
+export type Progress = (done: number, total: number) => void;
+
+const iterationsOf = ({ state }: Sighting): number[] => Array.from({ length: state.iteration }, (_, n) => n + 1);
+
+export function storedTexts(sighting: Sighting, kind: keyof typeof ENDINGS): Text[] {
+  const { loop } = sighting;
+  return iterationsOf(sighting).flatMap((iteration) => {
+    const dir = iterationDir(loop.dir, iteration);
+    const names = statSync(dir, { throwIfNoEntry: false }) ? readdirSync(dir) : [];
+    return names
+      .filter((name) => name.endsWith(ENDINGS[kind]))
+      .map((name) => ({ loop, iteration, path: join(dir, name) }));
+  });
+}
+
+/** Each iteration's log, rendered the first time that it is wanted. Only a running one is rendered again. */
+export async function renderedLogs(sighting: Sighting, progress: Progress): Promise<Text[]> {
+  const { loop, state, live } = sighting;
+  if (state.iteration === 0) return [];
+  const dir = makePrivateDir(join(loop.dir, "text"));
+  const present = new Set(readdirSync(dir));
+  // The last iteration can grow, by a resume too, and then so does the journal.
+  const version = live ? "live" : statSync(journalPath(loop.dir)).size;
+  const nameOf = (iteration: number): string => `${iteration}${iteration === state.iteration ? `-${version}` : ""}.txt`;
+  const texts = iterationsOf(sighting).map((iteration) => ({ loop, iteration, path: `${dir}/${nameOf(iteration)}` }));
+  const missing = texts.filter(
+    ({ iteration }) => !present.has(nameOf(iteration)) || (live && iteration === state.iteration),
+  );
+  if (missing.length === 0) return texts;
+  // Another search may be reading a version of one of the last two.
+  for (const name of present)
+    if (Number(/^(\d+)-/.exec(name)?.[1]) < state.iteration - 1) rmSync(join(dir, name), { force: true });
+  await render(loop.dir, missing, progress);
+  return texts;
+}
+
+async function render(loopDir: string, texts: readonly Text[], progress: Progress): Promise<void> {
+  const [{ passagesOf, plainText }, { selectEach }] = await Promise.all([import("./log.ts"), import("./selection.ts")]);
+  const entries = selectEach(loopDir);
+  for (const [index, { iteration, path }] of texts.entries()) {
+    progress(index, texts.length);
+    const draft = `${path}.${process.pid}.part`;
+    try {
+      await pipeline(
+        plainText(passagesOf(loopDir, entries.get(iteration) ?? [])),
+        createWriteStream(draft, { mode: 0o600 }),
+      );
+      renameSync(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+}

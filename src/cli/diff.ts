@@ -1,0 +1,62 @@
+import { type Diff, readDiff } from "../audit/diff.ts";
+import { commitPassages, gapsIn, patchPassages } from "../audit/iteration-pages.ts";
+import { formatChanges } from "../loop/format.ts";
+import * as is from "../plan/values.ts";
+import { countChanges } from "../store/changes.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { harmless } from "../terminal/style.ts";
+import { type Cell, columns, drawPassage } from "./columns.ts";
+import { command, jsonFlag, runFlag } from "./command.ts";
+import { checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
+import { printJson } from "./print.ts";
+import { printStream } from "./print-stream.ts";
+
+async function latestDiff(found: Sighting): Promise<[number | null, Diff | null]> {
+  for (let iteration = found.state.iteration; iteration > 0; iteration--) {
+    const diff = await readDiff(found, iteration);
+    if (diff) return [iteration, diff];
+  }
+  return [null, null];
+}
+
+/** A pipe gets the patch byte for byte, for `git apply`. */
+function* drawDiff({ changes, patch }: Diff, asStat = false): Generator<string | Buffer> {
+  yield* commitPassages(changes).map(drawPassage);
+  if (asStat) {
+    const rows = changes.files.map(({ path, added, removed }): Cell[] =>
+      added === null ? ["binary", "", path] : [["good", `+${added}`], ["bad", `-${removed}`], path],
+    );
+    yield `${[...columns(rows), formatChanges(countChanges(changes))].join("\n")}\n`;
+  } else if (process.stdout.isTTY) {
+    for (const passage of patchPassages(String(patch))) yield drawPassage(passage);
+  } else yield patch;
+}
+
+export default command({
+  usage: "LOOP [-i N] [--stat]",
+  example: "onloop diff tests -i 3 | git apply --reverse",
+  words: [1, 1],
+  flags: {
+    iteration: { ...iterationFlag.iteration, help: "This iteration, and not the last that changed something" },
+    stat: { kind: is.toggle, help: "List the files instead of the patch" },
+    ...runFlag,
+    ...jsonFlag,
+  },
+  async run({ words, flags }): Promise<undefined> {
+    const found = await findOneLoop(words, flags.run);
+    checkFilter(found, flags);
+    const [iteration, diff] = flags.iteration
+      ? [flags.iteration, await readDiff(found, flags.iteration)]
+      : await latestDiff(found);
+    if (flags.json) {
+      const { changes = null, patch = "", soFar = false } = diff ?? {};
+      return printJson({ version: 1, iteration, soFar, changes, ...(!flags.stat && { patch: String(patch) }) });
+    }
+    const which = `${found.loop.name}${iteration ? `, iteration ${iteration}` : ""}`;
+    if (!diff) return void console.error(`${which}: no change to a git repository was recorded.`);
+    if (diff.soFar) console.error(`${which} is unfinished. This is from its start to its folder as that is now.`);
+    else if (!flags.iteration) console.error(which);
+    await printStream(drawDiff(diff, flags.stat));
+    for (const gap of gapsIn(diff.changes)) console.error(harmless(gap));
+  },
+});

@@ -1,0 +1,34 @@
+import { listAttempts } from "../audit/attempts.ts";
+import type { Filter } from "../audit/selection.ts";
+import { InputError } from "../loop/input-error.ts";
+import * as is from "../plan/values.ts";
+import type { Sighting } from "../store/liveness.ts";
+import { findLoops } from "./find.ts";
+
+export const iterationFlag = { iteration: { kind: is.count(1), alias: "i", help: "Only this iteration" } };
+
+export const attemptFlags = {
+  step: { kind: is.text("NAME"), help: "Only this step" },
+  attempt: { kind: is.count(1), help: "Only this attempt" },
+};
+
+export async function findOneLoop(words: readonly string[], runId: string | undefined): Promise<Sighting> {
+  const found = await findLoops(words, runId);
+  if (found[0] && found.length === 1) return found[0];
+  throw new InputError(
+    `${words[0]} is a group. Name one of its loops: ${found.map(({ loop }) => loop.name).join(", ")}.`,
+  );
+}
+
+export function checkFilter({ loop, state }: Sighting, { iteration, step, attempt }: Filter): void {
+  if (iteration !== undefined && iteration > state.iteration) {
+    throw new InputError(
+      `${loop.name} has no iteration ${iteration}. ${state.iteration ? `It has 1 to ${state.iteration}.` : "It has none yet."}`,
+    );
+  }
+  if (step === undefined && attempt === undefined) return;
+  const attempts = listAttempts(loop.dir).filter((past) => (iteration ?? past.iteration) === past.iteration);
+  if (attempts.some((past) => (step ?? past.step) === past.step && (attempt ?? past.attempt) === past.attempt)) return;
+  const known = [...new Set(attempts.map((past) => `--step ${past.step} --attempt ${past.attempt}`))];
+  throw new InputError(`${loop.name} has no such attempt. It has: ${known.join(", ") || "none yet"}.`);
+}

@@ -1,0 +1,66 @@
+import { applyRules, deleteRun, reasonToKeep, type ShelvedRun } from "../audit/shelf.ts";
+import { formatBytes } from "../audit/words.ts";
+import { formatCount } from "../loop/format.ts";
+import { InputError } from "../loop/input-error.ts";
+import * as is from "../plan/values.ts";
+import { harmless } from "../terminal/style.ts";
+import { isUp } from "../tmux/server.ts";
+import { command, jsonFlag, runFlag } from "./command.ts";
+import { print, printJson } from "./print.ts";
+import { shelveAll } from "./runs.ts";
+import { everyProjectFlag, runsOf } from "./scope.ts";
+
+const size: is.Kind<number> = {
+  placeholder: "SIZE",
+  parse(raw): number {
+    const [, count, unit = ""] = /^(\d+(?:\.\d+)?) ?([kmgt])b?$/i.exec(is.textOf(raw)) ?? [];
+    if (!count) is.refuse(raw, "is not a size. Write it like 500MB or 2GB.");
+    return Number(count) * 1000 ** ("kmgt".indexOf(unit.toLowerCase()) + 1);
+  },
+};
+
+/** Gives the reason if the run stays. */
+async function tryToDelete(shelved: ShelvedRun, isDry: boolean): Promise<string | null> {
+  const reason = reasonToKeep(shelved);
+  if (reason) return reason;
+  if (await isUp(shelved.run)) return "its panes are open; onloop down closes them";
+  return isDry || (await deleteRun(shelved.run)) ? null : "it is live";
+}
+
+export default command({
+  usage: "[--older-than DURATION] [--keep N] [--max-size SIZE] [--dry-run]",
+  example: "onloop prune --older-than 30d --keep 5 --dry-run",
+  words: [0, 0],
+  flags: {
+    "older-than": { kind: is.duration, help: "Only runs that have been over for this long" },
+    keep: { kind: is.count(0), help: "Spare the latest N runs" },
+    "max-size": { kind: size, help: "Stop once the runs use no more disk than this" },
+    "dry-run": { kind: is.toggle, help: "Say what would go, and delete nothing" },
+    ...everyProjectFlag,
+    ...runFlag,
+    ...jsonFlag,
+  },
+  async run({ flags }): Promise<undefined> {
+    const rules = { olderThanMs: flags["older-than"], keep: flags.keep, maxBytes: flags["max-size"] };
+    if (!flags.run && Object.values(rules).every((rule) => rule === undefined))
+      throw new InputError("Say what to delete: --older-than 30d, --keep 10, --max-size 2GB or --run ID.");
+    const dryRun = flags["dry-run"] ?? false;
+    const verb = dryRun ? "Would delete" : "Deleted";
+    const deleted: { id: string; bytes: number }[] = [];
+    const kept: { id: string; reason: string }[] = [];
+    await applyRules(await shelveAll(runsOf(flags)), rules, async (shelved) => {
+      const { run, bytes } = shelved;
+      const reason = await tryToDelete(shelved, dryRun);
+      if (reason) kept.push({ id: run.id, reason });
+      else deleted.push({ id: run.id, bytes });
+      if (!flags.json)
+        print(reason ? `Kept ${run.id}: ${harmless(reason)}` : `${verb} ${run.id} (${formatBytes(bytes)})`);
+      return !reason;
+    });
+    if (flags.json) return printJson({ version: 1, dryRun, deleted, kept });
+    const bytes = formatBytes(deleted.reduce((sum, run) => sum + run.bytes, 0));
+    return print(
+      deleted.length > 0 ? `${verb} ${formatCount(deleted.length, "run")}, ${bytes}.` : "Nothing to delete.",
+    );
+  },
+});

@@ -1,0 +1,39 @@
+import { listAttempts } from "../audit/attempts.ts";
+import { Player } from "../audit/player.ts";
+import { asciicastOf, reelOf } from "../audit/reel.ts";
+import { InputError } from "../loop/input-error.ts";
+import * as is from "../plan/values.ts";
+import { coloured } from "./columns.ts";
+import { command, runFlag } from "./command.ts";
+import { attemptFlags, checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
+import { print } from "./print.ts";
+import { printStream } from "./print-stream.ts";
+
+const KEYS = "Space pauses · . steps · + faster · - slower · q quits";
+
+export default command({
+  usage: "LOOP [-i N] [--speed X]",
+  example: "onloop replay tests -i 3 --speed 4",
+  words: [1, 1],
+  flags: {
+    iteration: { ...iterationFlag.iteration, help: "This iteration, and not the last" },
+    ...attemptFlags,
+    speed: { kind: is.amount("X"), help: "How many times faster", default: 1 },
+    "max-idle": { kind: is.duration, help: "Cut a longer silence to this", default: "1s" },
+    ...runFlag,
+  },
+  async run({ words, flags }): Promise<undefined> {
+    const found = await findOneLoop(words, flags.run);
+    const { iteration = Math.max(1, found.state.iteration), step, attempt, speed = 1 } = flags;
+    if (speed === 0) throw new InputError("--speed: 0 would never end. Write it like 4 or 0.5.");
+    checkFilter(found, { iteration, step, attempt });
+    const attempts = listAttempts(found.loop.dir)
+      .filter((past) => past.iteration === iteration && past.kind !== "effect")
+      .filter((past) => (step ?? past.step) === past.step && (attempt ?? past.attempt) === past.attempt);
+    if (attempts.length === 0) throw new InputError(`That part of iteration ${iteration} has no recording.`);
+    const reel = reelOf(found.loop.dir, attempts);
+    if (!process.stdout.isTTY) return void (await printStream(asciicastOf(reel)));
+    if (process.stdin.isTTY) print(coloured("dim", KEYS));
+    await new Player({ speed, maxIdleMs: flags["max-idle"] ?? 1000 }).play(reel);
+  },
+});

@@ -1,0 +1,65 @@
+import { basename } from "node:path";
+import { totalUsage } from "../audit/history.ts";
+import { type ShelvedRun, shelve } from "../audit/shelf.ts";
+import { costOf, formatBytes, stateWord } from "../audit/words.ts";
+import { formatCount, formatTime } from "../loop/format.ts";
+import type { Run } from "../store/runs.ts";
+import { type Cell, coloured, columns, heads } from "./columns.ts";
+import { command, jsonFlag } from "./command.ts";
+import { print, printJson } from "./print.ts";
+import { ProgressLine } from "./progress.ts";
+import { everyProjectFlag, runsOf } from "./scope.ts";
+
+export async function shelveAll(runs: readonly Run[]): Promise<ShelvedRun[]> {
+  const progress = new ProgressLine();
+  const shelf: ShelvedRun[] = [];
+  for (const run of runs) {
+    progress.show("Measuring runs", shelf.length, runs.length);
+    shelf.push(await shelve(run));
+  }
+  progress.clear();
+  return shelf;
+}
+
+const iterationsOf = ({ loops }: ShelvedRun): number => loops.reduce((sum, { state }) => sum + state.iteration, 0);
+const spentBy = ({ loops }: ShelvedRun): ReturnType<typeof totalUsage> =>
+  totalUsage(loops.map(({ state }) => state.spent));
+
+function jsonOf(shelved: ShelvedRun): object {
+  const { run, loops, live, lastActiveMs, bytes } = shelved;
+  const { id, project, layout, createdAt, dir } = run;
+  return {
+    ...{ id, project, layout, createdAt, lastActiveAt: new Date(lastActiveMs).toISOString(), live, bytes, dir },
+    iterations: iterationsOf(shelved),
+    costUsd: spentBy(shelved).costUsd,
+    loops: loops.map(({ loop, standing }) => ({ name: loop.name, state: standing.state, outcome: standing.outcome })),
+  };
+}
+
+const cellsOf = (shelved: ShelvedRun): Cell[] => [
+  shelved.run.id,
+  shelved.live ? ["accent", "live"] : formatTime(shelved.lastActiveMs, Date.now()),
+  String(iterationsOf(shelved)),
+  costOf(spentBy(shelved)) || "-",
+  formatBytes(shelved.bytes),
+  shelved.loops.map(({ loop, standing }) => `${loop.name} ${stateWord(standing)}`).join(", "),
+];
+
+export default command({
+  usage: "[--all]",
+  example: "onloop runs",
+  words: [0, 0],
+  flags: { ...everyProjectFlag, ...jsonFlag },
+  async run({ flags }): Promise<undefined> {
+    const shelf = await shelveAll(runsOf(flags));
+    if (flags.json) return printJson({ version: 1, runs: shelf.map(jsonOf) });
+    if (shelf.length === 0) return print("No loop has run here. Try onloop demo, or onloop runs --all.");
+    const table = columns([
+      heads(flags.all ? "PROJECT" : "", "RUN", "ENDED", "ITER", "COST", "DISK", "LOOPS"),
+      ...shelf.map((each) => [flags.all ? basename(each.run.project) : "", ...cellsOf(each)]),
+    ]);
+    const bytes = formatBytes(shelf.reduce((sum, each) => sum + each.bytes, 0));
+    const total = `${formatCount(shelf.length, "run")}, ${bytes} on disk. onloop prune deletes old ones.`;
+    return print([...table, coloured("dim", total)].join("\n"));
+  },
+});

@@ -1,0 +1,123 @@
+import { GrepError, grep, type Hit } from "../audit/grep.ts";
+import { lastActiveMs } from "../audit/loop-summary.ts";
+import { renderedLogs, storedTexts, TEXT_KINDS, type Text } from "../audit/texts.ts";
+import { InputError } from "../loop/input-error.ts";
+import * as is from "../plan/values.ts";
+import { harmless, wantsColour } from "../terminal/style.ts";
+import { coloured } from "./columns.ts";
+import { command, jsonFlag, MANY, type ValuesOf } from "./command.ts";
+import { lookAtRuns } from "./find.ts";
+import { printStream } from "./print-stream.ts";
+import { ProgressLine } from "./progress.ts";
+import { runsOf, scopeFlags } from "./scope.ts";
+
+const EXIT_CODES = { found: 0, none: 1, error: 2 };
+
+/** grep gets these as they are. */
+const GREP_FLAGS = {
+  "ignore-case": { kind: is.toggle, alias: "i", help: "Match upper and lower case alike" },
+  "fixed-strings": { kind: is.toggle, alias: "F", help: "The pattern is plain text" },
+  "word-regexp": { kind: is.toggle, alias: "w", help: "Match whole words" },
+  "line-regexp": { kind: is.toggle, alias: "x", help: "Match whole lines" },
+  "invert-match": { kind: is.toggle, alias: "v", help: "Select the lines that do not match" },
+  "only-matching": { kind: is.toggle, alias: "o", help: "Print only the matches" },
+  "max-count": { kind: is.count(1), alias: "m", help: "At most N lines of each iteration" },
+  "after-context": { kind: is.count(0), alias: "A", help: "Print N lines after each" },
+  "before-context": { kind: is.count(0), alias: "B", help: "Print N lines before each" },
+  context: { kind: is.count(0), alias: "C", help: "Print N lines around each" },
+  count: { kind: is.toggle, alias: "c", help: "Print how many lines match in each iteration that has any" },
+};
+
+const FLAGS = {
+  regexp: { kind: is.many(is.command("PATTERN")), alias: "e", help: "A pattern, which may start with a dash" },
+  "extended-regexp": {
+    kind: is.toggle,
+    alias: "E",
+    help: "The pattern is an extended regular expression, as it is anyway",
+  },
+  ...GREP_FLAGS,
+  "files-with-matches": { kind: is.toggle, alias: "l", help: "Only name the iterations" },
+  "line-number": { kind: is.toggle, alias: "n", help: "Number the lines within their iteration" },
+  quiet: { kind: is.toggle, alias: "q", help: "Print nothing; only the exit code tells" },
+  in: { kind: is.choice(TEXT_KINDS), help: "What to search", default: "log" },
+  ...scopeFlags,
+  since: { ...scopeFlags.since, help: "Only loops that were active within this time" },
+  ...jsonFlag,
+};
+
+type Flags = ValuesOf<typeof FLAGS>;
+
+function argumentsOf(patterns: readonly string[], flags: Flags): string[] {
+  const passed = Object.entries(flags).filter(([name, value]) => name in GREP_FLAGS && value !== false);
+  const namesOnly = flags["files-with-matches"] || flags.quiet;
+  return [
+    ...(flags["fixed-strings"] ? [] : ["-E"]),
+    ...passed.map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`)),
+    ...(namesOnly ? ["--count", "--max-count=1"] : []),
+    ...(wantsColour() && !flags.json && !flags.in ? ["--color=always"] : []),
+    ...patterns.flatMap((pattern) => ["-e", pattern]),
+  ];
+}
+
+/** Oldest first. */
+async function textsOf(names: readonly string[], flags: Flags): Promise<Text[]> {
+  const all = await lookAtRuns(runsOf(flags).reverse());
+  const unknown = names.find((name) => !all.some(({ loop }) => loop.name === name || loop.group === name));
+  if (unknown) throw new InputError(`There is no loop named ${unknown}. Put a pattern that has spaces in quotes.`);
+  const loops = all
+    .filter(({ loop }) => names.length === 0 || names.includes(loop.name) || names.includes(loop.group))
+    .filter((found) => Date.now() - lastActiveMs(found) <= (flags.since ?? Infinity));
+  const { in: kind = "log" } = flags;
+  if (kind !== "log") return loops.flatMap((found) => storedTexts(found, kind));
+  const progress = new ProgressLine();
+  const texts: Text[][] = [];
+  for (const found of loops) {
+    const what = `Rendering the log of ${found.loop.name} (${texts.length + 1}/${loops.length})`;
+    texts.push(await renderedLogs(found, (done, total) => progress.show(what, done, total)));
+  }
+  progress.clear();
+  return texts.flat();
+}
+
+function drawHit({ source, line, isContext, text }: Hit, flags: Flags): string {
+  if (!source) return flags.json ? "" : "--\n";
+  const place = { run: source.loop.run.id, loop: source.loop.name, iteration: source.iteration };
+  const isName = flags["files-with-matches"];
+  if (flags.json) {
+    const about = line === null ? { count: Number(text) } : { line, text, context: isContext };
+    return `${JSON.stringify({ ...place, ...(!isName && about) })}\n`;
+  }
+  const name = `${coloured("dim", place.run)}:${coloured("accent", place.loop)}:${coloured("good", `${place.iteration}`)}`;
+  // Only a log is free of escapes already, and may so carry grep's colours.
+  const rest = isName ? [] : [...(flags["line-number"] && line ? [line] : []), flags.in ? harmless(text) : text];
+  return `${[name, ...rest].join(isContext ? "-" : ":")}\n`;
+}
+
+export default command({
+  usage: "PATTERN [LOOP…] [options]",
+  example: "onloop search -i -C 2 'timed? out' tests",
+  words: [0, MANY],
+  flags: FLAGS,
+  async run({ words, flags }): Promise<number> {
+    const patterns = flags.regexp ?? words.splice(0, 1);
+    if (patterns.length === 0) throw new InputError("search needs a pattern. Usage: onloop search PATTERN [LOOP…]");
+    let exitCode = EXIT_CODES.none;
+    async function* draw(texts: readonly Text[]): AsyncGenerator<string> {
+      try {
+        for await (const all of grep(argumentsOf(patterns, flags), texts)) {
+          const hits = all.filter(({ line, text }) => line !== null || text !== "0");
+          if (hits.length === 0) continue;
+          exitCode = EXIT_CODES.found;
+          if (flags.quiet) return;
+          yield hits.map((hit) => drawHit(hit, flags)).join("");
+        }
+      } catch (error) {
+        if (!(error instanceof GrepError)) throw error;
+        console.error(`onloop: ${harmless(error.message)}. The pattern is a regular expression unless -F is given.`);
+        exitCode = EXIT_CODES.error;
+      }
+    }
+    await printStream(draw(await textsOf(words, flags)));
+    return exitCode;
+  },
+});

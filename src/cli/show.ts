@@ -1,0 +1,42 @@
+import type { IterationHistory } from "../audit/history.ts";
+import { verdictPage } from "../audit/iteration-pages.ts";
+import { summarise } from "../audit/summary.ts";
+import { InputError } from "../loop/input-error.ts";
+import { drawPassage } from "./columns.ts";
+import { command, jsonFlag } from "./command.ts";
+import { checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
+import { print, printJson } from "./print.ts";
+import { scopeFlags, summaryOf } from "./scope.ts";
+import { summaryText } from "./summary-text.ts";
+import { timelineText } from "./timeline-text.ts";
+
+async function showIteration(
+  words: string[],
+  number: number,
+  flags: { run?: string; json?: boolean },
+): Promise<undefined> {
+  if (words.length === 0) throw new InputError("-i needs a loop. Usage: onloop show LOOP -i N");
+  const found = await findOneLoop(words, flags.run);
+  checkFilter(found, { iteration: number });
+  const iteration = summarise([found]).loops[0]?.iterations.find((each) => each.number === number);
+  if (!iteration) throw new InputError(`The journal of ${found.loop.name} has lost the start of iteration ${number}.`);
+  if (flags.json) return printJson({ version: 1, iteration });
+  return print(verdictPage(found.loop.dir, iteration, found.live).map(drawPassage).join("").trim());
+}
+
+const withoutEntries = ({ entries: _, ...rest }: IterationHistory): object => rest;
+
+export default command({
+  usage: "[LOOP [-i N]] [--since DURATION] [--all]",
+  example: "onloop show --all --since 12h",
+  words: [0, 1],
+  flags: { ...iterationFlag, ...scopeFlags, ...jsonFlag },
+  async run({ words, flags }): Promise<undefined> {
+    if (flags.iteration) return showIteration(words, flags.iteration, flags);
+    const summary = await summaryOf(words, flags);
+    if (!flags.json)
+      return print(words.length > 0 ? summary.loops.map(timelineText).join("\n\n") : summaryText(summary));
+    const loops = summary.loops.map((loop) => ({ ...loop, iterations: loop.iterations.map(withoutEntries) }));
+    return printJson({ version: 1, ...summary, loops });
+  },
+});

@@ -1,0 +1,99 @@
+import { basename } from "node:path";
+import type { Summary } from "../audit/summary.ts";
+import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord, toneOf } from "../audit/words.ts";
+import { formatDuration, formatTime } from "../loop/format.ts";
+import { harmless } from "../terminal/style.ts";
+import { type Cell, coloured, columns, heads } from "./columns.ts";
+
+const PIPED_ROWS = 60;
+const FOOTER = "More: onloop show LOOP · onloop logs LOOP -i N · onloop report";
+
+const time = (ms: number): string => formatTime(ms, Date.now());
+const place = ({ loop, iteration }: { loop: string; iteration: number }): Cell => ["dim", `${loop} #${iteration}`];
+
+/** What needs the person and how each loop stands is always said in full. The lists share the rest of the screen. */
+export function summaryText(summary: Summary): string {
+  const always = [...titleOf(summary), ...needsOf(summary), "", ...loopTable(summary)];
+  const lists = Object.entries(listsOf(summary)).filter(([, rows]) => rows.length > 0);
+  let room = (process.stdout.rows || PIPED_ROWS) - always.length - 2 * lists.length - 2;
+  const shares = new Map<string, number>();
+  for (const [title, rows] of lists.toSorted(([, a], [, b]) => a.length - b.length)) {
+    const share = Math.max(1, Math.min(rows.length, Math.floor(room / (lists.length - shares.size))));
+    shares.set(title, share);
+    room -= share;
+  }
+  const drawn = lists.flatMap(([title, rows]) => {
+    const shown = rows.slice(0, shares.get(title));
+    const count = shown.length < rows.length ? coloured("dim", ` (${shown.length} of ${rows.length})`) : "";
+    return [...(room < 0 ? [] : [""]), coloured("bold", title) + count, ...columns(shown, "  ")];
+  });
+  return [...always, ...drawn, coloured("dim", FOOTER)].join("\n");
+}
+
+function titleOf(summary: Summary): string[] {
+  const { loops, totals, tasks, startMs, endMs } = summary;
+  const runs = [...new Set(loops.map(({ run }) => run))];
+  const projects = [...new Set(loops.map(({ project }) => harmless(basename(project))))].join(", ");
+  const until = loops.some(({ live }) => live) ? "now" : time(endMs);
+  const when = `${time(startMs)} to ${until} (${lengthOf(summary)})`;
+  return [
+    `${coloured("bold", projects)} · ${runs.length > 1 ? `${runs.length} runs` : `run ${runs[0]}`} · ${when}`,
+    headlineOf(totals, tasks),
+  ];
+}
+
+function needsOf({ needsYou }: Summary): string[] {
+  if (needsYou.length === 0) return [coloured("good", "Nothing needs you.")];
+  const rows = needsYou.flatMap((concern): Cell[][] => [
+    [place(concern), ["warning", concern.text]],
+    ...(concern.said
+      ? [
+          [
+            "",
+            `“${concern.said
+              .split(/\n\s*\n/)
+              .slice(-2)
+              .join(" ")}”`,
+          ],
+        ]
+      : []),
+  ]);
+  return ["", coloured("bold", "Needs you"), ...columns(rows, "  ")];
+}
+
+function loopTable({ loops }: Summary): string[] {
+  const spansProjects = new Set(loops.map(({ project }) => project)).size > 1;
+  const rows = loops.map(({ id, project, standing, totals }): Cell[] => [
+    spansProjects ? basename(project) : "",
+    id,
+    [toneOf(stateWord(standing)), stateWord(standing)],
+    String(totals.iterations),
+    linesOf(totals) || "-",
+    costOf(totals) || "-",
+    totals.waitedMs > 0 ? formatDuration(totals.waitedMs) : "-",
+    standing.reason ?? (standing.task ? `${standing.task.id} ${standing.task.title}` : ""),
+  ]);
+  return columns([
+    heads(spansProjects ? "PROJECT" : "", "LOOP", "STATE", "ITER", "LINES", "COST", "WAITED", "WHY"),
+    ...rows,
+  ]);
+}
+
+function listsOf({ loops, tasks, troubles }: Summary): Record<string, Cell[][]> {
+  const done = tasks.filter(({ outcome }) => outcome === "done").reverse();
+  const messages = loops.flatMap(({ id, messages }) => messages.map((message) => ({ ...message, loop: id })));
+  return {
+    Done: [
+      ...done.map((task) => [place(task), `${task.id} ${task.title}`]),
+      ...commitsOf(loops).map((commit) => [place(commit), `commit: ${commit.subject}`]),
+    ],
+    "Went wrong": troubles.map((trouble) => [
+      place(trouble),
+      trouble.count > 1 ? `${trouble.count}×` : "",
+      trouble.text,
+    ]),
+    "You said": messages
+      .sort((a, b) => b.atMs - a.atMs)
+      .map((message) => [place(message), ["dim", `${time(message.atMs)} ${fateOf(message)}`], message.text]),
+  };
+}

@@ -1,0 +1,42 @@
+import type { IterationHistory } from "../audit/history.ts";
+import type { LoopSummary } from "../audit/loop-summary.ts";
+import { costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord, toneOf, verdictWord } from "../audit/words.ts";
+import { formatTime } from "../loop/format.ts";
+import { harmless } from "../terminal/style.ts";
+import { type Cell, coloured, columns, heads } from "./columns.ts";
+
+function gistOf({ task, verdict, changes }: IterationHistory): string {
+  const reason = verdict?.kind !== "again" && verdict?.reason;
+  return [task && `${task.id} ${task.title}`, reason, changes?.subjects.at(-1)].filter(Boolean).join(" · ");
+}
+
+/** A row for each iteration, each message, and each wait that was not planned. */
+export function timelineText(loop: LoopSummary): string {
+  const { id, label, run, standing, totals, iterations, waits, messages, live } = loop;
+  const row = (atMs: number, ...cells: Cell[]): [number, Cell[]] => [
+    atMs,
+    [["dim", formatTime(atMs, Date.now())], ...cells],
+  ];
+  const state = stateWord(standing);
+  const rows = [
+    ...iterations.map((each) => {
+      const word = verdictWord(each, live);
+      const figures = [lengthOf(each), costOf(each), each.changes ? linesOf(each.changes) : ""];
+      return row(each.startMs, String(each.number), [toneOf(word), word], ...figures, gistOf(each));
+    }),
+    ...waits
+      .filter(({ cause }) => cause !== "delay")
+      .map((wait) => row(wait.startMs, "", ["dim", "waited"], lengthOf(wait), "", "", ["dim", wait.reason])),
+    ...messages.map((said) => row(said.atMs, "", ["accent", "you"], "", "", "", `${said.text} (${fateOf(said)})`)),
+    row(loop.endMs, "", [toneOf(state), state], "", "", "", standing.reason ?? ""),
+  ];
+  return [
+    [coloured("bold", id), label && harmless(label), `run ${run}`].filter(Boolean).join(" · "),
+    headlineOf(totals, []),
+    "",
+    ...columns([
+      heads("TIME", "#", "WHAT", "TOOK", "COST", "LINES", ""),
+      ...rows.sort(([a], [b]) => a - b).map(([, cells]) => cells),
+    ]),
+  ].join("\n");
+}
