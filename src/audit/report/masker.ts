@@ -28,7 +28,7 @@ export class Masker {
   cutter(text: string, from: number, to: number): (start: number, end: number) => string {
     const offset = Math.max(0, from - MARGIN_LENGTH);
     const spans = this.#find(text.slice(offset, to + MARGIN_LENGTH));
-    return (start, end) => {
+    return (start, end): string => {
       const within = spans
         .map(([a, b]): Span => [Math.max(a + offset, start) - start, Math.min(b + offset, end) - start])
         .filter(([a, b]) => a < b);
