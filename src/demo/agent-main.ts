@@ -23,10 +23,9 @@ async function stream(kind: "text" | "thinking", text: string): Promise<void> {
 const answer = (text: string): Promise<void> =>
   stream("text", `You said "${text}". I am only a script, but a real agent would act on that now.`);
 
-/** Passes the time, but for answering at once whatever comes in. */
-async function listen(ms: number): Promise<void> {
-  let isInterrupted = false;
-  for (const untilMs = Date.now() + ms; isInterrupted || inbox.length > 0 || Date.now() < untilMs; await sleep(50)) {
+/** Answers whatever has come in, and after an interruption waits for a message. */
+async function listen(): Promise<void> {
+  for (let isInterrupted = false; isInterrupted || inbox.length > 0; await sleep(50)) {
     const input = inbox.shift();
     if (!input) continue;
     isInterrupted = input.kind === "interrupt";
@@ -37,10 +36,12 @@ async function listen(ms: number): Promise<void> {
 
 async function useTool(name: string, summary: string, result: string, ms: number): Promise<void> {
   emit({ kind: "tool", name, summary, input: summary, subagent: false });
-  await listen(about(ms));
+  // The tool is over at once if a person has spoken, so that nobody waits for their answer.
+  for (const untilMs = Date.now() + about(ms); inbox.length === 0 && Date.now() < untilMs; ) await sleep(50);
   emit({ kind: "tool-result", text: result, isError: false, subagent: false });
   tokens += Math.round(about(4000));
   emit({ kind: "usage", usage: { costUsd: tokens * USD_PER_TOKEN, tokens } });
+  await listen();
 }
 
 async function perform({ thought, file, command, result, report }: Chore, notes: string): Promise<void> {
@@ -50,7 +51,7 @@ async function perform({ thought, file, command, result, report }: Chore, notes:
   await useTool("Bash", command, result, 8000);
   if (existsSync("notes")) appendFileSync(notes, `${report}\n`);
   await stream("text", report);
-  await listen(0);
+  await listen();
   emit({ kind: "final", text: report });
 }
 

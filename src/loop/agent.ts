@@ -98,8 +98,8 @@ export interface AgentProcess {
 export interface Exit {
   /** As a shell reports it: 128 + N after signal N. */
   code: number;
-  /** What was typed into the pty and never read. */
-  unread: string;
+  /** What was typed into the pty and never read. It grows while what the program started is being ended. */
+  unread(): string;
 }
 
 /** One launch of an agent. */

@@ -61,7 +61,7 @@ export class Pty {
     };
     this.exited = new Promise((resolve) => {
       this.#pty.onExit(({ exitCode, signal }) =>
-        resolve({ code: signal ? 128 + signal : exitCode, unread: this.#unread }),
+        resolve({ code: signal ? 128 + signal : exitCode, unread: () => this.#unread }),
       );
     });
   }

@@ -2,10 +2,10 @@ import type { Answer, Question } from "../loop/agent.ts";
 import type { Controls } from "../loop/controls.ts";
 import type { Message } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
-import type { Journal } from "../loop/ports.ts";
 import { headlineOf, hintOf } from "../loop/question.ts";
 import { MAX_PROMPT_BYTES } from "../plan/prompt.ts";
 import type { Seat, SeatedAgent } from "../steps/context.ts";
+import type { JournalWriter } from "../store/journal-writer.ts";
 import { Editor } from "../terminal/editor.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { Questions } from "./questions.ts";
@@ -19,7 +19,7 @@ const ASK_TIMEOUT_MS = 120_000;
 
 /** Takes what a person types or sends, and gets it to the running agent or into the next prompt. */
 export class Steering implements Seat {
-  readonly #journal: Journal;
+  readonly #journal: JournalWriter;
   readonly #controls: Controls;
   readonly #screen: Screen;
   readonly #editor: Editor;
@@ -30,12 +30,14 @@ export class Steering implements Seat {
   #draftFor: Question | null = null;
   #said: string[] = [];
   #hasKeyboard = false;
+  #shownHint = "";
 
-  constructor(journal: Journal, controls: Controls, screen: Screen) {
+  constructor(journal: JournalWriter, controls: Controls, screen: Screen) {
     this.#journal = journal;
     this.#controls = controls;
     this.#screen = screen;
     this.#questions = new Questions(journal, () => this.#draw());
+    journal.listen(() => this.#shownHint !== this.#hint() && this.#draw());
     this.#editor = new Editor({
       changed: (): void => this.#draw(),
       entered: (text): void => this.#entered(text),
@@ -154,6 +156,11 @@ export class Steering implements Seat {
     return phase.kind === "running" && phase.asking !== null && !this.#questions.open;
   }
 
+  #standsStill(): boolean {
+    const { phase } = this.#journal.state;
+    return phase.kind === "paused" || (phase.kind === "waiting" && phase.wait.cause === "person");
+  }
+
   #record(text: string, when: Message["when"], origin: Message["origin"]): Message {
     const message = { id: this.#journal.state.lastMessageId + 1, text, origin, when };
     this.#journal.record({ type: "message", message });
@@ -163,10 +170,8 @@ export class Steering implements Seat {
 
   #entered(text: string): void {
     const raw = this.#agent?.session.keyboard;
-    const { phase } = this.#journal.state;
-    const standsStill = phase.kind === "paused" || (phase.kind === "waiting" && phase.wait.cause === "person");
     if (text.trim() === "") {
-      if (standsStill || this.#isInterrupted()) this.carryOn("typed");
+      if (this.#standsStill() || this.#isInterrupted()) this.carryOn("typed");
     } else if (raw) {
       raw.entered(this.#record(text, "now", "typed"));
     } else if (this.#draftFor !== this.#questions.open || !this.#questions.answer(text)) {
@@ -192,11 +197,14 @@ export class Steering implements Seat {
   #draw(): void {
     if (this.draft === "") this.#draftFor = this.#questions.open;
     const hint = this.#hint();
+    this.#shownHint = hint;
     this.#screen.setInput(this.#hasKeyboard ? { draft: this.draft, cursor: this.#editor.cursor, hint } : null);
   }
 
   #hint(): string {
     if (this.#questions.open) return hintOf(this.#questions.open);
+    if (this.#isInterrupted()) return "type what to do instead · Enter goes on";
+    if (this.#standsStill()) return "Enter carries on · or type a message for the next prompt";
     if (this.#agents.length > 1) return `type to steer ${this.#agent?.step} · Tab switches · Esc interrupts`;
     return this.#agent ? "type to steer · Esc interrupts" : "type a message for the next prompt";
   }

@@ -72,7 +72,7 @@ export class AgentLaunch {
     const end = await session.ended;
     over.abort();
     if (agent.mode === "plain") screen.takeBack();
-    seat.leave(seated, (await this.#pty?.exited)?.unread ?? "");
+    seat.leave(seated, (await this.#pty?.exited)?.unread() ?? "");
     return end;
   }
 

@@ -88,19 +88,22 @@ test("a run works at 80x24 inside another tmux, whatever the path, shell, locale
 test("a loop that joins a run has its own launcher's environment, which is written nowhere", async () => {
   const project = newProject();
   const start = (id: string, env: object) =>
-    project.onloop(["loop", "work", "--pane", "--id", id, "-n", "1", "--agent-cmd", project.agent(`env > ${id}.env`)], {
-      env,
-    });
+    project.onloop(
+      ["loop", "work", "--pane", "--id", id, "-n", "1", "--agent-cmd", project.agent(`env > ../${id}.env`)],
+      {
+        env,
+      },
+    );
   await start("first", { OLD: "the-first-secret", CLAUDECODE: "1" });
   await start("later", { NEW: "the-later-secret" });
   expect((await project.onloop(["wait", "first", "later"])).exitCode).toBe(0);
 
   const [first, later] = await project.loops();
   expect(later).toMatchObject({ run: first.run, pane: { socket: first.pane.socket } });
-  expect(project.read("first.env")).toContain("OLD=the-first-secret");
-  expect(project.read("first.env")).not.toMatch(/^(CLAUDECODE|TMUX)/m);
-  expect(project.read("later.env")).toContain("NEW=the-later-secret");
-  expect(project.read("later.env")).not.toMatch(/^(OLD=|TMUX|ONLOOP_TMUX)/m);
+  expect(project.read("../first.env")).toContain("OLD=the-first-secret");
+  expect(project.read("../first.env")).not.toMatch(/^(CLAUDECODE|TMUX)/m);
+  expect(project.read("../later.env")).toContain("NEW=the-later-secret");
+  expect(project.read("../later.env")).not.toMatch(/^(OLD=|TMUX|ONLOOP_TMUX)/m);
   const files = readdirSync(project.env.ONLOOP_HOME, { recursive: true, encoding: "utf8" })
     .map((name) => join(project.env.ONLOOP_HOME, name))
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
@@ -167,7 +170,7 @@ test("the demo starts detached, and answers what is typed", async () => {
   pane.enter("mind the fixtures");
   await expect.poll(pane.text).toContain('You said "mind the fixtures"');
   expect((await project.onloop(["logs", "tests"])).stdout).toMatch(
-    /you: mind the fixtures\n.*reached the agent\nYou said/s,
+    /you: mind the fixtures\n.*reached the agent\n.*You said/s,
   );
   expect(readdirSync(project.dir)).toEqual([]);
 });

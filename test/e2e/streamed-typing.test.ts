@@ -128,6 +128,7 @@ test("Esc interrupts the agent until it has a message, and NO_COLOR leaves no co
   await terminal.sees("Read ");
   terminal.press("Escape");
   await project.until({ state: "needs-you" });
+  await terminal.sees("› type what to do instead · Enter goes on");
   terminal.enter("try again");
   await terminal.sees(/your message reached the agent\s+You said "try again"/);
   expect(await project.status()).toMatchObject({ state: "running" });

@@ -69,7 +69,7 @@ export class PlainSession implements Session {
     const timer = setInterval(() => void this.#look(), LOOK_MS);
     const { code: exitCode, unread } = await this.#process.exited;
     clearInterval(timer);
-    this.keyboard.settle(unread);
+    this.keyboard.settle(unread());
     const lines = this.#closing?.lines ?? (await this.#render());
     const final = finalOf(lines);
     const limit = this.#closing ? this.#closing.limit : this.#limitIn(lines, this.#wasEnded ? null : exitCode);
