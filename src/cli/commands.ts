@@ -33,4 +33,5 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   replay: { summary: "Play an iteration back in this terminal", load: () => import("./replay.ts") },
   report: { summary: "Write a report to share: one HTML file, or Markdown", load: () => import("./report.ts") },
   prune: { summary: "Delete the records of old runs", load: () => import("./prune.ts") },
+  doctor: { summary: "Check this machine and its agents, and say how to fix them", load: () => import("./doctor.ts") },
 };

@@ -17,7 +17,7 @@ async function describe(plan: Plan, runBudget: Budget): Promise<string> {
     ["folder", plan.workdir],
     ...bannerRows(plan, agent, runBudget),
     ["cmd-before", plan.cmdBefore],
-    ["command", join(agent.argv)],
+    ["command", join([...(plan.wrap ?? []), ...agent.argv])],
     ["cmd-after", plan.cmdAfter],
     ["verify", plan.verify],
     ["stop-when", plan.stopWhen],

@@ -31,6 +31,17 @@ export interface Provider {
   markers: readonly string[];
   /** Throws an `InputError` for a missing program, or for a setting that cannot be honoured. Starts nothing. */
   configure(settings: AgentSettings, env: Environment): Agent;
+  /** For an agent that people install, as a program of the provider's name. */
+  checkup?: Checkup;
+}
+
+/** What `onloop doctor` needs to know of an agent. */
+export interface Checkup {
+  /** The command that installs or upgrades it. */
+  install: string;
+  testedVersion: string;
+  /** Who would pay, or how to log in. It starts nothing. */
+  findLogin(env: Environment, workdir: string): { payer: string } | { fix: string };
 }
 
 export interface Agent {

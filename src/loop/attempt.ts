@@ -25,7 +25,7 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
   const { iteration, open, task } = journal.state;
   const id = { iteration, step: step.name, attempt: (open?.attempts[step.name] ?? 0) + 1 };
   const startedMs = clock.now();
-  journal.record({ type: "attempt-started", ...id, kind: step.kind, runs: step.runs });
+  journal.record({ type: "attempt-started", ...id, kind: step.kind, runs: step.runsNow?.() ?? step.runs });
 
   const watch = new Watch(loop, step);
   const result = await step

@@ -82,6 +82,8 @@ export interface Step {
   kind: StepKind;
   /** What it runs, for people. */
   runs: string;
+  /** What it would run just now, if that varies. */
+  runsNow?(): string;
   /** It waits until each of these is over or passed over. Steps that do not wait for each other run together. */
   after: readonly string[];
   /** It is passed over unless this holds. */

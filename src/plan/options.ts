@@ -1,4 +1,5 @@
 import { DEFAULT_PROVIDER } from "../agents/providers.ts";
+import { agentChoice, prefix } from "./agent-values.ts";
 import { promptPart } from "./prompt-lookup.ts";
 import { notesFile, taskFile } from "./task-paths.ts";
 import * as is from "./values.ts";
@@ -35,6 +36,8 @@ const THE_AGENT = {
     help: "Any program, run without a shell. {prompt}, {prompt_file}, {model} and {workdir} are filled in; with neither prompt placeholder, the prompt is stdin",
   },
   model: { kind: is.text("NAME"), help: "The model" },
+  fallback: { kind: agentChoice, help: "Who takes over while the agent is out of quota" },
+  wrap: { kind: prefix, help: "A command to put before the agent's, such as a sandbox" },
   trust: {
     kind: is.toggle,
     default: false,

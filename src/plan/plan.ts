@@ -6,6 +6,7 @@ import type { Budget } from "../loop/budget.ts";
 import { InputError } from "../loop/input-error.ts";
 import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, type Signals } from "../loop/signals.ts";
 import { checkTarget } from "../notify/targets.ts";
+import { findProgram } from "../process/programs.ts";
 import { planPath, readJson } from "../store/runs.ts";
 import type { Draft } from "./draft.ts";
 import type { Options } from "./options.ts";
@@ -85,6 +86,18 @@ export const environmentOf = (plan: Plan): Environment => ({ ...childEnvironment
 export const agentOf = (plan: Plan): Agent =>
   providerFor(plan).configure({ ...plan, systemPrompt: systemPromptOf(plan) }, environmentOf(plan));
 
+/** Who runs, for the records. */
+export const nameOf = ({ about }: Agent, { model }: Plan): string => (model ? `${about.name} (${model})` : about.name);
+
+/** The plan as `--fallback` follows it. What was said of one program or one model does not carry over to another. */
+export function fallbackOf(plan: Plan): Plan | null {
+  if (!plan.fallback) return null;
+  const { provider, model } = plan.fallback;
+  const isSameProgram = provider === plan.provider && !plan.agentCmd;
+  const program = isSameProgram ? {} : { agentCmd: undefined, command: undefined, agentArgs: [] };
+  return { ...plan, ...program, provider, model, fallback: undefined };
+}
+
 /** Throws an `InputError` for anything that would keep this plan from running as asked, here and now. */
 export function checkPlan(plan: Plan, runBudget: Budget): void {
   if (plan.prompt.length === 0)
@@ -112,5 +125,14 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
       `${budget} cannot be enforced, because ${agent.about.name} does not report what it uses. Use --max-time or -n.`,
     );
   }
+  const [wrapper] = plan.wrap ?? [];
+  if (wrapper && !findProgram(wrapper, environmentOf(plan).PATH, plan.workdir)) {
+    throw new InputError(`--wrap: the program ${wrapper} was not found, or is not executable.`);
+  }
+  const fallback = fallbackOf(plan);
+  if (fallback?.provider === plan.provider && fallback.model === plan.model && !plan.agentCmd) {
+    throw new InputError("--fallback names the loop's own agent. Give another provider, or a colon and another model.");
+  }
+  if (fallback) at("--fallback", () => checkPlan(fallback, runBudget));
   for (const target of plan.notify) at("--notify", () => checkTarget(target, environmentOf(plan)));
 }

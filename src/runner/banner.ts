@@ -1,9 +1,10 @@
+import { join } from "shlex";
 import type { Agent } from "../loop/agent.ts";
 import type { Budget } from "../loop/budget.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import { describeTarget } from "../notify/targets.ts";
-import type { Plan } from "../plan/plan.ts";
 import { goalOf } from "../sources/sources.ts";
+import { agentOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
 
 const present = (items: readonly (string | false | 0 | undefined)[]): string => items.filter(Boolean).join(", ");
 
@@ -32,6 +33,13 @@ function goalText(plan: Plan): string {
   return goal && present([goal, plan.verify && `checked by ${plan.verify}`]);
 }
 
+function fallbackText(plan: Plan): string {
+  const fallback = fallbackOf(plan);
+  if (!fallback) return "";
+  const agent = agentOf(fallback);
+  return `${nameOf(agent, fallback)}, paid by ${agent.about.payer}`;
+}
+
 /** What a person should know before the first iteration, so that nobody learns it from a bill. */
 export function bannerRows(plan: Plan, { about }: Agent, runBudget: Budget): [string, string][] {
   const { ms, bare } = plan.delay;
@@ -40,6 +48,8 @@ export function bannerRows(plan: Plan, { about }: Agent, runBudget: Budget): [st
     ["model", about.model],
     ["permissions", about.permissions],
     ["paid by", about.payer],
+    ["fallback", fallbackText(plan)],
+    ["wrapped in", join(plan.wrap ?? [])],
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
     ["worktree", plan.worktree ? `its own, with --land ${plan.land}` : ""],

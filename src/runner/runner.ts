@@ -13,7 +13,6 @@ import { Warden } from "../process/warden.ts";
 import { goalOf, sourceOf } from "../sources/sources.ts";
 import { markOf, type StepContext } from "../steps/context.ts";
 import { JournalWriter } from "../store/journal-writer.ts";
-import { openLimitGroup } from "../store/limit-group.ts";
 import { keepReserve } from "../store/reserve.ts";
 import { openRun, type StoredLoop } from "../store/runs.ts";
 import { type Keyboard, openKeyboard } from "../terminal/keyboard.ts";
@@ -24,6 +23,7 @@ import { Accounts } from "./accounts.ts";
 import { bannerRows } from "./banner.ts";
 import { systemClock } from "./clock.ts";
 import { stepsOf } from "./graph.ts";
+import { limitGroupOf, openFallback } from "./limit-group.ts";
 import { tell } from "./narrator.ts";
 import { copyJournal, sendAlerts } from "./outputs.ts";
 import { Steering } from "./steering.ts";
@@ -78,6 +78,7 @@ export class Runner {
       screen,
       warden: new Warden(plan.keepProcess),
       seat: this.steering,
+      fallback: openFallback(plan, this.#agent, journal),
       inBackground,
       attended: this.#rules.attended,
       wake: (): void => this.controls.wake(),
@@ -109,7 +110,7 @@ export class Runner {
       journal,
       controls: this.controls,
       clock: systemClock,
-      limitGroup: openLimitGroup(plan.limitGroup ? `named ${plan.limitGroup}` : this.#agent.account),
+      limitGroup: this.#context.fallback ?? limitGroupOf(plan, this.#agent),
       accounts: () => this.#accounts.now(),
     });
     return EXIT_CODES[outcome];

@@ -80,7 +80,13 @@ export class AgentLaunch {
     const { warden, loop, plan, screen } = this.#context;
     const ward = warden.watch(markOf(loop, this.#attempt.id));
     const env = { ...environmentFor(this.#context, this.#attempt), ...request.env, ...ward.env };
-    const pty = new Pty({ ...request, env, cwd: plan.workdir, size: screen.size });
+    const pty = new Pty({
+      ...request,
+      argv: [...(plan.wrap ?? []), ...request.argv],
+      env,
+      cwd: plan.workdir,
+      size: screen.size,
+    });
     ward.adopt(pty.pid);
     this.#pty = pty;
     this.#stage.follow(pty);

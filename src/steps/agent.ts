@@ -5,7 +5,7 @@ import { InputError } from "../loop/input-error.ts";
 import { judgeSignals } from "../loop/signals.ts";
 import type { LoopState } from "../loop/state.ts";
 import type { Attempt, StepResult } from "../loop/step.ts";
-import { agentOf, type Plan, signalsOf } from "../plan/plan.ts";
+import { agentOf, fallbackOf, nameOf, type Plan, signalsOf } from "../plan/plan.ts";
 import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
 import { AgentLaunch } from "./agent-launch.ts";
 import type { StepContext } from "./context.ts";
@@ -21,14 +21,18 @@ export interface AgentJob {
 
 /** A step in which an agent works on a prompt. */
 export function agentStep(context: StepContext, job: AgentJob): LooseStep {
-  const { name, plan } = job;
-  const agent = agentOf(plan);
+  const own = { plan: job.plan, agent: agentOf(job.plan) };
+  const otherPlan = fallbackOf(job.plan);
+  const other = otherPlan ? { plan: otherPlan, agent: agentOf(otherPlan) } : own;
+  const onDuty = (): typeof own => (context.fallback?.standsIn ? other : own);
   return {
-    name,
+    name: job.name,
     kind: "agent",
-    runs: agent.about.name,
+    runs: nameOf(own.agent, own.plan),
+    runsNow: () => nameOf(onDuty().agent, onDuty().plan),
     when: ({ failed }) => !failed,
     async run(attempt): Promise<StepResult> {
+      const { plan, agent } = onDuty();
       try {
         if (!existsSync(plan.workdir)) throw new InputError(`The folder ${plan.workdir} has gone.`);
         return await runAgent({ ...context, plan }, agent, attempt, job.prompt(plan, context.journal.state));
@@ -60,6 +64,7 @@ async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, pr
 
   const end = await new AgentLaunch(context, attempt).run(agent, { prompt, closes });
   const judgements = attempt.signal.aborted && end.kind !== "finished" ? [] : judge(end.final);
+  if (end.kind === "limited") end.limit = context.fallback?.soften(end.limit) ?? end.limit;
   const result = resultOf(end, judgements);
   // An agent that failed may never have read its prompt, so the next one is given the messages again.
   if (result.kind === "ok" && held.length > 0) journal.record({ type: "delivered", ids: held, by: "prompt" });

@@ -1,4 +1,5 @@
 import type { Answer, Environment, Question, Session } from "../loop/agent.ts";
+import type { Fallback } from "../loop/fallback.ts";
 import type { Journal } from "../loop/ports.ts";
 import type { AttemptId } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -21,6 +22,7 @@ export interface StepContext {
   attended: boolean;
   /** Makes a waiting loop ask its source again at once. */
   wake(): void;
+  fallback: Fallback | null;
   /** Work that may outlast its attempt, and that the runner waits for before it exits. */
   inBackground(work: Promise<void>): void;
 }

@@ -21,6 +21,8 @@ const CLOUD_IDENTITY = [
   "ANTHROPIC_FOUNDRY_RESOURCE",
 ];
 
+export const NO_LOGIN = "no login found (run claude auth login, or set ANTHROPIC_API_KEY)";
+
 /** Who pays, in words, and an id that is the same wherever the limits are. Neither holds a secret. */
 export function findAccount(user: UserSettings): { payer: string; id: string } {
   const { payer, credential } = findCredential(user);
@@ -41,5 +43,5 @@ function findCredential({ env, apiKeyHelper, configDir, login }: UserSettings): 
   if (token) return { payer: "subscription (CLAUDE_CODE_OAUTH_TOKEN)", credential: token };
   if (login === "subscription") return { payer: "subscription (stored login)", credential: configDir };
   if (login === "key") return { payer: "API key (stored login), billed per token", credential: configDir };
-  return { payer: "no login found (run claude auth login, or set ANTHROPIC_API_KEY)", credential: configDir };
+  return { payer: NO_LOGIN, credential: configDir };
 }

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import type { AgentSettings, Environment } from "../../loop/agent.ts";
+import { existsSync, writeFileSync } from "node:fs";
+import type { AgentSettings, Environment, Launch } from "../../loop/agent.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
 import { isPassed } from "./agent-args.ts";
 import { permissionArgs } from "./permissions.ts";
@@ -17,6 +17,16 @@ const PROTOCOL_ARGS = [
 interface Particulars {
   systemPromptFile: string;
   conversation: string | null;
+}
+
+/** A file beside the prompt's: in the attempt's records, which a sandbox with a /tmp of its own can still read. */
+export const besidePrompt = ({ promptFile }: Launch, name: string): string =>
+  promptFile.replace(/(prompt\.md)?$/, () => name);
+
+export function prepare({ systemPrompt }: AgentSettings, launch: Launch): Particulars {
+  const systemPromptFile = besidePrompt(launch, "system-prompt.md");
+  if (systemPrompt) writeFileSync(systemPromptFile, systemPrompt, { mode: 0o600 });
+  return { systemPromptFile, conversation: launch.conversation };
 }
 
 const OWN_CONVERSATION = ["--resume", "-r", "--continue", "-c", "--session-id", "--no-session-persistence"];

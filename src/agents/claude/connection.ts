@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import stripAnsi from "strip-ansi";
 import type { AgentProcess, AgentSettings, Launch } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
-import { commandLine } from "./command-line.ts";
+import { commandLine, prepare } from "./command-line.ts";
 import { Lines } from "./lines.ts";
 import { type Message, parseMessage } from "./messages.ts";
 import { Pipes } from "./pipes.ts";
@@ -36,14 +36,11 @@ export class Connection {
     this.#onMessage = onMessage;
     const stdout = new Lines(MAX_LINE_LENGTH, (line, whole) => this.#read(line, whole));
     const stderr = new Lines(MAX_STDERR_LINE_LENGTH, (line) => this.#showStray(line));
-    const pipes = new Pipes(settings.systemPrompt, (text) => stderr.write(text));
+    const pipes = new Pipes((text) => stderr.write(text));
     this.#pipes = pipes;
     try {
       this.process = launch.spawn({
-        argv: commandLine(program, settings, {
-          systemPromptFile: pipes.systemPromptFile,
-          conversation: launch.conversation,
-        }),
+        argv: commandLine(program, settings, prepare(settings, launch)),
         env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" },
         stdinFile: pipes.stdinFile,
         stderrFile: pipes.stderrFile,

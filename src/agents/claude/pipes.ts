@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { constants, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { constants, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,24 +10,22 @@ const BOTH_ENDS = constants.O_RDWR | constants.O_NONBLOCK;
 const PIPE_CAPACITY_BYTES = 65_536;
 
 /**
- * The agent's stdin and stderr, and its system prompt, in a private folder. Claude Code does not read a terminal, and
+ * The agent's stdin and stderr, in a private folder. Claude Code does not read a terminal, and
  * on the pty its stderr could land in the middle of a protocol line.
  */
 export class Pipes {
   readonly #dir = mkdtempSync(join(tmpdir(), "onloop-claude-"));
   readonly stdinFile = join(this.#dir, "stdin");
   readonly stderrFile = join(this.#dir, "stderr");
-  readonly systemPromptFile = join(this.#dir, "system-prompt");
   readonly #decoder = new StringDecoder("utf8");
   readonly #onStderr: (text: string) => void;
   readonly #stdin: Socket;
   readonly #stderr: Socket;
   readonly #stderrFd: number;
-  #removable: string[];
+  #isOnDisk = true;
 
-  constructor(systemPrompt: string | undefined, onStderr: (text: string) => void) {
+  constructor(onStderr: (text: string) => void) {
     try {
-      if (systemPrompt) writeFileSync(this.systemPromptFile, systemPrompt);
       // Node cannot make a FIFO.
       const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
       execFileSync("mkfifo", [this.stdinFile, this.stderrFile], { env, stdio: "pipe" });
@@ -35,7 +33,6 @@ export class Pipes {
       remove(this.#dir);
       throw error;
     }
-    this.#removable = systemPrompt ? [this.stdinFile, this.stderrFile] : [this.#dir];
     this.#onStderr = onStderr;
     this.#stdin = new Socket({ fd: openSync(this.stdinFile, BOTH_ENDS), readable: false }).on("error", ignore);
     this.#stderrFd = openSync(this.stderrFile, BOTH_ENDS);
@@ -49,7 +46,8 @@ export class Pipes {
 
   /** Takes the FIFOs off the disk, so that a killed runner leaves none behind. The agent must have opened them. */
   unlink(): void {
-    for (const path of this.#removable.splice(0)) remove(path);
+    if (this.#isOnDisk) remove(this.#dir);
+    this.#isOnDisk = false;
   }
 
   /** Gives the agent the end of its input, after all that was written. */

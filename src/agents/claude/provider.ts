@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import type { Agent, Provider, Session } from "../../loop/agent.ts";
+import type { Agent, Checkup, Provider, Session } from "../../loop/agent.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { findProgram } from "../../process/programs.ts";
-import { findAccount } from "./account.ts";
+import { findAccount, NO_LOGIN } from "./account.ts";
 import { passedValue } from "./agent-args.ts";
 import { checkSettings, commandLine } from "./command-line.ts";
 import { describePermissions } from "./permissions.ts";
@@ -29,6 +29,15 @@ export const claude: Provider = {
     "CLAUDE_EFFORT",
     "CLAUDE_PID",
   ],
+
+  checkup: {
+    install: INSTALL,
+    testedVersion: "2.1.358",
+    findLogin(env, workdir): ReturnType<Checkup["findLogin"]> {
+      const { payer } = findAccount(readUserSettings(workdir, env));
+      return payer === NO_LOGIN ? { fix: "Run claude auth login, or set ANTHROPIC_API_KEY." } : { payer };
+    },
+  },
 
   configure(settings, env): Agent {
     const program = findProgram(settings.command ?? "claude", env.PATH, settings.workdir);

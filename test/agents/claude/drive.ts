@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { claude } from "../../../src/agents/claude/provider.ts";
 import type { AgentEvent, AgentSettings, Environment, SpawnRequest } from "../../../src/loop/agent.ts";
 import { Pty } from "../../../src/process/pty.ts";
+import { scratchDir } from "../../support/scratch.ts";
 
 export const settingsWith = (settings: Partial<AgentSettings> & { workdir: string }): AgentSettings => ({
   trust: false,
@@ -18,7 +20,7 @@ interface Options {
   env: Environment;
   prompt: string;
   /** Changes the command just before it is run. */
-  wrap?: (request: SpawnRequest) => readonly string[];
+  wrap?: (request: SpawnRequest, promptFile: string) => readonly string[];
 }
 
 /** Runs one session in a real pty, and collects what it emits. */
@@ -27,9 +29,10 @@ export function drive({ settings, env, prompt, wrap = ({ argv }) => argv }: Opti
   const listeners: ((event: AgentEvent) => void)[] = [];
   const spawned: SpawnRequest[] = [];
   const agent = claude.configure(settings, env);
+  const promptFile = join(scratchDir(), "prompt.md");
   const session = agent.start({
     prompt: Buffer.from(prompt),
-    promptFile: "",
+    promptFile,
     closes: () => null,
     conversation: null,
     ask: async () => ({ kind: "deny", reason: "Nobody is there." }),
@@ -42,7 +45,7 @@ export function drive({ settings, env, prompt, wrap = ({ argv }) => argv }: Opti
       const size = { columns: 80, rows: 24 };
       const pty = new Pty({
         ...request,
-        argv: wrap(request),
+        argv: wrap(request, promptFile),
         cwd: settings.workdir,
         env: { ...env, ...request.env },
         size,

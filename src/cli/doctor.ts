@@ -1,0 +1,33 @@
+import { checkAgents } from "../doctor/agents.ts";
+import type { Finding } from "../doctor/finding.ts";
+import { checkMachine } from "../doctor/machine.ts";
+import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
+import { command, jsonFlag } from "./command.ts";
+import { print, printJson } from "./print.ts";
+
+const MARKS: Record<Finding["level"], [Style, string]> = {
+  ok: ["good", "✓"],
+  absent: ["dim", "·"],
+  warning: ["warning", "!"],
+  problem: ["bad", "✗"],
+};
+
+function describe({ level, about, text, fix }: Finding, width: number): string {
+  const [style, mark] = MARKS[level];
+  const rest = `${about.padEnd(width)}  ${text}${fix ? `\n${" ".repeat(width + 4)}${fix}` : ""}`;
+  return `${paint(wantsColour() ? style : "plain", mark)} ${harmless(rest)}`;
+}
+
+export default command({
+  usage: "[--json]",
+  example: "onloop doctor",
+  words: [0, 0],
+  flags: jsonFlag,
+  async run({ flags }): Promise<number> {
+    const findings = (await Promise.all([checkMachine(), checkAgents()])).flat();
+    const width = Math.max(...findings.map(({ about }) => about.length));
+    if (flags.json) printJson({ version: 1, findings });
+    else print(findings.map((finding) => describe(finding, width)).join("\n"));
+    return findings.some(({ level }) => level === "problem") ? 1 : 0;
+  },
+});

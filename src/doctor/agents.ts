@@ -1,0 +1,41 @@
+import { execa } from "execa";
+import { childEnvironment } from "../agents/environment.ts";
+import { PROVIDERS } from "../agents/providers.ts";
+import type { Checkup, Environment } from "../loop/agent.ts";
+import { excerpt } from "../loop/format.ts";
+import { findProgram } from "../process/programs.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
+
+/** The slowest of them takes a few seconds on a busy machine. */
+const VERSION_TIMEOUT_MS = 30_000;
+
+/** Runs each agent for its version alone, and reads its login from its files, so that no model is asked anything. */
+export async function checkAgents(): Promise<Finding[]> {
+  const env = childEnvironment(process.env);
+  const checks = PROVIDERS.flatMap(({ name, checkup }) => (checkup ? [checkAgent(name, checkup, env)] : []));
+  const findings = (await Promise.all(checks)).flat();
+  if (findings.some(({ level }) => level !== "absent")) return findings;
+  return [...findings, warning("agents", "none is installed", "Install one, or run any program with --agent-cmd.")];
+}
+
+async function checkAgent(name: string, checkup: Checkup, env: Environment): Promise<Finding[]> {
+  const { install, testedVersion } = checkup;
+  const program = findProgram(name, env.PATH, process.cwd());
+  if (!program) return [{ about: name, level: "absent", text: `not installed (${install})`, fix: null }];
+
+  const options = { env, extendEnv: false, stdin: "ignore", timeout: VERSION_TIMEOUT_MS, reject: false } as const;
+  const { failed, stdout, stderr, shortMessage } = await execa(program, ["--version"], options);
+  const [version] = /\d+\.\d+\.\d+/.exec(stdout) ?? [];
+  if (failed || !version) {
+    const text = `${program} did not tell its version: ${excerpt(stderr || shortMessage || stdout, 200)}`;
+    return [problem(name, text, `Install it again: ${install}`)];
+  }
+  const age = version.localeCompare(testedVersion, "en", { numeric: true });
+  const login = checkup.findLogin(env, process.cwd());
+  return [
+    age < 0
+      ? warning(name, `${version} is older than the tested ${testedVersion}`, `Upgrade it: ${install}`)
+      : ok(name, age > 0 ? `${version} (tested with ${testedVersion})` : version),
+    "fix" in login ? warning(`${name} login`, "none found", login.fix) : ok(`${name} login`, login.payer),
+  ];
+}

@@ -1,0 +1,85 @@
+import { mkdtempSync, rmSync, statfsSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import manifest from "../../package.json" with { type: "json" };
+import { excerpt } from "../loop/format.ts";
+import { messageOf } from "../loop/input-error.ts";
+import { userDefaults } from "../plan/draft.ts";
+import { withLock } from "../store/lock.ts";
+import { configHome, makePrivateDir, socketPath, stateHome } from "../store/paths.ts";
+import { checkTmux, installCommand } from "../tmux/version.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
+
+/** A busy night's recordings. */
+const ENOUGH_BYTES = 500e6;
+
+export const checkMachine = (): Promise<Finding[]> =>
+  Promise.all([node(), tmux(), git(), pty(), stateFolder(), configuration()]);
+
+function node(): Finding {
+  const oldest = manifest.engines.node.replace(">=", "");
+  return process.versions.node.localeCompare(oldest, "en", { numeric: true }) >= 0
+    ? ok("Node", process.versions.node)
+    : problem("Node", `${process.versions.node} is too old`, `Install Node ${oldest} or newer.`);
+}
+
+async function tmux(): Promise<Finding> {
+  try {
+    await checkTmux();
+    return ok("tmux", (await execa("tmux", ["-V"])).stdout.replace("tmux ", ""));
+  } catch (error) {
+    return refusal("tmux", error);
+  }
+}
+
+async function git(): Promise<Finding> {
+  const { failed, stdout } = await execa("git", ["--version"], { reject: false });
+  if (failed) return problem("git", "not found", `Install it: ${installCommand("git")}`);
+  const version = stdout.replace("git version ", "");
+  if (!(await execa("git", ["var", "GIT_COMMITTER_IDENT"], { reject: false })).failed) return ok("git", version);
+  const fix = "Run: git config --global user.name NAME && git config --global user.email ADDRESS";
+  return warning("git", `${version}; it has no name and address to commit with`, fix);
+}
+
+async function pty(): Promise<Finding> {
+  try {
+    const { Pty } = await import("../process/pty.ts");
+    const argv = ["/bin/sh", "-c", "test -t 0"];
+    const { code } = await new Pty({ argv, cwd: "/", env: {}, size: { columns: 80, rows: 24 }, onOutput(): void {} })
+      .exited;
+    if (code !== 0) throw new Error(`a program in it exited with code ${code}`);
+    return ok("pty", "a program ran in one");
+  } catch (error) {
+    return problem("pty", excerpt(messageOf(error), 200), "In onloop's own folder, run: npm rebuild node-pty");
+  }
+}
+
+async function stateFolder(): Promise<Finding> {
+  const home = stateHome();
+  const move = "or set ONLOOP_HOME to a folder of yours on a local disk.";
+  try {
+    const trial = mkdtempSync(join(makePrivateDir(home), "doctor-"));
+    await withLock(join(trial, "lock"), () => {}).finally(() => rmSync(trial, { recursive: true }));
+    socketPath(home, "control");
+    const { bavail, bsize } = statfsSync(home);
+    if (bavail * bsize >= ENOUGH_BYTES) return ok("state", home);
+    return warning("state", `${home} has only ${Math.round((bavail * bsize) / 1e6)} MB free`, `Make room, ${move}`);
+  } catch (error) {
+    return refusal("state", error, `Make ${home} a folder that you can write to, ${move}`);
+  }
+}
+
+function configuration(): Finding {
+  try {
+    userDefaults();
+    return ok("config", configHome());
+  } catch (error) {
+    return refusal("config", error, "Mend the file, or remove it.");
+  }
+}
+
+/** onloop's own errors end with their fix, as a sentence of its own. */
+function refusal(about: string, error: unknown, otherFix = ""): Finding {
+  const [text = "", fix = otherFix] = messageOf(error).split(/\. (?=[A-Z])(.*)/s);
+  return problem(about, text, fix);
+}

@@ -1,0 +1,36 @@
+import { split } from "shlex";
+import { messageOf } from "../loop/input-error.ts";
+import { type Kind, program, refuse, textOf } from "./values.ts";
+
+export interface AgentChoice {
+  provider: string;
+  model?: string | undefined;
+}
+
+/** A model's own name may hold a colon. */
+export const agentChoice: Kind<AgentChoice> = {
+  placeholder: "PROVIDER[:MODEL]",
+  parse(raw, { fill }): AgentChoice {
+    const [, provider, model] = /^([^:]+)(?::(.+))?$/.exec(fill(textOf(raw))) ?? [];
+    return provider ? { provider, model } : refuse(raw, "is not a provider, or a provider, a colon and a model.");
+  },
+};
+
+/** A command that is run without a shell, as its words. */
+export const prefix: Kind<readonly string[]> = {
+  placeholder: "COMMAND",
+  parse(raw, origin): string[] {
+    const [first, ...rest] = wordsOf(textOf(raw));
+    const unexpanded = rest.find((word) => /^(~\/|\$\{?[A-Za-z_(])/.test(word));
+    if (unexpanded) refuse(unexpanded, "would not be expanded, since no shell runs this. Put the command in a script.");
+    return [program.parse(first ?? "", origin), ...rest];
+  },
+};
+
+function wordsOf(command: string): string[] {
+  try {
+    return split(command);
+  } catch (error) {
+    return refuse(command, `cannot be split into words: ${messageOf(error)}. Close its quotes.`);
+  }
+}
