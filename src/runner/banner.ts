@@ -3,8 +3,8 @@ import type { Agent } from "../loop/agent.ts";
 import type { Budget } from "../loop/budget.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import { describeTarget } from "../notify/targets.ts";
-import { goalOf } from "../sources/sources.ts";
 import { agentOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
+import { goalOf } from "../sources/sources.ts";
 
 const present = (items: readonly (string | false | 0 | undefined)[]): string => items.filter(Boolean).join(", ");
 
