@@ -1,9 +1,9 @@
-import { backoffUntil } from "./backoff.ts";
 import type { Wait } from "./events.ts";
 import { checkGuards, type Hold } from "./guards.ts";
 import { beat } from "./heartbeat.ts";
 import { advanceIteration } from "./iteration.ts";
 import { ALERT_QUIET_MS, alertAbout, PauseFollower } from "./limit-wait.ts";
+import { Outage } from "./outage.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
 import { takeOver } from "./takeover.ts";
@@ -24,12 +24,13 @@ export async function runLoop(loop: Loop): Promise<Ending> {
 class Engine {
   readonly #loop: Loop;
   readonly #group: PauseFollower;
+  readonly #outage: Outage;
   #alertedFor: Wait | undefined;
-  #unanswered = 0;
 
   constructor(loop: Loop) {
     this.#loop = loop;
     this.#group = new PauseFollower(loop);
+    this.#outage = new Outage(loop);
   }
 
   async run(): Promise<Ending> {
@@ -87,14 +88,14 @@ class Engine {
       journal.record({ type: "wait-ended" });
     }
     await workspace.prepare();
-    return advanceIteration(this.#loop);
+    return advanceIteration(this.#loop, this.#outage);
   }
 
   async #startIteration(): Promise<Ending | null> {
     const { journal, source, steps } = this.#loop;
     const next = await source.next();
     const { phase, iteration } = journal.state;
-    this.#unanswered = next.kind === "unavailable" ? this.#unanswered + 1 : 0;
+    if (next.kind !== "unavailable") this.#outage.end();
     switch (next.kind) {
       case "end":
         return next.ending;
@@ -108,10 +109,8 @@ class Engine {
         const isKnown = phase.kind === "waiting" && phase.wait.reason === wait.reason;
         return this.#hold({ kind: "wait", wait: isKnown ? phase.wait : wait });
       }
-      case "unavailable": {
-        const untilMs = backoffUntil(this.#loop, this.#unanswered);
-        return this.#hold({ kind: "wait", wait: { cause: "source", reason: next.reason, untilMs } });
-      }
+      case "unavailable":
+        return this.#hold({ kind: "wait", wait: this.#outage.meet("the source", next) });
       case "task":
         if (phase.kind === "waiting") journal.record({ type: "wait-ended" });
         journal.record({

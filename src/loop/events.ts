@@ -16,6 +16,8 @@ export interface Wait {
   untilMs: number | null;
   /** The source is asked again all the while, and ends the wait by having work. */
   polls?: true;
+  /** When the outage began that this is one wait of. */
+  sinceMs?: number;
 }
 
 export interface Message {

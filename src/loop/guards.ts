@@ -52,10 +52,10 @@ const LIMIT_CAUSES: readonly Wait["cause"][] = ["quota", "transient", "usage"];
 
 const waiting: Guard = ({ state: { phase, limits, updatedMs }, rules: { maxWait }, nowMs }) => {
   if (phase.kind !== "waiting" || phase.wait.polls) return null;
-  const { cause, reason, untilMs } = phase.wait;
+  const { cause, reason, untilMs, sinceMs } = phase.wait;
   if (untilMs !== null && untilMs <= nowMs) return null;
-  const isLimit = untilMs !== null && LIMIT_CAUSES.includes(cause);
-  if (isLimit && maxWait !== undefined && untilMs - (limits?.sinceMs ?? updatedMs) > maxWait) {
+  const isLimit = untilMs !== null && (sinceMs !== undefined || LIMIT_CAUSES.includes(cause));
+  if (isLimit && maxWait !== undefined && untilMs - (sinceMs ?? limits?.sinceMs ?? updatedMs) > maxWait) {
     const outlasts = `waiting until ${formatTime(untilMs, nowMs)} would outlast --max-wait ${formatDuration(maxWait)}`;
     return end("limited", `${reason}; ${outlasts}`);
   }

@@ -1,22 +1,31 @@
 import { backoffUntil } from "./backoff.ts";
 import { endingAfter, failuresAfter, waitAfter } from "./consequence.ts";
-import type { Verdict } from "./events.ts";
+import type { Verdict, Wait } from "./events.ts";
 import { downstreamOf, type Halt, runGraph } from "./graph.ts";
 import { meetLimit } from "./limit-wait.ts";
+import type { Outage } from "./outage.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
+import { staleSteps } from "./stale.ts";
 import { goalOf, judgementOf, progressOf, verdictOf } from "./verdict.ts";
 
 /** For a step that does not say. */
 const MAX_REDOS = 3;
 
 /** Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again. */
-export async function advanceIteration(loop: Loop): Promise<Ending | null> {
+export async function advanceIteration(loop: Loop, outage: Outage): Promise<Ending | null> {
   const halt = await runGraph(loop);
   await loop.workspace.rest();
   if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit);
+  if (halt?.result.kind === "unavailable") return postpone(loop, outage.meet(halt.step.name, halt.result));
   const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
   if (verdict) await endIteration(loop, verdict, await loop.workspace.recordChanges());
+  return null;
+}
+
+function postpone(loop: Loop, wait: Wait): null {
+  const steps = staleSteps(loop);
+  loop.journal.record({ type: "steps-reopened", cause: "limit", steps, reason: wait.reason, feedback: null, wait });
   return null;
 }
 

@@ -2,7 +2,7 @@ import type { Account } from "./budget.ts";
 import type { LoopEvent, Verdict, Wait } from "./events.ts";
 import type { Ending } from "./outcome.ts";
 import type { LoopState } from "./state.ts";
-import type { Finding, Results, Step, Task } from "./step.ts";
+import type { Finding, Results, Step, Task, Unavailable } from "./step.ts";
 
 /** All that the engine works with. The runner puts it together. */
 export interface Loop {
@@ -68,8 +68,7 @@ export type Next =
   /** There is no work yet. The source is asked again every second, and whenever it wakes the loop. */
   | { kind: "wait"; reason: string; needsPerson: boolean }
   | { kind: "end"; ending: Ending }
-  /** It could not find out, which is never the same as having nothing to do. */
-  | { kind: "unavailable"; reason: string };
+  | Unavailable;
 
 export interface Settlement {
   ending?: Ending;

@@ -39,11 +39,20 @@ export type Finding =
   /** The loop's goal is met, whatever anyone claims. */
   | { kind: "goal"; reason: string };
 
+/** It could not find out, which is never the same as having nothing to do. It asks again after a backoff. */
+export interface Unavailable {
+  kind: "unavailable";
+  reason: string;
+  /** When to ask again, if the service has said. */
+  untilMs?: number | null;
+}
+
 export type StepResult = { exitCode?: number } & (
   | { kind: "ok"; finding?: Finding }
   | { kind: "failed"; reason: string }
   /** The same step runs again when the limit has passed. */
   | { kind: "wait"; limit: Limit }
+  | Unavailable
   /** An earlier step, and all that follows it, runs again. The feedback goes into the next prompt. */
   | { kind: "redo"; step: string; reason: string; feedback: string | null }
   /** Ended from outside: by a person, a budget or the runner's death. Only the engine says this. */
