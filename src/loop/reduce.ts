@@ -107,10 +107,11 @@ function runnerStarted(state: LoopState, { pid, pane, maxIterations, at }: Entry
 const phaseBeside = ({ phase, open }: LoopState, step: string): Phase =>
   phase.kind === "running" && Object.keys(open?.live ?? {}).some((other) => other !== step) ? phase : RUNNING;
 
-function attemptStarted(state: LoopState, { iteration, step, attempt }: EntryOf<"attempt-started">): Change {
+function attemptStarted(state: LoopState, { iteration, step, attempt, kind }: EntryOf<"attempt-started">): Change {
   return {
     phase: phaseBeside(state, step),
     lastAttempt: { iteration, step, attempt },
+    ...(kind === "agent" && { lastAgentAttempt: { iteration, step, attempt } }),
     ...changeOpen(state, ({ attempts, live }) => ({
       attempts: { ...attempts, [step]: attempt },
       live: { ...live, [step]: NOTHING_SPENT },

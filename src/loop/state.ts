@@ -48,6 +48,7 @@ export interface LoopState {
   tasks: TaskCounts | null;
   open: OpenIteration | null;
   lastAttempt: AttemptId | null;
+  lastAgentAttempt: AttemptId | null;
   lastVerdict: Verdict | null;
   /** An ending that the last verdict decided, and that is not yet announced. */
   ending: Ending | null;
@@ -81,6 +82,7 @@ export const initialState: LoopState = {
   tasks: null,
   open: null,
   lastAttempt: null,
+  lastAgentAttempt: null,
   lastVerdict: null,
   ending: null,
   request: null,

@@ -5,6 +5,15 @@ import { didYouMean } from "./suggest.ts";
 
 const MAX_BYTES = 1 << 20;
 
+/** What people often have on a line that is not TOML, and the fix. The parser's own words name none of these. */
+const SLIPS: readonly [RegExp, string][] = [
+  [/^[^"']*\u00a0/, "The line has a no-break space. Type a plain one."],
+  [/=[\s[]*[“”‘’]/, 'Use straight quotes: "…".'],
+  [/^\s*```/, "Remove the code fence."],
+  [/^\s*[\w-]+\s*=\s*(?!true\b|false\b|[\d.]+\s*$)[^\s"'[{]/, 'Put text and durations in quotes, as in "5m".'],
+  [/=\s*"[^"]*\\[^"\\bfnrtuU]/, "Double each backslash, or put the text in 'single quotes'."],
+];
+
 export type Table = Record<string, unknown>;
 
 /** Reads a TOML file that may hold only these tables. `shownAs` is its name in messages. */
@@ -26,22 +35,34 @@ export function readToml<Name extends string>(
 export function tableOf(value: unknown, place: string): Table {
   if (typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date))
     return value as Table;
-  throw new InputError(`${place}: must be a table. Write it as [${place.split(": ").at(-1)}] with its keys below.`);
+  const header = place
+    .split(": ")
+    .at(-1)
+    ?.replace(/^loops(\.prompt)?$/, "loops.NAME");
+  throw new InputError(`${place}: must be a table. Write it as [${header}] with its keys below.`);
 }
 
 function parseFile(path: string, shownAs: string): Table {
+  const text = readText(path, shownAs);
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const problem = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const line = text.split("\n")[error.line - 1] ?? "";
+    const fix = SLIPS.find(([slip]) => slip.test(line))?.[1] ?? "";
+    const heading = `${shownAs}:${error.line}:${error.column}: not valid TOML: ${problem}. ${fix}`;
+    throw new InputError(`${heading.trimEnd()}\n${error.codeblock.trimEnd()}`);
+  }
+}
+
+function readText(path: string, shownAs: string): string {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error("is not a file. Name a TOML file.");
     if (stats.size > MAX_BYTES) throw new Error("is over the limit of 1 MiB. Move long prompts to @files.");
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    if (error instanceof TomlError) {
-      const problem = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-      throw new InputError(
-        `${shownAs}:${error.line}:${error.column}: not valid TOML: ${problem}\n${error.codeblock.trimEnd()}`,
-      );
-    }
     const isEncoding = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
     throw new InputError(`${shownAs}: ${isEncoding ? "is not UTF-8. Save it as UTF-8." : messageOf(error)}`);
   }

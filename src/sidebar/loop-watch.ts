@@ -64,14 +64,15 @@ export class LoopWatch {
     });
   }
 
-  #readActivity({ lastAttempt, updatedMs }: LoopState): void {
+  #readActivity({ lastAttempt, lastAgentAttempt, updatedMs }: LoopState): void {
     if (!lastAttempt) return;
     const path = attemptPath(this.loop.dir, lastAttempt, "cast");
     const recording = `${path} ${statSync(path, { throwIfNoEntry: false })?.size}`;
     if (recording === this.#recording) return;
     this.#recording = recording;
     const activity = lastActivity(this.loop.dir, lastAttempt);
-    // An attempt that has printed nothing yet leaves the line of the one before.
-    this.#activity = { line: activity?.line || this.#activity?.line || "", atMs: activity?.atMs ?? updatedMs };
+    // A silent check leaves the agent's last words, and an agent that has not spoken yet the line before.
+    const line = activity?.line || (lastAgentAttempt && lastActivity(this.loop.dir, lastAgentAttempt)?.line);
+    this.#activity = { line: line || this.#activity?.line || "", atMs: activity?.atMs ?? updatedMs };
   }
 }

@@ -159,6 +159,12 @@ test("the sidebar pauses, skips, stops and resumes real loops, and opens the log
   await alone.sees("exit 0, stty as before");
 });
 
+test("the sidebar shows an agent's last line, though a silent check came after it", async () => {
+  const project = newProject();
+  await project.loop("echo first; echo last words", "work", "--stop-when", "true");
+  await onloopInTerminal(project, ["sidebar"], { size: { columns: 36, rows: 24 } }).sees("last words");
+});
+
 test("the demo starts detached, and answers what is typed", async () => {
   const project = newProject({ git: false });
   const { exitCode, stdout } = await project.onloop(["demo", "--detach"]);
