@@ -59,6 +59,12 @@ export function newProject({ name = "project", git = true, home = scratchDir() }
     /** Runs a loop of this script. */
     loop: (script, ...args) => project.onloop(["loop", "--agent-cmd", project.agent(script), ...args]),
 
+    /** Writes a layout of these loops, with these lines above them, and starts it detached. */
+    up(names, lines, ...args) {
+      project.write("onloop.toml", `${lines}\n${names.map((name) => `[loops.${name}]\nprompt = "work"\n`).join("")}`);
+      return project.onloop(["up", "--detach", ...args], { reject: true });
+    },
+
     loops: async (...args) => JSON.parse((await project.onloop(["status", "--json", ...args])).stdout).loops,
 
     /** The status of the loop of this name, or of the only one. */

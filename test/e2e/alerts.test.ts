@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { newProject } from "../support/project.ts";
+import { paneAt } from "../support/terminal.ts";
+
+/** Answers each request with the status in its path, or never if there is none. */
+async function serve() {
+  const bodies = [];
+  const server = createServer(async (request, response) => {
+    bodies.push(await json(request));
+    const status = Number(request.url.split("/")[1]);
+    if (status) response.writeHead(status).end(request.url);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return { bodies, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+}
+
+test("an ending reaches every target, and the agent's words in it stay text", async () => {
+  const project = newProject();
+  const { url, bodies } = await serve();
+  const words = "Invalid API key · Please run /login $(touch pwned) `touch pwned` <!channel>";
+  const targets = [`webhook:${url}/200`, `slack:${url}/200`, 'cmd:echo "$ONLOOP_ALERT_TEXT" > alert'];
+  const notify = targets.flatMap((target) => ["--notify", target]);
+  await project.loop(`echo '${words}'; exit 1`, "work", "--id", "a", "--backoff", "1ms", ...notify);
+  expect(bodies).toHaveLength(2);
+  expect(bodies.find(({ about }) => about)).toMatchObject({ loop: "a", outcome: "failed", text: `auth: ${words}` });
+  expect(JSON.stringify(bodies.find(({ about }) => !about))).toContain("&lt;!channel&gt;");
+  expect(project.read("alert")).toBe(`auth: ${words}\n`);
+  expect(project.git("status", "--short")).toBe("?? alert");
+});
+
+test("targets that refuse or never answer hold nothing up, and their URLs are in no record but the plan", async () => {
+  const project = newProject();
+  const { url } = await serve();
+  const script = `[ $ONLOOP_ATTEMPT = 2 ] || echo "Free usage exceeded, subscribe to Go"`;
+  const notify = ["--notify", `webhook:${url}/never/SECRET`, "--notify", `slack:${url}/403/SECRET`];
+  const loop = await project.loop(script, "work", "-n", "1", "--backoff", "1ms", "--log", "log", ...notify);
+  expect(loop.exitCode).toBe(0);
+  expect(loop.stdout).toMatch(/finished: ran 1 iteration.*could not notify webhook.*no answer/s);
+  expect(loop.stdout).toMatch(/could not notify slack.*403/);
+
+  const state = join(project.home, "state");
+  const telling = readdirSync(state, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name), "utf8").includes("SECRET"),
+  );
+  expect(telling.map(({ name }) => name)).toEqual(["plan.json"]);
+  expect(loop.stdout + loop.stderr + project.read("log")).not.toContain("SECRET");
+});
+
+test("a loop whose tmux server dies says so", async () => {
+  const project = newProject();
+  const { url, bodies } = await serve();
+  await project.up(["a"], "", "--agent-cmd", "sleep 600", "--notify", `webhook:${url}/200`);
+  paneAt((await project.until({ step: "agent" })).pane).tmux("kill-server");
+  await expect
+    .poll(() => bodies)
+    .toMatchObject([{ about: "interrupted", title: "onloop: a in project was interrupted" }]);
+});

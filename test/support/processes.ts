@@ -1,0 +1,7 @@
+import { spawnSync } from "node:child_process";
+
+/** Those of these processes that are running. One that has exited and waits to be reaped is not. */
+export function running(pids: number[]) {
+  const { stdout } = spawnSync("ps", ["-o", "pid=,stat=", "-p", pids.join()], { encoding: "utf8" });
+  return [...stdout.matchAll(/(\d+) +[^Z\s]/g)].map(([, pid]) => Number(pid));
+}
