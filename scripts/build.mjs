@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const entryPoints = {
   onloop: "src/cli/main.ts",
   runner: "src/runner/main.ts",
+  alarm: "src/runner/alarm-main.ts",
   sweep: "src/process/sweep-main.ts",
   arrange: "src/tmux/arrange-main.ts",
   "demo-agent": "src/demo/agent-main.ts",

@@ -49,7 +49,7 @@ export type Ruling =
   | { kind: "unanswered" };
 
 export interface Alert {
-  about: "ended" | "needs-you" | "quota" | "set-aside";
+  about: "ended" | "needs-you" | "quota" | "set-aside" | "interrupted";
   text: string;
   outcome?: Ending["outcome"];
 }

@@ -4,6 +4,7 @@ import type { Notice } from "./channel.ts";
 const HEADLINES: Partial<Record<string, string>> = {
   ended: "ended",
   "needs-you": "needs you",
+  interrupted: "was interrupted",
   quota: "is waiting for a quota",
   "set-aside": "set a task aside",
 };
@@ -13,7 +14,8 @@ export function titleOf({ about, loop, project, outcome }: Notice): string {
   return clip(`onloop: ${loop} in ${basename(project)} ${headline}`, 250);
 }
 
-export const isUrgent = (notice: Notice): boolean => notice.about === "needs-you" || notice.outcome === "failed";
+export const isUrgent = (notice: Notice): boolean =>
+  notice.about === "needs-you" || notice.about === "interrupted" || notice.outcome === "failed";
 
 /** What webhooks and commands get. Scripts depend on it: add fields, never remove them. */
 export function payloadOf(notice: Notice): Notice & { version: 1; title: string } {

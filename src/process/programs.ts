@@ -24,7 +24,6 @@ const PACKAGE_ROOT = new URL(import.meta.url.endsWith(".ts") ? "../../" : "../",
 export const packagePath = (path: string): string => fileURLToPath(new URL(path, PACKAGE_ROOT));
 
 /** The command that starts one of onloop's own entry points. */
-export const ownProgram = (name: "onloop" | "runner" | "sweep" | "arrange" | "demo-agent"): [string, string] => [
-  process.execPath,
-  packagePath(`dist/${name}.js`),
-];
+export const ownProgram = (
+  name: "onloop" | "runner" | "alarm" | "sweep" | "arrange" | "demo-agent",
+): [string, string] => [process.execPath, packagePath(`dist/${name}.js`)];

@@ -6,14 +6,14 @@ import { openLimitGroup } from "../store/limit-group.ts";
 import { systemClock } from "./clock.ts";
 
 export const limitGroupOf = (plan: Plan, agent: Agent): LimitGroup =>
-  openLimitGroup(plan.limitGroup ? `named ${plan.limitGroup}` : agent.account);
+  openLimitGroup(plan.limitGroup ? `named ${plan.limitGroup}` : agent.account, plan.notify);
 
 export function openFallback(plan: Plan, agent: Agent, journal: Journal): Fallback | null {
   const otherPlan = fallbackOf(plan);
   if (!otherPlan) return null;
   const other = agentOf(otherPlan);
   // Another model of the same account may have a quota of its own.
-  const otherGroup = openLimitGroup(`fallback ${other.account} ${otherPlan.model ?? ""}`);
+  const otherGroup = openLimitGroup(`fallback ${other.account} ${otherPlan.model ?? ""}`, plan.notify);
   return new Fallback(
     { name: nameOf(agent, plan), group: limitGroupOf(plan, agent) },
     { name: nameOf(other, otherPlan), group: otherGroup },

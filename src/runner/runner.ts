@@ -7,7 +7,6 @@ import type { Pane } from "../loop/events.ts";
 import { codeOf, InputError, messageOf } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import type { Rules } from "../loop/ports.ts";
-import type { Notifier } from "../notify/notifier.ts";
 import { agentOf, environmentOf, type Plan, readPlan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
 import { goalOf, sourceOf } from "../sources/sources.ts";
@@ -20,12 +19,14 @@ import { Screen } from "../terminal/screen.ts";
 import { styled } from "../terminal/style.ts";
 import { ChangeRecorder } from "../workspace/changes.ts";
 import { Accounts } from "./accounts.ts";
+import { type Alarm, armAlarm } from "./alarm.ts";
+import { type Alerts, openAlerts } from "./alerts.ts";
 import { bannerRows } from "./banner.ts";
 import { systemClock } from "./clock.ts";
 import { stepsOf } from "./graph.ts";
+import { copyJournal } from "./journal-copy.ts";
 import { limitGroupOf, openFallback } from "./limit-group.ts";
 import { tell } from "./narrator.ts";
-import { copyJournal, sendAlerts } from "./outputs.ts";
 import { Steering } from "./steering.ts";
 
 const FULL_DISK = ["ENOSPC", "EDQUOT", "EFBIG"];
@@ -40,7 +41,8 @@ export class Runner {
   readonly #agent: Agent;
   readonly #rules: Rules;
   readonly #accounts: Accounts;
-  readonly #notifier: Notifier;
+  readonly #alerts: Alerts;
+  readonly #alarm: Alarm | null;
   readonly #reserve: { release(): void };
   readonly #keyboard: Keyboard | null;
   readonly #background = new Set<Promise<void>>();
@@ -59,7 +61,12 @@ export class Runner {
     journal.listen((entry) => tell(screen, entry, journal.state));
 
     this.#journal = journal;
-    this.#notifier = sendAlerts(journal, plan, loop, env);
+    this.#alerts = openAlerts(plan, loop, (text) => journal.record({ type: "note", level: "warning", text }));
+    this.#alarm = plan.notify.length > 0 ? armAlarm(loop.dir) : null;
+    journal.listen((entry) => {
+      if (entry.type === "alert") this.#alerts.send(entry);
+      if (entry.type === "loop-ended") this.#alarm?.disarm();
+    });
     this.#accounts = new Accounts(loop, journal);
     this.#accounts.setBudgets(plan, loop.run.budget);
     this.#keyboard = openKeyboard(plan.prompt.some(({ kind }) => kind === "stdin"));
@@ -127,10 +134,12 @@ export class Runner {
       ? "the disk that holds its records is full"
       : "onloop met an error";
     const reason = `${error instanceof InputError ? error.message : `${cause} (${messageOf(error)})`}; onloop resume carries it on`;
+    // Not by way of the journal, which may be what has failed.
+    this.#alerts.send({ about: "ended", text: reason, outcome: "failed" });
+    this.#alarm?.disarm();
     try {
       await this.abandon(() => {
         this.#reserve.release();
-        this.#journal.record({ type: "alert", about: "ended", text: reason, outcome: "failed" });
         this.#journal.record({ type: "loop-ended", outcome: "failed", reason });
       });
     } catch {
@@ -158,7 +167,7 @@ export class Runner {
     if (draft) this.screen.line("warning", `▸ not sent: ${draft}`);
     if (unheard > 0)
       this.screen.line("warning", "▸ some of your messages reached no agent; onloop resume would deliver them");
-    await Promise.all([this.#notifier.close(), ...this.#background]);
+    await Promise.all([this.#alerts.close(), ...this.#background]);
     this.#reserve.release();
     this.#journal.close();
   }

@@ -6,11 +6,14 @@ import { withLock } from "./lock.ts";
 import { makePrivateDir, shortHash, stateHome } from "./paths.ts";
 import { readJson, writeJson } from "./runs.ts";
 
-/** A limit group as one file under the state folder, which every run and project of the user sees. */
-export function openLimitGroup(name: string): LimitGroup {
+/**
+ * A limit group as one file under the state folder, which every run and project of the user sees. One loop alerts for
+ * all that have the same `targets`, and for no others.
+ */
+export function openLimitGroup(name: string, targets: readonly string[]): LimitGroup {
   const path = join(stateHome(), "limits", `${shortHash(name)}.json`);
   const read = (): Shared => (existsSync(path) ? readJson<Shared>(path) : nothingShared());
-  const update = <Result>(change: (shared: Shared) => Result): Promise<Result> => {
+  const update = async <Result>(change: (shared: Shared) => Result): Promise<Result> => {
     makePrivateDir(dirname(path));
     return withLock(`${path}.lock`, () => {
       const shared = read();
@@ -19,5 +22,7 @@ export function openLimitGroup(name: string): LimitGroup {
       return result;
     });
   };
-  return limitGroupIn({ read, update }, Date);
+  const group = limitGroupIn({ read, update }, Date);
+  const audience = shortHash([...targets].sort().join("\n"));
+  return { ...group, claimAlert: (key, quietUntilMs) => group.claimAlert(`${audience} ${key}`, quietUntilMs) };
 }

@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { naming } from "../support/processes.ts";
 import { newProject } from "../support/project.ts";
 import { paneAt } from "../support/terminal.ts";
 
@@ -53,12 +54,35 @@ test("targets that refuse or never answer hold nothing up, and their URLs are in
   expect(loop.stdout + loop.stderr + project.read("log")).not.toContain("SECRET");
 });
 
-test("a loop whose tmux server dies says so", async () => {
+test.each([
+  ["a runner that is killed", ({ pid }) => process.kill(pid, "SIGKILL"), ["ended", "ended", "interrupted"]],
+  ["a tmux server that dies under three loops", ({ pane }) => paneAt(pane).tmux("kill-server"), ["interrupted"]],
+])("%s is one message", async (_, strike, abouts) => {
   const project = newProject();
   const { url, bodies } = await serve();
-  await project.up(["a"], "", "--agent-cmd", "sleep 600", "--notify", `webhook:${url}/200`);
-  paneAt((await project.until({ step: "agent" })).pane).tmux("kill-server");
-  await expect
-    .poll(() => bodies)
-    .toMatchObject([{ about: "interrupted", title: "onloop: a in project was interrupted" }]);
+  await project.up(["a", "b", "c"], "", "--agent-cmd", "sleep 600", "--notify", `webhook:${url}/200`);
+  strike(await project.until({ step: "agent" }, "a"));
+  await expect.poll(() => bodies).toMatchObject([{ title: expect.stringMatching(/ in project was interrupted$/) }]);
+  await project.onloop(["stop", "--all", "--now"]);
+  await expect.poll(() => naming(project.env.ONLOOP_HOME)).not.toContain("alarm.js");
+  expect(bodies.map(({ about }) => about).sort()).toEqual(abouts);
+});
+
+test("a loop that tells nobody of a limit does not keep another of its group from telling its own targets", async () => {
+  const project = newProject();
+  const { url, bodies } = await serve();
+  const script = `echo "Claude AI usage limit reached|$(($(date +%s) + 3600))"`;
+  void project.loop(script, "work", "--id", "silent", "--limit-group", "team");
+  await project.until({ state: "waiting" });
+  await expect.poll(() => project.events("alert")).toHaveLength(1);
+  void project.loop(script, "work", "--id", "loud", "--limit-group", "team", "--notify", `webhook:${url}/200`);
+  await expect.poll(() => bodies).toMatchObject([{ about: "quota", loop: "loud" }]);
+});
+
+test("a task that is set aside is told", async () => {
+  const project = newProject();
+  project.write("todo.md", "- [ ] Square the circle\n");
+  const notify = 'cmd:echo "$ONLOOP_ALERT_ABOUT: $ONLOOP_ALERT_TEXT" >> "$HOME/project/alerts"';
+  await project.loop("echo No luck.", "work", "--tasks", "todo.md", "--tries", "1", "--notify", notify);
+  expect(project.read("alerts")).toMatch(/^set-aside: .*No luck/m);
 });

@@ -5,3 +5,12 @@ export function running(pids: number[]) {
   const { stdout } = spawnSync("ps", ["-o", "pid=,stat=", "-p", pids.join()], { encoding: "utf8" });
   return [...stdout.matchAll(/(\d+) +[^Z\s]/g)].map(([, pid]) => Number(pid));
 }
+
+/** The command lines that hold this text, one a line. */
+export function naming(text: string) {
+  const { stdout } = spawnSync("ps", ["-Aww", "-o", "args="], { encoding: "utf8" });
+  return stdout
+    .split("\n")
+    .filter((line) => line.includes(text))
+    .join("\n");
+}
