@@ -1,0 +1,74 @@
+// A page's blocks are followed in order, in one scratch project:
+//   ```LANGUAGE FILE   is saved as that file
+//   ```console         each "$ command" is run, and must print what is shown; … stands for anything
+//   ```sh              each call of onloop is tried, without starting an agent
+//   ```toml            with [loops.NAME] and no file name, it must be a valid layout
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { COMMANDS } from "../../src/cli/commands.ts";
+import { callsIn, checkArguments } from "./calls.ts";
+import { anchorsOf, blocksOf, linksOf, PAGES } from "./pages.ts";
+import { newReader } from "./reader.ts";
+
+/** Run ids and clock times differ from one reader to the next. */
+const timeless = (text: string) =>
+  text
+    .replace(/\d{8}-\d{4}-\w{4}/g, "RUN")
+    .replace(/\d\d:\d\d(:\d\d)?/g, "TIME")
+    .replace(/ +$/gm, "")
+    .trim();
+
+function patternOf(shown: string) {
+  const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(
+    `^${timeless(shown)
+      .split(/\n?…\n?/)
+      .map(literally)
+      .join(".*")}$`,
+    "s",
+  );
+}
+
+const isExample = ({ language, content }) =>
+  ["sh", "console", "toml"].includes(language) && /onloop |\[loops\./.test(content);
+
+test.each(PAGES.filter((page) => blocksOf(page).some(isExample)))(
+  "the examples of %s work",
+  async (page) => {
+    const reader = newReader();
+    for (const { language, file, content, place } of blocksOf(page)) {
+      if (file) reader.save(file, content);
+      else if (language === "sh") await reader.tryScript(content, place);
+      else if (language === "toml" && content.includes("[loops.")) {
+        reader.save("example.toml", content);
+        await reader.tryCommand(["up", "example.toml"], place);
+      } else if (language === "console") {
+        for (const [, command, shown] of content.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+          expect(timeless(await reader.run(command)), `${place}: ${command}`).toMatch(patternOf(shown));
+        }
+      }
+    }
+  },
+  300_000,
+);
+
+test.each(Object.keys(COMMANDS))("the example in onloop %s --help has arguments that it takes", async (name) => {
+  const { default: command } = await COMMANDS[name].load();
+  const calls = await callsIn(command.example);
+  expect(calls.map(([called]) => called)).toContain(name);
+  for (const call of calls) await checkArguments(call, "its example");
+});
+
+test.each(PAGES)("the links and npm scripts that %s names exist", (page) => {
+  const broken = linksOf(page)
+    .filter((link) => !/^[a-z]+:/.test(link))
+    .filter((link) => {
+      const [file, anchor] = link.split("#");
+      const path = file ? join(dirname(page), file) : page;
+      return !existsSync(path) || (anchor && !anchorsOf(path).includes(anchor));
+    });
+  const scripts = [...readFileSync(page, "utf8").matchAll(/(?:^|`)npm run ([\w:-]+)/gm)].map(([, name]) => name);
+  expect([...broken, ...scripts.filter((name) => !(name in manifest.scripts))]).toEqual([]);
+});
