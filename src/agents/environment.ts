@@ -4,14 +4,7 @@ import { PROVIDERS } from "./providers.ts";
 /** They describe a terminal that the child, in a pty or a pipe of its own, is not on. */
 const TERMINAL_VARIABLES = ["TMUX", "TMUX_PANE", "COLUMNS", "LINES"];
 /** Set by agents that have no adapter here, for the commands that they run. */
-const OTHER_MARKERS = [
-  "CODEX_SANDBOX",
-  "CODEX_SANDBOX_NETWORK_DISABLED",
-  "CODEX_THREAD_ID",
-  "GEMINI_CLI",
-  "OPENCODE",
-  "OPENCODE_PID",
-];
+const OTHER_MARKERS = ["GEMINI_CLI", "OPENCODE", "OPENCODE_PID"];
 const LOOP_VARIABLE =
   /^ONLOOP_(RUN|LOOP|ITERATION|MAX_ITERATIONS|ATTEMPT|TRY|EXIT_CODE|MESSAGE_FILE|MARK|TOKEN|(VAR|TASK|TMUX)_.*)$/;
 

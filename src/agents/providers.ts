@@ -1,10 +1,11 @@
 import type { Provider } from "../loop/agent.ts";
 import { InputError } from "../loop/input-error.ts";
 import { claude } from "./claude/provider.ts";
+import { codex } from "./codex/provider.ts";
 import { demo } from "./demo/provider.ts";
 import { plain } from "./plain/provider.ts";
 
-export const PROVIDERS: readonly Provider[] = [claude, demo];
+export const PROVIDERS: readonly Provider[] = [claude, codex, demo];
 
 export const DEFAULT_PROVIDER = claude.name;
 

@@ -15,6 +15,7 @@ export interface AgentSettings {
   disallowedTools: readonly string[];
   maxTurns?: number | undefined;
   mcpConfig?: string | undefined;
+  price?: Price | undefined;
   /** What follows `--` on the command line. */
   agentArgs: readonly string[];
   /** The verify command, which the agent may run without asking. */
@@ -22,6 +23,13 @@ export interface AgentSettings {
   /** Regular expressions for quota messages that onloop does not know. */
   limitPattern: readonly string[];
   workdir: string;
+}
+
+/** Dollars per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cached?: number | undefined;
 }
 
 /** One kind of agent. */
@@ -66,6 +74,8 @@ export interface Launch {
   promptFile: string;
   /** With `--context keep`, the last `conversation` event's handle. Null starts a fresh one. */
   conversation: string | null;
+  /** If so, an agent whose tokens cannot be priced must not go on. */
+  hasCostBudget?: boolean;
   /** Asks the person. It never rejects, and with nobody there it denies. Aborting withdraws the question. */
   ask(question: Question, signal: AbortSignal): Promise<Answer>;
   /** Starts the agent in a pty, in the loop's folder and environment. */

@@ -58,6 +58,7 @@ const THE_AGENT = {
   "disallowed-tools": { kind: is.tools, default: [], help: "Tools that the agent may not use" },
   "max-turns": { kind: is.limit(is.count(0)), help: "The most model turns in one attempt" },
   "mcp-config": { kind: is.fileOrJson, help: "MCP servers for the agent" },
+  price: { kind: is.price, help: "Dollars per million tokens, for a model whose price is not known" },
 } satisfies Record<string, Option>;
 
 const WHEN_IT_IS_DONE = {

@@ -95,7 +95,7 @@ export function fallbackOf(plan: Plan): Plan | null {
   const { provider, model } = plan.fallback;
   const isSameProgram = provider === plan.provider && !plan.agentCmd;
   const program = isSameProgram ? {} : { agentCmd: undefined, command: undefined, agentArgs: [] };
-  return { ...plan, ...program, provider, model, fallback: undefined };
+  return { ...plan, ...program, provider, model, price: undefined, fallback: undefined };
 }
 
 /** Throws an `InputError` for anything that would keep this plan from running as asked, here and now. */

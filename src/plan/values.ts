@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative, resolve } from "node:path";
 import parseDuration from "parse-duration";
+import type { Price } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
 import { InputError, messageOf } from "../loop/input-error.ts";
 
@@ -90,6 +91,17 @@ export const amount = (placeholder: string, most = Number.MAX_VALUE): Kind<numbe
       : refuse(raw, `is not a plain number from 0${range}. Write it like 12.5.`);
   },
 });
+
+export const price: Kind<Price> = {
+  placeholder: "IN,OUT[,CACHED]",
+  parse(raw, origin): Price {
+    const parts = Array.isArray(raw) ? raw : origin.fill(String(raw)).split(/ *, */);
+    const [input = -1, output = -1, cached, ...rest] = parts.map((part) => numberOf(part, origin));
+    return rest.length === 0 && [input, output, cached ?? 0].every((usd) => usd >= 0 && Number.isFinite(usd))
+      ? { input, output, cached }
+      : refuse(raw, "is not a price. Write dollars per million tokens in, out and cached, like 3,15 or 3,15,0.3.");
+  },
+};
 
 /** For a limit, 0 means none. */
 export const limit = (kind: Kind<number>): Kind<number | undefined> => ({

@@ -52,12 +52,13 @@ export class AgentLaunch {
   }
 
   async #converse(agent: Agent, launch: Omit<Launch, "ask" | "spawn" | "emit">): Promise<TurnEnd> {
-    const { screen, seat, plan } = this.#context;
+    const { screen, seat, plan, loop } = this.#context;
     const { id, signal, touch } = this.#attempt;
     const over = new AbortController();
     if (agent.mode === "plain") screen.lendToProgram();
     const session = agent.start({
       ...launch,
+      hasCostBudget: Boolean(plan.maxCost || loop.run.budget.maxCost),
       ask: (question, withdrawn) => {
         this.#stage.write(this.#view.close());
         return seat.ask(question, AbortSignal.any([withdrawn, over.signal]), plan.askTimeout);

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import stripAnsi from "strip-ansi";
 import type { AgentProcess, AgentSettings, Launch } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
+import { Lines } from "../protocol/lines.ts";
+import { Pipes } from "../protocol/pipes.ts";
 import { commandLine, prepare } from "./command-line.ts";
-import { Lines } from "./lines.ts";
 import { type Message, parseMessage } from "./messages.ts";
-import { Pipes } from "./pipes.ts";
 
 /** Twice the largest prompt. The longest real lines hold an image or a PDF that the agent has read. */
 export const MAX_LINE_LENGTH = 16 << 20;

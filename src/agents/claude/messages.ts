@@ -1,4 +1,4 @@
-import { anyObject, byType, count, flag, list, object, optional, record, type Shape, text } from "./shape.ts";
+import { anyObject, byType, count, flag, list, object, optional, record, type Shape, text } from "../protocol/shape.ts";
 
 const blocks = list(
   byType({

@@ -1,8 +1,8 @@
 import type { Answer, Launch } from "../../loop/agent.ts";
+import { list, object, text } from "../protocol/shape.ts";
 import { DENIAL } from "./denials.ts";
 import type { Message, ToolCall } from "./messages.ts";
 import { allowWith, standingRule } from "./rules.ts";
-import { list, object, text } from "./shape.ts";
 
 export type Decision = { behavior: "allow"; updatedInput: object } | { behavior: "deny"; message: string };
 

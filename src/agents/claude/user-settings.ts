@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../loop/agent.ts";
-import { object, record, text } from "./shape.ts";
+import { object, record, text } from "../protocol/shape.ts";
 
 /** What Claude Code will find in its own settings. They are only ever read. */
 export interface UserSettings {

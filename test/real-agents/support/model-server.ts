@@ -5,9 +5,12 @@ import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { type Answer, type Block, type Reply, say } from "./replies.ts";
+import { chat } from "./wires/chat.ts";
+import { gemini } from "./wires/gemini.ts";
+import { responses } from "./wires/responses.ts";
+import { answerOver, INPUT_TOKENS, OUTPUT_TOKENS } from "./wires/wire.ts";
 
-const INPUT_TOKENS = 2000;
-const OUTPUT_TOKENS = 100;
+const WIRES = [responses, chat, gemini];
 
 /** What one answer counts for, at the pinned Claude Code's prices for its default model with an API key. */
 export const ANSWER = { tokens: INPUT_TOKENS + OUTPUT_TOKENS, costUsd: 0.01 };
@@ -26,22 +29,26 @@ export interface ModelRequest {
 /** Replies in order, with the last one repeated; or a function that picks each. */
 export type Script = Reply[] | ((request: ModelRequest) => Reply);
 
-/** As much of Anthropic's Messages API as Claude Code needs, on a loopback port, until the test ends. */
+/** As much of each vendor's API as its agent needs, on a loopback port, until the test ends. */
 export async function startModel(script: Script) {
   const requests: ModelRequest[] = [];
   const replyTo = (request: ModelRequest) => {
-    // Claude Code's side errands, such as naming the session, carry no tools.
+    // Side errands, such as naming the session, carry no tools.
     if (request.tools.length === 0) return say("{}");
     requests.push(request);
     return Array.isArray(script) ? (script[Math.min(requests.length, script.length) - 1] as Reply) : script(request);
   };
   const server = createServer(async (incoming, response) => {
     const raw = await readText(incoming).catch(() => "");
-    if (!raw || incoming.url?.split("?")[0] !== "/v1/messages") return sendJson(response, 404, {});
+    const path = incoming.url?.split("?")[0] ?? "";
+    const wire = WIRES.find((each) => each.path.test(path));
+    if (!raw || (!wire && path !== "/v1/messages")) return sendJson(response, 404, {});
     const body = JSON.parse(raw);
-    const reply = replyTo({ ...digest(body), headers: incoming.headers });
+    const request = { ...(wire?.digest(body, path) ?? digest(body)), headers: incoming.headers };
+    const reply = replyTo(request);
     for (const [name, value] of Object.entries(reply.headers ?? {})) response.setHeader(name, value);
     if ("error" in reply) sendJson(response, reply.status, { type: "error", error: reply.error });
+    else if (wire) await answerOver(wire, response, reply, request, path);
     else if (body.stream) await stream(response, reply, body.model);
     else sendJson(response, 200, messageOf(reply, body.model));
   });

@@ -16,7 +16,7 @@ export interface Answer {
 
 export interface Refusal {
   status: number;
-  error: { type: string; message: string };
+  error: { type: string; message: string; [field: string]: unknown };
   headers?: Record<string, string>;
 }
 

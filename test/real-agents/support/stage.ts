@@ -6,8 +6,11 @@ import {
   linkSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
+  readlinkSync,
   realpathSync,
   rmSync,
+  statSync,
   symlinkSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -38,6 +41,7 @@ export default function stage(project: TestProject) {
   execFileSync("chmod", ["-R", "a+rX", dir]);
   place(process.execPath, join(bin, "node"));
   place(packagePath("test/real-agents/clis/node_modules/.bin/claude"), join(bin, "claude"));
+  placeOthers(join(dir, "others"));
   for (const tool of TOOLS) {
     const program = findProgram(tool, `/usr/bin:/bin:${process.env.PATH}`, dir);
     if (program) symlinkSync(program, join(bin, tool));
@@ -46,10 +50,26 @@ export default function stage(project: TestProject) {
   return () => rmSync(dir, { recursive: true, force: true });
 }
 
+/** In a folder of their own, which a test adds to its PATH. They need their packages around them. */
+function placeOthers(dir: string) {
+  const modules = realpathSync(packagePath("test/real-agents/clis/node_modules"));
+  const isNeeded = (name: string) => /^(@openai|@google|@lydell|opencode-ai)$/.test(name);
+  mkdirSync(join(dir, "node_modules"), { recursive: true });
+  for (const name of readdirSync(modules).filter(isNeeded)) place(join(modules, name), join(dir, "node_modules", name));
+  for (const name of ["codex", "gemini", "opencode"]) {
+    symlinkSync(join("node_modules/.bin", readlinkSync(join(modules, ".bin", name))), join(dir, name));
+  }
+}
+
 function place(program: string, destination: string) {
   const source = realpathSync(program);
   // Only root has to get round folders that the user cannot enter, and a moved Node may not find its libraries.
   if (process.getuid?.() !== 0) return symlinkSync(source, destination);
+  if (statSync(source).isDirectory()) {
+    mkdirSync(destination);
+    for (const name of readdirSync(source)) place(join(source, name), join(destination, name));
+    return;
+  }
   try {
     linkSync(source, destination);
   } catch {

@@ -10,11 +10,11 @@ const BOTH_ENDS = constants.O_RDWR | constants.O_NONBLOCK;
 const PIPE_CAPACITY_BYTES = 65_536;
 
 /**
- * The agent's stdin and stderr, in a private folder. Claude Code does not read a terminal, and
+ * The agent's stdin and stderr, in a private folder. It does not read a terminal, and
  * on the pty its stderr could land in the middle of a protocol line.
  */
 export class Pipes {
-  readonly #dir = mkdtempSync(join(tmpdir(), "onloop-claude-"));
+  readonly #dir = mkdtempSync(join(tmpdir(), "onloop-agent-"));
   readonly stdinFile = join(this.#dir, "stdin");
   readonly stderrFile = join(this.#dir, "stderr");
   readonly #decoder = new StringDecoder("utf8");

@@ -1,6 +1,6 @@
 /**
- * Takes what is wanted from parsed JSON, and never fails: a field that is missing, or that a later version of Claude
- * Code has given another shape, is empty and does not spoil the rest of its message.
+ * Takes what is wanted from parsed JSON, and never fails: a field that is missing, or that a later version of an
+ * agent has given another shape, is empty and does not spoil the rest of its message.
  */
 export type Shape<T> = (value: unknown) => T;
 

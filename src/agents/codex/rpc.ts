@@ -1,0 +1,58 @@
+import { messageOf } from "../../loop/input-error.ts";
+import { object, text } from "../protocol/shape.ts";
+
+const errorOf = object({ message: text });
+const METHOD_NOT_FOUND = -32601;
+
+export interface Peer {
+  notified(method: string, params: unknown): void;
+  /** Rejects for a request that it does not know. */
+  asked(method: string, params: unknown, recalled: AbortSignal): Promise<object>;
+}
+
+/** Requests in both directions, in the app server's own dialect of JSON-RPC. */
+export class Rpc {
+  readonly #send: (message: object) => void;
+  readonly #peer: Peer;
+  readonly #ours = new Map<unknown, (reply: Record<string, unknown>) => void>();
+  readonly #theirs = new Map<unknown, AbortController>();
+  #lastId = 0;
+
+  constructor(send: (message: object) => void, peer: Peer) {
+    this.#send = send;
+    this.#peer = peer;
+  }
+
+  request(method: string, params: object): Promise<unknown> {
+    const id = ++this.#lastId;
+    return new Promise((resolve, reject) => {
+      this.#ours.set(id, ({ result, error }) => (error ? reject(new Error(errorOf(error).message)) : resolve(result)));
+      this.#send({ id, method, params });
+    });
+  }
+
+  read(message: Record<string, unknown>): void {
+    const { id, method, params } = message;
+    if (typeof method !== "string") {
+      this.#ours.get(id)?.(message);
+      this.#ours.delete(id);
+    } else if (id !== undefined) {
+      void this.#answer(id, method, params);
+    } else if (method === "serverRequest/resolved") {
+      this.#theirs.get(object({ requestId: (value) => value })(params).requestId)?.abort();
+    } else {
+      this.#peer.notified(method, params);
+    }
+  }
+
+  async #answer(id: unknown, method: string, params: unknown): Promise<void> {
+    const recall = new AbortController();
+    this.#theirs.set(id, recall);
+    const reply = await this.#peer.asked(method, params, recall.signal).then(
+      (result) => ({ result }),
+      (error) => ({ error: { code: METHOD_NOT_FOUND, message: messageOf(error) } }),
+    );
+    this.#theirs.delete(id);
+    if (!recall.signal.aborted) this.#send({ id, ...reply });
+  }
+}

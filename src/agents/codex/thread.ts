@@ -1,0 +1,29 @@
+import type { AgentSettings } from "../../loop/agent.ts";
+import { isUnchecked } from "../permissions/policy.ts";
+import type { McpServer } from "../protocol/mcp-servers.ts";
+
+/**
+ * The loop's options as `thread/start` and `thread/resume` take them. They hold for this launch alone. Given a `cwd`,
+ * `thread/start` would write that folder into the person's settings as a trusted one.
+ */
+export function threadSettings(settings: AgentSettings, servers: readonly McpServer[]): object {
+  const { model, systemPrompt, plan, disallowedTools } = settings;
+  return {
+    model,
+    developerInstructions: systemPrompt,
+    // "untrusted" asks before every command and edit, which lets the gate decide each.
+    approvalPolicy: isUnchecked(settings) ? "never" : "untrusted",
+    approvalsReviewer: "user",
+    // In its workspace sandbox even an approved command cannot commit.
+    sandbox: plan ? "read-only" : "danger-full-access",
+    config: {
+      ...(disallowedTools.includes("WebSearch") && { web_search: "disabled" }),
+      ...(servers.length > 0 && { mcp_servers: Object.fromEntries(servers.map((each) => [each.name, entryOf(each)])) }),
+    },
+  };
+}
+
+const entryOf = (server: McpServer): object =>
+  server.type === "stdio"
+    ? { command: server.command, args: server.args, env: server.env }
+    : { url: server.url, http_headers: server.headers };

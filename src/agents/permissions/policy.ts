@@ -1,0 +1,70 @@
+import type { AgentSettings } from "../../loop/agent.ts";
+import { commitsLocally, onlyLooks } from "./harmless.ts";
+import { pathWithin } from "./paths.ts";
+import { type Call, matchesCommand, matchesPath, namesTool, parseRule } from "./rules.ts";
+import { commandsIn, suspectsIn } from "./shell-line.ts";
+
+/** An edit to one of these can make git or an agent run anything. */
+const GUARDED = /(^|\/)(\.git|\.claude|\.codex|\.gemini|\.opencode|\.mcp\.json|opencode\.jsonc?)(\/|$)/i;
+/** OpenCode asks before it reads one. */
+const HOLDS_SECRETS = /\.env(\.|$)/;
+
+/** Whether the agent need not ask at all. */
+export const isUnchecked = ({ trust, disallowedTools }: AgentSettings): boolean =>
+  trust && disallowedTools.length === 0;
+
+/** The entry of `--disallowed-tools` that forbids this call. */
+export function forbiddenBy(call: Call, { disallowedTools, workdir }: AgentSettings): string | undefined {
+  return disallowedTools.find((entry) => {
+    const rule = parseRule(entry);
+    const { pattern } = rule;
+    if (pattern === null || !namesTool(rule, call)) return namesTool(rule, call);
+    return call.tool === "Bash"
+      ? suspectsIn(call.summary).some((command) => matchesCommand(pattern, command))
+      : call.paths.some((path) => matchesPath(pattern, path, workdir));
+  });
+}
+
+/** Whether the loop's options allow this call without a question. */
+export function isGranted(call: Call, settings: AgentSettings): boolean {
+  const { trust, plan, allowedTools, workdir } = settings;
+  const rules = allowedTools.map(parseRule).filter((rule) => namesTool(rule, call));
+  if (trust || rules.some(({ pattern }) => pattern === null)) return true;
+  const patterns = rules.flatMap(({ pattern }) => pattern ?? []);
+  if (call.tool === "Bash") return isCommandGranted(call, patterns, settings);
+
+  const isOpen = (path: string): boolean => {
+    const inner = pathWithin(workdir, path);
+    if (inner === null) return false;
+    return call.tool === "Edit" ? !plan && !GUARDED.test(inner) : call.tool === "Read" && !HOLDS_SECRETS.test(inner);
+  };
+  const isListed = (path: string): boolean => patterns.some((pattern) => matchesPath(pattern, path, workdir));
+  return call.paths.length > 0 && call.paths.every((path) => isOpen(path) || isListed(path));
+}
+
+function isCommandGranted({ summary, paths }: Call, patterns: readonly string[], settings: AgentSettings): boolean {
+  const { plan, verify, workdir } = settings;
+  const isHere = paths.every((path) => pathWithin(workdir, path) !== null);
+  if (isHere && !plan && summary.trim() === verify?.trim()) return true;
+  const verifying = (commandsIn(verify ?? "") ?? []).map((words) => words.join("\0"));
+  const isRoutine = (words: string[]): boolean =>
+    onlyLooks(words, workdir) || (!plan && (commitsLocally(words) || verifying.includes(words.join("\0"))));
+  const isListed = (words: string[]): boolean => patterns.some((pattern) => matchesCommand(pattern, words.join(" ")));
+  const commands = commandsIn(summary) ?? [];
+  return commands.length > 0 && commands.every((words) => (isHere && isRoutine(words)) || isListed(words));
+}
+
+export function describePermissions(settings: AgentSettings, mode = describeMode(settings)): string {
+  const { allowedTools, disallowedTools } = settings;
+  return [
+    mode,
+    ...(allowedTools.length > 0 ? [`also ${allowedTools.join(", ")}`] : []),
+    ...(disallowedTools.length > 0 ? [`never ${disallowedTools.join(", ")}`] : []),
+  ].join("; ");
+}
+
+export function describeMode({ trust, plan, verify }: AgentSettings): string {
+  if (trust) return "everything, with no checks";
+  if (plan) return "read and plan only";
+  return `${verify ? "edits, local commits and the verify command" : "edits and local commits"}; it asks for the rest`;
+}

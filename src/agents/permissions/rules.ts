@@ -1,0 +1,84 @@
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { InputError } from "../../loop/input-error.ts";
+import { realPath } from "./paths.ts";
+import { commandsIn } from "./shell-line.ts";
+
+/** What an agent wants to do. Every agent's tools go by the same names: Bash, Edit, Read, WebFetch, WebSearch. */
+export interface Call {
+  tool: string;
+  /** What a person must see to judge it. For Bash, the command. */
+  summary: string;
+  /** The files that it would read or edit, or the folder that a command would run in. */
+  paths: readonly string[];
+}
+
+/** An entry of a tool list: `WebFetch`, `Bash(npm run *)`, `Edit(docs/**)`, `mcp__server__tool`. */
+export interface Rule {
+  tool: string;
+  pattern: string | null;
+}
+
+const EDITORS = /^(Write|MultiEdit|NotebookEdit)$/;
+const TAKES_PATTERN = /^(Bash|Edit|Read)$/;
+/** Programs whose second word says what they will do. */
+const HAS_VERBS = /^(bun|cargo|deno|docker|gh|git|go|kubectl|npm|npx|pip3?|pnpm|poetry|uv|yarn)$/;
+const MAX_PATH_LENGTH = 4096;
+
+export function parseRule(entry: string): Rule {
+  const [, name = entry, pattern = null] = /^([^(]+)\((.+)\)$/s.exec(entry) ?? [];
+  return { tool: name.replace(EDITORS, "Edit"), pattern };
+}
+
+/** Refuses an entry for any tool but those that the agent is known to ask about. */
+export function checkRules(flag: string, entries: readonly string[], agent: string, tools: readonly string[]): void {
+  const bad = entries.find((entry) => {
+    const { tool, pattern } = parseRule(entry);
+    return !tools.includes(tool.replace(/^mcp__.+/, "mcp__…")) || (pattern !== null && !TAKES_PATTERN.test(tool));
+  });
+  if (bad === undefined) return;
+  const forms = tools.flatMap((tool) => (TAKES_PATTERN.test(tool) ? [tool, `${tool}(…)`] : [tool]));
+  const fix = forms.length > 0 ? `Use one of: ${forms.join(", ")}.` : "Use the agent's own settings.";
+  throw new InputError(`${flag}: "${bad}" cannot be enforced for ${agent}. ${fix}`);
+}
+
+export const namesTool = ({ tool }: Rule, call: Call): boolean =>
+  call.tool === tool || (tool.startsWith("mcp__") && call.tool.startsWith(`${tool.replace(/__\*$/, "")}__`));
+
+/** `npm run *` and `npm run:*` both match `npm run` with any arguments, or none. */
+export function matchesCommand(pattern: string, command: string): boolean {
+  const stem = pattern.replace(/[ :]\*$/, "");
+  return matchesStars(stem, command) || (stem !== pattern && matchesStars(`${stem} *`, command));
+}
+
+function matchesStars(pattern: string, text: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  let at = text.startsWith(first) ? first.length : -1;
+  for (const part of rest) at = at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length;
+  return at >= 0 && text.slice(at).endsWith(last);
+}
+
+/** As in a .gitignore, with `//` for the root and `~/` for the home folder. */
+export function matchesPath(pattern: string, path: string, workdir: string): boolean {
+  const rooted = pattern.startsWith("//") ? pattern.slice(1) : pattern.replace(/^~(?=\/)/, homedir());
+  const whole = rooted === pattern ? join(workdir, pattern.includes("/") ? "" : "**", pattern) : rooted;
+  const source = realPath(whole, "/")
+    .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
+    .replace(/\/\*\*|\*/g, (stars) => (stars === "*" ? "[^/]*" : "(?:/.*)?"));
+  return path.length <= MAX_PATH_LENGTH && new RegExp(`^${source}(?:/|$)`, "s").test(realPath(path, workdir));
+}
+
+/** The entries that would allow this call and others like it. None, if no entry could say what is being allowed. */
+export function rulesFor({ tool, summary, paths }: Call, workdir: string): string[] {
+  if (tool === "Bash") return [...new Set((commandsIn(summary) ?? []).map(commandRule))];
+  if (!TAKES_PATTERN.test(tool)) return [tool];
+  return [...new Set(paths.map((path) => `${tool}(/${join(dirname(realPath(path, workdir)), "**")})`))];
+}
+
+function commandRule(words: readonly string[]): string {
+  const program = words.findIndex((word) => !/^\w+=/.test(word));
+  const hasVerb = HAS_VERBS.test(words[program] ?? "") && /^\w[\w:-]*$/.test(words[program + 1] ?? "");
+  return `Bash(${[...words.slice(0, program + (hasVerb ? 2 : 1)), "*"].join(" ")})`;
+}

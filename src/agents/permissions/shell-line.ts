@@ -1,0 +1,40 @@
+import { split } from "shlex";
+
+/** Beyond this, nobody wrote it as a list of commands. */
+const MAX_LINE_LENGTH = 100_000;
+
+/** How agents write a long commit message. The quoted delimiter makes its body plain text. */
+const QUOTED_TEXT = /"\$\(cat <<'(\w+)'\n(?:(?!\1)[^\n]*\n)*\1\n\s*\)"/;
+const HARMLESS_REDIRECTION = /[ \t]+[12]?>(?:&[12]|[ \t]*\/dev\/null)(?=$|[\s;|&])/;
+const SEPARATOR = /&&|\|\||[;|\n]/;
+const LITERAL = /'[^']*'|"(?:[^"\\$`]|\\[^\n])*"|\\[^\n]|[^\s'"\\$`<>(){}#;&|]+|[ \t]/;
+const PIECE = new RegExp(
+  `${QUOTED_TEXT.source}|(${HARMLESS_REDIRECTION.source})|(${SEPARATOR.source})|${LITERAL.source}`,
+  "gy",
+);
+
+/**
+ * The words of each command in a shell line. Null if the line could do more than they say: it expands a variable,
+ * runs a command inside another, writes to a file or leaves something in the background.
+ */
+export function commandsIn(line: string): string[][] | null {
+  if (line.length > MAX_LINE_LENGTH) return null;
+  const commands = [""];
+  let length = 0;
+  for (const [piece, delimiter, redirection, separator] of line.matchAll(PIECE)) {
+    length += piece.length;
+    if (separator) commands.push("");
+    else if (!redirection) commands[commands.length - 1] += delimiter ? "TEXT" : piece;
+  }
+  return length === line.length ? commands.map((command) => split(command)).filter((words) => words.length > 0) : null;
+}
+
+/** Everything in a line that might be run as a command, erring on the side of too much. */
+export const suspectsIn = (line: string): string[] =>
+  line.split(/[;&|\n(){}`]|\s-[a-z]*c\s/).map((piece) =>
+    piece
+      .replace(/['"\\]/g, "")
+      .replace(/\s+/g, " ")
+      .replace(/^ ?(?:(?:\w+=\S*|sudo|env|command|exec|time|nohup|xargs|if|then|else|do|while|!) )*(?:\S*\/)?/, "")
+      .trim(),
+  );

@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs";
+import type { Environment } from "../../loop/agent.ts";
+import { InputError, messageOf } from "../../loop/input-error.ts";
+import { anyObject } from "./shape.ts";
+
+type Pairs = Record<string, string>;
+
+export type McpServer = { name: string } & (
+  | { type: "stdio"; command: string; args: string[]; env: Pairs }
+  | { type: "http" | "sse"; url: string; headers: Pairs }
+);
+
+const SHAPE = 'Write it as {"mcpServers": {"NAME": {"command": "…", "args": […]}}}, or with a "url".';
+
+/** The servers of `--mcp-config`, which is a file or JSON in the form of an `.mcp.json`. */
+export function readMcpServers(config: string | undefined, env: Environment): McpServer[] {
+  if (!config) return [];
+  const { mcpServers } = anyObject(parse(config));
+  if (typeof mcpServers !== "object" || mcpServers === null || Array.isArray(mcpServers)) {
+    throw new InputError(`--mcp-config: there is no "mcpServers" object. ${SHAPE}`);
+  }
+  return Object.entries(mcpServers).map(([name, server]) => serverOf(name, anyObject(server), env));
+}
+
+function parse(config: string): unknown {
+  try {
+    return JSON.parse((config.trimStart().startsWith("{") ? config : readFileSync(config, "utf8")).trim());
+  } catch (error) {
+    throw new InputError(`--mcp-config: it cannot be read as JSON in UTF-8 (${messageOf(error)}). ${SHAPE}`);
+  }
+}
+
+function serverOf(name: string, server: Record<string, unknown>, env: Environment): McpServer {
+  const refuse = (problem: string): never => {
+    throw new InputError(`--mcp-config: the server "${name}" ${problem}`);
+  };
+  const fill = (value: unknown): string =>
+    typeof value === "object"
+      ? refuse(`has a list, an object or null where text belongs. ${SHAPE}`)
+      : String(value).replace(
+          /\$\{(\w+)(?::-([^}]*))?\}/g,
+          (_, variable, fallback) => env[variable] ?? fallback ?? refuse(`needs $${variable}, which is not set.`),
+        );
+  const pairs = (table: unknown): Pairs =>
+    Object.fromEntries(Object.entries(anyObject(table)).map(([key, value]) => [key, fill(value)]));
+
+  const { command, args = [], url, type } = server;
+  if (url) return { name, type: type === "sse" ? "sse" : "http", url: fill(url), headers: pairs(server.headers) };
+  if (!command || !Array.isArray(args)) return refuse(`needs a "command" with a list of "args", or a "url".`);
+  return { name, type: "stdio", command: fill(command), args: args.map(fill), env: pairs(server.env) };
+}

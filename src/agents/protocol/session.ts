@@ -1,0 +1,231 @@
+import type { AgentEvent, AgentSettings, Launch, Session, TurnEnd } from "../../loop/agent.ts";
+import { excerpt, formatCount, formatDuration } from "../../loop/format.ts";
+import { messageOf } from "../../loop/input-error.ts";
+import { Gate } from "../permissions/gate.ts";
+import { Meter } from "../prices/meter.ts";
+import { Channel, type Closed } from "./channel.ts";
+import type { Driver, Link, Speaker } from "./driver.ts";
+import { type Letter, Mailbox } from "./mailbox.ts";
+import { failed, judgeFault, needsSetup, type Outcome } from "./outcome.ts";
+import { describeRetry, giveUp, type Retry } from "./retries.ts";
+import { Transcript } from "./transcript.ts";
+import { compareVersions } from "./version.ts";
+
+/** The slowest takes ten seconds on a busy machine. */
+const GREETING_TIMEOUT_MS = 90_000;
+/** To stop its turn, save the conversation and exit. */
+const EXIT_GRACE_MS = 3000;
+
+export function startSession(speaker: Speaker, settings: AgentSettings, launch: Launch): Session {
+  try {
+    return new ProtocolSession(speaker, settings, launch);
+  } catch (error) {
+    return unstarted(speaker.name, error);
+  }
+}
+
+export function unstarted(name: string, error: unknown): Session {
+  const outcome = failed(`${name} could not be started: ${messageOf(error)}`);
+  const ended = Promise.resolve({ ...outcome, exitCode: 126, final: { text: "" } });
+  return { ended, say(): void {}, interrupt(): void {}, end(): void {} };
+}
+
+/** Takes an agent from turn to turn, until it has heard all that there is to say. */
+class ProtocolSession implements Session {
+  readonly ended: Promise<TurnEnd>;
+  readonly #speaker: Speaker;
+  readonly #link: Link;
+  readonly #driver: Driver;
+  readonly #channel: Channel;
+  readonly #mailbox: Mailbox;
+  /** Answers that the agent has asked for and gone on without. */
+  readonly #expected = new Set<Promise<unknown>>();
+  /** Set when the session begins to close, after which nothing changes it. */
+  #outcome: Outcome | null = null;
+  /** Why the greeting has not succeeded, for as long as that is so. */
+  #ungreeted: string | null = "";
+  #isInTurn = false;
+  #interruption: "sent" | "held" | null = null;
+  #retries = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(speaker: Speaker, settings: AgentSettings, launch: Launch) {
+    this.#speaker = speaker;
+    this.#mailbox = new Mailbox((id) => launch.emit({ kind: "delivered", id }));
+    this.#mailbox.add({ text: launch.prompt.toString() });
+    const showOutput = (event: AgentEvent): void => {
+      this.#retries = 0;
+      launch.emit(event);
+    };
+    this.#link = {
+      settings,
+      launch,
+      transcript: new Transcript(showOutput),
+      meter: new Meter(settings.price, launch, (reason) => this.#close(needsSetup(reason))),
+      gate: new Gate(settings, launch, (text) => this.#post({ text })),
+      send: (message): void => this.#channel.send(message),
+      tell: (text): void => this.#expect(text),
+      retrying: (retry): void => this.#retrying(retry),
+      goesOn: (): void => this.#checkTurns(),
+      judge: (fault): Outcome => judgeFault(fault, settings.limitPattern),
+      close: (outcome): void => this.#close(outcome),
+    };
+    this.#driver = speaker.drive(this.#link);
+    const { args = [], env } = speaker.prepare?.(launch) ?? {};
+    this.#channel = new Channel(
+      launch,
+      { argv: [...speaker.argv, ...args], env },
+      {
+        message: (message): void => this.#driver.read(message),
+        // These agents fill stderr with logs and stack traces, and say what matters in the protocol.
+        stray: (text): void => launch.emit({ kind: "protocol", line: JSON.stringify({ stderr: text }) }),
+      },
+    );
+    this.ended = this.#channel.closed.then((closed) => this.#conclude(closed));
+    void this.#converse();
+  }
+
+  say(message: { id: number; text: string }): void {
+    if (this.#outcome) return;
+    this.#post(message);
+    if (this.#isInTurn && !this.#interruption && !this.#driver.steer) {
+      const text = `${this.#speaker.name} takes messages between turns, so this one waits. Esc sends it now`;
+      this.#link.launch.emit({ kind: "notice", text });
+    }
+  }
+
+  interrupt(): void {
+    if (this.#outcome || this.#interruption) return;
+    this.#interruption = "sent";
+    this.#cancel();
+  }
+
+  end(): void {
+    this.#close(failed("the turn was cut short"));
+  }
+
+  async #converse(): Promise<void> {
+    if (!(await this.#greet())) return;
+    try {
+      await this.#link.meter.load();
+      this.#close((await this.#driver.open()) ?? (await this.#takeTurns()));
+    } catch (error) {
+      this.#close(this.#link.judge({ message: messageOf(error) }));
+    }
+    this.#channel.endInput();
+  }
+
+  async #greet(): Promise<boolean> {
+    const abandon = (why: string): void => {
+      this.#ungreeted = why;
+      this.#channel.process.end();
+    };
+    this.#after(GREETING_TIMEOUT_MS, () => abandon(`it gave no answer in ${formatDuration(GREETING_TIMEOUT_MS)}`));
+    try {
+      await this.#driver.greet();
+    } catch (error) {
+      abandon(messageOf(error));
+      return false;
+    }
+    clearTimeout(this.#timer);
+    this.#ungreeted = null;
+    return true;
+  }
+
+  async #takeTurns(): Promise<Outcome> {
+    const { launch, transcript } = this.#link;
+    for (;;) {
+      await this.#holdIfInterrupted();
+      if (this.#outcome) return this.#outcome;
+      const input = this.#mailbox.all();
+      transcript.restart();
+      this.#isInTurn = true;
+      const outcome = await this.#driver.turn(input);
+      this.#isInTurn = false;
+      if (this.#outcome) return this.#outcome;
+      if (outcome.kind === "finished") input.heard();
+      if (outcome.kind === "finished" || this.#interruption) await Promise.all(this.#expected);
+      if (outcome.kind === "limited" || (outcome.kind === "failed" && !this.#interruption)) return outcome;
+      if (this.#interruption || this.#mailbox.holdsMessage) continue;
+      // One more turn, only to hear why something was denied, would take the place of a message with a signal in it.
+      if (this.#mailbox.isEmpty || launch.closes({ text: transcript.final })) return outcome;
+    }
+  }
+
+  async #holdIfInterrupted(): Promise<void> {
+    if (this.#interruption && !this.#outcome && !this.#mailbox.holdsMessage) {
+      this.#interruption = "held";
+      const message = this.#mailbox.nextMessage();
+      this.#link.launch.emit({ kind: "interrupted" });
+      await message;
+    }
+    this.#interruption = null;
+  }
+
+  #post(letter: Letter): void {
+    const input = this.#mailbox.add(letter);
+    if (this.#isInTurn && !this.#interruption && !this.#outcome) this.#driver.steer?.(input);
+  }
+
+  #expect(text: Promise<string>): void {
+    const posted = text.then((words) => {
+      this.#expected.delete(posted);
+      if (words) this.#post({ text: words });
+    });
+    this.#expected.add(posted);
+  }
+
+  #retrying(retry: Retry): void {
+    this.#retries += 1;
+    const outcome = giveUp(retry, this.#retries, this.#link.settings.limitPattern);
+    if (outcome) this.#close(outcome);
+    else this.#link.launch.emit({ kind: "notice", text: describeRetry(this.#speaker.name, retry) });
+  }
+
+  #checkTurns(): void {
+    const { settings, meter } = this.#link;
+    if (!settings.maxTurns || meter.responses < settings.maxTurns) return;
+    this.#close(failed(`used all ${formatCount(settings.maxTurns, "turn")} of --max-turns`));
+  }
+
+  #cancel(): void {
+    if (this.#isInTurn) this.#driver.cancel();
+    this.#link.gate.withdraw();
+  }
+
+  #close(outcome: Outcome): void {
+    if (this.#outcome) return;
+    this.#outcome = outcome;
+    this.#cancel();
+    this.#link.gate.shut();
+    if (!this.#isInTurn) this.#channel.endInput();
+    this.#after(this.#ungreeted === null ? EXIT_GRACE_MS : 0, () => this.#channel.process.end());
+  }
+
+  #after(ms: number, act: () => void): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(act, ms);
+  }
+
+  async #conclude(closed: Closed): Promise<TurnEnd> {
+    // Its last words may have come with its exit, and their promises have yet to settle.
+    await new Promise(setImmediate);
+    clearTimeout(this.#timer);
+    const outcome = this.#outcome ?? this.#judgeExit(closed);
+    this.#outcome = failed("it has exited");
+    this.#link.gate.shut();
+    return { ...(await outcome), exitCode: closed.exitCode, final: { text: this.#link.transcript.final } };
+  }
+
+  async #judgeExit({ exitCode, stray }: Closed): Promise<Outcome> {
+    const { name } = this.#speaker;
+    const words = stray ? `: ${excerpt(stray, 200)}` : "";
+    const judged = this.#link.judge({ message: stray });
+    if (judged.kind === "limited") return judged;
+    if (this.#ungreeted === null)
+      return failed(`${name} exited with code ${exitCode} before its turn was over${words}`);
+    const versions = await compareVersions(this.#speaker, this.#link.launch);
+    const why = this.#ungreeted || `it exited with code ${exitCode}`;
+    return needsSetup(`The handshake with ${name} failed. ${versions} What went wrong: ${why}${words}`);
+  }
+}

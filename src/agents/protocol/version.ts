@@ -1,0 +1,23 @@
+import type { Launch } from "../../loop/agent.ts";
+import type { Speaker } from "./driver.ts";
+
+const VERSION_TIMEOUT_MS = 20_000;
+const MAX_OUTPUT_LENGTH = 4096;
+
+/** Which version is installed and which was tested, for an agent that does not speak as expected. */
+export async function compareVersions({ argv, testedVersion }: Speaker, launch: Launch): Promise<string> {
+  if (testedVersion === null) return "Check that it speaks version 1 of the Agent Client Protocol on stdin and stdout.";
+  let output = "";
+  const process = launch.spawn({
+    argv: [...argv.slice(0, 1), "--version"],
+    stdinFile: "/dev/null",
+    onOutput: (text): void => {
+      output = (output + text).slice(0, MAX_OUTPUT_LENGTH);
+    },
+  });
+  const timer = setTimeout(() => process.end(), VERSION_TIMEOUT_MS);
+  await process.exited;
+  clearTimeout(timer);
+  const installed = /\d+\.\d+\.\d+[\w.+-]*/.exec(output)?.[0] ?? "unknown";
+  return `The installed version is ${installed}, and onloop was tested with ${testedVersion}.`;
+}

@@ -1,0 +1,67 @@
+import { describe, expect, test } from "vitest";
+import { AGENTS, setUpAgent } from "../support/agents.ts";
+import { UNTIL_GO } from "../support/claude.ts";
+import { bash, call, gate, say } from "../support/replies.ts";
+
+describe.each(AGENTS)("$provider", ({ provider }) => {
+  test("a typed line reaches the model once, in the same iteration, even if it looks like a command", async () => {
+    const line = "/help is the page to mend";
+    const { project, requests, onloop, journal, openPane } = await setUpAgent(provider, [bash(UNTIL_GO), say("Done.")]);
+    const pane = await openPane("Work.", "--trust", "-n", "1");
+    await expect.poll(() => project.run("ls")).toContain("started");
+    pane.type(line);
+    await expect.poll(() => journal("message")).toHaveLength(1);
+    if (provider === "gemini") await expect.poll(pane.screen).toContain("so this one waits");
+    // OpenCode takes a moment to store a message, and shows nothing when it has.
+    else if (provider === "opencode") await onloop("status");
+    project.write("go", "");
+
+    expect((await onloop("wait")).exitCode).toBe(0);
+    expect(requests.at(-1)?.conversation.split(line)).toHaveLength(2);
+    if (provider !== "opencode") expect(requests).toHaveLength(provider === "gemini" ? 3 : 2);
+    expect(await journal("delivered")).toMatchObject([{ by: "turn" }]);
+  });
+
+  test("Esc stops an answer that would never end, and the next line carries the conversation on", async () => {
+    const { requests, onloop, status, journal, openPane } = await setUpAgent(provider, [
+      { ...say("Pondering for ever."), pause: gate().opened },
+      say("Changed course."),
+    ]);
+    const pane = await openPane("Paint the fence.", "-n", "1");
+    await expect.poll(pane.screen).toContain("Pondering");
+    pane.press("Escape");
+    await expect.poll(status).toMatchObject({ reason: expect.stringContaining("interrupted") });
+    pane.type("Use green.");
+
+    expect((await onloop("wait")).exitCode).toBe(0);
+    expect(requests[1]?.conversation.match(/Paint the fence\.|Use green\./g)).toEqual([
+      "Paint the fence.",
+      "Use green.",
+    ]);
+    expect(await journal("attempt-started")).toHaveLength(1);
+  });
+
+  test("edits and commits go unasked, and the rest is allowed or denied in the pane", async () => {
+    const script = [
+      bash("git add -A && git commit -m Noted"),
+      bash("git tag allowed"),
+      bash("git tag refused"),
+      say("Done."),
+    ];
+    const { project, requests, onloop, status, openPane } = await setUpAgent(provider, script);
+    script.unshift(call("Write", { file_path: `${project.dir}/note.txt`, content: "noted" }));
+    const pane = await openPane("Work.", "-n", "1");
+    const asked = (command: string) =>
+      expect.poll(status).toMatchObject({ state: "needs-you", reason: `allow Bash? ${command}` });
+
+    await asked("git tag allowed");
+    pane.type("y");
+    await asked("git tag refused");
+    pane.type("n one tag is enough");
+
+    expect((await onloop("wait")).exitCode).toBe(0);
+    expect(project.run("git", "tag")).toBe("allowed\n");
+    expect(project.run("git", "show", "HEAD:note.txt")).toContain("noted");
+    expect(requests.at(-1)?.conversation).toContain("The person denied this: one tag is enough");
+  });
+});
