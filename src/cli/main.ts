@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import manifest from "../../package.json" with { type: "json" };
-import { codeOf, INPUT_ERROR_EXIT_CODE, InputError, messageOf } from "../loop/input-error.ts";
+import { codeOf, INPUT_ERROR_EXIT_CODE, InputError, isFullDisk, messageOf } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import { didYouMean } from "../plan/suggest.ts";
 import { harmless } from "../terminal/style.ts";
@@ -25,5 +25,6 @@ try {
   // Anything but bad input or the system's refusal is a bug, and its stack is for the report.
   const isBug = error instanceof Error && !(error instanceof InputError) && !codeOf(error);
   console.error(`onloop: ${harmless(isBug ? `${error.stack}` : messageOf(error))}`);
+  if (isFullDisk(error)) console.error("A disk is full. Free some space and try again; onloop prune removes old runs.");
   process.exit(error instanceof InputError ? INPUT_ERROR_EXIT_CODE : EXIT_CODES.failed);
 }

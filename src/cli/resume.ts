@@ -30,9 +30,12 @@ export default command({
     const limits = draftOfFlags(options);
     // With raised limits, --all is also for the loops that those limits ended.
     const isRaised = Object.keys(limits).length > 0;
-    const targets = await findTargets(words, flags, ({ state }) =>
-      isRaised ? isUnfinished(state) : state.phase.kind !== "ended",
-    );
+    const unfinished = await findTargets(words, flags, ({ state }) => isUnfinished(state));
+    const targets = unfinished.filter(({ state }) => isRaised || !flags.all || state.phase.kind !== "ended");
+    if (targets.length === 0 && unfinished.length > 0) {
+      const names = unfinished.map(({ loop }) => loop.name).join(" ");
+      throw new InputError(`--all leaves ended loops alone. Name them to carry them on: onloop resume ${names}`);
+    }
     const here = targets.filter(({ live, loop, standing }) => !live && !standing.pane && !loop.run.layout);
     if (here.length > 1)
       throw new InputError(

@@ -5,6 +5,7 @@ import type { ReadStream } from "node:tty";
 import { type IPty, spawn } from "node-pty";
 import type { Environment, Exit, SpawnRequest } from "../loop/agent.ts";
 import { codeOf } from "../loop/input-error.ts";
+import { IMPRINT } from "./mark.ts";
 
 export interface Size {
   columns: number;
@@ -44,10 +45,9 @@ export class Pty {
   #unread = "";
 
   constructor({ argv, cwd, env, size, stdinFile = "", stderrFile = "", onOutput }: PtyOptions) {
-    const command = stdinFile || stderrFile ? ["/bin/sh", "-c", REDIRECT, "sh", stdinFile, stderrFile, ...argv] : argv;
-    const [file = "", ...args] = command;
+    const args = ["-c", `${IMPRINT}; ${REDIRECT}`, "sh", stdinFile, stderrFile, ...argv];
     // "utf8" sets IUTF8 on the pty. The socket then gives bytes, so that one decoder also sees those that are drained.
-    this.#pty = spawn(file, args, { cwd, env, cols: size.columns, rows: size.rows, encoding: "utf8" }) as UnixPty;
+    this.#pty = spawn("/bin/sh", args, { cwd, env, cols: size.columns, rows: size.rows, encoding: "utf8" }) as UnixPty;
     this.pid = this.#pty.pid;
     const socket = this.#pty._socket.setEncoding("latin1");
     const decoder = new StringDecoder("utf8");

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { MARK_VARIABLE } from "./mark.ts";
 
 export interface ProcessInfo {
   pid: number;
@@ -16,8 +17,7 @@ export interface ProcessTable {
   info(pid: number): ProcessInfo | null;
   /** Its short name and its command line. */
   command(pid: number): { name: string; line: string };
-  /** Whether it was started with this `NAME=value`. */
-  hasVariable(pid: number, assignment: string): boolean;
+  hasMark(pid: number, mark: string): boolean;
 }
 
 /** For one look. It may be a snapshot. */
@@ -44,7 +44,9 @@ const procTable: ProcessTable = {
     name: readProc(pid, "comm").trim(),
     line: readProc(pid, "cmdline").replaceAll("\0", " ").trim(),
   }),
-  hasVariable: (pid, assignment) => readProc(pid, "environ").split("\0").includes(assignment),
+  hasMark: (pid, mark) =>
+    /^Max file locks +(\d+)/m.exec(readProc(pid, "limits"))?.[1] === mark ||
+    readProc(pid, "environ").split("\0").includes(`${MARK_VARIABLE}=${mark}`),
 };
 
 function psTable(): ProcessTable {
@@ -68,6 +70,6 @@ function psTable(): ProcessTable {
       name: ps("-o", "ucomm=", "-p", `${pid}`).trim(),
       line: ps("-o", "command=", "-p", `${pid}`).trim(),
     }),
-    hasVariable: (pid, assignment) => ps("-Eo", "command=", "-p", `${pid}`).split(/\s/).includes(assignment),
+    hasMark: (pid, mark) => ps("-Eo", "command=", "-p", `${pid}`).split(/\s/).includes(`${MARK_VARIABLE}=${mark}`),
   };
 }

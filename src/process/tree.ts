@@ -2,9 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isSpared } from "./spared.ts";
 import { type ProcessInfo, type ProcessTable, readProcessTable } from "./table.ts";
 
-/** Every process of an attempt inherits this, so that one that has left its session and parent can still be known. */
-export const MARK_VARIABLE = "ONLOOP_MARK";
-
 /** How long a process has between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
 /** A process that outlives SIGKILL by this long is stuck in the kernel, and waiting will not help. */
@@ -61,7 +58,7 @@ export class ProcessTree {
     const root = this.record.root;
     const session = root !== null && (alive.has(root) || !table.info(root)) ? root : null;
     for (const info of newcomers) {
-      if (info.leader === session || table.hasVariable(info.pid, `${MARK_VARIABLE}=${mark}`)) alive.set(info.pid, info);
+      if (info.leader === session || table.hasMark(info.pid, mark)) alive.set(info.pid, info);
     }
     // Iterating a Map also visits what is added meanwhile, so this reaches grandchildren.
     for (const pid of alive.keys()) for (const info of newcomers) if (info.parent === pid) alive.set(info.pid, info);

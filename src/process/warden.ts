@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { MARK_VARIABLE } from "./mark.ts";
 import { ownProgram } from "./programs.ts";
-import { MARK_VARIABLE, ProcessTree } from "./tree.ts";
+import { ProcessTree } from "./tree.ts";
 
 const OBSERVE_MS = 500;
 

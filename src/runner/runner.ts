@@ -4,7 +4,7 @@ import type { Agent } from "../loop/agent.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
 import type { Pane } from "../loop/events.ts";
-import { codeOf, InputError, messageOf } from "../loop/input-error.ts";
+import { InputError, isFullDisk, messageOf } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import type { Rules } from "../loop/ports.ts";
 import { agentOf, environmentOf, type Plan, readPlan } from "../plan/plan.ts";
@@ -28,8 +28,6 @@ import { copyJournal } from "./journal-copy.ts";
 import { limitGroupOf, openFallback } from "./limit-group.ts";
 import { tell } from "./narrator.ts";
 import { Steering } from "./steering.ts";
-
-const FULL_DISK = ["ENOSPC", "EDQUOT", "EFBIG"];
 
 /** One loop, wired to its store, its terminal and its commands. Only the holder of the loop's lock makes one. */
 export class Runner {
@@ -130,9 +128,7 @@ export class Runner {
 
   /** After an error that the loop cannot go on from, such as a full disk. It can be resumed. */
   async fail(error: unknown): Promise<number> {
-    const cause = FULL_DISK.includes(codeOf(error) ?? "")
-      ? "the disk that holds its records is full"
-      : "onloop met an error";
+    const cause = isFullDisk(error) ? "the disk that holds its records is full" : "onloop met an error";
     const reason = `${error instanceof InputError ? error.message : `${cause} (${messageOf(error)})`}; onloop resume carries it on`;
     // Not by way of the journal, which may be what has failed.
     this.#alerts.send({ about: "ended", text: reason, outcome: "failed" });

@@ -4,6 +4,7 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../loop/input-error.ts";
 import type { Attempt } from "../loop/step.ts";
+import { IMPRINT } from "../process/mark.ts";
 import { styled } from "../terminal/style.ts";
 import { Tail } from "../terminal/tail.ts";
 import { renderTail } from "../terminal/to-text.ts";
@@ -35,7 +36,7 @@ export async function runCommand(context: StepContext, attempt: Attempt, command
     tail.add(text);
     stage.write(styled("plain", text.replace(/\r+\n?/g, "\n")));
   };
-  const child = execa("/bin/sh", ["-c", MERGE_STREAMS, "sh", command], {
+  const child = execa("/bin/sh", ["-c", `${IMPRINT}; ${MERGE_STREAMS}`, "sh", command], {
     cwd: context.plan.workdir,
     env: { ...environmentFor(context, attempt), ...ward.env },
     extendEnv: false,

@@ -3,6 +3,7 @@ import type { Fallback } from "../loop/fallback.ts";
 import type { Journal } from "../loop/ports.ts";
 import type { AttemptId } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
+import { markFrom } from "../process/mark.ts";
 import type { Warden } from "../process/warden.ts";
 import { shortHash } from "../store/paths.ts";
 import type { StoredLoop } from "../store/runs.ts";
@@ -50,4 +51,4 @@ export interface SeatedAgent {
 
 /** The mark of an attempt's processes. A later runner can work it out, to end what a dead one left. */
 export const markOf = (loop: StoredLoop, { iteration, step, attempt }: AttemptId): string =>
-  shortHash(`${loop.dir} ${iteration} ${step} ${attempt}`);
+  markFrom(shortHash(`${loop.dir} ${iteration} ${step} ${attempt}`));

@@ -51,6 +51,24 @@ test.each([
   expect(await project.status()).toMatchObject({ iteration: 1, reason: "used all 2s of --max-time" });
 });
 
+test("a run's max-time ends all of its loops", async () => {
+  const project = newProject();
+  await project.up(["a", "b"], '[run]\nmax-time = "2s"', "--agent-cmd", "sleep 600");
+  expect((await project.onloop(["wait"])).exitCode).toBe(3);
+  expect((await project.loops()).map(({ reason }) => reason)).toEqual(
+    Array(2).fill("used all 2s of the run's max-time"),
+  );
+});
+
+test("workers share one budget", async () => {
+  const project = newProject();
+  await project.up(["a"], "", "--command", standIn(project, SPENDER), "--workers", "2", "--max-cost", "3");
+  expect((await project.onloop(["wait"])).exitCode).toBe(3);
+  expect(await project.loops()).toHaveLength(2);
+  expect(await totalOf(project)).toBeGreaterThanOrEqual(3);
+  expect(await totalOf(project)).toBeLessThanOrEqual(3 + 2 * 0.25);
+});
+
 test.each([
   ["--max-cost", "", ["--max-cost", "5"]],
   ["--max-tokens", "", ["--max-tokens", "5"]],

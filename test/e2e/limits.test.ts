@@ -59,6 +59,15 @@ test.each([0, 1])("a quota with exit code %i is waited out, and the pane, sideba
   expect(await attemptsOf(project)).toBe("1.1 1.2");
 });
 
+test("limits use up none of a task's tries", async () => {
+  const project = newProject();
+  project.write("todo.md", "- [ ] Save a note\n");
+  const script = `[ $ONLOOP_ATTEMPT = 3 ] || { echo 'API Error: 529 Overloaded.'; exit 1; }
+    echo $ONLOOP_TRY > try; echo '- [x] Save a note' > todo.md`;
+  expect((await project.loop(script, "work", "--tasks", "todo.md", "--tries", "1", ...QUICKLY)).exitCode).toBe(0);
+  expect(project.read("try")).toBe("1\n");
+});
+
 test("a wait ends by itself at the reset, and not before", async () => {
   const project = newProject();
   const script = `[ -e reset ] || echo $(($(date +%s) + 3)) > reset

@@ -65,6 +65,18 @@ test.each([
   expect(running(pids)).toEqual([]);
 });
 
+const VANISH = `(env -i PATH="$PATH" setsid sh -c 'echo $$ >> pids; exec sleep 600' </dev/null >/dev/null 2>&1 &)
+  until [ -s pids ]; do :; done`;
+
+test.each([
+  ["an agent", VANISH, []],
+  ["a hook", "true", ["--cmd-before", VANISH]],
+])("a child of %s that sheds its parent, session and environment at once is still ended", async (_, script, args) => {
+  const project = newProject();
+  await project.loop(script, "work", "-n", "1", ...args);
+  expect(running(await broodOf(project, 1))).toEqual([]);
+});
+
 test("a shared daemon, --keep-process, a bystander and another loop's agent are spared", async () => {
   const project = newProject();
   const socket = join(project.home, "daemon");

@@ -93,6 +93,15 @@ test("an ended loop is carried on with a raised count, and --resume with nothing
   expect(project.read("seen")).toBe("1\n2\n3\n1\n");
 });
 
+test("resume --all that finds only ended loops says how to carry them on", async () => {
+  const project = newProject();
+  await project.loop("false", "work", "--id", "a", "--on-failure", "stop");
+  expect(await project.onloop(["resume", "--all"])).toMatchObject({
+    exitCode: 64,
+    stderr: expect.stringContaining("onloop resume a"),
+  });
+});
+
 // A cap on the size of files fails a write as a full disk does, and needs no privileges. No space is freed by it.
 test.each([
   ["a recording", "[ $ONLOOP_ATTEMPT = 2 ] || { seq 100000; sleep 600; }", 1],
