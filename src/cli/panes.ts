@@ -10,7 +10,7 @@ import { findProgram, ownProgram } from "../process/programs.ts";
 import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { makeProjectDir, type Run, type StoredLoop } from "../store/runs.ts";
-import { openPanes } from "../tmux/panes.ts";
+import { focusPane, openPanes } from "../tmux/panes.ts";
 import { attach, isUp, startServer } from "../tmux/server.ts";
 import { print } from "./print.ts";
 
@@ -29,8 +29,13 @@ export async function runsThatAreUp(runs: readonly Run[]): Promise<Run[]> {
 export const whileLaunching = <Result>(project: string, work: () => Promise<Result>): Promise<Result> =>
   withLock(join(makeProjectDir(project), "launch.lock"), work);
 
-/** Gives each loop a pane, in the run's own tmux server, and returns once their runners own them. */
-export async function startInPanes(run: Run, loops: readonly StoredLoop[]): Promise<void> {
+/**
+ * Gives each loop a pane, in the run's own tmux server, and returns once their runners own them. Unless `focus` is
+ * asked for, the keyboard stays with whoever may be typing in a run that is up.
+ */
+export async function startInPanes(run: Run, loops: readonly StoredLoop[], { focus = false } = {}): Promise<void> {
+  // A person's first words are for an agent, and the sidebar would take each letter for a command.
+  const takesKeys = focus || !(await isUp(run));
   const { columns, rows } = process.stdout;
   const size = columns && rows ? { columns, rows } : DETACHED_SIZE;
   await startServer(run, { sidebar: [...ownProgram("onloop"), "sidebar", "--run", run.id], size });
@@ -38,6 +43,7 @@ export async function startInPanes(run: Run, loops: readonly StoredLoop[]): Prom
     run,
     loops.map(({ name, dir }) => ({ name, argv: [...ownProgram("runner"), dir] })),
   );
+  if (takesKeys && panes[0]) await focusPane(panes[0]);
   await Promise.all(loops.map((loop, index) => handOver(loop, panes[index] as Pane)));
 }
 

@@ -91,17 +91,18 @@ async function runHere(plan: Plan): Promise<never> {
 }
 
 async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<undefined> {
-  const [{ attachOrExplain, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] = await Promise.all([
+  const [{ attachOrExplain, hasTerminal, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] = await Promise.all([
     import("./panes.ts"),
     import("../tmux/server.ts"),
   ]);
   await checkTmux();
   const project = currentProject();
+  const focus = hasTerminal() && !detach;
   const run = await whileLaunching(project, async (): Promise<Run> => {
     const resumable = (await findResumable(plan)).map(({ loop }) => loop);
     if (resumable[0]) {
       for (const loop of resumable) storePlan(loop, planFor(loop, plan));
-      await startInPanes(resumable[0].run, resumable);
+      await startInPanes(resumable[0].run, resumable, { focus });
       return resumable[0].run;
     }
     await checkSource(plan);
@@ -112,6 +113,7 @@ async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<unde
     await startInPanes(
       up,
       workersOf(named).map((each) => storeLoop(up, each)),
+      { focus },
     );
     return up;
   });

@@ -93,9 +93,9 @@ export class Runner {
   /** Runs the loop to its end, and gives the exit code. */
   async run(): Promise<number> {
     const { plan, loop, journal, warden } = this.#context;
-    this.#showBanner(plan, loop);
     this.#keyboard?.onKeys((keys) => this.steering.press(keys));
     this.steering.setKeyboard(this.#keyboard !== null);
+    this.#showBanner(plan, loop);
     const { iteration, open } = journal.state;
     for (const step of Object.keys(open?.live ?? {})) {
       await warden.sweep(markOf(loop, { iteration, step, attempt: open?.attempts[step] ?? 1 }));

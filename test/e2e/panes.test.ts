@@ -85,6 +85,23 @@ test("a run works at 80x24 inside another tmux, whatever the path, shell, locale
   expect((await project.loops()).map(({ state }) => state)).toEqual(NAMES.map(() => "running"));
 });
 
+test("the keyboard starts in the first loop, and goes to one that joins only if its launcher attaches", async () => {
+  const project = newProject();
+  writeLayout(project, LISTENER, ["one", "two"]);
+  const terminal = onloopInTerminal(project, ["up"]);
+  await terminal.sees("one listens");
+  await terminal.sees(/permissions all that you have; onloop cannot *\n.*│ {12}restrict/);
+  const joining = (id: string) => ["loop", "work", "--pane", "--id", id, "--agent-cmd", `${project.agent(LISTENER)} {prompt}`];
+  await project.onloop(joining("three"));
+  terminal.enter("skip the fixtures");
+  await terminal.sees("one got skip the fixtures");
+
+  const second = onloopInTerminal(project, joining("four"));
+  await second.sees("four listens");
+  second.enter("hello");
+  await second.sees("four got hello");
+});
+
 test("a loop that joins a run has its own launcher's environment, which is written nowhere", async () => {
   const project = newProject();
   const start = (id: string, env: object) =>
