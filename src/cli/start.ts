@@ -91,10 +91,8 @@ async function runHere(plan: Plan): Promise<never> {
 }
 
 async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<undefined> {
-  const [{ attachOrExplain, hasTerminal, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] = await Promise.all([
-    import("./panes.ts"),
-    import("../tmux/server.ts"),
-  ]);
+  const [{ attachOrExplain, hasTerminal, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] =
+    await Promise.all([import("./panes.ts"), import("../tmux/server.ts")]);
   await checkTmux();
   const project = currentProject();
   const focus = hasTerminal() && !detach;

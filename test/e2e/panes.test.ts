@@ -91,7 +91,15 @@ test("the keyboard starts in the first loop, and goes to one that joins only if 
   const terminal = onloopInTerminal(project, ["up"]);
   await terminal.sees("one listens");
   await terminal.sees(/permissions all that you have; onloop cannot *\n.*│ {12}restrict/);
-  const joining = (id: string) => ["loop", "work", "--pane", "--id", id, "--agent-cmd", `${project.agent(LISTENER)} {prompt}`];
+  const joining = (id: string) => [
+    "loop",
+    "work",
+    "--pane",
+    "--id",
+    id,
+    "--agent-cmd",
+    `${project.agent(LISTENER)} {prompt}`,
+  ];
   await project.onloop(joining("three"));
   terminal.enter("skip the fixtures");
   await terminal.sees("one got skip the fixtures");
