@@ -105,8 +105,10 @@ export interface SpawnRequest {
 }
 
 export interface AgentProcess {
-  /** Settles once the program has exited, all of its output has been given, and all that it started is gone. */
+  /** Settles once the program has exited and all of its output has been given. */
   exited: Promise<Exit>;
+  /** Settles once all that it started is gone too. A launch that spawns another program waits for this first. */
+  gone: Promise<void>;
   size(): { columns: number; rows: number };
   /** Types into the pty. */
   write(text: string): void;

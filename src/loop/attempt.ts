@@ -28,6 +28,7 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
   journal.record({ type: "attempt-started", ...id, kind: step.kind, runs: step.runsNow?.() ?? step.runs });
 
   const watch = new Watch(loop, step);
+  const tidying: Promise<void>[] = [];
   const result = await step
     .run({
       id,
@@ -35,6 +36,7 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
       results: open?.results ?? {},
       signal: watch.signal,
       touch: () => watch.touch(),
+      tidy: (work) => void tidying.push(work),
       spend: (usage) => {
         journal.record({ type: "usage", ...id, usage });
         watch.check();
@@ -44,6 +46,7 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
 
   const final = result.kind === "failed" ? { ...result, ...watch.interruption } : result;
   journal.record({ type: "attempt-ended", ...id, result: final });
+  await Promise.all(tidying);
   if (step.kind === "agent" && final.kind === "ok") await loop.limitGroup.recover(startedMs);
   return final;
 }

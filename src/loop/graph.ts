@@ -13,7 +13,8 @@ export interface Halt {
 export async function runGraph(loop: Loop): Promise<Halt | undefined> {
   const passedOver = new Set<string>();
   const running = new Map<string, Promise<void>>();
-  const isSettled = (name: string): boolean => passedOver.has(name) || !!loop.journal.state.open?.results[name];
+  const isSettled = (name: string): boolean =>
+    passedOver.has(name) || (!running.has(name) && !!loop.journal.state.open?.results[name]);
   let halt: Halt | undefined;
 
   const launch = async (step: Step): Promise<void> => {

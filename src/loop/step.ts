@@ -72,6 +72,8 @@ export interface Attempt {
   touch(): void;
   /** Reports all that it has spent so far. */
   spend(usage: Usage): void;
+  /** Work that need not be over when the result is journalled, but must be before any later step starts. */
+  tidy(work: Promise<void>): void;
 }
 
 export type StepKind = "agent" | "command" | "effect";

@@ -97,8 +97,8 @@ export class Runner {
     this.steering.setKeyboard(this.#keyboard !== null);
     this.#showBanner(plan, loop);
     const { iteration, open } = journal.state;
-    for (const step of Object.keys(open?.live ?? {})) {
-      await warden.sweep(markOf(loop, { iteration, step, attempt: open?.attempts[step] ?? 1 }));
+    for (const [step, attempt] of Object.entries(open?.attempts ?? {})) {
+      await warden.sweep(markOf(loop, { iteration, step, attempt }));
     }
     const workflow = await sourceOf(plan).open(this.#context);
     const { context, workspace } = workflow.place;

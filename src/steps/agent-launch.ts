@@ -15,6 +15,7 @@ export class AgentLaunch {
   readonly #stage: Stage;
   readonly #view: AgentView;
   #pty: Pty | undefined;
+  #gone: Promise<void> | undefined;
   #protocolFd: number | undefined;
   #usage: Usage | undefined;
   #isOver = false;
@@ -36,6 +37,7 @@ export class AgentLaunch {
     if (end.kind === "failed" && end.forgot && !signal.aborted) {
       const text = `${agent.about.name} no longer has this loop's conversation, so a new one starts`;
       journal.record({ type: "note", level: "warning", text });
+      await this.#gone;
       end = await this.#converse(agent, { prompt, promptFile, closes, conversation: null });
     }
     this.#isOver = true;
@@ -91,8 +93,12 @@ export class AgentLaunch {
     ward.adopt(pty.pid);
     this.#pty = pty;
     this.#stage.follow(pty);
+    // A stubborn child takes seconds to end, and a crash meanwhile must not cost the agent's finished turn.
+    this.#gone = pty.exited.then(ward.end);
+    this.#attempt.tidy(this.#gone);
     return {
-      exited: pty.exited.finally(ward.end),
+      exited: pty.exited,
+      gone: this.#gone,
       size: (): Size => screen.size,
       write: (text): void => pty.write(text),
       signal: (name): void => pty.signal(name),

@@ -65,6 +65,23 @@ test.each([
   expect(running(pids)).toEqual([]);
 });
 
+test("an agent's success is on record before its stubborn child is ended, and the next step waits for that", async () => {
+  const project = newProject();
+  const child = `trap '' HUP TERM; echo $$ >> pids; while :; do
+    ! grep -q attempt-ended "$ONLOOP_HOME"/projects/*/*/loops/*/journal.jsonl || : > recorded; sleep 0.05; done`;
+  const script = `${project.agent(child)} & until [ -s pids ]; do sleep 0.05; done`;
+  await project.loop(
+    script,
+    "work",
+    "-n",
+    "1",
+    "--cmd-after",
+    "ps -o stat= -p $(cat pids) | grep -v Z > alive; ls > seen",
+  );
+  expect(project.read("seen")).toContain("recorded");
+  expect(project.read("alive")).toBe("");
+});
+
 const VANISH = `(env -i PATH="$PATH" setsid sh -c 'echo $$ >> pids; exec sleep 600' </dev/null >/dev/null 2>&1 &)
   until [ -s pids ]; do :; done`;
 

@@ -224,6 +224,7 @@ class ProtocolSession implements Session {
     if (judged.kind === "limited") return judged;
     if (this.#ungreeted === null)
       return failed(`${name} exited with code ${exitCode} before its turn was over${words}`);
+    await this.#channel.process.gone;
     const versions = await compareVersions(this.#speaker, this.#link.launch);
     const why = this.#ungreeted || `it exited with code ${exitCode}`;
     return needsSetup(`The handshake with ${name} failed. ${versions} What went wrong: ${why}${words}`);

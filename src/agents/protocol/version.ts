@@ -16,7 +16,7 @@ export async function compareVersions({ argv, testedVersion }: Speaker, launch: 
     },
   });
   const timer = setTimeout(() => process.end(), VERSION_TIMEOUT_MS);
-  await process.exited;
+  await process.gone;
   clearTimeout(timer);
   const installed = /\d+\.\d+\.\d+[\w.+-]*/.exec(output)?.[0] ?? "unknown";
   return `The installed version is ${installed}, and onloop was tested with ${testedVersion}.`;

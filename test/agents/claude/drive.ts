@@ -52,6 +52,7 @@ export function drive({ settings, env, prompt, wrap = ({ argv }) => argv }: Opti
       });
       return {
         exited: pty.exited,
+        gone: pty.exited,
         size: () => size,
         write: (text) => pty.write(text),
         signal: (name) => pty.signal(name),
