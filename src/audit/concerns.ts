@@ -1,10 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename } from "node:path";
 import type { Entry } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import { attemptText } from "./attempt-text.ts";
 import type { LoopSummary } from "./loop-summary.ts";
+import { setAsideIn, type TaskSummary } from "./tasks.ts";
+import { waitingBranch, worktreesOf } from "./unlanded.ts";
+import { openLoop } from "../store/runs.ts";
 
 /** Something that will stay as it is until a person acts. */
 export interface Concern {
@@ -24,27 +26,34 @@ export interface Trouble {
   count: number;
 }
 
-export function concernsOf(loop: LoopSummary): Concern[] {
-  const { id, name, dir, live, standing, iterations, messages } = loop;
-  const concern = (text: string, iteration = standing.iteration): Concern => ({
-    loop: id,
-    iteration,
-    text,
-    said: null,
+export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSummary[]): Concern[] {
+  const setAside = tasks.filter(({ outcome }) => outcome === "set aside");
+  return loops.flatMap((loop): Concern[] => {
+    const { id, standing } = loop;
+    const concern = (text: string, iteration = standing.iteration): Concern => ({ loop: id, iteration, text, said: null });
+    const group = loops.filter(({ run, group }) => run === loop.run && group === loop.group);
+    const halt = haltOf(loop);
+    // Workers that ran out of work together have one thing to say.
+    const isNews = halt && (!standing.outcome || group.find((other) => haltOf(other) === halt) === loop);
+    const speaksForGroup = group[0] === loop && !group.some(({ live }) => live);
+    return [
+      ...(isNews ? [{ ...concern(halt), said: lastWordsOf(loop) }] : []),
+      ...setAside.filter((task) => task.loop === id).map(({ reason, iteration }) => concern(reason ?? "", iteration)),
+      ...(loop.live ? [] : leftBehindBy(loop, speaksForGroup).map((text) => concern(text))),
+    ];
   });
-  const unheard = live ? [] : messages.filter(({ heardMs }) => heardMs === null);
-  const worktree = join(dir, "../../worktrees", name);
-  const halt = haltOf(loop);
+}
+
+function leftBehindBy({ dir, messages }: LoopSummary, speaksForGroup: boolean): string[] {
+  const loop = openLoop(dir);
+  const branch = speaksForGroup && waitingBranch(loop);
+  const hasWorktree = worktreesOf(loop.run).some((path) => basename(path) === loop.name);
+  const unheard = messages.filter(({ heardMs }) => heardMs === null).length;
   return [
-    ...(halt ? [{ ...concern(halt), said: lastWordsOf(loop) }] : []),
-    ...iterations.flatMap(({ entries, number }) =>
-      entries.flatMap((entry) =>
-        entry.type === "alert" && entry.about === "set-aside" ? concern(entry.text, number) : [],
-      ),
-    ),
-    ...(!live && existsSync(worktree) ? [concern(`work that has not landed is in ${worktree}`)] : []),
-    ...(unheard.length > 0 ? [concern(`${formatCount(unheard.length, "message")} reached no agent`)] : []),
-  ];
+    branch && `onloop land ${loop.group} merges the work that waits on ${branch}`,
+    hasWorktree && `unfinished work is in its worktree; onloop resume ${loop.name} carries it on`,
+    unheard > 0 && `${formatCount(unheard, "message")} reached no agent`,
+  ].filter((text) => typeof text === "string");
 }
 
 function haltOf({ standing: { state, outcome, reason } }: LoopSummary): string | null {
@@ -56,16 +65,20 @@ function haltOf({ standing: { state, outcome, reason } }: LoopSummary): string |
 
 function lastWordsOf({ dir, iterations, standing }: LoopSummary): string | null {
   if (standing.outcome !== "stuck" && standing.outcome !== "failed") return null;
-  const attempt = iterations.at(-1)?.attempts.findLast(({ kind }) => kind === "agent");
+  const last = iterations.at(-1);
+  // What became of a task is told with the task.
+  if (standing.outcome === "stuck" && last?.task) return null;
+  const attempt = last?.attempts.findLast(({ kind }) => kind === "agent");
   return (attempt && attemptText(dir, attempt, "message.txt")?.trim()) || null;
 }
 
 export function troublesOf({ id, iterations }: LoopSummary): Trouble[] {
   const troubles = new Map<string, Trouble>();
   for (const { entries, number } of iterations) {
+    const setAside = entries.map(setAsideIn).find(Boolean);
     for (const entry of entries) {
       const text = troubleIn(entry);
-      if (!text) continue;
+      if (!text || text === setAside) continue;
       const count = (troubles.get(text)?.count ?? 0) + 1;
       troubles.set(text, { loop: id, iteration: number, atMs: Date.parse(entry.at), text, count });
     }
@@ -75,6 +88,7 @@ export function troublesOf({ id, iterations }: LoopSummary): Trouble[] {
 
 function troubleIn(entry: Entry): string | null {
   if (entry.type === "note") return entry.level === "warning" ? entry.text : null;
+  if (entry.type === "answered" && entry.ruling.kind === "unanswered") return "nobody answered the agent's question";
   if (entry.type !== "attempt-ended") return null;
   const { step, result } = entry;
   switch (result.kind) {

@@ -1,8 +1,9 @@
 import type { Usage } from "../loop/agent.ts";
-import type { ChangeCounts, Entry, Message, Verdict, Wait } from "../loop/events.ts";
+import type { ChangeCounts, Entry, Message, Ruling, Verdict, Wait } from "../loop/events.ts";
+import { describeRuling } from "../loop/question.ts";
 import { reduce } from "../loop/reduce.ts";
 import { initialState, type Phase } from "../loop/state.ts";
-import type { AttemptId, StepKind, StepResult, Task } from "../loop/step.ts";
+import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "../loop/step.ts";
 import { readEntries } from "../store/journal-reader.ts";
 import { isSameAttempt } from "./attempts.ts";
 
@@ -33,7 +34,9 @@ export interface PastWait extends Period {
   reason: string;
 }
 
-export interface PastMessage extends Message {
+/** What a person typed or sent, or their answer to an agent's question. */
+export interface PastMessage extends Omit<Message, "origin"> {
+  origin: Message["origin"] | "answer";
   atMs: number;
   iteration: number;
   /** When an agent first had it. */
@@ -45,6 +48,8 @@ export interface History {
   iterations: IterationHistory[];
   waits: PastWait[];
   messages: PastMessage[];
+  /** How its source's list stood when it last looked. */
+  counted: (TaskCounts & { atMs: number }) | null;
 }
 
 /** What is still going on in a live loop lasts until now; in any other, until its last entry. */
@@ -68,12 +73,12 @@ function waitOf(phase: Phase): Pick<PastWait, "cause" | "reason"> | null {
 }
 
 class Historian {
-  readonly history: History = { iterations: [], waits: [], messages: [] };
+  readonly history: History = { iterations: [], waits: [], messages: [], counted: null };
   #state = initialState;
   #running: AttemptHistory[] = [];
   #wait: PastWait | undefined;
   /** What was journalled before the first iteration, which then owns it. */
-  readonly #prelude: Entry[] = [];
+  #prelude: Pick<IterationHistory, "entries" | "attempts"> = { entries: [], attempts: [] };
 
   hear(entry: Entry): void {
     // The gap before a runner starts is downtime, which belongs to nothing.
@@ -85,10 +90,11 @@ class Historian {
     if (entry.type !== "runner-started") this.extendTo(atMs);
     if (entry.type === "usage") this.#spend(entry);
     else if (entry.type !== "heartbeat") {
+      if (entry.type === "answered") this.#noteAnswer(entry.ruling, atMs);
       this.#state = reduce(this.#state, entry);
       this.#note(entry, atMs);
       this.#noteWait(atMs);
-      (this.history.iterations.at(-1)?.entries ?? this.#prelude).push(entry);
+      this.#owner.entries.push(entry);
     }
   }
 
@@ -99,14 +105,21 @@ class Historian {
     for (const attempt of this.#running) attempt.endMs = endMs;
   }
 
+  get #owner(): Pick<IterationHistory, "entries" | "attempts"> {
+    return this.history.iterations.at(-1) ?? this.#prelude;
+  }
+
   #note(entry: Entry, atMs: number): void {
     const { iterations, messages } = this.history;
     const current = iterations.at(-1);
     const fresh = { startMs: atMs, endMs: atMs, costUsd: null, tokens: 0 };
     if (entry.type === "iteration-started") {
       const task = entry.task && { key: entry.task.key, id: entry.task.id, title: entry.task.title };
-      const entries = this.#prelude.splice(0);
-      iterations.push({ number: entry.iteration, task, ...fresh, verdict: null, changes: null, attempts: [], entries });
+      const owned = { ...this.#prelude, ...totalUsage(this.#prelude.attempts) };
+      iterations.push({ number: entry.iteration, task, ...fresh, verdict: null, changes: null, ...owned });
+      this.#prelude = { entries: [], attempts: [] };
+    } else if (entry.type === "tasks") {
+      this.history.counted = { ...entry.counts, atMs };
     } else if (entry.type === "message") {
       messages.push({ ...entry.message, atMs, iteration: this.#state.iteration, heardMs: null });
     } else if (entry.type === "delivered") {
@@ -114,11 +127,11 @@ class Historian {
     } else if (entry.type === "attempt-started") {
       const { iteration, step, attempt, kind, runs } = entry;
       const started = { iteration, step, attempt, kind, runs, ...fresh, result: null };
-      current?.attempts.push(started);
+      this.#owner.attempts.push(started);
       this.#running.push(started);
       for (const message of messages) if (message.when === "pinned" && kind === "agent") message.heardMs ??= atMs;
     } else if (entry.type === "attempt-ended") {
-      const ended = current?.attempts.findLast((attempt) => isSameAttempt(attempt, entry));
+      const ended = this.#owner.attempts.findLast((attempt) => isSameAttempt(attempt, entry));
       if (ended) ended.result = entry.result;
       this.#running = this.#running.filter((attempt) => attempt !== ended);
     } else if (entry.type === "changes" && current) {
@@ -131,14 +144,21 @@ class Historian {
 
   /** Usage comes as an attempt's running total. */
   #spend(entry: Entry & { type: "usage" }): void {
-    const current = this.history.iterations.at(-1);
-    const attempt = current?.attempts.findLast((attempt) => isSameAttempt(attempt, entry));
-    if (!current || !attempt) return;
+    const current = this.#owner;
+    const attempt = current.attempts.findLast((attempt) => isSameAttempt(attempt, entry));
+    if (!attempt) return;
     const { costUsd, tokens, estimated } = entry.usage;
     if (costUsd !== null) attempt.costUsd = Math.max(costUsd, attempt.costUsd ?? 0);
     if (estimated) attempt.estimated = true;
     attempt.tokens = Math.max(tokens, attempt.tokens);
     Object.assign(current, totalUsage(current.attempts));
+  }
+
+  #noteAnswer(ruling: Ruling, atMs: number): void {
+    if (ruling.kind === "unanswered") return;
+    const { phase, iteration } = this.#state;
+    const text = `${describeRuling(ruling)} (${waitOf(phase)?.reason ?? "a question"})`;
+    this.history.messages.push({ id: 0, text, origin: "answer", when: "now", atMs, iteration, heardMs: atMs });
   }
 
   #noteWait(atMs: number): void {

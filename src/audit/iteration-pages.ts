@@ -7,7 +7,7 @@ import { nameOf } from "./attempts.ts";
 import type { IterationHistory } from "./history.ts";
 import { momentsOf } from "./moments.ts";
 import type { Passage } from "./transcript.ts";
-import { costOf, lengthOf, resultOf, toneOf, verdictWord } from "./words.ts";
+import { costOf, isTelling, lengthOf, resultOf, toneOf, verdictWord } from "./words.ts";
 
 const passage = (tone: Passage["tone"], text: string): Passage => ({ tone, text: `${withoutControls(text)}\n` });
 const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
@@ -25,7 +25,7 @@ export function verdictPage(loopDir: string, iteration: IterationHistory, live: 
     passage(toneOf(word), verdict ? `${word}: ${verdict.reason}` : word),
     passage("dim", joined(spent, changes && formatChanges(changes))),
     ...(changes?.subjects ?? []).map((subject) => passage("output", `commit: ${subject}`)),
-    ...attempts.flatMap((attempt) => {
+    ...attempts.filter(isTelling).flatMap((attempt) => {
       const { word, reason } = resultOf(attempt, live);
       const said = attemptText(loopDir, attempt, "message.txt")?.trim();
       return section(nameOf(attempt), [

@@ -57,7 +57,7 @@ export async function* passagesOf(
   for (const { entry, asides } of entries) {
     yield* tell([entry]);
     if (entry.type === "iteration-started" && entry.task) {
-      yield { tone: "plain", text: `task ${withoutControls(`${entry.task.id} ${entry.task.title}`)}\n` };
+      yield { tone: "heading", text: `task ${withoutControls(`${entry.task.id} ${entry.task.title}`)}\n` };
     }
     if (!isRecorded(entry)) continue;
     const startMs = Date.parse(entry.at);

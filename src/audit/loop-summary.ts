@@ -14,6 +14,7 @@ export interface LoopSummary extends History, Period {
   /** Its name, with its run's id if another loop of the summary has the same. */
   id: string;
   name: string;
+  group: string;
   label: string | null;
   run: string;
   project: string;
@@ -32,16 +33,17 @@ export function summariseLoop(sighting: Sighting, id: string, sinceMs: number): 
   const history = {
     iterations: whole.iterations.filter(({ endMs }) => endMs >= sinceMs),
     waits: whole.waits.filter(({ endMs }) => endMs >= sinceMs),
+    counted: whole.counted,
     messages: whole.messages.filter(({ atMs }) => atMs >= sinceMs),
   };
   const startMs = Math.min(Math.max(Date.parse(loop.createdAt), sinceMs), history.iterations[0]?.startMs ?? Infinity);
   for (const wait of history.waits) wait.startMs = Math.max(wait.startMs, startMs);
-  const { name, label, dir, run } = loop;
-  const about = { id, name, label, run: run.id, project: run.project, dir, live, standing };
+  const { name, group, label, dir, run } = loop;
+  const about = { id, name, group, label, run: run.id, project: run.project, dir, live, standing };
   return { ...about, startMs, endMs: lastActiveMs(sighting), totals: totalsOf(history), ...history };
 }
 
-export function totalsOf({ iterations, waits }: Omit<History, "messages">): Totals {
+export function totalsOf({ iterations, waits }: Pick<History, "iterations" | "waits">): Totals {
   const changed = (what: keyof ChangeCounts): number =>
     iterations.reduce((sum, { changes }) => sum + (changes?.[what] ?? 0), 0);
   return {

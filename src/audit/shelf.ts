@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "../loop/input-error.ts";
 import { lookAt, runnerLockPath, type Sighting } from "../store/liveness.ts";
@@ -6,6 +6,7 @@ import { tryLock } from "../store/lock.ts";
 import { makePrivateDir } from "../store/paths.ts";
 import { listLoops, type Run } from "../store/runs.ts";
 import { lastActiveMs } from "./loop-summary.ts";
+import { waitingBranch, worktreesOf } from "./unlanded.ts";
 
 /** A run as `runs` and `prune` see it. */
 export interface ShelvedRun {
@@ -50,12 +51,11 @@ function diskUse(path: string): number {
 }
 
 /** Why a run may not be deleted, whatever the rules say. */
-export function reasonToKeep({ run, live }: ShelvedRun): string | null {
+export function reasonToKeep({ run, loops, live }: ShelvedRun): string | null {
   if (live) return "it is live";
-  const worktrees = join(run.dir, "worktrees");
-  return existsSync(worktrees) && readdirSync(worktrees).length > 0
-    ? `${worktrees} holds work that has not landed`
-    : null;
+  // The branch would stay, but `onloop land` needs the run.
+  const [place] = [...worktreesOf(run), ...loops.flatMap(({ loop }) => waitingBranch(loop) ?? [])];
+  return place ? `${place} holds work that has not landed` : null;
 }
 
 /** Offers runs to `remove`, the longest unused first. It answers whether the run went. */

@@ -5,7 +5,7 @@ import type { Line } from "../loop/narrate.ts";
 import type { Standing } from "../loop/status.ts";
 import type { AttemptHistory, IterationHistory, PastMessage, Period } from "./history.ts";
 import type { Totals } from "./loop-summary.ts";
-import type { TaskSummary } from "./summary.ts";
+import type { Summary } from "./summary.ts";
 
 export type Tone = Line["tone"];
 
@@ -22,6 +22,7 @@ const TONES: Readonly<Record<string, Tone>> = {
   stopped: "dim",
   failed: "bad",
   stuck: "bad",
+  "set aside": "bad",
   interrupted: "bad",
   "needs-you": "bad",
 };
@@ -43,6 +44,12 @@ export function resultOf({ result }: AttemptHistory, live: boolean): { word: str
   return { word: result.finding?.kind === "refuted" ? "refuted" : "ok", reason: result.finding?.reason ?? "" };
 }
 
+/** onloop's own book-keeping steps are worth a reader's time only when something came of them. */
+export function isTelling(attempt: AttemptHistory): boolean {
+  const { word, reason } = resultOf(attempt, false);
+  return attempt.runs !== "" || word !== "ok" || reason !== "";
+}
+
 export const costOf = ({ costUsd, estimated }: Pick<Usage, "costUsd" | "estimated">): string =>
   costUsd === null ? "" : `${estimated ? "~" : ""}${formatUsd(costUsd)}`;
 
@@ -54,14 +61,14 @@ export const linesOf = ({ added, removed }: Pick<Totals, "added" | "removed">): 
 export const fateOf = ({ origin, when, heardMs }: PastMessage): string =>
   [origin, when === "pinned" && when, heardMs === null && "not delivered"].filter(Boolean).join(", ");
 
-export const doneOf = (tasks: readonly TaskSummary[]): string =>
-  `${tasks.filter(({ outcome }) => outcome === "done").length} of ${tasks.length}`;
+export const doneOf = ({ tasks, untried }: Pick<Summary, "tasks" | "untried">): string =>
+  `${tasks.filter(({ outcome }) => outcome === "done").length} of ${tasks.length + untried}`;
 
 /** Such as `143 iterations, 2 failed · 12 of 15 tasks done · 40 commits · +900 -120 · $12.40`. */
-export const headlineOf = (totals: Totals, tasks: readonly TaskSummary[]): string =>
+export const headlineOf = ({ totals, tasks, untried }: Pick<Summary, "totals" | "tasks" | "untried">): string =>
   [
     formatCount(totals.iterations, "iteration") + (totals.failed > 0 ? `, ${totals.failed} failed` : ""),
-    tasks.length > 0 && `${doneOf(tasks)} tasks done`,
+    tasks.length + untried > 0 && `${doneOf({ tasks, untried })} tasks done`,
     totals.commits > 0 && formatCount(totals.commits, "commit"),
     linesOf(totals),
     costOf(totals),
@@ -69,18 +76,34 @@ export const headlineOf = (totals: Totals, tasks: readonly TaskSummary[]): strin
     .filter(Boolean)
     .join(" · ");
 
-/** The subjects of the commits, newest first. */
-export const commitsOf = (
-  loops: readonly { id: string; iterations: readonly Omit<IterationHistory, "entries" | "attempts">[] }[],
-): { loop: string; iteration: number; atMs: number; subject: string }[] =>
-  loops
-    .flatMap(({ id, iterations }) =>
-      iterations.flatMap(({ number, endMs, changes }) =>
-        (changes?.subjects ?? []).map((subject) => ({ loop: id, iteration: number, atMs: endMs, subject })),
-      ),
-    )
-    .sort((a, b) => a.atMs - b.atMs)
-    .reverse();
+export interface PastCommit {
+  loop: string;
+  iteration: number;
+  atMs: number;
+  subject: string;
+  /** The id of the task that it was made for. */
+  task: string | null;
+  /** What became of that task, unless it is done. */
+  doubt: string | null;
+}
+
+interface Committing {
+  loops: readonly { id: string; iterations: readonly Omit<IterationHistory, "entries" | "attempts">[] }[];
+  tasks: Summary["tasks"];
+}
+
+/** Newest first. */
+export function commitsOf({ loops, tasks }: Committing): PastCommit[] {
+  const undone = new Map(tasks.map(({ id, title, outcome }) => [`${id} ${title}`, outcome === "done" ? null : outcome]));
+  const commits = loops.flatMap(({ id, iterations }) =>
+    iterations.flatMap(({ number, endMs, task, changes }) => {
+      const doubt = task && (undone.get(`${task.id} ${task.title}`) ?? null);
+      const about = { loop: id, iteration: number, atMs: endMs, task: task?.id ?? null, doubt };
+      return (changes?.subjects ?? []).map((subject) => ({ ...about, subject }));
+    }),
+  );
+  return commits.sort((a, b) => a.atMs - b.atMs).reverse();
+}
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));

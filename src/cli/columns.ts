@@ -7,8 +7,17 @@ export type Cell = string | readonly [Style, string];
 const PIPED_WIDTH = 240;
 const MAX_CELL_WIDTH = 72;
 const MIN_LAST_WIDTH = 20;
+const MAX_BROKEN_LINES = 4;
 
 export const coloured = (style: Style, text: string): string => (wantsColour() ? paint(style, text) : text);
+
+export const screenWidth = (): number => process.stdout.columns || PIPED_WIDTH;
+
+/** A text as the lines of a last column, for when its end matters too. */
+export function broken(text: string, width: number): string[] {
+  const most = Math.min(PIPED_WIDTH, Math.max(width, MIN_LAST_WIDTH));
+  return excerpt(harmless(text), most * MAX_BROKEN_LINES).match(new RegExp(`\\S.{0,${most - 1}}(?= |$)|\\S{${most}}`, "gu")) ?? [];
+}
 
 export const heads = (...titles: string[]): Cell[] => titles.map((title) => ["dim", title]);
 
@@ -27,7 +36,7 @@ export function columns(rows: readonly (readonly Cell[])[], indent = ""): string
     const widest = cells.reduce((most, row) => Math.max(most, row[column]?.text.length ?? 0), 0);
     return widest && widest + 2;
   });
-  const room = widths.reduce((left, width) => left - width, (process.stdout.columns || PIPED_WIDTH) - indent.length);
+  const room = widths.reduce((left, width) => left - width, screenWidth() - indent.length);
   return cells.map((row) => {
     const drawn = row.map(({ style, text }, column) => {
       const width = widths[column];

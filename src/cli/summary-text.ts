@@ -3,13 +3,13 @@ import type { Summary } from "../audit/summary.ts";
 import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord, toneOf } from "../audit/words.ts";
 import { formatDuration, formatTime } from "../loop/format.ts";
 import { harmless } from "../terminal/style.ts";
-import { type Cell, coloured, columns, heads } from "./columns.ts";
+import { broken, type Cell, coloured, columns, heads, screenWidth } from "./columns.ts";
 
 const PIPED_ROWS = 60;
 const FOOTER = "More: onloop show LOOP · onloop logs LOOP -i N · onloop report";
 
 const time = (ms: number): string => formatTime(ms, Date.now());
-const place = ({ loop, iteration }: { loop: string; iteration: number }): Cell => ["dim", `${loop} #${iteration}`];
+const place = ({ loop, iteration }: { loop: string; iteration: number }): ["dim", string] => ["dim", `${loop} #${iteration}`];
 
 /** What needs the person and how each loop stands is always said in full. The lists share the rest of the screen. */
 export function summaryText(summary: Summary): string {
@@ -31,32 +31,24 @@ export function summaryText(summary: Summary): string {
 }
 
 function titleOf(summary: Summary): string[] {
-  const { loops, totals, tasks, startMs, endMs } = summary;
+  const { loops, startMs, endMs } = summary;
   const runs = [...new Set(loops.map(({ run }) => run))];
   const projects = [...new Set(loops.map(({ project }) => harmless(basename(project))))].join(", ");
   const until = loops.some(({ live }) => live) ? "now" : time(endMs);
   const when = `${time(startMs)} to ${until} (${lengthOf(summary)})`;
   return [
     `${coloured("bold", projects)} · ${runs.length > 1 ? `${runs.length} runs` : `run ${runs[0]}`} · ${when}`,
-    headlineOf(totals, tasks),
+    headlineOf(summary),
   ];
 }
 
 function needsOf({ needsYou }: Summary): string[] {
   if (needsYou.length === 0) return [coloured("good", "Nothing needs you.")];
+  const lastParagraphs = (said: string): string[] => said.split(/\n\s*\n/).slice(-2);
+  const room = screenWidth() - Math.max(...needsYou.map((concern) => place(concern)[1].length)) - 4;
   const rows = needsYou.flatMap((concern): Cell[][] => [
-    [place(concern), ["warning", concern.text]],
-    ...(concern.said
-      ? [
-          [
-            "",
-            `“${concern.said
-              .split(/\n\s*\n/)
-              .slice(-2)
-              .join(" ")}”`,
-          ],
-        ]
-      : []),
+    ...broken(concern.text, room).map((line, index): Cell[] => [index ? "" : place(concern), ["warning", line]]),
+    ...(concern.said ? [["", `“${lastParagraphs(concern.said).join(" ")}”`]] : []),
   ]);
   return ["", coloured("bold", "Needs you"), ...columns(rows, "  ")];
 }
@@ -85,7 +77,7 @@ function listsOf({ loops, tasks, troubles }: Summary): Record<string, Cell[][]> 
   return {
     Done: [
       ...done.map((task) => [place(task), `${task.id} ${task.title}`]),
-      ...commitsOf(loops).map((commit) => [place(commit), `commit: ${commit.subject}`]),
+      ...commitsOf({ loops, tasks }).filter(({ task }) => task === null).map((commit) => [place(commit), `commit: ${commit.subject}`]),
     ],
     "Went wrong": troubles.map((trouble) => [
       place(trouble),

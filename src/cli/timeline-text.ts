@@ -32,7 +32,7 @@ export function timelineText(loop: LoopSummary): string {
   ];
   return [
     [coloured("bold", id), label && harmless(label), `run ${run}`].filter(Boolean).join(" · "),
-    headlineOf(totals, []),
+    headlineOf({ totals, tasks: [], untried: 0 }),
     "",
     ...columns([
       heads("TIME", "#", "WHAT", "TOOK", "COST", "LINES", ""),

@@ -7,7 +7,7 @@ import { passagesOf } from "../log.ts";
 import { momentsOf } from "../moments.ts";
 import { type Frame, reelOf } from "../reel.ts";
 import type { Chosen } from "../selection.ts";
-import { formatBytes } from "../words.ts";
+import { formatBytes, isTelling } from "../words.ts";
 import { abridge } from "./abridge.ts";
 import type { Detail } from "./data.ts";
 import { MARGIN_LENGTH, type Masker } from "./masker.ts";
@@ -58,7 +58,7 @@ function factsOf({ loopDir, iteration }: Records): Pick<Detail, "attempts" | "mo
   const cut = moments.splice(0, moments.length - MAX_MOMENTS).length;
   if (first && cut > 0)
     moments.unshift({ atMs: first.atMs, tone: "warning", text: `${cut} earlier events are left out` });
-  const attempts = iteration.attempts.map((each) => ({ ...each, said: attemptText(loopDir, each, "message.txt") }));
+  const attempts = iteration.attempts.filter(isTelling).map((each) => ({ ...each, said: attemptText(loopDir, each, "message.txt") }));
   return { attempts, moments };
 }
 

@@ -29,7 +29,7 @@ function section(title: string, lines: readonly string[], heads?: readonly strin
 
 /** The summary for a pull request or a chat. */
 export function markdownOf(summary: Summary): string {
-  const { title, totals, needsYou, loops, tasks, troubles } = overviewOf(
+  const { title, needsYou, loops, tasks, troubles } = overviewOf(
     summary,
     new Masker(summary.loops.map(({ dir }) => dir)),
   );
@@ -49,7 +49,7 @@ export function markdownOf(summary: Summary): string {
   const taskRows = tasks.map((task) =>
     row([code(`${task.id} ${task.title}`), task.outcome, String(task.tries), costOf(task)]),
   );
-  const commits = commitsOf(loops).map((commit) => `- ${place(commit)}: ${code(commit.subject)}`);
+  const commits = commitsOf({ loops, tasks }).map((commit) => `- ${place(commit)}: ${code(commit.subject)}${commit.doubt ? ` (${commit.doubt})` : ""}`);
   const wrongs = troubles.map(
     (each) => `- ${place(each)}: ${code(each.text)}${each.count > 1 ? ` (${each.count} times)` : ""}`,
   );
@@ -58,7 +58,7 @@ export function markdownOf(summary: Summary): string {
   );
   const blocks = [
     `## onloop report: ${code(title)}`,
-    `${headlineOf(totals, tasks)} · ${lengthOf(summary)}`,
+    `${headlineOf(summary)} · ${lengthOf(summary)}`,
     ...section("Needs you", needs),
     ...section("Loops", loopRows, ["Loop", "State", "Iterations", "Lines", "Cost", "Why"]),
     ...section("Tasks", taskRows, ["Task", "Outcome", "Tries", "Cost"]),

@@ -1,6 +1,6 @@
 import { formatCount, formatDuration } from "../../../loop/format.ts";
 import type { Concern } from "../../concerns.ts";
-import type { TaskSummary } from "../../summary.ts";
+import type { TaskSummary } from "../../tasks.ts";
 import { commitsOf, costOf, doneOf, fateOf, lengthOf, stateWord } from "../../words.ts";
 import type { Overview, ReportLoop } from "../data.ts";
 import { type Child, h } from "./dom.ts";
@@ -10,15 +10,15 @@ import { hrefOf } from "./route.ts";
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 export function figures(overview: Overview): HTMLElement {
-  const { totals, tasks, loops } = overview;
+  const { totals, tasks, untried, loops } = overview;
   const figure = (title: string, value: Child, note: Child): HTMLElement =>
     h("div", {}, h("dt", {}, title), h("dd", { class: "value" }, value), h("dd", { class: "dim" }, note));
   const undone = tasks.filter(({ outcome }) => outcome !== "done").length;
   return h(
     "dl",
     { class: "figures" },
-    tasks.length > 0 &&
-      figure("Tasks done", doneOf(tasks), undone > 0 ? `${undone} begun and not done` : "all that were begun"),
+    tasks.length + untried > 0 &&
+      figure("Tasks done", doneOf(overview), dotted(undone > 0 && `${undone} unfinished`, untried > 0 && `${untried} not begun`)),
     figure(
       "Iterations",
       totals.iterations.toLocaleString(),
@@ -102,7 +102,7 @@ export function loopTable({ loops }: Overview): HTMLElement {
   return card("Loops", null, table(heads, loops, cells));
 }
 
-export function taskTable({ tasks }: Overview): Child {
+export function taskTable({ tasks, untried }: Overview): Child {
   const heads = { Task: "wide", Outcome: "", Tries: "number", Cost: "number", "Last try": "number" };
   const cells = (task: TaskSummary): Child[] => [
     [
@@ -117,7 +117,7 @@ export function taskTable({ tasks }: Overview): Child {
     placeLink(task),
   ];
   const undoneFirst = tasks.toSorted((a, b) => Number(a.outcome === "done") - Number(b.outcome === "done"));
-  return tasks.length > 0 && card("Tasks", dim(`${doneOf(tasks)} done`), table(heads, undoneFirst, cells));
+  return tasks.length > 0 && card("Tasks", dim(`${doneOf({ tasks, untried })} done`), table(heads, undoneFirst, cells));
 }
 
 interface Dated {
@@ -138,7 +138,7 @@ function list<Item extends Dated>(
   return items.length > 0 && card(title, dim("newest first"), holder, firstRows(holder, items, row));
 }
 
-export function lists({ loops, troubles }: Overview): HTMLElement {
+export function lists({ loops, tasks, troubles }: Overview): HTMLElement {
   const said = loops.flatMap(({ id, messages }) => messages.map((message) => ({ ...message, loop: id })));
   return h(
     "div",
@@ -149,7 +149,7 @@ export function lists({ loops, troubles }: Overview): HTMLElement {
       said.sort((a, b) => b.atMs - a.atMs),
       (message) => [message.text, " ", dim(fateOf(message))],
     ),
-    list("Commits", commitsOf(loops), ({ subject }) => subject, "diff"),
+    list("Commits", commitsOf({ loops, tasks }), ({ subject, doubt }) => [subject, " ", dim(doubt)], "diff"),
   );
 }
 

@@ -1,0 +1,60 @@
+import type { Entry } from "../loop/events.ts";
+import type { IterationHistory } from "./history.ts";
+import type { LoopSummary } from "./loop-summary.ts";
+
+export interface TaskSummary {
+  id: string;
+  title: string;
+  /** By its last try. */
+  outcome: "done" | "set aside" | "stuck" | "in progress" | "not done";
+  reason: string | null;
+  tries: number;
+  costUsd: number | null;
+  /** Of its last try. */
+  loop: string;
+  iteration: number;
+}
+
+/** The tasks that were begun, in the order of their first tries. */
+export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
+  const tasks = new Map<string, TaskSummary>();
+  const tries = loops.flatMap((loop) => loop.iterations.map((iteration) => ({ loop, iteration })));
+  for (const { loop, iteration } of tries.sort((a, b) => a.iteration.startMs - b.iteration.startMs)) {
+    const { task, number, costUsd } = iteration;
+    if (!task) continue;
+    // Keys are unique only within a source, and workers that share one agree on the title too.
+    const key = JSON.stringify([loop.project, task.key, task.title]);
+    const before = tasks.get(key);
+    tasks.set(key, {
+      id: task.id,
+      title: task.title,
+      ...fateOf(iteration, loop.live),
+      tries: (before?.tries ?? 0) + 1,
+      costUsd: costUsd === null ? (before?.costUsd ?? null) : costUsd + (before?.costUsd ?? 0),
+      loop: loop.id,
+      iteration: number,
+    });
+  }
+  return [...tasks.values()];
+}
+
+export const setAsideIn = (entry: Entry): string | null =>
+  entry.type === "alert" && entry.about === "set-aside" ? entry.text : null;
+
+function fateOf({ verdict, entries }: IterationHistory, live: boolean): Pick<TaskSummary, "outcome" | "reason"> {
+  const setAside = entries.map(setAsideIn).find(Boolean);
+  if (setAside) return { outcome: "set aside", reason: setAside };
+  if (!verdict) return { outcome: live ? "in progress" : "not done", reason: null };
+  return { outcome: verdict.kind === "done" || verdict.kind === "stuck" ? verdict.kind : "not done", reason: verdict.reason };
+}
+
+/** How many more are not done, by what each group's source counted last. */
+export function countUntried(loops: readonly LoopSummary[], tasks: readonly TaskSummary[]): number {
+  const groups = new Map<string, number>();
+  for (const { project, group, counted } of loops.toSorted((a, b) => (a.counted?.atMs ?? 0) - (b.counted?.atMs ?? 0))) {
+    if (counted) groups.set(`${project}\n${group}`, counted.open + counted.blocked);
+  }
+  const listed = new Set(loops.filter(({ counted }) => counted).map(({ id }) => id));
+  const tried = tasks.filter(({ loop, outcome }) => listed.has(loop) && outcome !== "done").length;
+  return Math.max(0, [...groups.values()].reduce((sum, count) => sum + count, 0) - tried);
+}
