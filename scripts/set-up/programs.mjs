@@ -10,8 +10,18 @@ const MANAGERS = [
   { program: "apk", install: ["add"] },
 ];
 
+/** What else a program is called, or what serves as well. */
+const OTHER_NAMES = {
+  chromium: ["google-chrome", "chromium-browser", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"],
+};
+
+export const findProgram = (program) =>
+  [program, ...(OTHER_NAMES[program] ?? [])]
+    .map((name) => spawnSync("/bin/sh", ["-c", 'command -v "$1"', "sh", name], { encoding: "utf8" }).stdout.trim())
+    .find(Boolean);
+
 const succeeds = ([program, ...args], stdio = "ignore") => spawnSync(program, args, { stdio }).status === 0;
-const exists = (program) => succeeds(["/bin/sh", "-c", 'command -v "$1"', "sh", program]);
+const exists = (program) => findProgram(program) !== undefined;
 const isRoot = () => process.getuid() === 0;
 
 /** Installs those of the programs that are missing, if no password is needed. Each is a package of the same name. */

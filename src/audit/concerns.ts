@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import type { Entry } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
+import { openLoop } from "../store/runs.ts";
 import { attemptText } from "./attempt-text.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { setAsideIn, type TaskSummary } from "./tasks.ts";
 import { waitingBranch, worktreesOf } from "./unlanded.ts";
-import { openLoop } from "../store/runs.ts";
 
 /** Something that will stay as it is until a person acts. */
 export interface Concern {
@@ -30,7 +30,12 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
   const setAside = tasks.filter(({ outcome }) => outcome === "set aside");
   return loops.flatMap((loop): Concern[] => {
     const { id, standing } = loop;
-    const concern = (text: string, iteration = standing.iteration): Concern => ({ loop: id, iteration, text, said: null });
+    const concern = (text: string, iteration = standing.iteration): Concern => ({
+      loop: id,
+      iteration,
+      text,
+      said: null,
+    });
     const group = loops.filter(({ run, group }) => run === loop.run && group === loop.group);
     const halt = haltOf(loop);
     // Workers that ran out of work together have one thing to say.

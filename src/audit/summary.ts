@@ -34,7 +34,7 @@ export function summarise(sightings: readonly Sighting[], sinceMs = 0): Summary 
     needsYou: concernsOf(loops, tasks),
     loops,
     tasks,
- untried: countUntried(loops, tasks),
+    untried: countUntried(loops, tasks),
     troubles: loops.flatMap(troublesOf).sort((a, b) => b.atMs - a.atMs),
   };
 }

@@ -45,7 +45,10 @@ function fateOf({ verdict, entries }: IterationHistory, live: boolean): Pick<Tas
   const setAside = entries.map(setAsideIn).find(Boolean);
   if (setAside) return { outcome: "set aside", reason: setAside };
   if (!verdict) return { outcome: live ? "in progress" : "not done", reason: null };
-  return { outcome: verdict.kind === "done" || verdict.kind === "stuck" ? verdict.kind : "not done", reason: verdict.reason };
+  return {
+    outcome: verdict.kind === "done" || verdict.kind === "stuck" ? verdict.kind : "not done",
+    reason: verdict.reason,
+  };
 }
 
 /** How many more are not done, by what each group's source counted last. */

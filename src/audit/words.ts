@@ -94,7 +94,9 @@ interface Committing {
 
 /** Newest first. */
 export function commitsOf({ loops, tasks }: Committing): PastCommit[] {
-  const undone = new Map(tasks.map(({ id, title, outcome }) => [`${id} ${title}`, outcome === "done" ? null : outcome]));
+  const undone = new Map(
+    tasks.map(({ id, title, outcome }) => [`${id} ${title}`, outcome === "done" ? null : outcome]),
+  );
   const commits = loops.flatMap(({ id, iterations }) =>
     iterations.flatMap(({ number, endMs, task, changes }) => {
       const doubt = task && (undone.get(`${task.id} ${task.title}`) ?? null);

@@ -16,7 +16,11 @@ export const screenWidth = (): number => process.stdout.columns || PIPED_WIDTH;
 /** A text as the lines of a last column, for when its end matters too. */
 export function broken(text: string, width: number): string[] {
   const most = Math.min(PIPED_WIDTH, Math.max(width, MIN_LAST_WIDTH));
-  return excerpt(harmless(text), most * MAX_BROKEN_LINES).match(new RegExp(`\\S.{0,${most - 1}}(?= |$)|\\S{${most}}`, "gu")) ?? [];
+  return (
+    excerpt(harmless(text), most * MAX_BROKEN_LINES).match(
+      new RegExp(`\\S.{0,${most - 1}}(?= |$)|\\S{${most}}`, "gu"),
+    ) ?? []
+  );
 }
 
 export const heads = (...titles: string[]): Cell[] => titles.map((title) => ["dim", title]);

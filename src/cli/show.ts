@@ -1,7 +1,9 @@
+import { attemptText } from "../audit/attempt-text.ts";
 import type { IterationHistory } from "../audit/history.ts";
-import { verdictPage } from "../audit/iteration-pages.ts";
+import { promptPage, verdictPage } from "../audit/iteration-pages.ts";
 import { summarise } from "../audit/summary.ts";
 import { InputError } from "../loop/input-error.ts";
+import * as is from "../plan/values.ts";
 import { drawPassage } from "./columns.ts";
 import { command, jsonFlag } from "./command.ts";
 import { checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
@@ -13,15 +15,24 @@ import { timelineText } from "./timeline-text.ts";
 async function showIteration(
   words: string[],
   number: number,
-  flags: { run?: string; json?: boolean },
+  flags: { run?: string; json?: boolean; prompt?: boolean },
 ): Promise<undefined> {
   if (words.length === 0) throw new InputError("-i needs a loop. Usage: onloop show LOOP -i N");
   const found = await findOneLoop(words, flags.run);
   checkFilter(found, { iteration: number });
   const iteration = summarise([found]).loops[0]?.iterations.find((each) => each.number === number);
   if (!iteration) throw new InputError(`The journal of ${found.loop.name} has lost the start of iteration ${number}.`);
-  if (flags.json) return printJson({ version: 1, iteration });
-  return print(verdictPage(found.loop.dir, iteration, found.live).map(drawPassage).join("").trim());
+  const { dir } = found.loop;
+  if (flags.json) {
+    const attempts = iteration.attempts.map((attempt) => ({
+      ...attempt,
+      prompt: attemptText(dir, attempt, "prompt.md"),
+      said: attemptText(dir, attempt, "message.txt"),
+    }));
+    return printJson({ version: 1, iteration: { ...iteration, attempts } });
+  }
+  const page = flags.prompt ? promptPage(dir, iteration) : verdictPage(dir, iteration, found.live);
+  return print(page.map(drawPassage).join("").trim());
 }
 
 const withoutEntries = ({ entries: _, ...rest }: IterationHistory): object => rest;
@@ -30,9 +41,15 @@ export default command({
   usage: "[LOOP [-i N]] [--since DURATION] [--all]",
   example: "onloop show --all --since 12h",
   words: [0, 1],
-  flags: { ...iterationFlag, ...scopeFlags, ...jsonFlag },
+  flags: {
+    ...iterationFlag,
+    prompt: { kind: is.toggle, help: "With -i, its prompts instead of its verdict" },
+    ...scopeFlags,
+    ...jsonFlag,
+  },
   async run({ words, flags }): Promise<undefined> {
     if (flags.iteration) return showIteration(words, flags.iteration, flags);
+    if (flags.prompt) throw new InputError("--prompt needs an iteration. Usage: onloop show LOOP -i N --prompt");
     const summary = await summaryOf(words, flags);
     if (!flags.json)
       return print(words.length > 0 ? summary.loops.map(timelineText).join("\n\n") : summaryText(summary));

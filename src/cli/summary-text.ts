@@ -9,7 +9,10 @@ const PIPED_ROWS = 60;
 const FOOTER = "More: onloop show LOOP · onloop logs LOOP -i N · onloop report";
 
 const time = (ms: number): string => formatTime(ms, Date.now());
-const place = ({ loop, iteration }: { loop: string; iteration: number }): ["dim", string] => ["dim", `${loop} #${iteration}`];
+const place = ({ loop, iteration }: { loop: string; iteration: number }): ["dim", string] => [
+  "dim",
+  `${loop} #${iteration}`,
+];
 
 /** What needs the person and how each loop stands is always said in full. The lists share the rest of the screen. */
 export function summaryText(summary: Summary): string {
@@ -77,7 +80,9 @@ function listsOf({ loops, tasks, troubles }: Summary): Record<string, Cell[][]> 
   return {
     Done: [
       ...done.map((task) => [place(task), `${task.id} ${task.title}`]),
-      ...commitsOf({ loops, tasks }).filter(({ task }) => task === null).map((commit) => [place(commit), `commit: ${commit.subject}`]),
+      ...commitsOf({ loops, tasks })
+        .filter(({ task }) => task === null)
+        .map((commit) => [place(commit), `commit: ${commit.subject}`]),
     ],
     "Went wrong": troubles.map((trouble) => [
       place(trouble),

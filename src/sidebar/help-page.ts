@@ -28,6 +28,8 @@ export const VIEWER_HELP: Help = [
   ["g G", "top, bottom"],
   ["← →", "previous, next iteration"],
   ["< >", "first, last iteration"],
+  ["l p", "log, prompt"],
+  ["d v", "diff, verdict; or Tab"],
   [":", "go to an iteration"],
   ["/", "search this iteration"],
   ["n N", "next, previous match"],

@@ -1,16 +1,17 @@
-import { readPassages } from "../audit/log.ts";
 import { formatCount } from "../loop/format.ts";
 import { messageOf } from "../loop/input-error.ts";
 import type { Size } from "../process/pty.ts";
 import { stateOf } from "./facts.ts";
 import { type Hint, hintLines, inset, type Notice, page, rule } from "./footer.ts";
-import { clickable, DOT, type Line, span, spread } from "./line.ts";
+import { clickable, DOT, joined, type Line, lineWidth, span, spread } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 import { Pager, patternOf } from "./pager.ts";
+import { LOG, TABS, type Tab } from "./viewer-tabs.ts";
 
 const HINTS: Hint[] = [
   { key: "left", shown: "←", does: "previous" },
   { key: "right", shown: "→", does: "next" },
+  { key: "tab", shown: "Tab", does: "part" },
   { key: ":", does: "go to" },
   { key: "/", does: "search" },
   { key: "f", does: "follow" },
@@ -28,13 +29,15 @@ const PROMPTS = { search: "/", iteration: "Go to iteration: " };
 /** Opening an iteration reads the whole journal, so a fast loop is followed no faster than this. */
 const MIN_STAY_MS = 1000;
 
-/** Reads one loop's log, an iteration at a time. */
+/** Reads one loop's records, an iteration at a time. */
 export class Viewer {
   #view: LoopView;
   readonly #onChange: () => void;
   readonly #onClose: () => void;
   #pager = new Pager();
   #reading = new AbortController();
+  #tab = LOG;
+  #isRead = false;
   #iteration = 1;
   #openedMs = 0;
   /** Whether to move on when the loop does, as long as the end is in view. */
@@ -79,11 +82,14 @@ export class Viewer {
   draw({ columns, rows }: Size): Line[] {
     const width = columns - 2;
     const { lines } = this.#pager;
-    const header = [spread(this.#title(), this.#mode(), width), rule(width)];
+    const header = [spread(this.#title(), this.#mode(), width), this.#tabs(width)];
     if (lines.first > 0) header.push(this.#leftOut());
     const foot = this.#foot(width);
     this.#pager.size = { columns: width, rows: Math.max(1, rows - header.length - foot.length - 1) };
-    const body = lines.end > 0 ? this.#pager.draw() : [[span("Nothing recorded yet.", "dim")]];
+    const body =
+      lines.end > 0
+        ? this.#pager.draw()
+        : [[span(this.#isRead || this.#tab === LOG ? this.#tab.empty : "Reading…", "dim")]];
     const place = lines.end > 0 ? `line ${this.#pager.topLine + 1} of ${lines.end}` : "";
     return page(header, body, [rule(width, place), ...foot], rows).map((line) => inset(line, columns));
   }
@@ -105,7 +111,10 @@ export class Viewer {
       [["left", "["], (): void => this.#goTo(this.#iteration - 1)],
       [["right", "]"], (): void => this.#goTo(this.#iteration + 1)],
       [["<"], (): void => this.#goTo(1)],
-      [[">", "f"], (): void => this.#goTo(this.#last)],
+      [[">"], (): void => this.#goTo(this.#last)],
+      [["f"], (): void => this.#open(this.#last, LOG)],
+      [["tab"], (): void => this.#open(this.#iteration, TABS[TABS.indexOf(this.#tab) + 1] ?? LOG)],
+      ...TABS.map((tab): [string[], () => void] => [[tab.name.charAt(0)], () => this.#open(this.#iteration, tab)]),
       [[":"], (): void => this.#ask("iteration")],
       [["/"], (): void => this.#ask("search")],
       [["n"], (): void => this.#find(1)],
@@ -146,14 +155,16 @@ export class Viewer {
     else this.#notice = { text: `it has ${this.#last > 1 ? `1 to ${this.#last}` : "only 1"}`, style: "warning" };
   }
 
-  #open(iteration: number): void {
+  #open(iteration: number, tab: Tab = this.#tab): void {
     this.stop();
     this.#reading = new AbortController();
     const { pattern, size } = this.#pager;
     this.#pager = Object.assign(new Pager(), { pattern, size });
     this.#iteration = iteration;
     this.#openedMs = Date.now();
-    this.#follows = iteration === this.#last;
+    this.#tab = tab;
+    this.#isRead = false;
+    this.#follows = tab === LOG && iteration === this.#last;
     if (!this.#follows) this.#pager.toStart();
     this.#read(this.#pager, this.#reading.signal).catch((error) => {
       this.#notice = { text: messageOf(error), style: "bad" };
@@ -163,12 +174,22 @@ export class Viewer {
 
   async #read({ lines }: Pager, signal: AbortSignal): Promise<void> {
     const options = { iteration: this.#iteration, follow: this.#follows && this.#view.live, signal };
-    for await (const passage of readPassages(this.#view.loop.dir, options)) {
+    for await (const passage of this.#tab.read(this.#view, options)) {
+      if (signal.aborted) return;
       lines.add(passage);
       // A count of matches speaks of the lines that there were.
       if (this.#pager.pattern) this.#notice = null;
       this.#onChange();
     }
+    this.#isRead ||= !signal.aborted;
+    this.#onChange();
+  }
+
+  #tabs(width: number): Line {
+    const draw = (tab: Tab): Line =>
+      clickable([span(tab.name, tab === this.#tab ? "title" : "dim")], { key: tab.name.charAt(0) });
+    const tabs = [...joined(TABS.map(draw), DOT), span(" ")];
+    return [...tabs, ...rule(width - lineWidth(tabs))];
   }
 
   #title(): Line {
@@ -190,7 +211,12 @@ export class Viewer {
 
   #leftOut(): Line {
     const count = formatCount(this.#pager.lines.first, "earlier line");
-    return [span(`${count} left out. For all: onloop logs ${this.#view.loop.name} -i ${this.#iteration}`, "warning")];
+    return [
+      span(
+        `${count} left out. For all: onloop ${this.#tab.command} ${this.#view.loop.name} -i ${this.#iteration}`,
+        "warning",
+      ),
+    ];
   }
 
   #foot(width: number): Line[] {

@@ -75,8 +75,7 @@ test("it fits a phone, and follows or switches the theme", async () => {
   await project.loop(`${COMMITS}; printf '%0300d\\n' 0`, "work", "-n", "2", "--label", "x".repeat(90));
   const phone = { viewport: { width: 360, height: 740 }, colorScheme: "dark" };
   const { page, sees } = await openReport(await reportOf(project), phone);
-  const brightness = async () =>
-    Number((await page.evaluate("getComputedStyle(document.body).color")).match(/\d+/)[0]);
+  const brightness = async () => Number((await page.evaluate("getComputedStyle(document.body).color")).match(/\d+/)[0]);
   await sees("h1", "project");
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
   expect(await brightness()).toBeGreaterThan(200);
@@ -119,7 +118,9 @@ test("secrets are masked everywhere from a shell that lacks them, while the reco
     printf 'split: plum tr'; sleep 0.2; printf '\\033[1mee 4ever\\033[0m\\n'
     echo "$DB_PASSWORD ${token}" | tee leak.txt; git add -A; git commit -qm "Use $DB_PASSWORD"`;
   const args = ["loop", `Log in with ${token}`, "--agent-cmd", project.agent(script), "-n", "1"];
-  await project.onloop([...args, "--verify", "true"], { env: { DB_PASSWORD: password, UNUSED_TOKEN: "never-printed" } });
+  await project.onloop([...args, "--verify", "true"], {
+    env: { DB_PASSWORD: password, UNUSED_TOKEN: "never-printed" },
+  });
 
   const data = unpack(readFileSync(await reportOf(project), "utf8"));
   const replayed = data["detail-0-1"].frames.map(([, , text]) => text).join("");

@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
+import { findProgram } from "../../scripts/set-up/programs.mjs";
 
 /** All the data in a report, by the id of its element. */
 export const unpack = (html: string) =>
@@ -15,8 +15,7 @@ export const unpack = (html: string) =>
 
 /** Opens a report in Chromium. The test fails if the page asks for anything, shows a dialog or has an error. */
 export async function openReport(path: string, options = {}) {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath });
+  const browser = await chromium.launch({ executablePath: findProgram("chromium") });
   const page = await browser.newPage(options);
   const url = pathToFileURL(path).href;
   const faults: string[] = [];

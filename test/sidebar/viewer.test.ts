@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { Records } from "../audit/records.ts";
+import { newProject } from "../support/project.ts";
+import { onloopInTerminal } from "../support/terminal.ts";
 import { Stage } from "./stage.ts";
 
 const numbered = (count: number) => Array.from({ length: count }, (_, n) => `row ${n + 1}.\r\n`).join("");
@@ -85,4 +87,28 @@ test("a huge log keeps its end, and says what it left out", async () => {
       .end(),
   );
   await stage.sees(/[\d,]+ earlier lines left out. For all: onloop logs tests -i 1.*<end>/s);
+});
+
+test("an old run's iterations open to their prompt, diff and verdict", async () => {
+  const project = newProject();
+  const script = '[ $ONLOOP_ITERATION = 2 ] && exit 7; echo "<made>" > a.txt; git add -A; git commit -qm "Add a"';
+  await project.loop(script, "<do pass {{iteration}}>", "-n", "2", "--backoff", "0");
+  const { run } = await project.status();
+  await project.loop("echo newer", "work", "--id", "newer", "-n", "1");
+  const terminal = onloopInTerminal(project, ["sidebar", "--run", run]);
+  await terminal.sees("? help");
+  const steps: [string, string | RegExp][] = [
+    ["l", "log · prompt · diff · verdict"],
+    ["Tab", "<do pass 2>"],
+    ["d", "No change to a git repository"],
+    ["Left", /Add a.*\+<made>/s],
+    ["p", "<do pass 1>"],
+    ["Right", "<do pass 2>"],
+  ];
+  for (const [key, text] of steps) {
+    terminal.press(key);
+    await terminal.sees(text);
+  }
+  terminal.click("verdict");
+  await terminal.sees(/failed: agent: exit code 7.*events/s);
 });

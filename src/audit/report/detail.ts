@@ -58,7 +58,9 @@ function factsOf({ loopDir, iteration }: Records): Pick<Detail, "attempts" | "mo
   const cut = moments.splice(0, moments.length - MAX_MOMENTS).length;
   if (first && cut > 0)
     moments.unshift({ atMs: first.atMs, tone: "warning", text: `${cut} earlier events are left out` });
-  const attempts = iteration.attempts.filter(isTelling).map((each) => ({ ...each, said: attemptText(loopDir, each, "message.txt") }));
+  const attempts = iteration.attempts
+    .filter(isTelling)
+    .map((each) => ({ ...each, said: attemptText(loopDir, each, "message.txt") }));
   return { attempts, moments };
 }
 

@@ -49,7 +49,9 @@ export function markdownOf(summary: Summary): string {
   const taskRows = tasks.map((task) =>
     row([code(`${task.id} ${task.title}`), task.outcome, String(task.tries), costOf(task)]),
   );
-  const commits = commitsOf({ loops, tasks }).map((commit) => `- ${place(commit)}: ${code(commit.subject)}${commit.doubt ? ` (${commit.doubt})` : ""}`);
+  const commits = commitsOf({ loops, tasks }).map(
+    (commit) => `- ${place(commit)}: ${code(commit.subject)}${commit.doubt ? ` (${commit.doubt})` : ""}`,
+  );
   const wrongs = troubles.map(
     (each) => `- ${place(each)}: ${code(each.text)}${each.count > 1 ? ` (${each.count} times)` : ""}`,
   );

@@ -56,9 +56,11 @@ try {
   stage.git("commit", "-qm", "Plan the work");
   const scripts = { builder: BUILDER, flaky: FLAKY, check: 'test ! -e US-3.txt || { echo "FAIL sync"; exit 1; }' };
   let layout = LAYOUT;
-  for (const [name, body] of Object.entries(scripts)) layout = layout.replace(`../${name}.sh`, stage.script(name, body));
+  for (const [name, body] of Object.entries(scripts))
+    layout = layout.replace(`../${name}.sh`, stage.script(name, body));
   await stage.onloop(["up", stage.write("onloop.toml", layout), "-d"], { env: { REGISTRY_PASSWORD: "correct-horse" } });
-  const until = (name, holds) => stage.until(async () => (await stage.loops()).find((loop) => loop.name === name && holds(loop)), 200);
+  const until = (name, holds) =>
+    stage.until(async () => (await stage.loops()).find((loop) => loop.name === name && holds(loop)), 200);
   await until("tests", ({ step }) => step === "agent");
   await stage.onloop(["send", "tests", "leave the fixtures alone"]);
   await stage.onloop(["wait", "stories", "tests"], { reject: false });

@@ -10,11 +10,11 @@ import { hrefOf, type Route, TABS, type Tab } from "./route.ts";
 import { readDetail } from "./store.ts";
 import { verdictTab } from "./verdict-tab.ts";
 
-const COMMANDS: Record<Tab, string | null> = {
+const COMMANDS: Record<Tab, string> = {
   verdict: "show",
   transcript: "logs",
   diff: "diff",
-  prompt: null,
+  prompt: "show --prompt",
   replay: "replay",
 };
 
@@ -127,8 +127,8 @@ function headOf(loop: ReportLoop, iteration: ReportIteration, route: Route): HTM
 
 function gapsOf({ name, run }: ReportLoop, { iteration, tab = "verdict" }: Route, detail: Detail | null): Child {
   const gaps = detail ? (tab !== "verdict" && detail.gaps[tab]) || [] : ["This iteration's detail is left out."];
-  const command = COMMANDS[tab] && h("code", {}, `onloop ${COMMANDS[tab]} ${name} -i ${iteration} --run ${run}`);
-  return gaps.length > 0 && h("p", { class: "gap" }, gaps.join(" "), command && [" For the whole record: ", command]);
+  const command = h("code", {}, `onloop ${COMMANDS[tab]} ${name} -i ${iteration} --run ${run}`);
+  return gaps.length > 0 && h("p", { class: "gap" }, gaps.join(" "), " For the whole record: ", command);
 }
 
 function contentOf(

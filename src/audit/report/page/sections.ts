@@ -18,7 +18,11 @@ export function figures(overview: Overview): HTMLElement {
     "dl",
     { class: "figures" },
     tasks.length + untried > 0 &&
-      figure("Tasks done", doneOf(overview), dotted(undone > 0 && `${undone} unfinished`, untried > 0 && `${untried} not begun`)),
+      figure(
+        "Tasks done",
+        doneOf(overview),
+        dotted(undone > 0 && `${undone} unfinished`, untried > 0 && `${untried} not begun`),
+      ),
     figure(
       "Iterations",
       totals.iterations.toLocaleString(),

@@ -1,0 +1,59 @@
+import { readDiff } from "../audit/diff.ts";
+import { type IterationHistory, readHistory } from "../audit/history.ts";
+import { commitPassages, gapsIn, patchPassages, promptPage, verdictPage } from "../audit/iteration-pages.ts";
+import { readPassages } from "../audit/log.ts";
+import type { Passage } from "../audit/transcript.ts";
+import type { Sighting } from "../store/liveness.ts";
+
+/** One way to look at an iteration. */
+export interface Tab {
+  /** Its first letter is its key. */
+  name: string;
+  /** What prints it whole, given the loop and `-i`. */
+  command: string;
+  empty: string;
+  read(view: Sighting, options: Reading): AsyncIterable<Passage> | Iterable<Passage>;
+}
+
+interface Reading {
+  iteration: number;
+  follow: boolean;
+  signal: AbortSignal;
+}
+
+const historyOf = ({ loop, live }: Sighting, iteration: number): IterationHistory[] =>
+  readHistory(loop.dir, live).iterations.filter(({ number }) => number === iteration);
+
+async function* diffPassages(view: Sighting, { iteration }: Reading): AsyncGenerator<Passage> {
+  const diff = await readDiff(view, iteration);
+  if (!diff) return;
+  const notes = [...(diff.soFar ? ["Unfinished: this is its work so far."] : []), ...gapsIn(diff.changes)];
+  yield* notes.map((note): Passage => ({ tone: "warning", text: `${note}\n` }));
+  yield* commitPassages(diff.changes);
+  yield* patchPassages(String(diff.patch));
+}
+
+export const LOG: Tab = {
+  name: "log",
+  command: "logs",
+  empty: "Nothing recorded yet.",
+  read: ({ loop }, options) => readPassages(loop.dir, options),
+};
+
+export const TABS: readonly Tab[] = [
+  LOG,
+  {
+    name: "prompt",
+    command: "show --prompt",
+    empty: "No prompt was recorded.",
+    read: (view, { iteration }) => historyOf(view, iteration).flatMap((past) => promptPage(view.loop.dir, past)),
+  },
+  { name: "diff", command: "diff", empty: "No change to a git repository was recorded.", read: diffPassages },
+  {
+    name: "verdict",
+    command: "show",
+    empty: "It has not started.",
+    read: (view, { iteration }) =>
+      historyOf(view, iteration).flatMap((past) => verdictPage(view.loop.dir, past, view.live)),
+  },
+];

@@ -1,0 +1,123 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readHistory } from "../../src/audit/history.ts";
+import { newProject, STUCK } from "../support/project.ts";
+import { onloopInTerminal } from "../support/terminal.ts";
+import { Records } from "./records.ts";
+
+test("the summary fits one screen, with what needs the person first and in full", async () => {
+  const project = newProject();
+  const commits = 'for n in 1 2 3 4 5; do git commit -q --allow-empty -m "Change $ONLOOP_ITERATION.$n"; done';
+  await project.loop(commits, "work", "--id", "busy", "-n", "6");
+  await project.loop(`echo "The database is down."; echo "${STUCK}"`, "work", "--id", "blocked");
+  const terminal = onloopInTerminal(project, ["show", "--since", "1h"], { size: { columns: 60, rows: 24 } });
+  await terminal.sees("exit 0");
+  expect(terminal.text()).toMatch(
+    /^project · 2 runs.*7 iterations · 30 commits.*Needs you\n +blocked #1 +stuck.*STUCK<\/promise>.*database is down.*Done \(\d+ of 30\)\n +busy #6 +commit: Change 6\.5/s,
+  );
+  expect(terminal.text().trimEnd().split("\n").length).toBeLessThanOrEqual(25);
+});
+
+test("tasks that were never begun count as not done", async () => {
+  const project = newProject();
+  project.write("todo.md", "- [ ] one\n- [ ] two\n- [ ] three\n");
+  await project.loop(
+    "printf -- '- [x] one\\n- [ ] two\\n- [ ] three\\n' > todo.md",
+    "work",
+    "--tasks",
+    "todo.md",
+    "-n",
+    "1",
+  );
+  expect((await project.onloop(["show"])).stdout).toContain("1 of 3 tasks done");
+});
+
+test("--all spans projects, and --since leaves out what was over before", async () => {
+  const one = newProject({ name: "one" });
+  const two = newProject({ name: "two", home: one.home });
+  await Promise.all([one, two].map((project) => project.loop("true", "work", "-n", "1")));
+  const shown = async (...args) => JSON.parse((await one.onloop(["show", "--json", ...args])).stdout);
+  expect((await shown()).loops.map(({ project }) => project)).toEqual([one.dir]);
+  expect((await shown("--all", "--since", "12h")).totals.iterations).toBe(2);
+  expect(await one.onloop(["show", "--since", "1ms"])).toMatchObject({
+    exitCode: 64,
+    stderr: expect.stringContaining("No loop was active"),
+  });
+});
+
+test("every command reads a live run, and a killed one with torn lines and unknown events", async () => {
+  const project = newProject();
+  const agent = project.agent("echo half done; echo draft > draft.txt; exec sleep 600");
+  const runner = project.onloop(["loop", "<the prompt>", "--agent-cmd", agent]);
+  await expect.poll(async () => (await project.onloop(["search", "-q", "half done"])).exitCode).toBe(0);
+  await expect.poll(() => project.read("draft.txt")).toBe("draft\n");
+  const readsAll = async (state) => {
+    const expected = {
+      show: state,
+      "show loop -i 1 --prompt": "<the prompt>",
+      runs: `loop ${state}`,
+      "logs loop": "half done",
+      "search half": ":loop:1:half done",
+      "diff loop": "+draft",
+      "replay loop": "half done",
+      "report --format md": state,
+      "report -o -": "</html>",
+    };
+    for (const [command, text] of Object.entries(expected)) {
+      const { stdout, stderr } = await project.onloop(command.split(" "));
+      expect(stdout, `${command}: ${stderr}`).toContain(text);
+    }
+  };
+  await readsAll("running");
+  const { dir } = await project.status();
+  runner.kill("SIGKILL");
+  await project.until({ state: "interrupted" });
+  const unknown = JSON.stringify({ at: new Date().toISOString(), type: "from-the-future", iteration: 9 });
+  appendFileSync(join(dir, "journal.jsonl"), `${unknown}\n{"at":"20`);
+  appendFileSync(join(dir, "iterations/0001/agent-1.cast"), '[9.5,"o","to');
+  await readsAll("interrupted");
+  expect((await project.onloop(["show", "loop", "-i", "1"])).stdout).not.toContain("future");
+}, 180_000);
+
+test("every command ends quietly on a closed pipe", async () => {
+  const project = newProject();
+  await project.loop("seq 100000 | tee numbers", "work", "-n", "1");
+  for (const command of ["show", "runs", "logs loop", "search 1", "diff loop -i 1", "replay loop", "report -o -"]) {
+    const onloop = project.onloop(command.split(" "));
+    onloop.stdout.destroy();
+    expect(await onloop, command).toMatchObject({ stderr: "", exitCode: 0 });
+  }
+});
+
+test("steps that run at once, or before the first iteration, each keep their cost and result", () => {
+  const records = new Records();
+  const start = (id) => records.add({ type: "attempt-started", kind: "agent", runs: "a script", ...id });
+  const finish = (id, costUsd) =>
+    records
+      .add({ type: "usage", usage: { costUsd, tokens: 10 }, ...id })
+      .add({ type: "attempt-ended", result: { kind: "ok" }, ...id });
+  const [plan, left, right] = ["plan", "left", "right"].map((step, n) => ({
+    iteration: Math.min(n, 1),
+    step,
+    attempt: 1,
+  }));
+  start(plan);
+  finish(plan, 1).add({ type: "iteration-started", iteration: 1, task: null, steps: [] });
+  start(left);
+  start(right);
+  finish(right, 4);
+  finish(left, 2);
+  const attempts = [1, 2, 4].map((costUsd) => ({ costUsd, result: { kind: "ok" } }));
+  expect(readHistory(records.dir, false).iterations).toMatchObject([{ costUsd: 7, tokens: 30, attempts }]);
+});
+
+test("an answer to the agent's question counts among what the person said", () => {
+  const records = new Records()
+    .begin()
+    .add({ type: "asking", reason: "allow Bash? rm -r build" })
+    .add({ type: "answered", ruling: { kind: "refused", why: "keep it" } });
+  expect(readHistory(records.dir, false).messages).toMatchObject([
+    { iteration: 1, origin: "answer", text: "denied: keep it (allow Bash? rm -r build)" },
+  ]);
+});
