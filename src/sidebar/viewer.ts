@@ -114,7 +114,10 @@ export class Viewer {
       [[">"], (): void => this.#goTo(this.#last)],
       [["f"], (): void => this.#open(this.#last, LOG)],
       [["tab"], (): void => this.#open(this.#iteration, TABS[TABS.indexOf(this.#tab) + 1] ?? LOG)],
-      ...TABS.map((tab): [string[], () => void] => [[tab.name.charAt(0)], () => this.#open(this.#iteration, tab)]),
+      ...TABS.map((tab): [string[], () => void] => [
+        [tab.name.charAt(0)],
+        (): void => this.#open(this.#iteration, tab),
+      ]),
       [[":"], (): void => this.#ask("iteration")],
       [["/"], (): void => this.#ask("search")],
       [["n"], (): void => this.#find(1)],
