@@ -27,6 +27,8 @@ export async function start({ flags, options, rest }: Invocation<typeof startFla
   if (flags.detach && !isInPane) throw new InputError("--detach is for a loop in a pane. Add --pane.");
   checkPlan(plan, {});
   if (plan.dryRun) return (await import("./dry-run.ts")).printDryRun(workersOf(plan), {});
+  if (plan.interactive && !isInPane && !process.stdout.isTTY)
+    throw new InputError("--interactive needs a terminal. Add --pane --detach, or leave it out.");
   return isInPane ? runInPanes(plan, flags.detach) : runHere(plan);
 }
 

@@ -7,6 +7,7 @@ export interface AgentSettings {
   agentCmd?: string | undefined;
   command?: string | undefined;
   model?: string | undefined;
+  interactive?: boolean;
   trust: boolean;
   plan: boolean;
   context?: "fresh" | "keep";
@@ -53,8 +54,8 @@ export interface Checkup {
 }
 
 export interface Agent {
-  /** `streamed`: onloop draws the pane and owns the keyboard. `plain`: the program does. */
-  mode: "streamed" | "plain";
+  /** `streamed`: onloop draws the pane and owns the keyboard. In the others the program does. */
+  mode: "streamed" | "interactive" | "plain";
   /** What the banner tells the person before any money is spent. */
   about: { name: string; model: string; permissions: string; payer: string };
   /** The command line, for `--dry-run` and the journal. */
@@ -131,8 +132,13 @@ export interface Session {
   ended: Promise<TurnEnd>;
   /** Gives the agent a message. It counts as heard only once a `delivered` event names it. */
   say(message: { id: number; text: string }): void;
-  /** Plain mode: the person's own keys, and each line that they made, which then counts as `say` would. */
-  keyboard?: { press(keys: string): void; entered(message: { id: number; text: string }): void };
+  /** Unless streamed: the person's own keys, and each line that they made, which then counts as `say` would. */
+  keyboard?: {
+    press(keys: string): void;
+    entered(message: { id: number; text: string }): void;
+    /** Interactive mode: the agent's own input box. Every key is then the agent's, and it reports what is `entered`. */
+    box?: { put(draft: string): void; readonly draft: string };
+  };
   /** Streamed mode: ends the model's turn, and keeps the session open until `say` or `end`. */
   interrupt(): void;
   /** Ends it soon, keeping what it spent. The turn ends as a failure unless it was over already. */
@@ -149,7 +155,7 @@ export interface Usage {
 }
 
 export type AgentEvent =
-  /** Plain mode: terminal output, escapes and all. */
+  /** Unless streamed: terminal output, escapes and all. */
   | { kind: "output"; text: string }
   /** One line of the agent's protocol, in either direction, for the record. */
   | { kind: "protocol"; line: string }
@@ -167,7 +173,12 @@ export type AgentEvent =
   /** All that a later launch needs to carry this conversation on, and to count only what it adds. Opaque. */
   | { kind: "conversation"; handle: string }
   /** After `interrupt`: the turn has stopped, and the agent waits for a message. */
-  | { kind: "interrupted" };
+  | { kind: "interrupted" }
+  /** Its own screen waits for the person, or with a null reason no longer does. */
+  | { kind: "waiting"; reason: string | null }
+  /** Interactive mode: the person has submitted this, or has quit the agent, before or after it finished its turn. */
+  | { kind: "entered"; text: string }
+  | { kind: "quit"; finished: boolean };
 
 export interface FinalMessage {
   text: string;

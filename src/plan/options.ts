@@ -35,6 +35,7 @@ const THE_AGENT = {
     kind: is.command("TEMPLATE"),
     help: "Any program, run without a shell. {prompt}, {prompt_file}, {model} and {workdir} are filled in; with neither prompt placeholder, the prompt is stdin",
   },
+  interactive: { kind: is.toggle, default: false, help: "Show the agent's own screen, and give it your keys" },
   model: { kind: is.text("NAME"), help: "The model" },
   fallback: { kind: agentChoice, help: "Who takes over while the agent is out of quota" },
   wrap: { kind: prefix, help: "A command to put before the agent's, such as a sandbox" },

@@ -94,7 +94,7 @@ export function fallbackOf(plan: Plan): Plan | null {
   if (!plan.fallback) return null;
   const { provider, model } = plan.fallback;
   const isSameProgram = provider === plan.provider && !plan.agentCmd;
-  const program = isSameProgram ? {} : { agentCmd: undefined, command: undefined, agentArgs: [] };
+  const program = isSameProgram ? {} : { agentCmd: undefined, command: undefined, agentArgs: [], interactive: false };
   return { ...plan, ...program, provider, model, price: undefined, fallback: undefined };
 }
 
@@ -112,6 +112,11 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
   if (prompt.toString().trim() === "") throw new InputError("The prompt is empty. Write what the agent should do.");
   const agent = agentOf(plan);
   agent.checkPrompt(prompt);
+  if (plan.interactive && agent.mode !== "interactive") {
+    throw new InputError(
+      `--interactive cannot follow the screen of ${agent.about.name}. Drop it, and use --agent-cmd with --marker.`,
+    );
+  }
   const metered = {
     "--max-cost": plan.maxCost,
     "--max-tokens": plan.maxTokens,

@@ -1,4 +1,4 @@
-import type { Answer, Question } from "../loop/agent.ts";
+import type { Answer, Question, Session } from "../loop/agent.ts";
 import type { Controls } from "../loop/controls.ts";
 import type { Message } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
@@ -7,13 +7,13 @@ import { MAX_PROMPT_BYTES } from "../plan/prompt.ts";
 import type { Seat, SeatedAgent } from "../steps/context.ts";
 import type { JournalWriter } from "../store/journal-writer.ts";
 import { Editor } from "../terminal/editor.ts";
+import { asPaste, withoutSequences } from "../terminal/keys.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { Questions } from "./questions.ts";
 
 const CTRL_C = "\x03";
 const ERASE_LINE = "\x15";
-/** Arrows, mouse reports and the terminal's answers to a program, none of which is part of a typed line. */
-const ESCAPE_SEQUENCE = /\x1b(\[(?!20[01]~)[0-?]*[ -/]*[@-~]|O.|[\]P].*?(\x07|\x1b\\)|$)/gs;
+const INTERRUPTED = "interrupted; the agent waits for your message";
 const GO_ON = "Carry on.";
 const ASK_TIMEOUT_MS = 120_000;
 
@@ -61,7 +61,12 @@ export class Steering implements Seat {
     if (this.#agents.length === 0) this.#said = [];
     // A program that has the screen must have the keys too.
     this.#agents = agent.session.keyboard ? [agent, ...this.#agents] : [...this.#agents, agent];
-    if (this.draft) agent.session.keyboard?.press(this.draft);
+    const { keyboard } = agent.session;
+    if (this.draft && keyboard?.box) {
+      keyboard.box.put(this.#editor.text);
+      this.#editor.clear();
+    }
+    if (this.draft) keyboard?.press(this.draft);
     this.#draw();
   }
 
@@ -70,6 +75,7 @@ export class Steering implements Seat {
     const wasAnswer = agent.session.keyboard && this.draft.length === 1 && !unread.endsWith(this.draft);
     this.#agents = this.#agents.filter((other) => other !== agent);
     if (wasAnswer) this.#editor.clear();
+    this.#editor.feed(asPaste(agent.session.keyboard?.box?.draft ?? ""));
     this.#draw();
   }
 
@@ -78,10 +84,23 @@ export class Steering implements Seat {
   }
 
   interrupted(): void {
-    this.#journal.record({
-      type: "asking",
-      reason: "interrupted; the agent waits for your message, or Enter to go on",
-    });
+    const reason = this.#agent?.session.keyboard ? INTERRUPTED : `${INTERRUPTED}, or Enter to go on`;
+    this.#journal.record({ type: "asking", reason });
+  }
+
+  waits(reason: string | null): void {
+    if (this.#questions.open) return;
+    this.#journal.record({ type: "asking", reason });
+    if (reason) this.#journal.record({ type: "alert", about: "needs-you", text: reason });
+  }
+
+  entered(session: Session, text: string): void {
+    session.keyboard?.entered(this.#record(text, "now", "typed"));
+  }
+
+  quit(finished: boolean): void {
+    this.#controls.pause();
+    if (!finished) this.#controls.skip();
   }
 
   said(): string[] {
@@ -96,8 +115,12 @@ export class Steering implements Seat {
       this.#editor.feed(keys);
       return;
     }
+    if (raw.box) {
+      raw.press(keys);
+      return;
+    }
     for (const part of keys.split(/(\x03)/).filter(Boolean)) {
-      const typed = part.replace(ESCAPE_SEQUENCE, "");
+      const typed = withoutSequences(part);
       // Asking starts a process, so it is done only where a line starts or ends. A password never becomes a draft.
       const isEdge = typed !== "" && (this.draft === "" || /[\r\n]/.test(typed));
       const isSecret = part !== CTRL_C && isEdge && agent.hidesInput();
@@ -153,7 +176,7 @@ export class Steering implements Seat {
 
   #isInterrupted(): boolean {
     const { phase } = this.#journal.state;
-    return phase.kind === "running" && phase.asking !== null && !this.#questions.open;
+    return phase.kind === "running" && Boolean(phase.asking?.startsWith(INTERRUPTED));
   }
 
   #standsStill(): boolean {

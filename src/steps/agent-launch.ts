@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import type { Agent, AgentEvent, AgentProcess, Launch, SpawnRequest, TurnEnd, Usage } from "../loop/agent.ts";
+import type { Agent, AgentEvent, AgentProcess, Launch, Session, SpawnRequest, TurnEnd, Usage } from "../loop/agent.ts";
 import type { Attempt } from "../loop/step.ts";
 import { Pty, type Size } from "../process/pty.ts";
 import { attemptPath } from "../store/paths.ts";
@@ -16,6 +16,7 @@ export class AgentLaunch {
   readonly #view: AgentView;
   #pty: Pty | undefined;
   #gone: Promise<void> | undefined;
+  #session: Session | undefined;
   #protocolFd: number | undefined;
   #usage: Usage | undefined;
   #isOver = false;
@@ -57,7 +58,7 @@ export class AgentLaunch {
     const { screen, seat, plan, loop } = this.#context;
     const { id, signal, touch } = this.#attempt;
     const over = new AbortController();
-    if (agent.mode === "plain") screen.lendToProgram();
+    if (agent.mode !== "streamed") screen.lendToProgram({ redraws: agent.mode === "interactive" });
     const session = agent.start({
       ...launch,
       hasCostBudget: Boolean(plan.maxCost || loop.run.budget.maxCost),
@@ -69,12 +70,13 @@ export class AgentLaunch {
       emit: (event) => this.#hear(event),
     });
     const seated = { step: id.step, session, touch, hidesInput: (): boolean => this.#pty?.hidesInput() ?? false };
+    this.#session = session;
     seat.take(seated);
     onAbort(signal, () => session.end());
 
     const end = await session.ended;
     over.abort();
-    if (agent.mode === "plain") screen.takeBack();
+    if (agent.mode !== "streamed") screen.takeBack();
     seat.leave(seated, (await this.#pty?.exited)?.unread() ?? "");
     return end;
   }
@@ -110,7 +112,9 @@ export class AgentLaunch {
     const { journal, plan, seat } = this.#context;
     if (this.#isOver) return;
     // An agent's keep-alive lines go on while it hangs, so only what a person would see counts as life.
-    if (event.kind !== "protocol") this.#attempt.touch();
+    // So does the spinner on its own screen.
+    const isSpinner = event.kind === "output" && plan.interactive;
+    if (event.kind !== "protocol" && !isSpinner) this.#attempt.touch();
     switch (event.kind) {
       case "output":
         this.#stage.pass(event.text);
@@ -142,6 +146,15 @@ export class AgentLaunch {
       case "interrupted":
         seat.interrupted();
         this.#stage.write(this.#view.close());
+        break;
+      case "waiting":
+        seat.waits(event.reason);
+        break;
+      case "entered":
+        if (this.#session) seat.entered(this.#session, event.text);
+        break;
+      case "quit":
+        seat.quit(event.finished);
         break;
       default:
         this.#stage.write(this.#view.draw(event));

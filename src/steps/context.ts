@@ -37,6 +37,12 @@ export interface Seat {
   ask(question: Question, signal: AbortSignal, timeoutMs: number | undefined): Promise<Answer>;
   /** The agent has stopped its turn, and waits for a message. */
   interrupted(): void;
+  /** The agent's own screen waits for the person, or with null no longer does. */
+  waits(reason: string | null): void;
+  /** The person has submitted this in the agent's own input box. */
+  entered(session: Session, text: string): void;
+  /** The person has quit the agent. */
+  quit(finished: boolean): void;
   /** All that the person has said or typed since the agent sat down. */
   said(): string[];
 }

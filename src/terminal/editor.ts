@@ -35,6 +35,11 @@ export class Editor {
     return this.#line.line;
   }
 
+  /** The draft, with its line breaks. */
+  get text(): string {
+    return this.draft.replaceAll(LINE_BREAK, "\n");
+  }
+
   get cursor(): number {
     return this.#line.cursor;
   }

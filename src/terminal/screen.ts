@@ -25,8 +25,8 @@ export class Screen {
   #asides = "";
   #asideRows = 0;
   #pendingDraw: NodeJS.Immediate | undefined;
-  /** Set while a program has the screen. Our lines are held while it uses the alternate one. */
-  #program: { modes: Modes; held: string[] } | null = null;
+  /** Set while a program has the screen. Our lines are held while it redraws it, or uses the alternate one. */
+  #program: { modes: Modes; held: string[]; redraws: boolean } | null = null;
   #atLineStart = true;
   #unfinished = "";
 
@@ -59,7 +59,8 @@ export class Screen {
   /** A whole line of onloop's own. */
   line(style: Style, text: string): void {
     const line = `${styled(style, text)}\r\n`;
-    if (this.#program?.modes.alternateScreen && this.#isTerminal) this.#program.held.push(line);
+    const program = this.#isTerminal ? this.#program : null;
+    if (program?.redraws || program?.modes.alternateScreen) program.held.push(line);
     else if (this.#input && !this.#program && this.#row.width > 0) this.#addAside(line);
     else this.write(this.#atLineStart ? line : `\r\n${line}`);
   }
@@ -77,11 +78,11 @@ export class Screen {
     else this.#put(this.#eraseInput());
   }
 
-  lendToProgram(): void {
+  lendToProgram({ redraws = false } = {}): void {
     this.#settleAsides();
     this.#put(this.#eraseInput() + (this.#atLineStart ? "" : "\r\n") + (this.#input ? PASTE_OFF : ""));
     this.#atLineStart = true;
-    this.#program = { modes: new Modes(), held: [] };
+    this.#program = { modes: new Modes(), held: [], redraws };
   }
 
   /** A program's output, escapes and all. */

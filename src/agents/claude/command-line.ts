@@ -3,7 +3,7 @@ import type { AgentSettings, Environment, Launch } from "../../loop/agent.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
 import { isPassed } from "./agent-args.ts";
 import { permissionArgs } from "./permissions.ts";
-import { isOn } from "./user-settings.ts";
+import { isOn, type UserSettings } from "./user-settings.ts";
 
 const PROTOCOL_ARGS = [
   "-p",
@@ -17,6 +17,8 @@ const PROTOCOL_ARGS = [
 interface Particulars {
   systemPromptFile: string;
   conversation: string | null;
+  /** With `--interactive`, the settings that hold onloop's hooks. */
+  hooksFile?: string;
 }
 
 /** A file beside the prompt's: in the attempt's records, which a sandbox with a /tmp of its own can still read. */
@@ -35,7 +37,7 @@ const OWN_CONVERSATION = ["--resume", "-r", "--continue", "-c", "--session-id", 
 export function commandLine(
   program: string,
   settings: AgentSettings,
-  { systemPromptFile, conversation }: Particulars,
+  { systemPromptFile, conversation, hooksFile = "<hooks>" }: Particulars,
 ): string[] {
   const { model, maxTurns, mcpConfig, systemPrompt, agentArgs } = settings;
   return [
@@ -47,7 +49,8 @@ export function commandLine(
     ...(mcpConfig ? ["--mcp-config", mcpConfig] : []),
     ...permissionArgs(settings),
     // These come after the flags that take a list, which would otherwise swallow the first of the person's own.
-    ...PROTOCOL_ARGS,
+    // Without a name, it would send the whole prompt to a model a second time, for a title.
+    ...(settings.interactive ? ["--name", "onloop", "--settings", hooksFile] : PROTOCOL_ARGS),
     ...agentArgs,
   ];
 }
@@ -68,6 +71,19 @@ export function checkSettings(settings: AgentSettings, env: Environment): void {
   const rival = settings.context === "keep" && OWN_CONVERSATION.find((flag) => isPassed(settings, flag));
   if (rival) throw new InputError(`--context keep chooses the conversation, and so does ${rival}. Drop one.`);
   if (settings.mcpConfig) checkMcpConfig(settings.mcpConfig);
+}
+
+export function checkInteractive(settings: AgentSettings, { hooksAreOff }: UserSettings): void {
+  if (hooksAreOff) {
+    throw new InputError(
+      "--interactive needs hooks, and Claude Code's settings have disableAllHooks. Remove that, or drop --interactive.",
+    );
+  }
+  if (settings.maxTurns !== undefined) {
+    throw new InputError("--max-turns is ignored by Claude Code's own screen. Drop it, or drop --interactive.");
+  }
+  const rival = ["--settings", "--bare", "-p", "--print"].find((flag) => isPassed(settings, flag));
+  if (rival) throw new InputError(`${rival} would keep onloop from following Claude Code's own screen. Drop it.`);
 }
 
 function checkMcpConfig(config: string): void {

@@ -9,13 +9,20 @@ const blocks = list(
 );
 
 /** A string, or the text in a list of blocks. */
-const prose: Shape<string> = (value) => text(value) || joinText(blocks(value));
+export const prose: Shape<string> = (value) => text(value) || joinText(blocks(value));
 
-const modelUsage = record(
+export const modelUsage = record(
   object({ inputTokens: count, outputTokens: count, cacheReadInputTokens: count, cacheCreationInputTokens: count }),
 );
 
-const controlRequest = object({
+export const tokenCounts = object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+});
+
+export const controlRequest = object({
   subtype: text,
   tool_name: text,
   tool_use_id: text,
@@ -71,12 +78,7 @@ const message = byType({
     num_turns: count,
     total_cost_usd: count,
     modelUsage,
-    usage: object({
-      input_tokens: count,
-      output_tokens: count,
-      cache_read_input_tokens: count,
-      cache_creation_input_tokens: count,
-    }),
+    usage: tokenCounts,
     permission_denials: list(object({ tool_name: text, tool_use_id: text, tool_input: anyObject })),
   }),
   rate_limit_event: object({

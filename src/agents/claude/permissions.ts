@@ -9,7 +9,7 @@ const LOCAL_GIT = ["add", "commit", "diff", "log", "mv", "rm", "show", "status"]
 const EDITS = "Edit(/**)";
 
 /** Left to itself, plan mode lets a classifier approve commands, and fails the turn where there is none to ask. */
-const PLAN_ONLY = ["--permission-mode", "plan", "--settings", '{"useAutoModeDuringPlan":false}'];
+const NO_CLASSIFIER = ["--settings", '{"useAutoModeDuringPlan":false}'];
 
 const ASK = ["--permission-prompt-tool", "stdio"];
 const NEVER_ASKS = ["bypassPermissions", "dontAsk", "plan"];
@@ -18,17 +18,19 @@ const SKIP_CHECKS = "--dangerously-skip-permissions";
 
 export function permissionArgs(settings: AgentSettings): string[] {
   const { trust, plan, verify, allowedTools, disallowedTools } = settings;
+  // Its own screen has dialogs to ask in, and is given its settings with its hooks.
+  const [ask, planOnly] = settings.interactive ? [[], []] : [ASK, NO_CLASSIFIER];
   if (trust) return [SKIP_CHECKS, ...toolLists(allowedTools, disallowedTools)];
-  if (plan) return [...PLAN_ONLY, ...toolLists(allowedTools, disallowedTools)];
+  if (plan) return ["--permission-mode", "plan", ...planOnly, ...toolLists(allowedTools, disallowedTools)];
   const mode = passedMode(settings);
-  if (mode) return [...(NEVER_ASKS.includes(mode) ? [] : ASK), ...toolLists(allowedTools, disallowedTools)];
+  if (mode) return [...(NEVER_ASKS.includes(mode) ? [] : ask), ...toolLists(allowedTools, disallowedTools)];
 
   const commands = [...LOCAL_GIT.map((verb) => `git ${verb} *`), ...(verify ? [verify, ...commandsOf(verify)] : [])];
   const granted = [EDITS, ...new Set(commands.map((command) => formatRule("Bash", command)))];
   return [
     // Named, so that a default mode in the person's settings cannot make the banner untrue.
     ...["--permission-mode", "default"],
-    ...ASK,
+    ...ask,
     // Having someone to ask also offers the model plan mode, which nobody may be there to let it leave.
     ...toolLists([...granted, ...allowedTools], ["EnterPlanMode", ...disallowedTools]),
   ];

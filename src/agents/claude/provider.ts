@@ -4,7 +4,7 @@ import { InputError } from "../../loop/input-error.ts";
 import { findProgram } from "../../process/programs.ts";
 import { findAccount, NO_LOGIN } from "./account.ts";
 import { passedValue } from "./agent-args.ts";
-import { checkSettings, commandLine } from "./command-line.ts";
+import { checkInteractive, checkSettings, commandLine } from "./command-line.ts";
 import { describePermissions } from "./permissions.ts";
 import { startSession } from "./session.ts";
 import { readUserSettings } from "./user-settings.ts";
@@ -50,16 +50,17 @@ export const claude: Provider = {
     }
     const user = readUserSettings(settings.workdir, env);
     checkSettings(settings, user.env);
+    if (settings.interactive) checkInteractive(settings, user);
     const { payer, id } = findAccount(user);
     const model = passedValue(settings, "--model") ?? settings.model ?? user.model ?? "Claude Code's default";
     return {
-      mode: "streamed",
+      mode: settings.interactive ? "interactive" : "streamed",
       about: { name: "Claude Code", model, permissions: describePermissions(settings), payer },
       argv: commandLine(program, settings, { systemPromptFile: "<system prompt>", conversation: null }),
       reportsUsage: true,
       account: id,
       checkPrompt,
-      start: (launch): Session => startSession(program, settings, launch),
+      start: (launch): Session => startSession(program, settings, user, launch),
     };
   },
 };

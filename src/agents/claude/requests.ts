@@ -32,13 +32,17 @@ export class Requests {
   }
 
   read(message: Message): void {
-    if (message.type === "control_cancel_request") this.#open.get(message.request_id)?.abort();
+    if (message.type === "control_cancel_request") this.withdraw(message.request_id);
     if (message.type === "control_request" && message.request.subtype === "can_use_tool") {
-      void this.#settle(message.request_id, message.request);
+      void this.settle(message.request_id, message.request);
     }
   }
 
-  async #settle(requestId: string, call: ToolCall): Promise<void> {
+  withdraw(requestId: string): void {
+    this.#open.get(requestId)?.abort();
+  }
+
+  async settle(requestId: string, call: ToolCall): Promise<void> {
     const withdrawal = new AbortController();
     const { signal } = withdrawal;
     this.#open.set(requestId, withdrawal);

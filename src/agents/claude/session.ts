@@ -2,6 +2,7 @@ import type { AgentSettings, Launch, Session, TurnEnd } from "../../loop/agent.t
 import { messageOf } from "../../loop/input-error.ts";
 import { type Closed, Connection } from "./connection.ts";
 import { Denials } from "./denials.ts";
+import { InteractiveSession } from "./interactive/session.ts";
 import type { Message, Result, SystemMessage } from "./messages.ts";
 import { noticesOf } from "./notices.ts";
 import {
@@ -18,6 +19,7 @@ import { Progress } from "./progress.ts";
 import { Requests } from "./requests.ts";
 import { Transcript } from "./transcript.ts";
 import { Meter, windowsOf } from "./usage.ts";
+import type { UserSettings } from "./user-settings.ts";
 
 /** Claude Code reports its cost and exits in about 200 ms. */
 const EXIT_GRACE_MS = 2000;
@@ -28,8 +30,9 @@ const LIMIT_SILENCE_MS = 10_000;
 /** Enough to refresh a token. Left alone, Claude Code retries a refused key for three minutes. */
 const MAX_AUTH_RETRIES = 2;
 
-export function startSession(program: string, settings: AgentSettings, launch: Launch): Session {
+export function startSession(program: string, settings: AgentSettings, user: UserSettings, launch: Launch): Session {
   try {
+    if (settings.interactive) return new InteractiveSession(program, settings, user, launch);
     return new ClaudeSession(program, settings, launch);
   } catch (error) {
     const outcome = failed(`Claude Code could not be started: ${messageOf(error)}`);

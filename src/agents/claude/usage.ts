@@ -52,17 +52,20 @@ export class Meter {
   }
 }
 
-const sum = (counts: Record<string, number | undefined>): number =>
+export const sum = (counts: Record<string, number | undefined>): number =>
   Object.values(counts).reduce((total: number, count) => total + (count ?? 0), 0);
 
-const tokensOf = (models: ModelUsage): number => Object.values(models).reduce((total, model) => total + sum(model), 0);
+export const tokensOf = (models: ModelUsage): number =>
+  Object.values(models).reduce((total, model) => total + sum(model), 0);
+
+export const windowName = (type: string): string =>
+  type.replace("five_hour", "5h").replace("seven_day", "7d").replaceAll("_", " ");
 
 export function windowsOf(info: RateLimit): UsageWindow[] {
   const windows = info.unifiedWindows ?? (info.rateLimitType ? { [info.rateLimitType]: info } : {});
   return Object.entries(windows).flatMap(([type, window]) => {
     if (window.utilization === undefined) return [];
-    const name = type.replace("five_hour", "5h").replace("seven_day", "7d").replaceAll("_", " ");
     const resetsAtMs = window.resetsAt ? window.resetsAt * 1000 : null;
-    return [{ name, percent: Math.round(window.utilization * 1000) / 10, resetsAtMs }];
+    return [{ name: windowName(type), percent: Math.round(window.utilization * 1000) / 10, resetsAtMs }];
   });
 }

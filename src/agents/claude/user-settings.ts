@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../loop/agent.ts";
-import { object, record, text } from "../protocol/shape.ts";
+import { flag, object, optional, record, text } from "../protocol/shape.ts";
+import { readUserFile } from "../protocol/user-file.ts";
 
 /** What Claude Code will find in its own settings. They are only ever read. */
 export interface UserSettings {
@@ -11,12 +11,20 @@ export interface UserSettings {
   configDir: string;
   model: string | undefined;
   apiKeyHelper: string | undefined;
+  statusLine: string | undefined;
+  hooksAreOff: boolean;
   login: "subscription" | "key" | null;
 }
 
 const MANAGED_DIR = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
-const settingsFile = object({ env: record(String), model: text, apiKeyHelper: text });
+const settingsFile = object({
+  env: record(String),
+  model: text,
+  apiKeyHelper: text,
+  statusLine: object({ command: text }),
+  disableAllHooks: optional(flag),
+});
 
 export function readUserSettings(workdir: string, inherited: Environment): UserSettings {
   const home = inherited.HOME || homedir();
@@ -26,32 +34,25 @@ export function readUserSettings(workdir: string, inherited: Environment): UserS
     join(workdir, ".claude/settings.json"),
     join(workdir, ".claude/settings.local.json"),
     join(MANAGED_DIR, "managed-settings.json"),
-  ].map((file) => settingsFile(readObject(file)));
+  ].map((file) => settingsFile(readUserFile(file)));
   const env: Environment = Object.assign({}, inherited, ...weakestFirst.map((file) => file.env));
   return {
     env,
     configDir,
     model: env.ANTHROPIC_MODEL || weakestFirst.findLast((file) => file.model)?.model,
     apiKeyHelper: weakestFirst.findLast((file) => file.apiKeyHelper)?.apiKeyHelper,
+    statusLine: weakestFirst.findLast((file) => file.statusLine.command)?.statusLine.command,
+    hooksAreOff: weakestFirst.findLast((file) => file.disableAllHooks !== undefined)?.disableAllHooks ?? false,
     login: storedLogin(configDir, join(inherited.CLAUDE_CONFIG_DIR || home, ".claude.json")),
   };
 }
 
 function storedLogin(configDir: string, stateFile: string): UserSettings["login"] {
-  if (readObject(join(configDir, ".credentials.json")).claudeAiOauth) return "subscription";
-  const state = readObject(stateFile);
+  if (readUserFile(join(configDir, ".credentials.json")).claudeAiOauth) return "subscription";
+  const state = readUserFile(stateFile);
   if (state.primaryApiKey) return "key";
   // On macOS the token is in the keychain, and asking for it there may open a dialog.
   return state.oauthAccount ? "subscription" : null;
-}
-
-/** Claude Code passes over a file that it cannot read, too. */
-function readObject(file: string): Record<string, unknown> {
-  try {
-    return { ...JSON.parse(readFileSync(file, "utf8")) };
-  } catch {
-    return {};
-  }
 }
 
 /** Whether Claude Code takes a variable's value for a yes. */

@@ -1,10 +1,10 @@
 import type { AgentEvent, AgentProcess } from "../../loop/agent.ts";
+import { asPaste, withoutControls } from "../../terminal/keys.ts";
 
 /** Programs that detect pastes take an Enter that comes with the text for part of it. */
 const ENTER_GAP_MS = 120;
 /** A terminal that reads whole lines drops what comes after this many bytes. macOS has the smaller buffer. */
 const MAX_LINE_BYTES = process.platform === "darwin" ? 1000 : 4000;
-const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
 type Said = { id: number; text: string };
 
@@ -28,9 +28,9 @@ export class Typist {
     this.#typed.push(message);
   }
 
-  say({ id, text: raw }: Said, asPaste: boolean): void {
-    const text = raw.replace(CONTROL_CHARACTERS, "").trimEnd();
-    if (!asPaste && text.split("\n").some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES)) {
+  say({ id, text: raw }: Said, pastes: boolean): void {
+    const text = withoutControls(raw).trimEnd();
+    if (!pastes && text.split("\n").some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES)) {
       this.#emit({
         kind: "notice",
         text: "that message has a line too long to type, so it is kept for the next prompt",
@@ -38,8 +38,8 @@ export class Typist {
       return;
     }
     this.#then(async () => {
-      this.#process.write(asPaste ? `\x1b[200~${text}\x1b[201~` : text);
-      if (asPaste) await new Promise((resolve) => setTimeout(resolve, ENTER_GAP_MS));
+      this.#process.write(pastes ? asPaste(text) : text);
+      if (pastes) await new Promise((resolve) => setTimeout(resolve, ENTER_GAP_MS));
       this.#process.write("\r");
       this.#typed.push({ id, text });
     });

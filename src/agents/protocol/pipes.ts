@@ -17,27 +17,19 @@ export class Pipes {
   readonly #dir = mkdtempSync(join(tmpdir(), "onloop-agent-"));
   readonly stdinFile = join(this.#dir, "stdin");
   readonly stderrFile = join(this.#dir, "stderr");
-  readonly #decoder = new StringDecoder("utf8");
-  readonly #onStderr: (text: string) => void;
   readonly #stdin: Socket;
-  readonly #stderr: Socket;
-  readonly #stderrFd: number;
+  readonly #closeStderr: () => void;
   #isOnDisk = true;
 
   constructor(onStderr: (text: string) => void) {
     try {
-      // Node cannot make a FIFO.
-      const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
-      execFileSync("mkfifo", [this.stdinFile, this.stderrFile], { env, stdio: "pipe" });
+      makeFifos([this.stdinFile, this.stderrFile]);
     } catch (error) {
       remove(this.#dir);
       throw error;
     }
-    this.#onStderr = onStderr;
     this.#stdin = new Socket({ fd: openSync(this.stdinFile, BOTH_ENDS), readable: false }).on("error", ignore);
-    this.#stderrFd = openSync(this.stderrFile, BOTH_ENDS);
-    this.#stderr = new Socket({ fd: this.#stderrFd, writable: false }).on("error", ignore);
-    this.#stderr.on("data", (bytes) => onStderr(this.#decoder.write(bytes)));
+    this.#closeStderr = readFifo(this.stderrFile, onStderr);
   }
 
   write(text: string): void {
@@ -56,11 +48,27 @@ export class Pipes {
   }
 
   close(): void {
-    if (!this.#stderr.destroyed) this.#onStderr(this.#decoder.end(readWaiting(this.#stderrFd)));
-    this.#stderr.destroy();
+    this.#closeStderr();
     this.#stdin.destroy();
     remove(this.#dir);
   }
+}
+
+/** Node cannot make one. */
+export function makeFifos(paths: readonly string[]): void {
+  execFileSync("mkfifo", paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, stdio: "pipe" });
+}
+
+/** Gives a function that reads what is left, and closes it. */
+export function readFifo(path: string, onText: (text: string) => void): () => void {
+  const decoder = new StringDecoder("utf8");
+  const fd = openSync(path, BOTH_ENDS);
+  const socket = new Socket({ fd, writable: false }).on("error", ignore);
+  socket.on("data", (bytes) => onText(decoder.write(bytes)));
+  return (): void => {
+    if (!socket.destroyed) onText(decoder.end(readWaiting(fd)));
+    socket.destroy();
+  };
 }
 
 /** The agent's exit tells what became of it. A broken pipe adds nothing. */

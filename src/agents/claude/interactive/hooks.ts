@@ -1,0 +1,72 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shlex";
+import { replaceFile } from "../../../store/replace-file.ts";
+import { Lines } from "../../protocol/lines.ts";
+import { makeFifos, readFifo } from "../../protocol/pipes.ts";
+import type { Decision } from "../requests.ts";
+
+const EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "SessionEnd"];
+/** The largest prompt, with every character escaped. */
+const MAX_REPORT_LENGTH = 48 << 20;
+/** Claude Code ends a hook after this long, and onloop has its own --ask-timeout. */
+const ASKING_SECONDS = 7 * 24 * 3600;
+/** Claude Code's screen hides onloop's own lines, so it says where the loop is, unless the person has a line for it. */
+const STATUS_LINE = 'echo "onloop · $ONLOOP_LOOP · iteration $ONLOOP_ITERATION"';
+
+/**
+ * The hooks of one launch, which are given on the command line and so are in nobody's settings. They report through
+ * FIFOs, which can be written to even where a sandbox has made the folder read-only.
+ */
+export class Hooks {
+  readonly settingsFile: string;
+  readonly #dir: string;
+  readonly #closers: (() => void)[];
+
+  /** `sender` names the hook's process, for `answer`. */
+  constructor(dir: string, ownStatusLine: string | undefined, onReport: (sender: string, json: string) => void) {
+    this.#dir = dir;
+    this.settingsFile = join(dir, "settings.json");
+    mkdirSync(dir, { mode: 0o700 });
+    writeFileSync(this.settingsFile, JSON.stringify(settingsFor(dir, ownStatusLine ?? STATUS_LINE)));
+    // Long writes to one FIFO would mix, so each kind of report has its own.
+    const fifos = ["event", "permission", "status"].map((name) => join(dir, name));
+    makeFifos(fifos);
+    this.#closers = fifos.map((fifo) => {
+      const lines = new Lines(MAX_REPORT_LENGTH, (line) => {
+        const [, sender, json = ""] = /^(\d+) (.*)/s.exec(line) ?? [];
+        if (sender) onReport(sender, json);
+      });
+      return readFifo(fifo, (text) => lines.write(text));
+    });
+  }
+
+  /** A decision closes Claude Code's own dialog. Null leaves it to the person. */
+  answer(sender: string, decision: Decision | null): void {
+    const output = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
+    replaceFile(join(this.#dir, `answer-${sender}`), decision ? JSON.stringify(output) : "");
+  }
+
+  close(): void {
+    for (const close of this.#closers) close();
+    rmSync(this.#dir, { recursive: true, force: true });
+  }
+}
+
+function settingsFor(dir: string, statusLine: string): object {
+  // A sandbox may give out the same process id again, but not within a second.
+  const report = (fifo: string): string =>
+    `r=$(cat); id=$$$(date +%s); printf '%s %s\\n' "$id" "$r" >${quote(join(dir, fifo))}`;
+  const awaitAnswer = `a=${quote(dir)}/answer-$id; until [ -e "$a" ]; do sleep 0.2; done; cat "$a"`;
+  const running = (command: string, timeout?: number): object[] => [{ hooks: [{ type: "command", command, timeout }] }];
+  return {
+    hooks: {
+      ...Object.fromEntries(EVENTS.map((event) => [event, running(report("event"))])),
+      PermissionRequest: running(`${report("permission")}; ${awaitAnswer}`, ASKING_SECONDS),
+    },
+    statusLine: { type: "command", command: `${report("status")}; printf '%s\\n' "$r" | {\n${statusLine}\n}` },
+    // With --trust, the person has said so already.
+    skipDangerousModePermissionPrompt: true,
+    useAutoModeDuringPlan: false,
+  };
+}

@@ -1,0 +1,66 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { InputBox } from "../../../src/agents/claude/interactive/input-box.ts";
+import { parseReport } from "../../../src/agents/claude/interactive/reports.ts";
+import { Turn } from "../../../src/agents/claude/interactive/turn.ts";
+
+const PROMPT = { hook_event_name: "UserPromptSubmit" };
+const stop = (...types: string[]) => ({ hook_event_name: "Stop", background_tasks: types.map((type) => ({ type })) });
+
+function turnAfter(payloads: object[]) {
+  const turn = new Turn();
+  for (const [atMs, payload] of payloads.entries()) turn.read(parseReport(JSON.stringify(payload)), atMs);
+  return turn;
+}
+
+test.each([
+  ["idle before its prompt", [], "idle", "starting"],
+  ["idle after a Stop", [PROMPT, stop()], "idle", "over"],
+  ["busy after a Stop", [PROMPT, stop()], "busy", "working"],
+  ["in a menu after a Stop", [PROMPT, stop()], "dialog", "dialog"],
+  ["idle with no Stop since the last message", [PROMPT, stop(), PROMPT], "idle", "halted"],
+  ["in a menu after an error", [PROMPT, { hook_event_name: "StopFailure" }], "dialog", "over"],
+  ["out of sight with a subagent", [PROMPT, stop("shell", "subagent")], "unknown", "working"],
+  ["out of sight with only a shell", [PROMPT, stop("shell")], "unknown", "over"],
+])("where the turn stands when Claude Code is %s", (_, payloads, activity, stance) => {
+  expect(turnAfter(payloads).stance(activity)).toBe(stance);
+});
+
+test("an Esc undoes the Stop before it, and not a later one", () => {
+  const turn = turnAfter([PROMPT, stop()]);
+  turn.interrupted(0);
+  expect(turn.stance("idle")).toBe("over");
+  turn.interrupted(2);
+  expect(turn.stance("idle")).toBe("halted");
+});
+
+function openBox() {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const written: string[] = [];
+  return { written, box: new InputBox((keys) => written.push(keys)) };
+}
+
+test.each([
+  ["a draft", "Half a", 60],
+  ["a line that was sent", "Whole.\r", 3],
+  ["a draft that was cleared", "Half a\x03", 3],
+  ["an arrow", "\x1b[A", 3],
+  ["reports of the focus, the mouse and the terminal", "\x1b[I\x1b[<0;1;1M\x1b[?1;2c\x1bP>|tmux\x1b\\", 0],
+])("the seconds for which %s holds the iteration", (_, keys, seconds) => {
+  const { box } = openBox();
+  box.press(keys);
+  let held = 0;
+  for (; box.isInUse; held++) vi.advanceTimersByTime(1000);
+  expect(held).toBe(seconds);
+});
+
+test("a carried draft is kept from a first-run dialog, and what follows it stays in order", () => {
+  const { box, written } = openBox();
+  box.put("2 more");
+  box.press(" tests");
+  box.inDialog = true;
+  box.press("\r");
+  box.open();
+  expect(written).toEqual(["\r", "\x1b[200~2 more\x1b[201~ tests"]);
+  expect(box.draft).toBe("2 more tests");
+});
