@@ -2,8 +2,8 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import type { Usage } from "../../../loop/agent.ts";
 import { Lines } from "../../protocol/lines.ts";
-import { modelUsage, prose, tokenCounts } from "../messages.ts";
 import { byType, count, object, text } from "../../protocol/shape.ts";
+import { modelUsage, prose, tokenCounts } from "../messages.ts";
 import { sum, tokensOf } from "../usage.ts";
 import { filesIn } from "./activity.ts";
 

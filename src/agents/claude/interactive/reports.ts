@@ -1,5 +1,5 @@
-import { controlRequest } from "../messages.ts";
 import { count, list, object, record, text } from "../../protocol/shape.ts";
+import { controlRequest } from "../messages.ts";
 
 const fields = object({
   /** Empty from the status line. */
