@@ -61,7 +61,10 @@ test("a run works at 80x24 inside another tmux, whatever the path, shell, locale
     join(home, ".tmux.conf"),
     "set -g base-index 1\nset -g pane-base-index 1\nset -g destroy-unattached on\n",
   );
-  project.write("config/onloop/tmux.conf", "set -g pane-base-index 1\nbind -n F5 set -g status-left REBOUND\n");
+  project.write(
+    "config/onloop/tmux.conf",
+    "set -g base-index 1\nset -g pane-base-index 1\nbind -n F5 set -g status-left REBOUND\n",
+  );
   writeLayout(project, `pwd > where; echo 'né 日本'; ${LISTENER}`, NAMES);
   const env = { SHELL: "/bin/false", LANG: "C", NO_COLOR: "1", XDG_CONFIG_HOME: join(project.dir, "config") };
   const terminal = onloopInTerminal(project, ["up"], { env });
@@ -74,6 +77,9 @@ test("a run works at 80x24 inside another tmux, whatever the path, shell, locale
   terminal.press("M-2");
   terminal.enter("héllo");
   await terminal.sees("two got héllo");
+  paneAt((await project.status("two")).pane).tmux("split-window", "-b", "cat", "-");
+  await project.onloop(["send", "two", "past a split"]);
+  await expect.poll(paneAt((await project.status("two")).pane).text).toContain("two got past a split");
   terminal.press("F5");
   await terminal.sees("REBOUND");
 

@@ -25,7 +25,7 @@ test("a loop in a pane commits, hears what is typed, yields to Esc, stops on its
   ];
   const { project, requests, onloop, status, journal, openPane } = await setUpOnloop(script);
   project.write("slow.sh", "touch started; sleep 600");
-  const pane = await openPane("Keep notes.", "-n", "5", "--allowed-tools", "Bash(sh slow.sh)");
+  const pane = await openPane("Keep notes.", "-n", "5", "--ask-timeout", "0", "--allowed-tools", "Bash(sh slow.sh)");
 
   await expect.poll(pane.screen).toContain("Looking");
   pane.type("Please use tabs.");
