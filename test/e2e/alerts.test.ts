@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -10,16 +12,18 @@ import { newProject } from "../support/project.ts";
 import { paneAt } from "../support/terminal.ts";
 
 /** Answers each request with the status in its path, or never if there is none. */
-async function serve() {
+async function serve(tls?: object) {
   const bodies = [];
-  const server = createServer(async (request, response) => {
-    bodies.push(await json(request));
-    const status = Number(request.url.split("/")[1]);
-    if (status) response.writeHead(status).end(request.url);
-  }).listen(0, "127.0.0.1");
+  const server = (tls ? createTlsServer(tls) : createServer())
+    .on("request", async (request, response) => {
+      bodies.push(await json(request));
+      const status = Number(request.url.split("/")[1]);
+      if (status) response.writeHead(status).end(request.url);
+    })
+    .listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  return { bodies, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+  return { bodies, url: `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 
 test("an ending reaches every target, and the agent's words in it stay text", async () => {
@@ -52,6 +56,18 @@ test("targets that refuse or never answer hold nothing up, and their URLs are in
   );
   expect(telling.map(({ name }) => name)).toEqual(["plan.json"]);
   expect(loop.stdout + loop.stderr + project.read("log")).not.toContain("SECRET");
+});
+
+test("an alert goes over HTTPS, but only to a server whose certificate is trusted", async () => {
+  const project = newProject();
+  const request =
+    "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", request.split(" "), { cwd: project.dir, stdio: "pipe" });
+  const { url, bodies } = await serve({ key: project.read("key"), cert: project.read("cert") });
+  const loop = ["loop", "work", "--agent-cmd", "true", "-n", "1", "--notify", `ntfy:${url}/200/topic`];
+  expect((await project.onloop(loop)).stdout).toMatch(/could not notify ntfy.*SELF_SIGNED/);
+  await project.onloop(loop, { env: { NODE_EXTRA_CA_CERTS: join(project.dir, "cert") } });
+  expect(bodies).toMatchObject([{ topic: "topic", message: "ran 1 iteration" }]);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { running } from "../support/processes.ts";
@@ -80,6 +80,21 @@ test("an agent's success is on record before its stubborn child is ended, and th
   );
   expect(project.read("seen")).toContain("recorded");
   expect(project.read("alive")).toBe("");
+});
+
+test("if the watchdog dies with its runner, resume ends what is left before it starts an agent", async () => {
+  const project = newProject();
+  const script = `[ $ONLOOP_ATTEMPT = 1 ] || { ps -o stat= -p "$(echo $(cat pids))" | grep -cv Z > alive; exit 0; }\n${BROOD}`;
+  void project.loop(script, "work", "--id", "a", "-n", "1");
+  const pids = await broodOf(project);
+  const { pid } = await project.status();
+  const table = execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,args="], { encoding: "utf8" });
+  const [, watchdog] = new RegExp(`^ *(\\d+) +${pid} .*onloop-watchdog`, "m").exec(table);
+  for (const victim of [Number(watchdog), pid]) process.kill(victim, "SIGKILL");
+  await project.until({ state: "interrupted" });
+  expect(running(pids)).toHaveLength(5);
+  expect((await project.onloop(["resume", "a"])).exitCode).toBe(0);
+  expect(project.read("alive")).toBe("0\n");
 });
 
 const VANISH = `(env -i PATH="$PATH" setsid sh -c 'echo $$ >> pids; exec sleep 600' </dev/null >/dev/null 2>&1 &)
