@@ -1,5 +1,5 @@
 import { equal } from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { peakMeter } from "../peak.mjs";
 
 const LINES_BYTES = 400e6;
 const ONE_LINE_BYTES = 100e6;
@@ -8,10 +8,6 @@ const AGENT = `yes ${"x".repeat(99)} | head -c ${LINES_BYTES}
 head -c ${ONE_LINE_BYTES} /dev/zero | tr '\\0' x
 printf '\\n<promise>COMPLETE</promise>\\n'`;
 
-/** Has Node write down its own peak, in kilobytes, as it exits. */
-const NOTE_PEAK = `process.on("exit", () =>
-  require("fs").writeFileSync(process.env.HOME + "/peak", String(process.resourceUsage().maxRSS)));`;
-
 export default {
   title: "Peak memory while an agent prints 500 MB, 100 MB of it as one line",
   against: "an empty Node",
@@ -19,8 +15,7 @@ export default {
   target: { max: 150 },
   rounds: 1,
   prepare(stage) {
-    const env = { NODE_OPTIONS: `--require "${stage.write("../peak.cjs", NOTE_PEAK)}"` };
-    const peak = () => (Number(readFileSync(`${stage.home}/peak`, "utf8")) * 1024) / 1e6;
+    const { env, peak } = peakMeter(stage);
     const args = ["loop", "work", "--id", "loud", "--agent-cmd", stage.script("agent", AGENT), "-n", "1"];
     return {
       async onloop() {
