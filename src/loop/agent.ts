@@ -62,6 +62,8 @@ export interface Agent {
   argv: readonly string[];
   /** Whether it reports cost and tokens, without which their budgets cannot be enforced. */
   reportsUsage: boolean;
+  /** Whether it says how full a subscription's windows are, which `--max-usage` needs. */
+  reportsWindows?: boolean;
   /** Agents with the same account share their limits. It holds no secret. */
   account: string;
   /** Throws an `InputError` if this prompt cannot reach the agent whole. */

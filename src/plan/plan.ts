@@ -120,7 +120,6 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
   const metered = {
     "--max-cost": plan.maxCost,
     "--max-tokens": plan.maxTokens,
-    "--max-usage": plan.maxUsage,
     "The run's max-cost": runBudget.maxCost,
     "The run's max-tokens": runBudget.maxTokens,
   };
@@ -128,6 +127,11 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
   if (budget && !agent.reportsUsage) {
     throw new InputError(
       `${budget} cannot be enforced, because ${agent.about.name} does not report what it uses. Use --max-time or -n.`,
+    );
+  }
+  if (plan.maxUsage !== undefined && !agent.reportsWindows) {
+    throw new InputError(
+      `--max-usage cannot be enforced, because ${agent.about.name} does not say how full its subscription is. Leave it out.`,
     );
   }
   const [wrapper] = plan.wrap ?? [];
@@ -138,6 +142,7 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
   if (fallback?.provider === plan.provider && fallback.model === plan.model && !plan.agentCmd) {
     throw new InputError("--fallback names the loop's own agent. Give another provider, or a colon and another model.");
   }
-  if (fallback) at("--fallback", () => checkPlan(fallback, runBudget));
+  // The headroom is kept in the subscription of the loop's own agent.
+  if (fallback) at("--fallback", () => checkPlan({ ...fallback, maxUsage: undefined }, runBudget));
   for (const target of plan.notify) at("--notify", () => checkTarget(target, environmentOf(plan)));
 }

@@ -82,3 +82,10 @@ test.each([
   });
   expect(await project.loops()).toEqual([]);
 });
+
+test("--max-usage is refused for an agent that reports its cost but no subscription windows", async () => {
+  expect(await newProject().onloop(["loop", "work", "--provider", "demo", "--max-usage", "90"])).toMatchObject({
+    exitCode: 64,
+    stderr: expect.stringContaining("--max-usage cannot be enforced"),
+  });
+});

@@ -58,6 +58,7 @@ export const claude: Provider = {
       about: { name: "Claude Code", model, permissions: describePermissions(settings), payer },
       argv: commandLine(program, settings, { systemPromptFile: "<system prompt>", conversation: null }),
       reportsUsage: true,
+      reportsWindows: true,
       account: id,
       checkPrompt,
       start: (launch): Session => startSession(program, settings, user, launch),

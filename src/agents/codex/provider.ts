@@ -36,6 +36,6 @@ export const codex: Provider = {
       argv: [program, "app-server", ...settings.agentArgs],
       drive: (link) => new CodexDriver(link, threadSettings(settings, servers)),
     };
-    return protocolAgent(speaker, settings, findLogin(env));
+    return { ...protocolAgent(speaker, settings, findLogin(env)), reportsWindows: true };
   },
 };
