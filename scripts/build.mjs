@@ -15,6 +15,17 @@ const entryPoints = {
   "demo-agent": "src/demo/agent-main.ts",
 };
 
+/** yargs measures only our help, where a character is a cell. Its Unicode tables would slow the start of every command. */
+const plainWidthForHelp = {
+  name: "plain-width",
+  setup(build) {
+    build.onResolve({ filter: /^string-width$/ }, ({ importer, path }) =>
+      /node_modules\/(yargs|cliui|wrap-ansi)\//.test(importer) ? { path, namespace: "plain" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "plain" }, () => ({ contents: "export default (text) => text.length;" }));
+  },
+};
+
 rmSync(join(root, "dist"), { recursive: true, force: true });
 await build({
   absWorkingDir: root,
@@ -22,6 +33,7 @@ await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  plugins: [plainWidthForHelp],
   minify: true,
   platform: "node",
   format: "esm",

@@ -1,7 +1,7 @@
 import yargs, { type Argv } from "yargs";
 import { InputError } from "../loop/input-error.ts";
 import type { Option } from "../plan/options.ts";
-import { at, originAt } from "../plan/parse-options.ts";
+import { at, originAt } from "../plan/place.ts";
 import { didYouMean } from "../plan/suggest.ts";
 import type { Command, Flags, Invocation } from "./command.ts";
 import { COMMANDS } from "./commands.ts";

@@ -1,5 +1,5 @@
 import { InputError } from "../loop/input-error.ts";
-import { originAt } from "../plan/parse-options.ts";
+import { originAt } from "../plan/place.ts";
 import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
 import { sourceOf } from "../sources/sources.ts";

@@ -1,7 +1,7 @@
 import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
 import { type Draft, mergeDrafts, userDefaults } from "../plan/draft.ts";
-import { originAt } from "../plan/parse-options.ts";
+import { originAt } from "../plan/place.ts";
 import { checkPlan, makePlan, type Plan, readPlan } from "../plan/plan.ts";
 import { type PromptPart, promptPart } from "../plan/prompt-lookup.ts";
 import * as is from "../plan/values.ts";

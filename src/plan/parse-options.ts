@@ -1,18 +1,8 @@
 import { InputError } from "../loop/input-error.ts";
 import { OPTIONS, type Option, type Options } from "./options.ts";
+import { at, originAt } from "./place.ts";
 import { didYouMean } from "./suggest.ts";
 import type { Origin } from "./values.ts";
-
-export const originAt = (baseDir: string): Origin => ({ baseDir, fill: (text) => text });
-
-/** Runs `work`, and puts the place before the message of any `InputError` that it throws. */
-export function at<Result>(place: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
-  }
-}
 
 const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 

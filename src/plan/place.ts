@@ -1,0 +1,14 @@
+// Where a value was written. Every command needs this, so it stays apart from the option table, which is slow to load.
+import { InputError } from "../loop/input-error.ts";
+import type { Origin } from "./values.ts";
+
+export const originAt = (baseDir: string): Origin => ({ baseDir, fill: (text) => text });
+
+/** Runs `work`, and puts the place before the message of any `InputError` that it throws. */
+export function at<Result>(place: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+  }
+}
