@@ -6,6 +6,8 @@ export type Command =
   | { verb: "pause" | "resume" | "skip" | "unpin" }
   | { verb: "stop"; now: boolean }
   | { verb: "send"; text: string; when: Message["when"] }
+  /** A trigger, for a loop that has no inbox. Its text, if any, is for the next prompt. */
+  | { verb: "wake"; text: string }
   /** A runner in a pane waits for this. The environment comes by socket so that it is never on disk. */
   | { verb: "start"; env: Environment; pane: Pane }
   /** Has no reply: the connection stays open until the runner is gone. */

@@ -56,6 +56,16 @@ export class Controls implements Requests {
     return phase.kind === "paused" ? "resumed" : `will not ${request} after all`;
   }
 
+  /** Ends a wait that is only there to pace the loop. */
+  hurry(): string {
+    const { phase } = this.#journal.state;
+    if (phase.kind !== "waiting" || !["delay", "stall", "source"].includes(phase.wait.cause))
+      return "has the trigger, for its next iteration";
+    this.#journal.record({ type: "wait-ended" });
+    this.wake();
+    return "stopped waiting";
+  }
+
   #endWait(): boolean {
     if (this.#journal.state.phase.kind !== "waiting") return false;
     this.impatient = true;

@@ -1,5 +1,5 @@
 import type { Wait } from "./events.ts";
-import { checkGuards, type Hold } from "./guards.ts";
+import { checkGuards, countEnding, type Hold, isLastIteration } from "./guards.ts";
 import { beat } from "./heartbeat.ts";
 import { advanceIteration } from "./iteration.ts";
 import { ALERT_QUIET_MS, alertAbout, PauseFollower } from "./limit-wait.ts";
@@ -26,16 +26,22 @@ class Engine {
   readonly #group: PauseFollower;
   readonly #outage: Outage;
   #alertedFor: Wait | undefined;
+  /** Something has happened since the engine last began to look, so it must not nap. */
+  #isWoken = false;
 
   constructor(loop: Loop) {
     this.#loop = loop;
     this.#group = new PauseFollower(loop);
     this.#outage = new Outage(loop);
+    loop.controls.listen(() => {
+      this.#isWoken = true;
+    });
   }
 
   async run(): Promise<Ending> {
-    const { journal, rules, controls, clock, accounts } = this.#loop;
+    const { journal, rules, controls, clock, accounts, source } = this.#loop;
     for (;;) {
+      this.#isWoken = false;
       await this.#group.follow();
       const { state } = journal;
       const hold = checkGuards({
@@ -43,6 +49,7 @@ class Engine {
         rules,
         accounts: accounts(),
         stopNow: controls.cut === "stop",
+        awaitsProof: source.awaitsProof?.(),
         nowMs: clock.now(),
       });
       if (hold?.kind === "end") return { outcome: hold.outcome, reason: hold.reason };
@@ -70,6 +77,7 @@ class Engine {
   }
 
   #nap(ms: number): Promise<void> {
+    if (this.#isWoken) return Promise.resolve();
     return new Promise((resolve) => {
       const wake = (): void => {
         for (const stop of stops) stop();
@@ -112,6 +120,7 @@ class Engine {
       case "unavailable":
         return this.#hold({ kind: "wait", wait: this.#outage.meet("the source", next) });
       case "task":
+        if (isLastIteration(journal.state)) return countEnding(journal.state, this.#loop.rules);
         if (phase.kind === "waiting") journal.record({ type: "wait-ended" });
         journal.record({
           type: "iteration-started",

@@ -10,6 +10,8 @@ export interface Situation {
   rules: Rules;
   accounts: readonly Account[];
   stopNow: boolean;
+  /** The source is yet to find out what came of the last iteration. */
+  awaitsProof?: boolean | undefined;
   nowMs: number;
 }
 
@@ -30,13 +32,17 @@ const decided: Guard = ({ state }) => state.ending && { kind: "end", ...state.en
 
 const stoppedNow: Guard = ({ stopNow }) => (stopNow ? end("stopped", "a person stopped it") : null);
 
-const count: Guard = ({ state, rules }) => {
-  if (state.open || !isLastIteration(state)) return null;
-  const ran = `ran ${formatCount(state.iteration, "iteration")}`;
-  if (state.lastVerdict?.kind === "failed")
-    return end("failed", `${ran}, and the last failed: ${state.lastVerdict.reason}`);
-  return rules.hasGoal ? end("max-iterations", `${ran} without meeting its goal`) : end("finished", ran);
-};
+export function countEnding({ iteration, lastVerdict }: LoopState, { hasGoal }: Rules): Ending {
+  const ran = `ran ${formatCount(iteration, "iteration")}`;
+  if (lastVerdict?.kind === "failed")
+    return { outcome: "failed", reason: `${ran}, and the last failed: ${lastVerdict.reason}` };
+  return hasGoal
+    ? { outcome: "max-iterations", reason: `${ran} without meeting its goal` }
+    : { outcome: "finished", reason: ran };
+}
+
+const count: Guard = ({ state, rules, awaitsProof }) =>
+  state.open || awaitsProof || !isLastIteration(state) ? null : { kind: "end", ...countEnding(state, rules) };
 
 const stopped: Guard = ({ state }) =>
   state.request === "stop" && isAtRest(state) ? end("stopped", "a person stopped it") : null;

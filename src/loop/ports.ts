@@ -62,15 +62,20 @@ export interface Clock {
   random(): number;
 }
 
+interface Dryness {
+  /** The source has no work left for anybody, though more may come. */
+  isDry?: boolean;
+}
+
 export type Next =
   /** A null task is the prompt alone. */
   | { kind: "task"; task: Task | null }
   /** There is no work yet. The source is asked again every second, and whenever it wakes the loop. */
-  | { kind: "wait"; reason: string; needsPerson: boolean }
-  | { kind: "end"; ending: Ending }
+  | ({ kind: "wait"; reason: string; needsPerson: boolean } & Dryness)
+  | ({ kind: "end"; ending: Ending } & Dryness)
   | Unavailable;
 
-export interface Settlement {
+export interface Settlement extends Dryness {
   ending?: Ending;
   /** Whether it adds to the failures in a row, ends them, or does neither. Without it, the verdict says. */
   failure?: "counts" | "clears" | "pending";
@@ -80,6 +85,8 @@ export interface Settlement {
 
 export interface Source {
   next(): Promise<Next>;
+  /** Whether only `next` can tell if the last iteration met the goal. It is then asked even after the last allowed one. */
+  awaitsProof?(): boolean;
   /** Whether a task that an earlier runner started is still this loop's to finish. */
   holds(task: Task): Promise<boolean>;
   /** Whether these findings amount to a claim that the task is done. */

@@ -8,6 +8,8 @@ export interface Task {
   title: string;
   /** What the agent is told. Never a template. */
   text: string;
+  /** More for the agent to know, such as what earlier tries did. */
+  background?: string;
   /** The file that it came from, as this loop sees it. */
   file: string | null;
   /** From 1. */

@@ -1,6 +1,7 @@
 import { DEFAULT_PROVIDER } from "../agents/providers.ts";
 import { agentChoice, prefix } from "./agent-values.ts";
 import { promptPart } from "./prompt-lookup.ts";
+import { address, watched } from "./queue-values.ts";
 import { notesFile, taskFile } from "./task-paths.ts";
 import * as is from "./values.ts";
 
@@ -82,6 +83,32 @@ const TASK_LISTS = {
   tasks: { kind: taskFile, help: "A JSON or Markdown task file, one task an iteration; auto finds a prd.json" },
   progress: { kind: notesFile, help: "A file for notes from one iteration to the next; auto is beside the task file" },
   tries: { kind: is.count(1), default: 3, help: "Iterations that one task may take before it is set aside" },
+} satisfies Record<string, Option>;
+
+const QUEUES = {
+  queue: { kind: is.toggle, default: false, help: "Wait for work instead of ending, as onloop queue does" },
+  watch: {
+    kind: is.many(watched),
+    default: [],
+    help: "Each file here is a task, and moves to done/ or failed/ afterwards",
+  },
+  every: { kind: is.interval, help: "Queue the prompt itself this often" },
+  now: { kind: is.toggle, default: false, help: "Queue the prompt itself once, at the start" },
+  serve: { kind: address, help: "Take tasks over HTTP, on 127.0.0.1 unless a host is given" },
+} satisfies Record<string, Option>;
+
+const MONITORS = {
+  monitor: {
+    kind: is.command(),
+    help: "A check to poll. Exit 0 is green, 75 not yet, 126 or 127 could not ask; any other makes its output the task",
+  },
+  "work-when": {
+    kind: is.command(),
+    help: "A monitor the other way round: 0 is work, 1 none, any other could not ask",
+  },
+  "prompt-cmd": { kind: is.command(), help: "Gets the task on stdin, and prints the prompt" },
+  poll: { kind: is.interval, default: "15s", help: "The time between two checks" },
+  settle: { kind: is.duration, default: 0, help: "After an agent, red counts only once this has passed" },
 } satisfies Record<string, Option>;
 
 const WORKERS = {
@@ -171,6 +198,8 @@ export const OPTION_GROUPS: Readonly<Record<string, Readonly<Record<string, Opti
   "The agent": THE_AGENT,
   "Signals, checks and hooks": WHEN_IT_IS_DONE,
   "Task lists": TASK_LISTS,
+  Queues: QUEUES,
+  Monitors: MONITORS,
   "Workers and worktrees": WORKERS,
   "Failures, hangs and stalls": FAILURES,
   Budgets: BUDGETS,
@@ -182,6 +211,8 @@ export const OPTIONS = {
   ...THE_AGENT,
   ...WHEN_IT_IS_DONE,
   ...TASK_LISTS,
+  ...QUEUES,
+  ...MONITORS,
   ...WORKERS,
   ...FAILURES,
   ...BUDGETS,

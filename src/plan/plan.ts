@@ -38,6 +38,7 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
     workdir: draft.workdir ?? workdir,
     progress: notesPathOf(draft.progress, draft.tasks, draft.workdir ?? workdir),
     worktree: draft.worktree ?? Boolean(draft.land ?? (draft.tasks && draft.workers)),
+    queue: Boolean(draft.queue || draft.watch?.length || draft.every || draft.now || draft.serve),
     land: draft.land ?? "merge",
     prompt,
     vars,
@@ -101,7 +102,7 @@ export function fallbackOf(plan: Plan): Plan | null {
 
 /** Throws an `InputError` for anything that would keep this plan from running as asked, here and now. */
 export function checkPlan(plan: Plan, runBudget: Budget): void {
-  if (plan.prompt.length === 0)
+  if (plan.prompt.length === 0 && !plan.promptCmd)
     throw new InputError(
       'There is no prompt. Give its text or a file, as in: onloop loop @task.md, or prompt = "@task.md"',
     );
@@ -110,7 +111,8 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
   if (plan.retryPrompt && plan.onFailure !== "retry")
     throw new InputError("--retry-prompt is for retries. Add --on-failure retry.");
   const prompt = firstPrompt(plan);
-  if (prompt.toString().trim() === "") throw new InputError("The prompt is empty. Write what the agent should do.");
+  if (plan.prompt.length > 0 && readParts(plan.prompt).toString().trim() === "")
+    throw new InputError("The prompt is empty. Write what the agent should do.");
   const agent = agentOf(plan);
   agent.checkPrompt(prompt);
   if (plan.interactive && agent.mode !== "interactive") {

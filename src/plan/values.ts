@@ -126,6 +126,18 @@ export const duration: Kind<number> = {
   },
 };
 
+/** A longer timer would overflow, and fire at once. */
+const MAX_INTERVAL_MS = 24 * 86_400_000;
+
+/** The time between two of something. */
+export const interval: Kind<number> = {
+  placeholder: "DURATION",
+  parse(raw, origin): number {
+    const ms = duration.parse(raw, origin);
+    return ms > 0 && ms <= MAX_INTERVAL_MS ? ms : refuse(raw, "is not from 1ms to 24d. Write it like 15s or 5m.");
+  },
+};
+
 export interface Delay {
   ms: number;
   /** It was written with no unit, which means minutes, and the banner says so. */

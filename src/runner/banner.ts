@@ -4,7 +4,8 @@ import type { Budget } from "../loop/budget.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import { describeTarget } from "../notify/targets.ts";
 import { agentOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
-import { goalOf } from "../sources/sources.ts";
+import { goalOf, sourceOf } from "../sources/sources.ts";
+import type { StoredLoop } from "../store/runs.ts";
 
 const present = (items: readonly (string | false | 0 | undefined)[]): string => items.filter(Boolean).join(", ");
 
@@ -41,7 +42,12 @@ function fallbackText(plan: Plan): string {
 }
 
 /** What a person should know before the first iteration, so that nobody learns it from a bill. */
-export function bannerRows(plan: Plan, { about }: Agent, runBudget: Budget): [string, string][] {
+export function bannerRows(
+  plan: Plan,
+  { about }: Agent,
+  runBudget: Budget,
+  loop: StoredLoop | null = null,
+): [string, string][] {
   const { ms, bare } = plan.delay;
   const rows: [string, string][] = [
     ["agent", about.name],
@@ -52,6 +58,7 @@ export function bannerRows(plan: Plan, { about }: Agent, runBudget: Budget): [st
     ["wrapped in", join(plan.wrap ?? [])],
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
+    ...(sourceOf(plan).about?.(plan, loop) ?? []),
     ["worktree", plan.worktree ? `its own, with --land ${plan.land}` : ""],
     [
       "delay",

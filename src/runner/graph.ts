@@ -3,18 +3,24 @@ import type { Workflow } from "../sources/workflow.ts";
 import { agentStep } from "../steps/agent.ts";
 import { promptFor } from "../steps/attempt-prompt.ts";
 import { afterHook, beforeHook, type LooseStep, stopWhenStep, verifyStep } from "../steps/hooks.ts";
+import { printedPrompt, promptCommandStep } from "../steps/prompt-command.ts";
 import { MAIN_STEP } from "../steps/variables.ts";
 
 /** The steps of each iteration. The claim is read after the after-hook, which may still change the work. */
 export function stepsOf(workflow: Workflow): Step[] {
   const { place, beforeAgent = [], needsAgent, afterAgent = [], afterChecks = [] } = workflow;
   const { context } = place;
-  const { cmdBefore, cmdAfter, stopWhen } = context.plan;
-  const main = agentStep(context, { name: MAIN_STEP, plan: context.plan, prompt: promptFor });
+  const { cmdBefore, cmdAfter, stopWhen, promptCmd } = context.plan;
+  const main = agentStep(context, {
+    name: MAIN_STEP,
+    plan: context.plan,
+    prompt: (plan, state) => promptFor(plan, state, { printed: promptCmd && printedPrompt(context) }),
+  });
   return inSequence([
     ...place.setUp,
     ...(cmdBefore ? [beforeHook(context, cmdBefore)] : []),
     ...beforeAgent,
+    ...(promptCmd ? [promptCommandStep(context, promptCmd)] : []),
     { ...main, when: (progress) => main.when(progress) && (needsAgent?.() ?? true) },
     ...(cmdAfter ? [afterHook(context, cmdAfter)] : []),
     ...afterAgent,

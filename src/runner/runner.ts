@@ -9,7 +9,7 @@ import { EXIT_CODES } from "../loop/outcome.ts";
 import type { Rules } from "../loop/ports.ts";
 import { agentOf, environmentOf, type Plan, readPlan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
-import { goalOf, sourceOf } from "../sources/sources.ts";
+import { goalOf, openWorkflow } from "../sources/sources.ts";
 import { markOf, type StepContext } from "../steps/context.ts";
 import { JournalWriter } from "../store/journal-writer.ts";
 import { keepReserve } from "../store/reserve.ts";
@@ -100,7 +100,7 @@ export class Runner {
     for (const [step, attempt] of Object.entries(open?.attempts ?? {})) {
       await warden.sweep(markOf(loop, { iteration, step, attempt }));
     }
-    const workflow = await sourceOf(plan).open(this.#context);
+    const workflow = await openWorkflow(this.#context);
     const { context, workspace } = workflow.place;
     const { outcome } = await runLoop({
       rules: this.#rules,
@@ -186,6 +186,9 @@ export class Runner {
         return this.steering.carryOn("sent");
       case "send":
         return this.steering.send(command.text, command.when, "sent");
+      case "wake":
+        if (command.text) this.steering.send(command.text, "next", "sent");
+        return this.controls.hurry();
       case "unpin":
         this.#journal.record({ type: "unpinned" });
         return "has no pinned messages now";
@@ -203,9 +206,10 @@ export class Runner {
     Object.assign(this.#rules, { maxWait: plan.maxWait, maxUsage: plan.maxUsage });
   }
 
-  #showBanner(plan: Plan, { name, label, run }: StoredLoop): void {
+  #showBanner(plan: Plan, loop: StoredLoop): void {
+    const { name, label, run } = loop;
     this.screen.write(`${styled("bold", name)}${styled("dim", `${label ? ` · ${label}` : ""} · run ${run.id}`)}\r\n`);
-    for (const [title, text] of bannerRows(plan, this.#agent, run.budget)) {
+    for (const [title, text] of bannerRows(plan, this.#agent, run.budget, loop)) {
       this.screen.write(`${styled("dim", title.padEnd(12))}${styled("plain", text)}\r\n`, 12);
     }
   }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { runnerLockPath } from "../store/liveness.ts";
 import { isLocked } from "../store/lock.ts";
@@ -15,10 +16,15 @@ export class Colleagues {
     this.#loop = loop;
   }
 
-  async isGone(name: string): Promise<boolean> {
-    if (Date.now() - (this.#seenMs.get(name) ?? 0) < TRUST_MS) return false;
-    const isAlive = await isLocked(runnerLockPath(join(this.#loop.run.dir, "loops", name)));
-    if (isAlive) this.#seenMs.set(name, Date.now());
+  isGone(name: string): Promise<boolean> {
+    return this.isGoneFrom(join(this.#loop.run.dir, "loops", name));
+  }
+
+  /** For a worker of any run, which may have been pruned. */
+  async isGoneFrom(loopDir: string): Promise<boolean> {
+    if (Date.now() - (this.#seenMs.get(loopDir) ?? 0) < TRUST_MS) return false;
+    const isAlive = existsSync(loopDir) && (await isLocked(runnerLockPath(loopDir)));
+    if (isAlive) this.#seenMs.set(loopDir, Date.now());
     return !isAlive;
   }
 }

@@ -1,17 +1,29 @@
 import { InputError } from "../loop/input-error.ts";
 import type { Task } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
+import type { StepContext } from "../steps/context.ts";
+import { endless } from "./endless.ts";
+import { monitorKind } from "./monitor/kind.ts";
 import { promptKind } from "./prompt.ts";
+import { queueKind } from "./queue/kind.ts";
 import { tasksKind } from "./tasks/kind.ts";
-import type { SourceKind } from "./workflow.ts";
+import type { SourceKind, Workflow } from "./workflow.ts";
 
-const KINDS: readonly SourceKind[] = [tasksKind];
+const KINDS: readonly SourceKind[] = [tasksKind, monitorKind, queueKind];
 
-export const sourceOf = (plan: Plan): SourceKind => KINDS.find((kind) => kind.optionIn(plan)) ?? promptKind;
+export const sourceOf = (plan: Plan): SourceKind =>
+  KINDS.find((kind) => kind.optionIn(plan)) ?? (plan.queue ? queueKind : promptKind);
+
+export const hasInbox = (plan: Plan): boolean => sourceOf(plan) === queueKind;
+
+export async function openWorkflow(context: StepContext): Promise<Workflow> {
+  const workflow = await sourceOf(context.plan).open(context);
+  return context.plan.queue ? { ...workflow, source: endless(workflow.source, context) } : workflow;
+}
 
 /** What the loop is for, in words. With "", running out of iterations is not falling short. */
 export const goalOf = (plan: Plan): string =>
-  [sourceOf(plan).goal(plan), plan.stopWhen && `${plan.stopWhen} exits 0`].filter(Boolean).join(", or ");
+  [!plan.queue && sourceOf(plan).goal(plan), plan.stopWhen && `${plan.stopWhen} exits 0`].filter(Boolean).join(", or ");
 
 /** Throws an `InputError` if the plan's source or worktree cannot start. Gives the first task, where that is known. */
 export async function checkSource(plan: Plan): Promise<Task | null> {

@@ -52,12 +52,15 @@ export function charge(context: StepContext, tries: Tries, verdict: Verdict): Tr
   return { count, onlyCrashed: tries.onlyCrashed && verdict.kind === "failed", reports, last };
 }
 
-/** A task's text, with what a later try should know. */
-export function withHistory(text: string, { count, reports }: Tries, most: number): string {
-  if (reports.length === 0) return text;
+/** What a later try should know, or "". */
+export function historyOf({ count, reports }: Tries, most: number): string {
+  if (reports.length === 0) return "";
   const advice = `This is try ${count + 1} of ${most}. Do not repeat what has failed: try something else.`;
-  return [text, "### What went wrong before", advice, ...reports].join("\n\n");
+  return ["### What went wrong before", advice, ...reports].join("\n\n");
 }
+
+export const withHistory = (text: string, tries: Tries, most: number): string =>
+  [text, historyOf(tries, most)].filter(Boolean).join("\n\n");
 
 /** One line on why a task is given up. */
 export function reasonToGiveUp(context: StepContext, verdict: Verdict): string {

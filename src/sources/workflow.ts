@@ -47,6 +47,8 @@ export interface SourceKind {
   optionIn(plan: Plan): string | undefined;
   /** When it runs out, in words, or "" if it never does. */
   goal(plan: Plan): string;
+  /** More rows for the banner. In a dry run there is no loop. */
+  about?(plan: Plan, loop: StoredLoop | null): [string, string][];
   /** Throws an `InputError` for what would keep it from starting, and gives its first task if that is known. It changes nothing. */
   check(plan: Plan): Promise<Task | null>;
   open(context: StepContext): Promise<Workflow>;

@@ -6,18 +6,27 @@ import { shownAs } from "../plan/values.ts";
 
 const MESSAGES_TITLE = "Messages from the person running this loop";
 const PINNED_TITLE = "Standing instructions from the person running this loop";
+/** It goes in as a value, so that nothing in it is filled in. */
+const PRINTED = { kind: "text", text: "{{prompt-cmd}}" } as const;
+
+export interface Additions {
+  /** What `--prompt-cmd` made of the task. It follows the prompt, in the task's stead. */
+  printed?: string | undefined;
+}
 
 /** The prompt for the next attempt, with the files read as they are now. */
-export function promptFor(plan: Plan, { iteration, task, open, messages, feedback }: LoopState): Buffer {
+export function promptFor(plan: Plan, state: LoopState, { printed }: Additions = {}): Buffer {
+  const { iteration, task, open, messages, feedback } = state;
   const retryPrompt = open?.retries && plan.retryPrompt ? [plan.retryPrompt] : [];
-  const template = readParts([...retryPrompt, ...plan.prompt]);
+  const template = readParts([...retryPrompt, ...plan.prompt, ...(printed ? [PRINTED] : [])]);
   const texts = (wanted: (message: Message) => boolean): string =>
     messages
       .filter(wanted)
       .map(({ text }) => text)
       .join("\n\n");
   const sections: Section[] = [
-    { title: "Your task", body: task && !template.includes("{{task}}") ? task.text : "" },
+    { title: "Your task", body: task && !printed && !template.includes("{{task}}") ? task.text : "" },
+    { title: "About this task", body: task?.background ?? "" },
     { title: "Notes", body: notesAdvice(plan, template) },
     { title: "What went wrong last time", body: feedback ?? "" },
     { title: PINNED_TITLE, body: texts(({ when }) => when === "pinned") },
@@ -26,7 +35,7 @@ export function promptFor(plan: Plan, { iteration, task, open, messages, feedbac
   const values = { ...plan.vars, iteration: String(iteration), try: String(task?.try ?? 1), task: task?.text ?? "" };
   return composePrompt(
     template,
-    values,
+    { ...values, ...(printed && { "prompt-cmd": printed }) },
     sections.filter(({ body }) => body !== ""),
   );
 }

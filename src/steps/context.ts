@@ -56,5 +56,5 @@ export interface SeatedAgent {
 }
 
 /** The mark of an attempt's processes. A later runner can work it out, to end what a dead one left. */
-export const markOf = (loop: StoredLoop, { iteration, step, attempt }: AttemptId): string =>
+export const markOf = (loop: { dir: string }, { iteration, step, attempt }: AttemptId): string =>
   markFrom(shortHash(`${loop.dir} ${iteration} ${step} ${attempt}`));

@@ -1,6 +1,7 @@
 import type { Step, StepResult } from "../loop/step.ts";
 import { type CommandEnd, runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
+import { COULD_NOT_RUN } from "./shell.ts";
 import { MAIN_STEP } from "./variables.ts";
 
 /** A step that does not know its place in the graph yet. */
@@ -24,7 +25,7 @@ export function commandStep(
     kind: "command",
     runs: command,
     async run(attempt): Promise<StepResult> {
-      const end = await runCommand(context, attempt, command);
+      const end = await runCommand(context, attempt, { command });
       // A check that was ended has found nothing out, whatever it exits with.
       const result: StepResult = attempt.signal.aborted ? { kind: "failed", reason: "it was ended" } : await judge(end);
       return { ...result, exitCode: end.exitCode };
@@ -52,9 +53,6 @@ export const verifyStep = (context: StepContext, command: string): LooseStep => 
   }),
   when: ({ claimed, failed, rejected }) => claimed && !failed && !rejected,
 });
-
-/** The shell's codes for a command that it could not run, which is not the same as "not yet". */
-const COULD_NOT_RUN = [126, 127];
 
 export const stopWhenStep = (context: StepContext, command: string): LooseStep => ({
   ...commandStep(context, "stop-when", command, (end) => {

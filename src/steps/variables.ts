@@ -7,15 +7,10 @@ import type { StepContext } from "./context.ts";
 /** The name of the step whose agent does the work. */
 export const MAIN_STEP = "agent";
 
-/** The whole environment of an attempt. */
-export function environmentFor({ env, plan, loop, journal }: StepContext, { id, task, results }: Attempt): Environment {
-  const { maxIterations, open } = journal.state;
-  const agent = results[MAIN_STEP];
-  const agentId = { iteration: id.iteration, step: MAIN_STEP, attempt: open?.attempts[MAIN_STEP] ?? 1 };
-  const vars = Object.entries(plan.vars).map(([name, value]) => [
-    `ONLOOP_VAR_${name.toUpperCase().replaceAll("-", "_")}`,
-    value,
-  ]);
+/** What all that a loop starts is given, within an iteration or between two. */
+export function loopEnvironment({ env, plan, loop, journal }: StepContext): Environment {
+  const { iteration, maxIterations } = journal.state;
+  const vars = Object.entries(plan.vars).map(([name, value]) => [`ONLOOP_VAR_${variableName(name)}`, value]);
   return {
     ...env,
     ...Object.fromEntries(vars),
@@ -23,8 +18,20 @@ export function environmentFor({ env, plan, loop, journal }: StepContext, { id, 
     ONLOOP_BIN: ownProgram("onloop")[1],
     ONLOOP_RUN: loop.run.id,
     ONLOOP_LOOP: loop.name,
-    ONLOOP_ITERATION: String(id.iteration),
+    ONLOOP_ITERATION: String(iteration),
     ONLOOP_MAX_ITERATIONS: String(maxIterations ?? 0),
+  };
+}
+
+const variableName = (name: string): string => name.toUpperCase().replace(/\W/g, "_");
+
+/** The whole environment of an attempt. */
+export function environmentFor(context: StepContext, { id, task, results }: Attempt): Environment {
+  const { loop, journal } = context;
+  const agent = results[MAIN_STEP];
+  const agentId = { iteration: id.iteration, step: MAIN_STEP, attempt: journal.state.open?.attempts[MAIN_STEP] ?? 1 };
+  return {
+    ...loopEnvironment(context),
     ONLOOP_ATTEMPT: String(id.attempt),
     ...(task && { ONLOOP_TASK_ID: task.id, ONLOOP_TRY: String(task.try) }),
     ...(task?.file && { ONLOOP_TASK_FILE: task.file }),

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { withLock } from "./lock.ts";
 import { makePrivateDir } from "./paths.ts";
 import { replaceFile } from "./replace-file.ts";
 import type { StoredLoop } from "./runs.ts";
+import { watchFolder } from "./watch.ts";
 
 /** The folder for what a group's workers share. */
 export const groupDir = ({ run, group }: Pick<StoredLoop, "run" | "group">): string =>
@@ -42,13 +43,8 @@ export class Ledger<Value> {
   }
 
   /** Calls back when anybody has changed it, and gives the way to stop. */
-  async watch(changed: () => void): Promise<() => Promise<void>> {
-    const { watch } = await import("chokidar");
-    const folder = dirname(this.#path);
-    const watcher = watch(folder, { depth: 0, ignoreInitial: true, ignored: (path) => path !== folder });
-    // The raw events are neither delayed nor thinned out. Whoever watches also looks every second, so errors can pass.
-    watcher.on("raw", (_, name) => join(folder, name ?? "") === this.#path && changed()).on("error", () => {});
-    return (): Promise<void> => watcher.close();
+  watch(changed: () => void): () => void {
+    return watchFolder(dirname(this.#path), (name) => name === basename(this.#path) && changed());
   }
 
   #read(): string | null {

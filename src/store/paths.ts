@@ -42,5 +42,5 @@ export const iterationDir = (loopDir: string, iteration: number): string =>
 export const attemptPath = (
   loopDir: string,
   { iteration, step, attempt }: AttemptId,
-  file: "cast" | "prompt.md" | "message.txt" | "protocol.jsonl",
+  file: "cast" | "prompt.md" | "message.txt" | "output.txt" | "protocol.jsonl",
 ): string => join(iterationDir(loopDir, iteration), `${step}-${attempt}.${file}`);

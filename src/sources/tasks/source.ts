@@ -2,7 +2,8 @@ import type { Verdict } from "../../loop/events.ts";
 import { formatCount } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
-import type { Finding, Results, Task, TaskCounts } from "../../loop/step.ts";
+import type { Results, Task, TaskCounts } from "../../loop/step.ts";
+import { hasClaim } from "../clean-finish.ts";
 import { Colleagues } from "../colleagues.ts";
 import {
   announceSetAside,
@@ -34,11 +35,12 @@ function setTries(state: BoardState, key: string, tries: Tries | null): void {
 
 /** A task file, one task an iteration. The mark in the file is the claim. */
 export class TaskSource implements Source {
+  readonly claims = hasClaim;
   readonly #board: Board;
   readonly #desk: Desk;
   readonly #containment: Containment;
   readonly #colleagues: Colleagues;
-  #watching: Promise<() => Promise<void>> | undefined;
+  #stopWatching: (() => void) | undefined;
 
   constructor(board: Board, desk: Desk, containment: Containment) {
     this.#board = board;
@@ -61,8 +63,8 @@ export class TaskSource implements Source {
         return { kind: "task", task: briefOf(plan, this.#board.listOf(state), task, triesOf(state, task.key)) };
       }
       const ending = this.#endingOf(state);
-      if (ending) return { kind: "end", ending };
-      this.#watching ??= this.#board.ledger.watch(wake);
+      if (ending) return { kind: "end", ending, isDry: true };
+      this.#stopWatching ??= this.#board.ledger.watch(wake);
       const isTaken = this.#board.listOf(state).ready.length > 0;
       const reason = isTaken ? "other workers have the tasks that are ready" : "the task file has just lost tasks";
       return { kind: "wait", reason, needsPerson: false };
@@ -78,10 +80,6 @@ export class TaskSource implements Source {
       const isOwnFile = papers !== undefined && !this.#desk.context.plan.worktree;
       return isOwnFile || this.#board.listOf(state).ready.some((task) => task.key === key);
     });
-  }
-
-  claims(findings: readonly Finding[]): boolean {
-    return findings.some(({ kind }) => kind === "claim");
   }
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
@@ -108,12 +106,12 @@ export class TaskSource implements Source {
       const settlement = { progressed: true, ...failureOf(verdict, tries, true), ...this.#sumUp(state) };
       if (contained.kind === "clean") return settlement;
       const left = `${id} is set aside, but nothing was reset, because ${contained.reason}. Take its work out by hand, then run onloop resume ${context.loop.name}`;
-      return { ...settlement, ending: { outcome: "stuck", reason: left } };
+      return { ...settlement, isDry: false, ending: { outcome: "stuck", reason: left } };
     });
   }
 
   async close(): Promise<void> {
-    await (await this.#watching)?.();
+    this.#stopWatching?.();
   }
 
   /** Withdraws the marks of an iteration that is not done, counts its try, and says which task to set aside, if any. */
@@ -165,10 +163,10 @@ export class TaskSource implements Source {
       : { kind: "end", ending: { outcome: "failed", reason } };
   }
 
-  #sumUp(state: BoardState): Pick<Settlement, "ending"> {
+  #sumUp(state: BoardState): Pick<Settlement, "ending" | "isDry"> {
     this.#count(state);
     const ending = this.#endingOf(state);
-    return ending ? { ending } : {};
+    return ending ? { ending, isDry: true } : {};
   }
 
   #endingOf(state: BoardState): Ending | null {

@@ -1,0 +1,95 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { codeOf, InputError, messageOf } from "../loop/input-error.ts";
+import { type Address, urlOf } from "../plan/queue-values.ts";
+import type { Intake } from "./feed.ts";
+import { type Inbox, InboxFull, MAX_TASK_BYTES, type Tray } from "./inbox.ts";
+import { nap } from "./nap.ts";
+import { tokenOf } from "./token.ts";
+
+const RETRY_MS = 500;
+const STATES: Record<Tray, string> = { waiting: "waiting", taken: "running", done: "done", failed: "failed" };
+
+type Answer = [status: number, body: object];
+
+const refusal = (status: number, error: string): Answer => [status, { error }];
+
+async function listen(server: Server, address: Address): Promise<void> {
+  try {
+    await once(server.listen(address), "listening");
+  } catch (error) {
+    const problem = codeOf(error) === "EADDRINUSE" ? "its port is taken" : messageOf(error);
+    throw new InputError(`--serve: cannot listen at ${urlOf(address)}: ${problem}. Choose another address.`);
+  }
+}
+
+export async function checkAddress(address: Address): Promise<void> {
+  const server = createServer();
+  await listen(server, address);
+  await once(server.close(), "close");
+}
+
+/** `--serve`. */
+export async function feed({ plan, loop, inbox, note, signal }: Intake): Promise<void> {
+  const address = plan.serve as Address;
+  const token = digest(`Bearer ${tokenOf(loop)}`);
+  const server = createServer(async (request, response) => {
+    const isAllowed = timingSafeEqual(
+      digest(request.headers.authorization?.replace(/^bearer/i, "Bearer") ?? ""),
+      token,
+    );
+    const [status, body] = isAllowed
+      ? await answer(request, inbox).catch((error) => refusal(error instanceof InboxFull ? 429 : 500, messageOf(error)))
+      : refusal(401, "Send the header Authorization: Bearer TOKEN.");
+    response.writeHead(status, {
+      "content-type": "application/json",
+      ...(!isAllowed && { "www-authenticate": "Bearer" }),
+    });
+    response.end(`${JSON.stringify(body)}\n`);
+  });
+  // Somebody may have taken the port while the loop was down, and the tasks that it has are still worth doing.
+  for (let tries = 1; !server.listening && !signal.aborted; tries++) {
+    await listen(server, address).catch((error) => {
+      if (tries === 2) note("warning", `${messageOf(error)} It is tried again until it is free.`);
+      return nap(RETRY_MS, signal);
+    });
+  }
+  if (!signal.aborted) {
+    note("info", `listening at ${urlOf({ ...address, port: (server.address() as AddressInfo).port })}`);
+    await once(signal, "abort");
+  }
+  server.close().closeAllConnections();
+}
+
+const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+async function answer(request: IncomingMessage, inbox: Inbox): Promise<Answer> {
+  const [path = ""] = request.url?.split("?") ?? [];
+  if (request.method === "GET" && path.startsWith("/tasks/")) {
+    const slot = inbox.find(path.slice("/tasks/".length));
+    return slot ? [200, { id: slot.id, state: STATES[slot.tray] }] : refusal(404, "There is no such task.");
+  }
+  if (request.method !== "POST")
+    return refusal(path === "/" ? 405 : 404, "POST / queues a task, and GET /tasks/ID gives its state.");
+  const body = await bodyOf(request);
+  if (!body) return refusal(413, "A task may have 1 MiB.");
+  const text = new TextDecoder().decode(body);
+  if (text.trim() === "") return refusal(400, "Send the task as the body.");
+  return [202, { id: inbox.add({ from: "http", text }) }];
+}
+
+/** Null as soon as it is too large. The rest is read and dropped, so that the client gets to see the answer. */
+const bodyOf = (request: IncomingMessage): Promise<Buffer | null> =>
+  new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    if (Number(request.headers["content-length"]) > MAX_TASK_BYTES) resolve(null);
+    request.on("data", (chunk: Buffer) => {
+      length += chunk.length;
+      if (length > MAX_TASK_BYTES) resolve(null);
+      else chunks.push(chunk);
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks))).on("error", reject);
+  });

@@ -1,0 +1,37 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { runnerGone } from "../control/client.ts";
+import type { Plan } from "../plan/plan.ts";
+import { groupDir } from "../store/ledger.ts";
+import { tryLock } from "../store/lock.ts";
+import type { Feed, Intake } from "./feed.ts";
+import { nap } from "./nap.ts";
+
+/** For the kernel to free a dead holder's lock, or for a new one to sign. */
+const HANDOVER_MS = 100;
+
+/** Each is loaded only by a loop that has it. */
+const feedsOf = ({ watch, every, now, serve }: Plan): Promise<{ feed: Feed }>[] => [
+  ...(watch.length > 0 ? [import("./folder.ts")] : []),
+  ...(every || now ? [import("./timer.ts")] : []),
+  ...(serve ? [import("./http.ts")] : []),
+];
+
+/** One worker of a group runs its feeds. The others wait, at no cost, to take over when that one is gone. */
+export async function runIntake(intake: Intake): Promise<void> {
+  const { loop, signal } = intake;
+  const path = join(groupDir(loop), "intake.lock");
+  while (!signal.aborted) {
+    const lock = await tryLock(path);
+    if (lock) {
+      writeFileSync(path, loop.name);
+      await Promise.all(feedsOf(intake.plan).map(async (loading) => (await loading).feed(intake)));
+      lock.release();
+      return;
+    }
+    const holder = readFileSync(path, "utf8");
+    if (holder && holder !== loop.name && !signal.aborted)
+      await runnerGone(join(loop.run.dir, "loops", holder), signal);
+    await nap(HANDOVER_MS, signal);
+  }
+}

@@ -1,0 +1,65 @@
+import { statSync } from "node:fs";
+import type { Intake } from "./feed.ts";
+import { type Inbox, MAX_WAITING, topicOf, topicOfFile } from "./inbox.ts";
+
+/** A file that has not changed for this long is taken to be whole. */
+export const QUIET_MS = 200;
+/** Each costs a write to the disk, and the runner has a pane to serve meanwhile. */
+const BATCH = 50;
+const FULL_RETRY_MS = 1000;
+
+function versionOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : undefined;
+}
+
+/** Where watched files wait until they have stopped changing, and the inbox has room. */
+export class Porch {
+  readonly #inbox: Inbox;
+  readonly #note: Intake["note"];
+  /** In the order in which they are due. */
+  readonly #files = new Map<string, { version: string; dueMs: number }>();
+  #timer: NodeJS.Timeout | undefined;
+  #wasFull = false;
+
+  constructor(inbox: Inbox, note: Intake["note"]) {
+    this.#inbox = inbox;
+    this.#note = note;
+  }
+
+  see(path: string): void {
+    const version = versionOf(path);
+    this.#files.delete(path);
+    if (version) this.#files.set(path, { version, dueMs: performance.now() + QUIET_MS });
+    this.#schedule(0);
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #schedule(leastMs: number): void {
+    const [first] = this.#files.values();
+    if (first) this.#timer ??= setTimeout(() => this.#admit(), Math.max(leastMs, first.dueMs - performance.now()));
+  }
+
+  /** A file that has its task already needs no other: its worker reads it when it starts, and again when it is done. */
+  #admit(): void {
+    const waiting = this.#inbox.list("waiting");
+    const known = new Set([...waiting, ...this.#inbox.list("taken")].map(topicOf));
+    const most = Math.min(waiting.length + BATCH, MAX_WAITING);
+    let count = waiting.length;
+    for (const [path, { version, dueMs }] of this.#files) {
+      if (dueMs > performance.now() || count >= most) break;
+      this.#files.delete(path);
+      if (versionOf(path) !== version) this.see(path);
+      else if (!known.has(topicOfFile(path)))
+        this.#inbox.add({ from: "file", path, text: "" }, topicOfFile(path), count++);
+    }
+    const isFull = count >= MAX_WAITING;
+    if (isFull && !this.#wasFull) this.#note("warning", "the inbox is full, so further files wait in their folder");
+    this.#wasFull ||= isFull;
+    this.#timer = undefined;
+    this.#schedule(isFull ? FULL_RETRY_MS : 0);
+  }
+}

@@ -1,0 +1,30 @@
+import { basename, dirname, relative } from "node:path";
+import picomatch from "picomatch";
+import { SHELVES, type Watched } from "../plan/queue-values.ts";
+
+/** What editors, browsers and `sed -i` leave beside a file. Vim tries a folder by writing `4913`. */
+const TEMPORARY =
+  /^(~\$.*|#.*#|4913|sed[A-Za-z0-9]{6})$|(~|\.(sw[a-px]|tmp(\.[\w.]+)?|temp|bak|part|crdownload|crswap|kate-swp)|___jb_\w+___)$/;
+
+export interface Sieve {
+  /** How many folders down a file may lie. */
+  depth: number;
+  mayHoldTasks(folder: string): boolean;
+  isTask(file: string): boolean;
+}
+
+export function sieveOf({ folder, glob }: Watched): Sieve {
+  // A glob such as `*/inbox` names folders.
+  const globs = picomatch.scan(basename(glob)).isGlob ? [glob] : [glob, `${glob}/*`];
+  const matches = picomatch(globs);
+  return {
+    depth: glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length + globs.length - 2,
+    mayHoldTasks: (path) =>
+      path === folder || (![...SHELVES, "node_modules"].includes(basename(path)) && !basename(path).startsWith(".")),
+    isTask: (path) =>
+      matches(relative(folder, path)) &&
+      !basename(path).startsWith(".") &&
+      !TEMPORARY.test(basename(path)) &&
+      !SHELVES.includes(basename(dirname(path))),
+  };
+}

@@ -1,0 +1,47 @@
+import { basename, dirname } from "node:path";
+import { type Kind, pathOf, refuse, typeOfPath } from "./values.ts";
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export const urlOf = ({ host, port }: Address): string => `http://${host.includes(":") ? `[${host}]` : host}:${port}/`;
+
+export const address: Kind<Address> = {
+  placeholder: "[HOST]:PORT",
+  parse(raw, { fill }): Address {
+    const [, bracketed, named, port] = /^(?:(?:\[([\da-f:]+)\]|([\w.-]*)):)?(\d{1,5})$/i.exec(fill(String(raw))) ?? [];
+    if (!port || Number(port) > 65_535) refuse(raw, "is not an address. Write it like :8080 or 0.0.0.0:8080.");
+    return { host: bracketed || named || "127.0.0.1", port: Number(port) };
+  },
+};
+
+/** Where a watched file goes when it is finished, and when it is set aside. */
+export const SHELVES = ["done", "failed"];
+
+export interface Watched {
+  folder: string;
+  /** Relative to the folder. */
+  glob: string;
+}
+
+const WILD = /[*?[{]/;
+
+export const watched: Kind<Watched> = {
+  placeholder: "DIR|GLOB",
+  parse(raw, origin): Watched {
+    const path = pathOf(raw, origin);
+    // A folder that is there is taken at its name, whatever characters that has.
+    let folder = path;
+    while (!typeOfPath(folder) && WILD.test(folder)) folder = dirname(folder);
+    if (typeOfPath(folder) === "file")
+      refuse(raw, "is a file. Name its folder, or a glob in quotes, such as 'tasks/*.md'.");
+    const glob = path.slice(folder.length).replace(/^\//, "");
+    if (!typeOfPath(folder) || (glob && !WILD.test(glob)))
+      refuse(raw, `is not a folder (${folder}). Create it, or correct the path.`);
+    if (SHELVES.includes(basename(folder)))
+      refuse(raw, "is where finished files go, which is never watched. Name another folder.");
+    return { folder, glob: glob || "*" };
+  },
+};

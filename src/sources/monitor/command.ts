@@ -1,0 +1,89 @@
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { excerpt, formatDuration } from "../../loop/format.ts";
+import type { Task } from "../../loop/step.ts";
+import type { StepContext } from "../../steps/context.ts";
+import { COULD_NOT_RUN, runShell } from "../../steps/shell.ts";
+import { loopEnvironment } from "../../steps/variables.ts";
+import { shortHash } from "../../store/paths.ts";
+import { harmless } from "../../terminal/style.ts";
+import { Tail } from "../../terminal/tail.ts";
+import type { Probe, Reading } from "./probe.ts";
+
+/** EX_TEMPFAIL. */
+const NOT_YET = 75;
+/** How much of its output is the task. More would crowd out the agent's own reading. */
+const TASK_LENGTH = 128 << 10;
+
+interface Answer {
+  exitCode: number;
+  /** The end of it. */
+  output: string;
+  /** Holds the whole of it. */
+  file: string;
+}
+
+/** `--monitor`, or `--work-when`. */
+export function commandProbe(context: StepContext, workdir: () => string): Probe {
+  const { monitor, workWhen = "", timeout, idleTimeout } = context.plan;
+  const limitMs = timeout ?? idleTimeout;
+  return async (closing) => {
+    const abort = new AbortController();
+    const end = (): void => abort.abort();
+    const timer = limitMs ? setTimeout(end, limitMs) : undefined;
+    closing.addEventListener("abort", end);
+    const answer = await ask(context, monitor ?? workWhen, workdir(), abort.signal);
+    clearTimeout(timer);
+    if (abort.signal.aborted) return couldNotAsk(`it gave no answer in ${formatDuration(limitMs)}`);
+    return monitor ? readMonitor(monitor, answer) : readWorkWhen(workWhen, answer);
+  };
+}
+
+async function ask(context: StepContext, command: string, cwd: string, signal: AbortSignal): Promise<Answer> {
+  const { loop, warden } = context;
+  const file = join(loop.dir, "monitor-output.txt");
+  const fd = openSync(file, "w", 0o600);
+  const tail = new Tail(TASK_LENGTH);
+  const hear = (text: string): void => {
+    tail.add(text);
+    writeFileSync(fd, text);
+  };
+  const env = { ...loopEnvironment(context), PWD: cwd };
+  const ward = warden.watch(shortHash(`${loop.dir} monitor`));
+  const exitCode = await runShell({ command, cwd, env, ward, signal, hear }).finally(() => closeSync(fd));
+  const cut = tail.text().length < TASK_LENGTH ? "" : `[This is its end. The whole is in ${file}]\n`;
+  return { exitCode, file, output: cut + harmless(tail.text().replace(/\r+\n?/g, "\n")).toWellFormed() };
+}
+
+function readMonitor(command: string, answer: Answer): Reading {
+  const { exitCode, output } = answer;
+  if (exitCode === 0) return { kind: "green", reason: "the monitor is green" };
+  if (exitCode === NOT_YET) return { kind: "not-yet", reason: "the monitor says not yet" };
+  if (COULD_NOT_RUN.includes(exitCode)) return failedToAsk(answer);
+  const text = output.trim() === "" ? `\`${command}\` exited with code ${exitCode}, and printed nothing.` : output;
+  return { kind: "work", task: taskOf("monitor", `${excerpt(command, 80)} exits ${exitCode}`, text, answer) };
+}
+
+/** It may name one piece of work after another, so other output is another task. */
+function readWorkWhen(command: string, answer: Answer): Reading {
+  const { exitCode, output } = answer;
+  if (exitCode === 1) return { kind: "green", reason: "--work-when finds no work" };
+  if (exitCode !== 0) return failedToAsk(answer);
+  const task = taskOf("work", excerpt(output.trim() || command, 80), output, answer);
+  return { kind: "work", task: { ...task, key: shortHash(output) } };
+}
+
+const taskOf = (id: string, title: string, text: string, { file }: Answer): Omit<Task, "try"> => ({
+  key: id,
+  id,
+  title,
+  text,
+  file,
+});
+
+const couldNotAsk = (why: string): Reading => ({ kind: "could-not-ask", reason: `could not ask the monitor: ${why}` });
+
+function failedToAsk({ exitCode, output }: Answer): Reading {
+  const lastLine = excerpt(output.trimEnd().split("\n").at(-1) ?? "");
+  return couldNotAsk(`exit code ${exitCode}${lastLine && ` (${lastLine})`}`);
+}

@@ -1,0 +1,14 @@
+import { InputError } from "../../loop/input-error.ts";
+import type { SourceKind } from "../workflow.ts";
+
+export const monitorKind: SourceKind = {
+  optionIn: ({ monitor, workWhen }) => (monitor && "--monitor") ?? (workWhen && "--work-when"),
+  goal: ({ monitor, workWhen }) => (monitor ? `${monitor} exits 0` : `${workWhen} finds no work`),
+  async check({ monitor, workWhen, workers = 1 }): Promise<null> {
+    if (monitor && workWhen) throw new InputError("--work-when is --monitor the other way round. Give one of them.");
+    if (workers > 1)
+      throw new InputError("A monitor gives one task at a time, which workers cannot share. Leave out --workers.");
+    return null;
+  },
+  open: async (context) => (await import("./workflow.ts")).openMonitor(context),
+};

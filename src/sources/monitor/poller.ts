@@ -1,0 +1,64 @@
+import type { Probe, Reading } from "./probe.ts";
+
+/** The engine looks every second, so an older reading has sat through a pause or a limit. */
+const FRESH_MS = 5000;
+
+export interface Poll {
+  reading: Reading;
+  startedMs: number;
+}
+
+/** Runs a probe beside the engine, which must go on answering its person however long a check takes. */
+export class Poller {
+  readonly #probe: Probe;
+  readonly #gapMs: number;
+  readonly #wake: () => void;
+  #running: { abort: AbortController; over: Promise<void> } | null = null;
+  #latest: (Poll & { endedMs: number }) | null = null;
+  #rest: NodeJS.Timeout | undefined;
+
+  constructor(probe: Probe, gapMs: number, wake: () => void) {
+    this.#probe = probe;
+    this.#gapMs = gapMs;
+    this.#wake = wake;
+  }
+
+  /** Gives each reading once. Without one, it starts a poll if that is due. */
+  take(): Poll | null {
+    const latest = this.#latest;
+    this.#latest = null;
+    if (latest && Date.now() - latest.endedMs < FRESH_MS) return latest;
+    if (!this.#running && !this.#rest) {
+      const abort = new AbortController();
+      this.#running = { abort, over: this.#poll(abort.signal) };
+    }
+    return null;
+  }
+
+  /** The next poll is due at once. */
+  hurry(): void {
+    clearTimeout(this.#rest);
+    this.#rest = undefined;
+  }
+
+  async close(): Promise<void> {
+    this.#running?.abort.abort();
+    await this.#running?.over;
+    this.hurry();
+  }
+
+  async #poll(signal: AbortSignal): Promise<void> {
+    const startedMs = Date.now();
+    const reading = await this.#probe(signal);
+    const endedMs = Date.now();
+    const askedMs = reading.kind === "could-not-ask" ? (reading.untilMs ?? 0) - endedMs : 0;
+    this.#running = null;
+    this.#latest = { reading, startedMs, endedMs };
+    const due = (): void => {
+      this.hurry();
+      this.#wake();
+    };
+    this.#rest = setTimeout(due, Math.max(this.#gapMs, askedMs));
+    this.#wake();
+  }
+}

@@ -1,0 +1,19 @@
+import { existsSync } from "node:fs";
+import type { StepContext } from "../../steps/context.ts";
+import { cleanFinishStep } from "../clean-finish.ts";
+import { openPlace } from "../place.ts";
+import type { Workflow } from "../workflow.ts";
+import { commandProbe } from "./command.ts";
+import { MonitorSource } from "./source.ts";
+
+export async function openMonitor(outer: StepContext): Promise<Workflow> {
+  const place = await openPlace(outer);
+  const own = place.context.plan.workdir;
+  // It checks the place where the fix arrives.
+  const workdir = (): string => (outer.plan.land !== "merge" && existsSync(own) ? own : outer.plan.workdir);
+  return {
+    source: new MonitorSource(place.context, commandProbe(outer, workdir)),
+    place,
+    afterAgent: [cleanFinishStep("the agent has finished, and the next check will tell")],
+  };
+}

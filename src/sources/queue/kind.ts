@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { whereIsToken } from "../../intake/token.ts";
+import { formatDuration } from "../../loop/format.ts";
+import { urlOf } from "../../plan/queue-values.ts";
+import { shownAs } from "../../plan/values.ts";
+import { groupOf } from "../../plan/workers.ts";
+import type { SourceKind } from "../workflow.ts";
+
+export const queueKind: SourceKind = {
+  optionIn: ({ watch, every, now, serve }) =>
+    [watch.length > 0 && "--watch", every && "--every", now && "--now", serve && "--serve"].find(Boolean) || undefined,
+  goal: () => "",
+  about(plan, loop): [string, string][] {
+    const feeds = [
+      ...plan.watch.map(({ folder, glob }) => shownAs(join(folder, glob), plan.workdir)),
+      plan.now && "one now",
+      plan.every && `one every ${formatDuration(plan.every)}`,
+      plan.serve && `POST ${urlOf(plan.serve)}`,
+      `onloop trigger ${groupOf(plan)}`,
+    ];
+    return [
+      ["tasks from", feeds.filter(Boolean).join(", ")],
+      ["token", plan.serve ? whereIsToken(loop) : ""],
+    ];
+  },
+  async check({ serve }): Promise<null> {
+    if (serve) await (await import("../../intake/http.ts")).checkAddress(serve);
+    return null;
+  },
+  open: async (context) => (await import("./workflow.ts")).openQueue(context),
+  retry: async (loop, _, id) => (await import("./workflow.ts")).reopen(loop, id),
+};

@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { constants } from "node:os";
+import { finished } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../loop/agent.ts";
+import { messageOf } from "../loop/input-error.ts";
+import { IMPRINT } from "../process/mark.ts";
+import type { Ward } from "../process/warden.ts";
+import { onAbort } from "./stage.ts";
+
+/** A spared daemon may hold a pipe open for ever. */
+const DRAIN_MS = 200;
+/** The command is an argument, and is parsed only as itself. */
+const RUN = 'exec "$0" -c "$1"';
+
+/** The shell's codes for a command that it could not run, which is not the same as "no". */
+export const COULD_NOT_RUN = [126, 127];
+
+export interface ShellJob {
+  command: string;
+  shell?: string | undefined;
+  cwd: string;
+  env: Environment;
+  input?: string | undefined;
+  ward: Ward;
+  signal: AbortSignal;
+  hear(text: string): void;
+  /** Without this, both streams share one pipe, which keeps them in order. */
+  hearErrors?: ((text: string) => void) | undefined;
+  /** Is handed the way to hold its output back. */
+  pace?(setFlowing: (flowing: boolean) => void): void;
+}
+
+/** Runs the person's shell command, leaves no process of it behind, and gives its exit code. */
+export async function runShell(job: ShellJob): Promise<number> {
+  const { command, shell = "/bin/sh", input, ward, hear, hearErrors } = job;
+  const { execa } = await import("execa");
+  const script = `${IMPRINT}; ${RUN} ${hearErrors ? "" : "2>&1"}`;
+  const child = execa("/bin/sh", ["-c", script, shell, command], {
+    cwd: job.cwd,
+    env: { ...job.env, ...ward.env },
+    extendEnv: false,
+    ...(input === undefined ? { stdin: "ignore" } : { input }),
+    buffer: false,
+    detached: true,
+    reject: false,
+  });
+  if (child.pid === undefined) {
+    (hearErrors ?? hear)(`${(await child).originalMessage ?? messageOf(await child)}\n`);
+    await ward.end();
+    return 127;
+  }
+  const streams = [
+    child.stdout.setEncoding("utf8").on("data", hear),
+    child.stderr.setEncoding("utf8").on("data", hearErrors ?? hear),
+  ];
+  ward.adopt(child.pid);
+  job.pace?.((flowing) => void (flowing ? child.stdout.resume() : child.stdout.pause()));
+  onAbort(job.signal, () => void ward.end());
+  const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
+  await ward.end();
+  job.pace?.(() => {});
+  const drained = Promise.allSettled(streams.map((stream) => finished(stream.resume())));
+  await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
+  for (const stream of streams) stream.removeAllListeners("data");
+  return code ?? 128 + constants.signals[signal];
+}
