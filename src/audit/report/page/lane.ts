@@ -37,7 +37,7 @@ export function lane(loop: ReportLoop, axis: Axis): HTMLElement {
   });
   const gaps = waits.map((wait) =>
     h("span", {
-      class: PLANNED_WAITS.includes(wait.cause) ? "rest" : "wait",
+      class: PLANNED_WAITS.includes(wait.cause) ? "rest" : `wait ${wait.cause}`,
       style: axis.cover(wait),
       "data-tip": `${id} waited ${lengthOf(wait)}\n${excerpt(wait.reason)}`,
     }),

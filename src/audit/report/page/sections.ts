@@ -147,13 +147,18 @@ export function lists({ loops, tasks, troubles }: Overview): HTMLElement {
   return h(
     "div",
     { class: "lists" },
-    list("Went wrong", troubles, ({ text, count }) => [text, count > 1 && dim(` ${count} times`)]),
+    list("Went wrong", troubles, ({ text, count }) => [text, count > 1 && dim(` · ${count} times`)]),
     list(
       "Steering",
       said.sort((a, b) => b.atMs - a.atMs),
-      (message) => [message.text, " ", dim(fateOf(message))],
+      (message) => [message.text, dim(` · ${fateOf(message)}`)],
     ),
-    list("Commits", commitsOf({ loops, tasks }), ({ subject, doubt }) => [subject, " ", dim(doubt)], "diff"),
+    list(
+      "Commits",
+      commitsOf({ loops, tasks }),
+      ({ subject, doubt }) => [subject, doubt && dim(` · ${doubt}`)],
+      "diff",
+    ),
   );
 }
 

@@ -7,6 +7,7 @@ import { barAfter, lane } from "./lane.ts";
 import { card, dim } from "./parts.ts";
 
 const TICK_PIXELS = 90;
+const LABEL_PIXELS = 56;
 const MAX_ZOOM = 256;
 const LEGEND = {
   "bar plain": "ran",
@@ -31,10 +32,11 @@ export function timeline(overview: Overview): HTMLElement {
   );
   const scroller = h("div", { class: "scroller" }, track);
   new ResizeObserver(() => {
+    const fits = (ms: number): boolean => (1 - axis.percentAt(ms) / 100) * track.clientWidth > LABEL_PIXELS;
     const marks = axis.ticks(track.clientWidth / TICK_PIXELS);
     fill(
       ticks,
-      marks.map(({ ms, label }) => h("span", { style: `left:${axis.percentAt(ms)}%` }, label)),
+      marks.map(({ ms, label }) => h("span", { style: `left:${axis.percentAt(ms)}%` }, fits(ms) && label)),
     );
   }).observe(track);
 
