@@ -27,6 +27,6 @@ export function tell(screen: Screen, entry: Entry, state: LoopState): void {
   if (wait?.cause === "person" || (entry.type === "asking" && entry.question)) screen.bell();
 }
 
-/** A program that has the screen shows what is typed to it in its own way. */
+/** A program that has the screen shows what is typed to it, and what it waits for, in its own way. */
 const isEchoed = (screen: Screen, entry: Entry): boolean =>
-  screen.isLent && entry.type === "message" && entry.message.when === "now";
+  screen.isLent && (entry.type === "asking" || (entry.type === "message" && entry.message.when === "now"));

@@ -7,7 +7,7 @@ import { MAX_PROMPT_BYTES } from "../plan/prompt.ts";
 import type { Seat, SeatedAgent } from "../steps/context.ts";
 import type { JournalWriter } from "../store/journal-writer.ts";
 import { Editor } from "../terminal/editor.ts";
-import { asPaste, withoutSequences } from "../terminal/keys.ts";
+import { asPaste, withoutReports, withoutSequences } from "../terminal/keys.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { Questions } from "./questions.ts";
 
@@ -16,6 +16,8 @@ const ERASE_LINE = "\x15";
 const INTERRUPTED = "interrupted; the agent waits for your message";
 const GO_ON = "Carry on.";
 const ASK_TIMEOUT_MS = 120_000;
+/** A person who pressed a key this lately has opened the menu themselves, or is looking at it. */
+const PRESENT_MS = 10_000;
 
 /** Takes what a person types or sends, and gets it to the running agent or into the next prompt. */
 export class Steering implements Seat {
@@ -30,6 +32,7 @@ export class Steering implements Seat {
   #draftFor: Question | null = null;
   #said: string[] = [];
   #hasKeyboard = false;
+  #keyMs = Number.NEGATIVE_INFINITY;
   #shownHint = "";
 
   constructor(journal: JournalWriter, controls: Controls, screen: Screen) {
@@ -89,9 +92,10 @@ export class Steering implements Seat {
   }
 
   waits(reason: string | null): void {
-    if (this.#questions.open) return;
+    // With nobody to answer, --idle-timeout must go on counting.
+    if (this.#questions.open || (reason && !this.#hasKeyboard)) return;
     this.#journal.record({ type: "asking", reason });
-    if (reason) this.#journal.record({ type: "alert", about: "needs-you", text: reason });
+    if (reason && performance.now() - this.#keyMs > PRESENT_MS) this.#journal.record({ type: "alert", about: "needs-you", text: reason });
   }
 
   entered(session: Session, text: string): void {
@@ -108,6 +112,7 @@ export class Steering implements Seat {
   }
 
   press(keys: string): void {
+    if (withoutReports(keys)) this.#keyMs = performance.now();
     this.#agent?.touch();
     const agent = this.#agent;
     const raw = agent?.session.keyboard;

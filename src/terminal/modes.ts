@@ -21,6 +21,7 @@ const RARE_MODES = [
 export class Modes {
   alternateScreen = false;
   wantsPaste = false;
+  hidesCursor = false;
   #hasEscaped = false;
   #overlap = "";
   readonly #rareResets = new Set<string>();
@@ -34,6 +35,7 @@ export class Modes {
     for (const [, numbers = "", action] of text.matchAll(MODE_CHANGE)) {
       for (const mode of numbers.split(";")) {
         if (ALTERNATE_SCREENS.includes(mode)) this.alternateScreen = action === "h";
+        if (mode === "25") this.hidesCursor = action === "l";
         if (mode === "2004") this.wantsPaste = action === "h";
       }
     }

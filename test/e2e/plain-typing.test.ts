@@ -54,6 +54,24 @@ test("a message of three lines reaches a program that detects pastes as one, and
   expect(terminal.text().match(/submitted.*/g)).toEqual(['submitted "|one\\ntwo\\nthree|"', 'submitted "|four|"']);
 });
 
+test("a program that waits at a menu needs the person, who is told, and gets no key but theirs", async () => {
+  const { project, terminal } = start(
+    tui(`console.log("\\x1b[?25lTrust this folder?\\n> 1. No, exit\\n  2. Yes");
+      process.stdin.on("data", (keys) => process.exit(keys === "2" ? 0 : 1));`),
+    ...["-n", "1", "--notify", "cmd:cat >> alerts"],
+  );
+  await project.until({ state: "needs-you", reason: expect.stringContaining("shows a menu") });
+  await expect.poll(() => project.read("alerts")).toContain("shows a menu");
+  terminal.type("2");
+  await project.until({ outcome: "finished" });
+});
+
+test("with no terminal, a menu is idleness", async () => {
+  const project = newProject();
+  await project.loop("printf '\\033[?25l> 1. No\\n  2. Yes\\n'; sleep 600", "work", "-n", "1", "--idle-timeout", "6s");
+  expect(await project.status()).toMatchObject({ reason: expect.stringContaining("--idle-timeout") });
+});
+
 test("a typed stop signal is refused as an echo", async () => {
   const { project, terminal } = start('echo ready; read -r line; echo "$line"', "-n", "1");
   await terminal.sees("ready");

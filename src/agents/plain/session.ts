@@ -4,6 +4,7 @@ import { Modes } from "../../terminal/modes.ts";
 import { Tail } from "../../terminal/tail.ts";
 import { renderTail } from "../../terminal/to-text.ts";
 import { findLimit } from "../limits/classify.ts";
+import { showsMenu } from "./menu.ts";
 import { Typist } from "./typist.ts";
 
 /** The final message of a program that has no protocol. */
@@ -15,6 +16,9 @@ const MARKER_GRACE_MS = 1000;
 /** The silence after a stop signal, and after a limit, that shows that a program which stays alive has no more to say. */
 const SIGNAL_SILENCE_MS = 5000;
 const LIMIT_SILENCE_MS = 10_000;
+/** A program that draws its own screen keeps it moving while it works. */
+const MENU_SILENCE_MS = 4000;
+const MENU = "the agent shows a menu; answer in its pane";
 
 /** One run of a program of which onloop knows only the output. */
 export class PlainSession implements Session {
@@ -36,6 +40,7 @@ export class PlainSession implements Session {
   /** What the output said when we decided to end the program, since it may say more as it dies. */
   #closing: { lines: string[]; atMs: number; limit: Limit | null } | undefined;
   #wasEnded = false;
+  #atMenu = false;
 
   constructor(launch: Launch, request: Omit<SpawnRequest, "onOutput">, patterns: readonly string[]) {
     this.#launch = launch;
@@ -69,6 +74,7 @@ export class PlainSession implements Session {
     const timer = setInterval(() => void this.#look(), LOOK_MS);
     const { code: exitCode, unread } = await this.#process.exited;
     clearInterval(timer);
+    this.#setAtMenu(false);
     this.keyboard.settle(unread());
     const lines = this.#closing?.lines ?? (await this.#render());
     const final = finalOf(lines);
@@ -93,6 +99,13 @@ export class PlainSession implements Session {
     else if (closes && silentMs >= SIGNAL_SILENCE_MS) this.#closing ??= { lines, limit: null, atMs: nowMs };
     else if (limit && silentMs >= LIMIT_SILENCE_MS) this.#closing ??= { lines, limit, atMs: nowMs };
     if (this.#closing && nowMs >= this.#closing.atMs) this.#process.end();
+    const isParked = silentMs >= MENU_SILENCE_MS && this.#modes.hidesCursor && !closes && !limit;
+    this.#setAtMenu(isParked && showsMenu(lines.filter(Boolean).slice(-FINAL_LINES)));
+  }
+
+  #setAtMenu(atMenu: boolean): void {
+    if (atMenu !== this.#atMenu) this.#launch.emit({ kind: "waiting", reason: atMenu ? MENU : null });
+    this.#atMenu = atMenu;
   }
 
   #render(): Promise<string[]> {

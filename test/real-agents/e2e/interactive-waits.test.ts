@@ -17,6 +17,14 @@ test("the folder-trust dialog needs the person, and no sent message answers it",
   expect(requests.at(-1)?.conversation).toMatch(/Work\..*Use tabs\./);
 });
 
+test("declining the folder-trust dialog pauses the loop", async () => {
+  const { status, openPane, needsYou } = await setUpInteractive([], { trusted: false });
+  const pane = await openPane("Work.");
+  await needsYou("before it starts");
+  pane.press("Enter");
+  await expect.poll(status).toMatchObject({ state: "paused", iteration: 1 });
+});
+
 test("a permission is answered in the dialog or with send, and a message waits for the answer", async () => {
   const options = ["Redis", "SQLite"].map((label) => ({ label, description: label }));
   const { project, requests, onloop, journal, openPane, needsYou } = await setUpInteractive([

@@ -115,6 +115,15 @@ test("Esc waits for the person, quitting pauses the loop, and a draft moves on t
   await expect.poll(pane.screen).toMatch(/Half a[^\n]*\n[^\n]*\n *onloop · loop · iteration 3/);
 });
 
+test("a prompt of 300 KB arrives whole, and --max-cost ends a turn that would go on for ever", async () => {
+  const { project, requests, onloop, openPane } = await setUpInteractive([bash("sleep 1")]);
+  const prompt = `![logo](logo.png) ${"word ".repeat(60_000)}end`;
+  project.write("task.md", prompt);
+  await openPane("@task.md", "--trust", "--max-cost", "0.015");
+  expect((await onloop("wait")).exitCode).toBe(3);
+  expect(requests[0]?.texts).toContain(prompt);
+});
+
 test("in the manual's sandbox, a kept conversation is carried on and paid for once", async () => {
   const { project, requests, onloop, status, openPane } = await setUpInteractive([say("Noted.")]);
   await openPane("Pass {{iteration}}.", "-n", "3", "--context", "keep", "--wrap", installSandbox(project));
