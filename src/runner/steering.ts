@@ -95,7 +95,8 @@ export class Steering implements Seat {
     // With nobody to answer, --idle-timeout must go on counting.
     if (this.#questions.open || (reason && !this.#hasKeyboard)) return;
     this.#journal.record({ type: "asking", reason });
-    if (reason && performance.now() - this.#keyMs > PRESENT_MS) this.#journal.record({ type: "alert", about: "needs-you", text: reason });
+    if (reason && performance.now() - this.#keyMs > PRESENT_MS)
+      this.#journal.record({ type: "alert", about: "needs-you", text: reason });
   }
 
   entered(session: Session, text: string): void {
