@@ -3,14 +3,12 @@ import { PROVIDERS } from "./providers.ts";
 
 /** They describe a terminal that the child, in a pty or a pipe of its own, is not on. */
 const TERMINAL_VARIABLES = ["TMUX", "TMUX_PANE", "COLUMNS", "LINES"];
-/** Set by agents that have no adapter here, for the commands that they run. */
-const OTHER_MARKERS = ["GEMINI_CLI", "OPENCODE", "OPENCODE_PID"];
 const LOOP_VARIABLE =
   /^ONLOOP_(RUN|LOOP|ITERATION|MAX_ITERATIONS|ATTEMPT|TRY|EXIT_CODE|MESSAGE_FILE|MARK|TOKEN|(VAR|TASK|TMUX)_.*)$/;
 
 /** The caller's environment, less all that tells of the terminal, agent or loop that the caller runs in. */
 export function childEnvironment(env: NodeJS.ProcessEnv): Environment {
-  const dropped = new Set([...TERMINAL_VARIABLES, ...OTHER_MARKERS, ...PROVIDERS.flatMap(({ markers }) => markers)]);
+  const dropped = new Set([...TERMINAL_VARIABLES, ...PROVIDERS.flatMap(({ markers }) => markers)]);
   const isKept = (name: string): boolean => !dropped.has(name) && !LOOP_VARIABLE.test(name);
   return Object.fromEntries(Object.entries(env).flatMap(([name, value = ""]) => (isKept(name) ? [[name, value]] : [])));
 }

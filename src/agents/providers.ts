@@ -1,11 +1,14 @@
 import type { Provider } from "../loop/agent.ts";
 import { InputError } from "../loop/input-error.ts";
+import { acp } from "./acp/provider.ts";
 import { claude } from "./claude/provider.ts";
 import { codex } from "./codex/provider.ts";
 import { demo } from "./demo/provider.ts";
+import { gemini } from "./gemini/provider.ts";
+import { opencode } from "./opencode/provider.ts";
 import { plain } from "./plain/provider.ts";
 
-export const PROVIDERS: readonly Provider[] = [claude, codex, demo];
+export const PROVIDERS: readonly Provider[] = [claude, codex, gemini, opencode, acp, demo];
 
 export const DEFAULT_PROVIDER = claude.name;
 

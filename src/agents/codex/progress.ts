@@ -1,9 +1,8 @@
 import type { Call } from "../permissions/rules.ts";
 import type { Link } from "../protocol/driver.ts";
-import { count, object, text } from "../protocol/shape.ts";
+import { amount, object, text } from "../protocol/shape.ts";
 import { callOf, type Item, resultOf } from "./items.ts";
 
-const amount = (value: unknown): number => count(value) ?? 0;
 const usageOf = object({
   threadId: text,
   tokenUsage: object({

@@ -10,6 +10,7 @@ type Variants<S extends Shapes> = { [Type in keyof S]: { type: Type } & ReturnTy
 
 export const text: Shape<string> = (value) => (typeof value === "string" ? value : "");
 export const count: Shape<number | undefined> = (value) => (typeof value === "number" ? value : undefined);
+export const amount: Shape<number> = (value) => count(value) ?? 0;
 export const flag: Shape<boolean> = (value) => value === true;
 
 export const anyObject: Shape<Record<string, unknown>> = (value) =>

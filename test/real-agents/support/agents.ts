@@ -60,7 +60,7 @@ export const AGENTS: AgentCase[] = [
   { provider: "codex", price: [5, 30, 0.5], isEstimated: true, otherModel: "gpt-5.4", quota: usageLimit },
   { provider: "opencode", price: [3, 15, 0.3], isEstimated: false, otherModel: "loopback/unpriced", quota: usageLimit },
   { provider: "gemini", price: [2, 12, 0.2], isEstimated: true, otherModel: "gemini-3.8-flash", quota: googleQuota },
-].filter(({ provider }) => !/opencode|gemini/.test(provider));
+];
 
 /** As `setUpOnloop`, with every agent installed, and with `loop` and `openPane` for this one. */
 export async function setUpAgent(provider: string, script: Script, variables: Record<string, string> = {}) {

@@ -1,0 +1,46 @@
+import type {
+  AnyMessage,
+  ClientContext,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+} from "@agentclientprotocol/sdk";
+import type { Link } from "../protocol/driver.ts";
+import { askForm } from "../protocol/form.ts";
+
+export type Permit = (request: RequestPermissionRequest, recalled: AbortSignal) => Promise<RequestPermissionResponse>;
+
+export interface Connection {
+  agent: ClientContext;
+  /** Takes a request or a reply. */
+  read(message: Record<string, unknown>): void;
+}
+
+/** The SDK, over a channel that is already cut into messages. It is large, so only a loop that needs it loads it. */
+export async function connect({ send, gate }: Link, permit: Permit): Promise<Connection> {
+  const { client } = await import("@agentclientprotocol/sdk");
+  const awaited = new Set<unknown>();
+  let incoming: ReadableStreamDefaultController<AnyMessage>;
+  const { agent } = client({ name: "onloop" })
+    .onRequest("session/request_permission", ({ params, signal }) => permit(params, signal))
+    .onRequest("elicitation/create", ({ params }) => askForm(params, gate))
+    .connect({
+      readable: new ReadableStream({
+        start(controller): void {
+          incoming = controller;
+        },
+      }),
+      writable: new WritableStream({
+        write(message): void {
+          if ("method" in message && "id" in message) awaited.add(message.id);
+          send(message);
+        },
+      }),
+    });
+  return {
+    agent,
+    read(message): void {
+      // The SDK prints a complaint about anything else, which would land in the pane.
+      if (typeof message.method === "string" || awaited.delete(message.id)) incoming.enqueue(message as AnyMessage);
+    },
+  };
+}

@@ -1,0 +1,165 @@
+import type {
+  AgentCapabilities,
+  ClientContext,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+} from "@agentclientprotocol/sdk";
+import type { Decision } from "../permissions/gate.ts";
+import type { Call } from "../permissions/rules.ts";
+import type { Driver, Input, Link } from "../protocol/driver.ts";
+import type { McpServer } from "../protocol/mcp-servers.ts";
+import { type Fault, FINISHED, failed, type Outcome } from "../protocol/outcome.ts";
+import { anyObject, text } from "../protocol/shape.ts";
+import { type Connection, connect } from "./connection.ts";
+import { faultOf, openSession } from "./opening.ts";
+import { callOf, type ToolCall, ToolCalls } from "./tool-calls.ts";
+import { toolOf, type Update, updateOf } from "./updates.ts";
+
+const PROTOCOL_VERSION = 1;
+
+const FAILURES: Record<string, string> = {
+  cancelled: "the turn was cancelled",
+  max_tokens: "the model ran out of tokens",
+  max_turn_requests: "the agent stopped at its own limit of turns",
+  refusal: "the model refused",
+};
+
+/** Speaks the Agent Client Protocol. What it leaves open, each agent's own driver fills in. */
+export abstract class AcpDriver implements Driver {
+  protected readonly link: Link;
+  protected readonly servers: readonly McpServer[];
+  protected readonly tools: ToolCalls;
+  protected sessionId = "";
+  protected model = "";
+  /** The turn's input, until the agent shows that it has it. */
+  protected unheard: Input | undefined;
+  #connection: Connection | undefined;
+  #capabilities: AgentCapabilities = {};
+  /** The protocol has no system prompt, so this goes before a conversation's first message. */
+  protected preamble: string | undefined;
+
+  constructor(link: Link, servers: readonly McpServer[]) {
+    this.link = link;
+    this.servers = servers;
+    this.tools = new ToolCalls(link.transcript, (tool) => this.callOf(tool));
+    this.preamble = link.launch.conversation ? undefined : link.settings.systemPrompt;
+  }
+
+  /** Counts what a turn has used. `result` is empty if the turn failed. */
+  protected abstract count(result: Record<string, unknown>): void;
+
+  read(message: Record<string, unknown>): void {
+    if ("id" in message) this.#connection?.read(message);
+    // Until the session is open, updates replay what an earlier launch has shown.
+    else if (message.method === "session/update" && this.sessionId) this.#updated(anyObject(message.params));
+  }
+
+  async greet(): Promise<void> {
+    this.#connection = await connect(this.link, (request, recalled) => this.#permit(request, recalled));
+    const { protocolVersion, agentCapabilities = {} } = await this.agent.request("initialize", {
+      protocolVersion: PROTOCOL_VERSION,
+      clientInfo: { name: "onloop", version: "1" },
+      clientCapabilities: { elicitation: { form: {} } },
+    });
+    if (protocolVersion !== PROTOCOL_VERSION) throw new Error(`it speaks version ${protocolVersion} of the protocol`);
+    this.#capabilities = agentCapabilities;
+  }
+
+  async open(): Promise<Outcome | null> {
+    const { settings, launch, judge } = this.link;
+    const opened = await openSession(this.agent, this.#capabilities, {
+      cwd: settings.workdir,
+      servers: this.servers,
+      sessionId: launch.conversation?.replace(/ \S*$/, ""),
+      keeps: settings.context === "keep",
+      model: settings.model,
+    }).catch((error) => judge(faultOf(error)));
+    if ("kind" in opened) return opened;
+    this.sessionId = opened.sessionId;
+    this.model = opened.model;
+    if (this.model) launch.emit({ kind: "notice", text: `model ${this.model}` });
+    return null;
+  }
+
+  turn(input: Input): Promise<Outcome> {
+    this.unheard = input;
+    return this.prompt(this.preamble ? `${this.preamble}\n\n${input.text}` : input.text);
+  }
+
+  cancel(): void {
+    void this.agent.notify("session/cancel", { sessionId: this.sessionId });
+  }
+
+  protected get agent(): ClientContext {
+    return (this.#connection as Connection).agent;
+  }
+
+  protected async prompt(words: string): Promise<Outcome> {
+    // A word joiner keeps a line from being run as one of the agent's commands, or dropped as an unknown one.
+    const prompt = [{ type: "text" as const, text: words.replace(/^(?=\s*[/$])/, "\u2060") }];
+    try {
+      const result = await this.agent.request("session/prompt", { sessionId: this.sessionId, prompt });
+      this.count(result);
+      const failure = FAILURES[result.stopReason];
+      return failure ? failed(failure) : FINISHED;
+    } catch (error) {
+      this.count({});
+      return this.link.judge(this.faultOf(error));
+    }
+  }
+
+  protected show({ sessionUpdate, content, messageId, title }: Update): void {
+    const { transcript, launch } = this.link;
+    if (sessionUpdate === "agent_message_chunk") transcript.text(content.text, messageId);
+    if (sessionUpdate === "agent_thought_chunk") transcript.thinking(content.text);
+    if (sessionUpdate === "notice") launch.emit({ kind: "notice", text: title });
+  }
+
+  protected callOf(tool: ToolCall): Call {
+    return callOf(tool);
+  }
+
+  protected decide(tool: ToolCall, recalled: AbortSignal, _request: RequestPermissionRequest): Promise<Decision> {
+    return this.link.gate.decide(this.callOf(tool), recalled);
+  }
+
+  protected faultOf(error: unknown): Fault {
+    return faultOf(error);
+  }
+
+  /** `spentUsd` is what the agent says that the whole conversation has cost. */
+  protected remember(spentUsd = 0): void {
+    this.link.launch.emit({ kind: "conversation", handle: `${this.sessionId} ${spentUsd}` });
+  }
+
+  /** The model has answered, so it has the turn's input. */
+  protected answered(): void {
+    if (this.unheard && !this.link.launch.conversation) this.remember();
+    this.unheard?.heard();
+    this.unheard = undefined;
+    this.preamble = undefined;
+  }
+
+  protected toolsOver(): void {}
+
+  #updated({ sessionId, update }: Record<string, unknown>): void {
+    const subagent = sessionId !== this.sessionId;
+    const kind = text(anyObject(update).sessionUpdate);
+    if (kind === "agent_message_chunk" || kind === "tool_call") this.answered();
+    if (kind === "tool_call" || kind === "tool_call_update") {
+      this.tools.report(toolOf(update), subagent);
+      if (this.tools.areOver) this.toolsOver();
+    } else if (!subagent) {
+      this.show(updateOf(update));
+    }
+  }
+
+  async #permit(request: RequestPermissionRequest, recalled: AbortSignal): Promise<RequestPermissionResponse> {
+    const tool = this.tools.asked(toolOf(request.toolCall), request.sessionId !== this.sessionId);
+    const decision = await this.decide(tool, recalled, request);
+    // An "always" would be written into the agent's own settings.
+    const wanted = { allowed: "allow_once", denied: "reject_once", withdrawn: null }[decision];
+    const option = request.options.find(({ kind }) => kind === wanted);
+    return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
+  }
+}

@@ -1,0 +1,75 @@
+import type { McpServer as AcpServer, AgentCapabilities, ClientContext } from "@agentclientprotocol/sdk";
+import { messageOf } from "../../loop/input-error.ts";
+import type { McpServer } from "../protocol/mcp-servers.ts";
+import { classOfStatus, type Fault, forgot, needsSetup, type Outcome } from "../protocol/outcome.ts";
+import { count, object, text } from "../protocol/shape.ts";
+import { modelOf } from "./updates.ts";
+
+const AUTH_REQUIRED = -32000;
+const errorOf = object({ code: count, message: text, data: object({ details: text }) });
+
+export interface Wish {
+  cwd: string;
+  servers: readonly McpServer[];
+  /** The session to carry on. */
+  sessionId: string | undefined;
+  keeps: boolean;
+  model: string | undefined;
+}
+
+export interface Opened {
+  sessionId: string;
+  model: string;
+}
+
+/** Some agents give an HTTP status as an error's code. */
+export function faultOf(error: unknown): Fault {
+  const { code, message, data } = errorOf(error);
+  return { message: data.details || message, stated: code === AUTH_REQUIRED ? "auth" : classOfStatus(code) };
+}
+
+/** Starts or takes up a session, as far as the agent is able. Rejects if the agent refuses. */
+export async function openSession(agent: ClientContext, can: AgentCapabilities, wish: Wish): Promise<Opened | Outcome> {
+  const { cwd, servers, keeps } = wish;
+  const resume = can.sessionCapabilities?.resume ? "session/resume" : can.loadSession && "session/load";
+  if (keeps && !resume) return needsSetup("This agent cannot take up a conversation. Drop --context keep.");
+  const unreachable = servers.find(({ type }) => type !== "stdio" && !can.mcpCapabilities?.[type]);
+  if (unreachable) return needsSetup(`This agent cannot reach "${unreachable.name}". Take it out of --mcp-config.`);
+
+  const place = { cwd, mcpServers: servers.map(entryOf) };
+  if (!resume || !wish.sessionId) {
+    const session = await agent.request("session/new", place);
+    return withModel(agent, session.sessionId, session, wish.model);
+  }
+  const { sessionId } = wish;
+  return agent.request(resume, { ...place, sessionId }).then(
+    (session) => withModel(agent, sessionId, session, wish.model),
+    // No code stands for a session that is gone. If the trouble is another, a new session meets it too.
+    (error) => (faultOf(error).stated === "auth" ? Promise.reject(error) : forgot(messageOf(error))),
+  );
+}
+
+async function withModel(
+  agent: ClientContext,
+  sessionId: string,
+  session: unknown,
+  value?: string,
+): Promise<Opened | Outcome> {
+  const { model, configId } = modelOf(session);
+  if (value === undefined || value === model) return { sessionId, model };
+  try {
+    await (configId
+      ? agent.request("session/set_config_option", { sessionId, configId, value })
+      : agent.request("session/set_model", { sessionId, modelId: value }));
+    return { sessionId, model: value };
+  } catch (error) {
+    return needsSetup(`The agent will not take --model ${value}: ${faultOf(error).message}`);
+  }
+}
+
+function entryOf(server: McpServer): AcpServer {
+  const listed = (pairs: object): { name: string; value: string }[] =>
+    Object.entries(pairs).map(([name, value]) => ({ name, value }));
+  if (server.type !== "stdio") return { ...server, headers: listed(server.headers) };
+  return { name: server.name, command: server.command, args: server.args, env: listed(server.env) };
+}

@@ -1,0 +1,41 @@
+import { basename } from "node:path";
+import type { Agent, Provider } from "../../loop/agent.ts";
+import { InputError } from "../../loop/input-error.ts";
+import { findProgram } from "../../process/programs.ts";
+import { checkRules } from "../permissions/rules.ts";
+import { protocolAgent } from "../protocol/agent.ts";
+import type { Speaker } from "../protocol/driver.ts";
+import { readMcpServers } from "../protocol/mcp-servers.ts";
+import { AnyDriver } from "./any-driver.ts";
+
+const EXAMPLE = "as in: --provider acp --command my-agent -- --acp";
+
+/** Any agent that speaks the Agent Client Protocol. */
+export const acp: Provider = {
+  name: "acp",
+  markers: [],
+
+  configure(settings, env): Agent {
+    const { command, plan, disallowedTools, maxTurns, allowedTools, agentArgs } = settings;
+    if (!command) throw new InputError(`--provider acp needs the agent's program, ${EXAMPLE}`);
+    const program = findProgram(command, env.PATH, settings.workdir);
+    if (!program) {
+      throw new InputError(
+        `--command: "${command}" is not a program that can be run. Its arguments go last, ${EXAMPLE}`,
+      );
+    }
+    const name = basename(program);
+    const promises = { "--plan": plan, "--disallowed-tools": disallowedTools.length > 0, "--max-turns": maxTurns };
+    const [flag] = Object.entries(promises).find(([, isSet]) => isSet) ?? [];
+    if (flag) {
+      throw new InputError(`${flag} cannot be enforced for ${name}, which may act unasked. Use its own settings.`);
+    }
+    checkRules("--allowed-tools", allowedTools, name, ["Bash", "Edit", "Read", "Search", "WebFetch"]);
+    const servers = readMcpServers(settings.mcpConfig, env);
+    const argv = [program, ...agentArgs];
+    const speaker: Speaker = { name, testedVersion: null, argv, drive: (link) => new AnyDriver(link, servers) };
+    const agent = protocolAgent(speaker, settings, { payer: `whoever ${name} is logged in as`, identity: argv });
+    const permissions = `what it does unasked, and ${agent.about.permissions}`;
+    return { ...agent, reportsUsage: false, about: { ...agent.about, ...(!settings.trust && { permissions }) } };
+  },
+};

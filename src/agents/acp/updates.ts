@@ -1,0 +1,49 @@
+import { amount, anyObject, count, flag, list, object, optional, text } from "../protocol/shape.ts";
+
+/** A tool call, or a change to one, in which only the id is sure to be there. */
+export const toolOf = object({
+  toolCallId: text,
+  kind: text,
+  title: text,
+  status: text,
+  rawInput: anyObject,
+  locations: list(object({ path: text })),
+  content: list(object({ path: text, content: object({ text }) })),
+  _meta: anyObject,
+});
+
+export type ToolReport = ReturnType<typeof toolOf>;
+
+/** The SDK's own reader refuses a whole update for one field that it does not know. */
+export const updateOf = object({
+  sessionUpdate: text,
+  messageId: text,
+  content: object({ text }),
+  title: text,
+  used: count,
+  cost: optional(object({ amount: count, currency: text })),
+  _meta: object({ retry: flag }),
+});
+
+export type Update = ReturnType<typeof updateOf>;
+
+export const usageOf = object({
+  totalTokens: amount,
+  inputTokens: amount,
+  outputTokens: amount,
+  thoughtTokens: amount,
+  cachedReadTokens: amount,
+  cachedWriteTokens: amount,
+});
+
+const sessionOf = object({
+  models: object({ currentModelId: text }),
+  configOptions: list(object({ id: text, category: text, currentValue: text })),
+});
+
+/** A session's model, and the option that changes it, if there is one. */
+export function modelOf(session: unknown): { model: string; configId: string | undefined } {
+  const { models, configOptions } = sessionOf(session);
+  const option = configOptions.find(({ category }) => category === "model");
+  return { model: option?.currentValue ?? models.currentModelId, configId: option?.id };
+}

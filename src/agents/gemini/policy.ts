@@ -1,0 +1,29 @@
+import { stringify } from "smol-toml";
+import type { AgentSettings } from "../../loop/agent.ts";
+import { parseRule } from "../permissions/rules.ts";
+
+/** Gemini CLI's names for the tools. */
+export const TOOLS: Record<string, string[]> = {
+  Bash: ["run_shell_command"],
+  Edit: ["replace", "write_file"],
+  WebFetch: ["web_fetch"],
+  WebSearch: ["google_web_search"],
+};
+
+/** The highest that a policy may have. */
+const PRIORITY = 999;
+
+/** Forbids what the loop's options forbid, even where the person's settings would let it by unasked. Null if nothing. */
+export function policyOf({ plan, disallowedTools }: AgentSettings): string | null {
+  const rules = [...(plan ? ["Edit"] : []), ...disallowedTools]
+    .map(parseRule)
+    .flatMap(({ tool, pattern }): object[] => {
+      const [, mcpName, mcpTool = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(tool) ?? [];
+      if (mcpName) return [{ mcpName, toolName: mcpTool, decision: "deny" }];
+      if (pattern === null) return [{ toolName: TOOLS[tool], decision: "deny" }];
+      // A pattern is for the gate to match. This only makes sure that the gate is asked.
+      const commandPrefix = tool === "Bash" && /^[^*:]*/.exec(pattern)?.[0].trim();
+      return [{ toolName: TOOLS[tool], decision: "ask_user", ...(commandPrefix && { commandPrefix }) }];
+    });
+  return rules.length > 0 ? stringify({ rule: rules.map((rule) => ({ ...rule, priority: PRIORITY })) }) : null;
+}

@@ -1,0 +1,30 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import type { Environment } from "../../loop/agent.ts";
+import type { Login } from "../protocol/agent.ts";
+import { list, object, text } from "../protocol/shape.ts";
+import { readUserFile } from "../protocol/user-file.ts";
+
+const settingsOf = object({ security: object({ auth: object({ selectedType: text }) }), policyPaths: list(text) });
+
+const folderOf = (env: Environment): string => join(env.GEMINI_CLI_HOME || (env.HOME ?? homedir()), ".gemini");
+
+const readSettings = (env: Environment): ReturnType<typeof settingsOf> =>
+  settingsOf(readUserFile(join(folderOf(env), "settings.json"), parse));
+
+/** Where the person's own policies are, which a `--policy` would otherwise replace. */
+export function ownPolicies(env: Environment): string[] {
+  const { policyPaths } = readSettings(env);
+  return policyPaths.length > 0 ? policyPaths : [join(folderOf(env), "policies")];
+}
+
+export function findLogin(env: Environment): Login {
+  const type = readSettings(env).security.auth.selectedType;
+  const identity = [folderOf(env), env.GEMINI_API_KEY, env.GOOGLE_CLOUD_PROJECT, env.GOOGLE_GEMINI_BASE_URL];
+  if (type === "oauth-personal") return { payer: "Google account (stored login)", identity };
+  if (type === "vertex-ai") return { payer: "Google Vertex AI, billed per token", identity };
+  if (type && type !== "gemini-api-key") return { payer: `the ${type} login in Gemini CLI's settings`, identity };
+  if (env.GEMINI_API_KEY) return { payer: "API key (GEMINI_API_KEY), billed per token", identity };
+  return { payer: type ? "API key (stored login), billed per token" : null, identity };
+}
