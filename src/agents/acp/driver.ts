@@ -13,7 +13,7 @@ import { anyObject, text } from "../protocol/shape.ts";
 import { type Connection, connect } from "./connection.ts";
 import { faultOf, openSession } from "./opening.ts";
 import { callOf, type ToolCall, ToolCalls } from "./tool-calls.ts";
-import { toolOf, type Update, updateOf } from "./updates.ts";
+import { type ToolReport, toolOf, type Update, updateOf } from "./updates.ts";
 
 const PROTOCOL_VERSION = 1;
 
@@ -35,7 +35,7 @@ export abstract class AcpDriver implements Driver {
   protected unheard: Input | undefined;
   #connection: Connection | undefined;
   #capabilities: AgentCapabilities = {};
-  /** The protocol has no system prompt, so this goes before a conversation's first message. */
+  /** Goes before the next message. At first it is the system prompt, for which the protocol has no place. */
   protected preamble: string | undefined;
 
   constructor(link: Link, servers: readonly McpServer[]) {
@@ -77,7 +77,7 @@ export abstract class AcpDriver implements Driver {
     if ("kind" in opened) return opened;
     this.sessionId = opened.sessionId;
     this.model = opened.model;
-    if (this.model) launch.emit({ kind: "notice", text: `model ${this.model}` });
+    if (this.model) launch.emit({ kind: "notice", text: `Model: ${this.model}` });
     return null;
   }
 
@@ -98,7 +98,10 @@ export abstract class AcpDriver implements Driver {
     // A word joiner keeps a line from being run as one of the agent's commands, or dropped as an unknown one.
     const prompt = [{ type: "text" as const, text: words.replace(/^(?=\s*[/$])/, "\u2060") }];
     try {
-      const result = await this.agent.request("session/prompt", { sessionId: this.sessionId, prompt });
+      const result = await this.agent.request<"session/prompt">("session/prompt", {
+        sessionId: this.sessionId,
+        prompt,
+      });
       this.count(result);
       const failure = FAILURES[result.stopReason];
       return failure ? failed(failure) : FINISHED;
@@ -140,15 +143,16 @@ export abstract class AcpDriver implements Driver {
     this.preamble = undefined;
   }
 
-  protected toolsOver(): void {}
+  protected toolReported(_report: ToolReport): void {}
 
   #updated({ sessionId, update }: Record<string, unknown>): void {
     const subagent = sessionId !== this.sessionId;
     const kind = text(anyObject(update).sessionUpdate);
     if (kind === "agent_message_chunk" || kind === "tool_call") this.answered();
     if (kind === "tool_call" || kind === "tool_call_update") {
-      this.tools.report(toolOf(update), subagent);
-      if (this.tools.areOver) this.toolsOver();
+      const report = toolOf(update);
+      this.tools.report(report, subagent);
+      this.toolReported(report);
     } else if (!subagent) {
       this.show(updateOf(update));
     }

@@ -46,10 +46,6 @@ export class ToolCalls {
     this.#callOf = nameCall;
   }
 
-  get areOver(): boolean {
-    return this.#running.size === 0;
-  }
-
   report(report: ToolReport, subagent: boolean): void {
     const { toolCallId: id, status } = report;
     const tool = this.#merge(report);

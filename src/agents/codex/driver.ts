@@ -87,7 +87,7 @@ export class CodexDriver implements Driver {
     this.#threadId = thread.id;
     this.#progress.model = model;
     this.#progress.totals.set(thread.id, Number(total ?? 0));
-    launch.emit({ kind: "notice", text: `model ${model}` });
+    launch.emit({ kind: "notice", text: `Model: ${model}` });
     meter.check(model);
     return null;
   }

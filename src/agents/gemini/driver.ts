@@ -1,10 +1,12 @@
 import { AcpDriver } from "../acp/driver.ts";
 import type { ToolCall } from "../acp/tool-calls.ts";
-import { type Update, usageOf } from "../acp/updates.ts";
+import { type ToolReport, type Update, usageOf } from "../acp/updates.ts";
 import type { Call } from "../permissions/rules.ts";
-import { NO_TOKENS } from "../prices/price.ts";
+import type { Input, Link } from "../protocol/driver.ts";
+import type { McpServer } from "../protocol/mcp-servers.ts";
 import type { Outcome } from "../protocol/outcome.ts";
 import { amount, list, object, text } from "../protocol/shape.ts";
+import { ChatLog } from "./chat-log.ts";
 
 const modelsOf = object({
   quota: object({
@@ -15,20 +17,42 @@ const mcpOf = object({ "gemini-cli": object({ mcp: object({ server_name: text, t
 
 /** It tells of a retry as if that were a thought. */
 const RETRY = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s\.\.\.$/s;
-/** What "auto" is taken for until a turn's end names the models: the cheaper of the two that it picks from. */
-const CHEAP_MODEL = "gemini-3.8-flash";
 
 /** Speaks to `gemini --acp`. */
 export class GeminiDriver extends AcpDriver {
-  /** The tokens of the last request and its answer, all of which the next request may find cached. */
-  #contextTokens = 0;
+  readonly #folder: string;
+  #log: ChatLog | undefined;
   #turnResponses = 0;
+  #wasToolStopped = false;
+
+  constructor(link: Link, servers: readonly McpServer[], folder: string) {
+    super(link, servers);
+    this.#folder = folder;
+  }
 
   override async open(): Promise<Outcome | null> {
     const outcome = await super.open();
-    if (this.model.startsWith("auto")) this.model = CHEAP_MODEL;
-    if (!outcome) this.link.meter.check(this.model);
+    if (outcome) return outcome;
+    this.#log = new ChatLog(this.#folder, this.sessionId);
+    // What is there by now was counted by an earlier launch.
+    this.#log.read();
+    if (!this.model.startsWith("auto")) this.link.meter.check(this.model);
+    return null;
+  }
+
+  override async turn(input: Input): Promise<Outcome> {
+    const { preamble } = this;
+    const outcome = await super.turn(input);
+    // Stopped while the model speaks, it forgets the whole turn and what began it, so that is said again.
+    if (outcome.kind === "failed" && !this.#wasToolStopped && !this.unheard) {
+      this.preamble = preamble ? `${preamble}\n\n${input.text}` : input.text;
+    }
     return outcome;
+  }
+
+  override cancel(): void {
+    this.#wasToolStopped = false;
+    super.cancel();
   }
 
   protected override show(update: Update): void {
@@ -37,7 +61,7 @@ export class GeminiDriver extends AcpDriver {
     const [, message, seconds] = (isThought && RETRY.exec(content.text)) || [];
     if (message) this.link.retrying({ message, delayMs: Number(seconds) * 1000 });
     else if (isThought && _meta.retry) this.link.transcript.restart();
-    else if (used !== undefined) this.#guess(used);
+    else if (used !== undefined) this.#countResponse();
     else super.show(update);
   }
 
@@ -48,7 +72,10 @@ export class GeminiDriver extends AcpDriver {
       : super.callOf(tool);
   }
 
-  protected override toolsOver(): void {
+  protected override toolReported({ status, content }: ToolReport): void {
+    this.#readLog();
+    if (status !== "completed" && status !== "failed") return;
+    this.#wasToolStopped = content.some((part) => /cancell?ed/.test(part.content.text));
     this.link.goesOn();
   }
 
@@ -63,15 +90,16 @@ export class GeminiDriver extends AcpDriver {
       return { model, tokens: { input: own.input_tokens - cacheRead, cacheRead, cacheWrite: 0, output }, requests };
     });
     this.#turnResponses = 0;
+    this.#readLog();
     this.link.meter.add(...charges);
   }
 
-  /** Until its turn ends it gives one figure for each response, and a turn that is cut short gives no other. */
-  #guess(used: number): void {
-    const cacheRead = Math.min(used, this.#contextTokens);
-    this.#contextTokens = used;
+  #countResponse(): void {
     this.#turnResponses += 1;
     this.link.meter.responses += 1;
-    this.link.meter.guess({ model: this.model, tokens: { ...NO_TOKENS, input: used - cacheRead, cacheRead } });
+  }
+
+  #readLog(): void {
+    for (const charge of this.#log?.read() ?? []) this.link.meter.guess(charge);
   }
 }

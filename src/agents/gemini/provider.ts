@@ -7,7 +7,7 @@ import { writeLaunchFile } from "../protocol/launch-file.ts";
 import { readMcpServers } from "../protocol/mcp-servers.ts";
 import { GeminiDriver } from "./driver.ts";
 import { policyOf, TOOLS } from "./policy.ts";
-import { findLogin, ownPolicies } from "./settings.ts";
+import { findLogin, folderOf, ownPolicies } from "./settings.ts";
 
 const GEMINI: Product = {
   name: "Gemini CLI",
@@ -44,11 +44,11 @@ export const gemini: Provider = {
         ...(model ? [`--model=${model}`] : []),
         ...agentArgs,
       ],
-      prepare(launch) {
+      prepare(launch): { args: string[] } {
         const paths = policy ? [...ownPolicies(env), writeLaunchFile(launch, "policy.toml", policy)] : [];
         return { args: paths.map((path) => `--policy=${path}`) };
       },
-      drive: (link) => new GeminiDriver(link, servers),
+      drive: (link) => new GeminiDriver(link, servers, folderOf(env)),
     };
     // Each model has a quota of its own.
     const { payer, identity } = findLogin(env);

@@ -8,7 +8,7 @@ import { readUserFile } from "../protocol/user-file.ts";
 
 const settingsOf = object({ security: object({ auth: object({ selectedType: text }) }), policyPaths: list(text) });
 
-const folderOf = (env: Environment): string => join(env.GEMINI_CLI_HOME || (env.HOME ?? homedir()), ".gemini");
+export const folderOf = (env: Environment): string => join(env.GEMINI_CLI_HOME || (env.HOME ?? homedir()), ".gemini");
 
 const readSettings = (env: Environment): ReturnType<typeof settingsOf> =>
   settingsOf(readUserFile(join(folderOf(env), "settings.json"), parse));

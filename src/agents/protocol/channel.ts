@@ -96,7 +96,7 @@ export class Channel {
   }
 }
 
-function parseObject(line: string): Record<string, unknown> | null {
+export function parseObject(line: string): Record<string, unknown> | null {
   try {
     const value = JSON.parse(line);
     return typeof value === "object" ? value : null;
