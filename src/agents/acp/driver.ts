@@ -1,6 +1,8 @@
 import type {
   AgentCapabilities,
   ClientContext,
+  PromptRequest,
+  PromptResponse,
   RequestPermissionRequest,
   RequestPermissionResponse,
 } from "@agentclientprotocol/sdk";
@@ -98,7 +100,7 @@ export abstract class AcpDriver implements Driver {
     // A word joiner keeps a line from being run as one of the agent's commands, or dropped as an unknown one.
     const prompt = [{ type: "text" as const, text: words.replace(/^(?=\s*[/$])/, "\u2060") }];
     try {
-      const result = await this.agent.request<"session/prompt">("session/prompt", {
+      const result = await this.agent.request<PromptResponse, PromptRequest>("session/prompt", {
         sessionId: this.sessionId,
         prompt,
       });

@@ -1,4 +1,10 @@
-import type { McpServer as AcpServer, AgentCapabilities, ClientContext } from "@agentclientprotocol/sdk";
+import type {
+  McpServer as AcpServer,
+  AgentCapabilities,
+  ClientContext,
+  NewSessionRequest,
+  NewSessionResponse,
+} from "@agentclientprotocol/sdk";
 import { messageOf } from "../../loop/input-error.ts";
 import type { McpServer } from "../protocol/mcp-servers.ts";
 import { classOfStatus, type Fault, forgot, needsSetup, type Outcome } from "../protocol/outcome.ts";
@@ -38,7 +44,7 @@ export async function openSession(agent: ClientContext, can: AgentCapabilities, 
 
   const place = { cwd, mcpServers: servers.map(entryOf) };
   if (!resume || !wish.sessionId) {
-    const session = await agent.request("session/new", place);
+    const session = await agent.request<NewSessionResponse, NewSessionRequest>("session/new", place);
     return withModel(agent, session.sessionId, session, wish.model);
   }
   const { sessionId } = wish;
