@@ -19,7 +19,9 @@ export default command({
     const loop = (await findTargets(words, flags))[0]?.loop as StoredLoop;
     const plan = readPlan(loop);
     if (!plan.worktree) throw new InputError(`${loop.group} works in your checkout, so it has no branch to land.`);
-    const integration = await Integration.open(loop, plan.workdir);
+    if (plan.land === "pr")
+      throw new InputError(`The work of ${loop.group} goes to pull requests. Merge them on GitHub.`);
+    const integration = await Integration.open(loop, plan);
     const board = plan.tasks ? new Board(loop, plan) : null;
     const { branch, target } = integration;
     const turn = turnToMerge(integration);

@@ -3,6 +3,7 @@ import { agentChoice, prefix } from "./agent-values.ts";
 import { promptPart } from "./prompt-lookup.ts";
 import { address, watched } from "./queue-values.ts";
 import { notesFile, taskFile } from "./task-paths.ts";
+import { TRACKERS } from "./tracker-options.ts";
 import * as is from "./values.ts";
 
 export interface Option<Value = unknown> {
@@ -122,8 +123,8 @@ const WORKERS = {
     help: "Untracked files to copy into each new worktree, such as .env",
   },
   land: {
-    kind: is.choice(["merge", "none"] as const),
-    help: "What becomes of a worktree's finished work: merged into your branch (the default), or left on one of its own",
+    kind: is.choice(["merge", "pr", "none"] as const),
+    help: "What becomes of a worktree's finished work: merged into your branch (the default), pushed to a pull request, or left on one of its own",
   },
 } satisfies Record<string, Option>;
 
@@ -200,6 +201,7 @@ export const OPTION_GROUPS: Readonly<Record<string, Readonly<Record<string, Opti
   "Task lists": TASK_LISTS,
   Queues: QUEUES,
   Monitors: MONITORS,
+  "GitHub and Linear": TRACKERS,
   "Workers and worktrees": WORKERS,
   "Failures, hangs and stalls": FAILURES,
   Budgets: BUDGETS,
@@ -213,6 +215,7 @@ export const OPTIONS = {
   ...TASK_LISTS,
   ...QUEUES,
   ...MONITORS,
+  ...TRACKERS,
   ...WORKERS,
   ...FAILURES,
   ...BUDGETS,

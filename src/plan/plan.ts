@@ -1,4 +1,4 @@
-import { basename, extname } from "node:path";
+import { basename, extname, join } from "node:path";
 import { childEnvironment } from "../agents/environment.ts";
 import { providerFor } from "../agents/providers.ts";
 import type { Agent, Environment } from "../loop/agent.ts";
@@ -31,15 +31,20 @@ export interface Plan extends Options {
 
 export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {}): Plan {
   const { prompt = [], env = {}, agentArgs = [] } = draft;
+  const hasBacklog = Boolean(draft.linear ?? draft.issues);
+  const prs = draft.prs ?? hasBacklog;
+  const land = draft.land ?? (hasBacklog || prs ? "pr" : undefined);
+  const progress = draft.progress ?? (hasBacklog ? join(draft.workdir ?? workdir, "PROGRESS.md") : undefined);
   return {
     ...defaultOptions(),
     ...draft,
+    prs,
     name: draft.id ?? nameAfter(prompt),
     workdir: draft.workdir ?? workdir,
-    progress: notesPathOf(draft.progress, draft.tasks, draft.workdir ?? workdir),
-    worktree: draft.worktree ?? Boolean(draft.land ?? (draft.tasks && draft.workers)),
+    progress: notesPathOf(progress, draft.tasks, draft.workdir ?? workdir),
+    worktree: draft.worktree ?? Boolean(land ?? (draft.tasks && draft.workers)),
+    land: land ?? "merge",
     queue: Boolean(draft.queue || draft.watch?.length || draft.every || draft.now || draft.serve),
-    land: draft.land ?? "merge",
     prompt,
     vars,
     env,

@@ -16,12 +16,13 @@ export function stepsOf(workflow: Workflow): Step[] {
     plan: context.plan,
     prompt: (plan, state) => promptFor(plan, state, { printed: promptCmd && printedPrompt(context) }),
   });
+  const agent: LooseStep = { ...main, when: (progress) => main.when(progress) && (needsAgent?.() ?? true) };
   return inSequence([
     ...place.setUp,
     ...(cmdBefore ? [beforeHook(context, cmdBefore)] : []),
     ...beforeAgent,
     ...(promptCmd ? [promptCommandStep(context, promptCmd)] : []),
-    { ...main, when: (progress) => main.when(progress) && (needsAgent?.() ?? true) },
+    workflow.aroundAgent?.(agent) ?? agent,
     ...(cmdAfter ? [afterHook(context, cmdAfter)] : []),
     ...afterAgent,
     ...checksOf(workflow),
@@ -41,7 +42,7 @@ function checksOf({ place: { context, landing }, isReady = isClaimed }: Workflow
   return [
     landing.rebaseStep((progress) => isSound(progress) && isReady(progress)),
     ...verify.map((step) => ({ ...step, when: isToCheck, perishable: true })),
-    landing.landStep(),
+    ...landing.landSteps(),
   ];
 }
 

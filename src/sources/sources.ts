@@ -7,9 +7,10 @@ import { monitorKind } from "./monitor/kind.ts";
 import { promptKind } from "./prompt.ts";
 import { queueKind } from "./queue/kind.ts";
 import { tasksKind } from "./tasks/kind.ts";
+import { trackerKind } from "./tracker/kind.ts";
 import type { SourceKind, Workflow } from "./workflow.ts";
 
-const KINDS: readonly SourceKind[] = [tasksKind, monitorKind, queueKind];
+const KINDS: readonly SourceKind[] = [tasksKind, monitorKind, trackerKind, queueKind];
 
 export const sourceOf = (plan: Plan): SourceKind =>
   KINDS.find((kind) => kind.optionIn(plan)) ?? (plan.queue ? queueKind : promptKind);
@@ -31,5 +32,6 @@ export async function checkSource(plan: Plan): Promise<Task | null> {
   if (other) throw new InputError(`${one} and ${other} are two sources of work, and a loop has one. Make two loops.`);
   const task = await sourceOf(plan).check(plan);
   if (plan.worktree) await (await import("./worktree-place.ts")).checkWorktree(plan);
+  if (plan.land === "pr" && sourceOf(plan) !== trackerKind) await (await import("./proposal.ts")).checkProposal(plan);
   return task;
 }

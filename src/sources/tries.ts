@@ -27,12 +27,17 @@ export const UNTRIED: Tries = { count: 0, onlyCrashed: true, reports: [], last: 
 export const isTry = ({ kind }: Verdict, results: Results): boolean =>
   kind !== "skipped" && (kind !== "failed" || MAIN_STEP in results);
 
-/** The end of what the open iteration's agent said last. */
-export function lastWords({ loop, journal }: StepContext): string {
+/** What one step's agent said last in the open iteration, or "" if it has not run. */
+export function finalMessageOf({ loop, journal }: StepContext, step: string): string {
   const { iteration, open } = journal.state;
-  const id = { iteration, step: MAIN_STEP, attempt: open?.attempts[MAIN_STEP] ?? 1 };
+  const id = { iteration, step, attempt: open?.attempts[step] ?? 1 };
   const path = attemptPath(loop.dir, id, "message.txt");
-  const words = existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+  return existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+}
+
+/** The end of what the open iteration's agent said last. */
+export function lastWords(context: StepContext): string {
+  const words = finalMessageOf(context, MAIN_STEP);
   return words.length > LAST_WORDS_LENGTH ? `…${words.slice(-LAST_WORDS_LENGTH).toWellFormed()}` : words;
 }
 

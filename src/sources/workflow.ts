@@ -33,6 +33,8 @@ export interface Workflow {
   beforeAgent?: LooseStep[];
   /** The agent is passed over unless this holds. */
   needsAgent?(): boolean;
+  /** Changes the step in which the agent works. */
+  aroundAgent?(step: LooseStep): LooseStep;
   /** After the after-hooks: steps that find out whether the task is claimed to be done. */
   afterAgent?: LooseStep[];
   /** Whether a worktree's work is ready to be verified and to land. Without it, once it is claimed. */

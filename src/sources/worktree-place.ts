@@ -28,7 +28,9 @@ export async function checkWorktree({ workdir }: Plan): Promise<void> {
 
 export async function openWorktreePlace(outer: StepContext, { keeper, branch }: PlaceSettings): Promise<Place> {
   const { plan, loop, journal } = outer;
-  const integration = await Integration.open(loop, plan.workdir, branch);
+  const integration = await Integration.open(loop, plan, branch);
+  const proposal = plan.land === "pr" ? new (await import("./proposal.ts")).Proposal(outer, integration) : undefined;
+  await proposal?.prepare();
   const kept = keeper ? [plan.tasks, plan.progress] : [];
   const settings: WorktreeSettings = {
     loop,
@@ -40,7 +42,7 @@ export async function openWorktreePlace(outer: StepContext, { keeper, branch }: 
   };
   const worktree = await Worktree.open(settings);
   const context = { ...outer, plan: movedPlan(plan, worktree, keeper !== undefined) };
-  const landing = new Landing(context, worktree, integration, keeper);
+  const landing = new Landing(context, worktree, integration, keeper, proposal);
   const workspace: Workspace = {
     async prepare(): ReturnType<Workspace["prepare"]> {
       const preparation = await worktree.prepare();
@@ -54,13 +56,35 @@ export async function openWorktreePlace(outer: StepContext, { keeper, branch }: 
       landing.close();
       await worktree.release();
       if (keeper?.isOver()) await clearAfterTheDead(settings);
-      if (!(await integration.tidy())) return;
+      if (!(await integration.tidy()) || proposal) return;
       const text = `its work waits on the branch ${integration.branch}; onloop land ${loop.group} merges it`;
       journal.record({ type: "note", level: "warning", text });
     },
   };
-  const setUp = plan.worktreeSetup ? [setUpStep(context, worktree, plan.worktreeSetup)] : [];
-  return { context, workspace, setUp, worktree, landing };
+  return { context, workspace, setUp: setUpSteps(context, worktree), worktree, landing };
+}
+
+/** For a source that says where each task's work starts, and takes that work away itself. */
+export async function openBareWorktree(
+  outer: StepContext,
+  base: WorktreeSettings["base"],
+): Promise<Place & { worktree: Worktree }> {
+  const { plan, loop, journal } = outer;
+  const worktree = await Worktree.open({
+    loop,
+    journal,
+    workdir: plan.workdir,
+    copy: plan.worktreeCopy,
+    shared: [],
+    base,
+  });
+  const context = { ...outer, plan: movedPlan(plan, worktree, false) };
+  const workspace: Workspace = {
+    prepare: () => worktree.prepare(),
+    rest: async () => {},
+    release: () => worktree.release(),
+  };
+  return { context, workspace, setUp: setUpSteps(context, worktree), worktree, landing: null };
 }
 
 /** The plan as the worktree sees it. Prompts stay in the checkout, where the person edits them, unless one is the task file. */
@@ -76,6 +100,9 @@ function movedPlan(plan: Plan, worktree: Worktree, isKept: boolean): Plan {
     ),
   };
 }
+
+const setUpSteps = (context: StepContext, worktree: Worktree): LooseStep[] =>
+  context.plan.worktreeSetup ? [setUpStep(context, worktree, context.plan.worktreeSetup)] : [];
 
 const setUpStep = (context: StepContext, worktree: Worktree, command: string): LooseStep => ({
   ...commandStep(context, "worktree-setup", command, async (end): Promise<StepResult> => {

@@ -5,14 +5,16 @@ import type { Attempt, Step, StepResult } from "../loop/step.ts";
 import { groupDir } from "../store/ledger.ts";
 import { makeProjectDir } from "../store/runs.ts";
 import { nameOf } from "../workspace/branches.ts";
-import { GitError } from "../workspace/git.ts";
+import type { Git } from "../workspace/git.ts";
 import type { Integration, Move } from "../workspace/integration.ts";
-import { abortRebase, rebase, withMarkers } from "../workspace/rebase.ts";
+import { rebase } from "../workspace/rebase.ts";
 import { Turn } from "../workspace/turn.ts";
 import type { Worktree } from "../workspace/worktree.ts";
 import type { StepContext } from "./context.ts";
 import { effectStep } from "./effect.ts";
+import { errandStep } from "./errand.ts";
 import type { LooseStep } from "./hooks.ts";
+import { commitLeftovers, sendBack } from "./leftovers.ts";
 import { MAIN_STEP } from "./variables.ts";
 
 const MAX_CONFLICTS = 5;
@@ -30,6 +32,14 @@ export interface Keeper {
   land(move: Move): Promise<Arrival>;
   /** Whether the group has no work left. */
   isOver(): boolean;
+}
+
+/** A remote that must have the work before it counts as landed. */
+export interface Outlet {
+  /** False if somebody has pushed first. The integration branch then has their commits. */
+  send(move: Move, worktree: Git): Promise<boolean>;
+  /** What follows the landing. */
+  step(): LooseStep;
 }
 
 /** Advances the integration branch and then, with `--land merge`, the person's checkout. */
@@ -50,16 +60,18 @@ export class Landing {
   readonly #worktree: Worktree;
   readonly #integration: Integration;
   readonly #keeper: Keeper | undefined;
+  readonly #outlet: Outlet | undefined;
   readonly #turn: Turn;
   #move: Move | null = null;
   #keepsTurn = false;
   #obstacle: string | null = null;
 
-  constructor(context: StepContext, worktree: Worktree, integration: Integration, keeper?: Keeper) {
+  constructor(context: StepContext, worktree: Worktree, integration: Integration, keeper?: Keeper, outlet?: Outlet) {
     this.#context = context;
     this.#worktree = worktree;
     this.#integration = integration;
     this.#keeper = keeper;
+    this.#outlet = outlet;
     this.#turn = this.#isMerged ? turnToMerge(integration) : new Turn(join(groupDir(context.loop), "land.lock"));
   }
 
@@ -80,11 +92,12 @@ export class Landing {
     };
   }
 
-  landStep(): LooseStep {
-    return {
-      ...effectStep("land", "", () => this.#land()),
+  landSteps(): LooseStep[] {
+    const land: LooseStep = {
+      ...errandStep("land", "", () => this.#land()),
       when: ({ results, failed, rejected }): boolean => "rebase" in results && !failed && !rejected,
     };
+    return this.#outlet ? [land, this.#outlet.step()] : [land];
   }
 
   /** When the steps have stopped. */
@@ -102,7 +115,7 @@ export class Landing {
     const { git, shared } = this.#worktree;
     const { journal, loop } = this.#context;
     const title = task ? `${task.id}: ${task.title}` : `${loop.name}: iteration ${id.iteration}`;
-    const unfinished = await this.#commitLeftovers(title);
+    const unfinished = await commitLeftovers(this.#worktree, title, MAIN_STEP);
     if (unfinished) {
       await this.#keeper?.reconcile();
       return unfinished;
@@ -122,27 +135,14 @@ export class Landing {
     if (conflicts.length > 0) {
       // Work that has lost the race twice holds the others up, or it might lose for ever.
       this.#keepsTurn = id.attempt > 1;
-      return sendBack(conflicts, "Other work landed while you did yours, which is now uncommitted on top of it.");
+      return sendBack(
+        MAIN_STEP,
+        conflicts,
+        "Other work landed while you did yours, which is now uncommitted on top of it.",
+      );
     }
     this.#move = { from, to: await this.#commitShared(from.commit, title) };
     return undefined;
-  }
-
-  async #commitLeftovers(title: string): Promise<StepResult | undefined> {
-    const worktree = this.#worktree;
-    await abortRebase(worktree.git);
-    const unmerged = await worktree.git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
-    const unresolved = withMarkers(worktree.git, [...new Set([...worktree.memory.conflicts, ...unmerged])]);
-    if (`${unresolved}` !== `${worktree.memory.conflicts}`) worktree.remember({ conflicts: unresolved });
-    if (unresolved.length > 0) return sendBack(unresolved, "Your work cannot land yet.");
-    try {
-      if (await worktree.stage()) await worktree.git.author(["commit", "-q", "-m", title], { hooks: true });
-      return undefined;
-    } catch (error) {
-      if (!(error instanceof GitError)) throw error;
-      const feedback = `Your work could not be committed. Mend that, and commit it. Git said:\n\n${error.output.slice(-8000)}`;
-      return { kind: "redo", step: MAIN_STEP, reason: error.message, feedback };
-    }
   }
 
   /** Puts the shared files, where git tracks them, into the work's last commit, and gives that commit. */
@@ -174,7 +174,8 @@ export class Landing {
     return undefined;
   }
 
-  #arrive(move: Move): Promise<Arrival> {
+  async #arrive(move: Move): Promise<Arrival> {
+    if (this.hasWork && (await this.#outlet?.send(move, this.#worktree.git)) === false) return { kind: "outrun" };
     return this.#keeper?.land(move) ?? arrive(this.#integration, move, { isMerged: this.#isMerged, shared: [] });
   }
 
@@ -192,10 +193,3 @@ export class Landing {
     this.#context.journal.record({ type: "note", level, text });
   }
 }
-
-const sendBack = (files: readonly string[], what: string): StepResult => ({
-  kind: "redo",
-  step: MAIN_STEP,
-  reason: `a merge conflict in ${files.join(", ")}`,
-  feedback: `${what} These files have a merge conflict:\n\n${files.map((file) => `- ${file}`).join("\n")}\n\nResolve each so that both sides' work holds, remove the conflict markers, check the result and commit it. Do nothing else.`,
-});

@@ -1,3 +1,5 @@
+import { InputError } from "../loop/input-error.ts";
+
 /** The service did not answer, and may later: an outage, a rate limit or a bad token. */
 export class CouldNotAsk extends Error {
   /** When a rate limit ends. */
@@ -16,6 +18,19 @@ export class Refusal extends Error {
   constructor(message: string, isMissing = false) {
     super(message);
     this.isMissing = isMissing;
+  }
+}
+
+/** A person has ended the task or taken it over, so its work is left as it is. */
+export class NoLongerWanted extends Error {}
+
+/** A loop waits out a service that does not answer, so only a dry run fails on that before it starts. */
+export async function atTheStart<Value>(isDryRun: boolean, check: () => Promise<Value>): Promise<Value | null> {
+  try {
+    return await check();
+  } catch (error) {
+    if (error instanceof CouldNotAsk && !isDryRun) return null;
+    throw error instanceof CouldNotAsk || error instanceof Refusal ? new InputError(error.message) : error;
   }
 }
 

@@ -13,6 +13,7 @@ export interface Call {
   settings?: readonly string[];
   /** The project's hooks run only where this is set, since onloop's own bookkeeping is none of their business. */
   hooks?: true;
+  timeoutMs?: number;
 }
 
 export class GitError extends Error {
@@ -34,7 +35,7 @@ export class Git {
   }
 
   /** Gives its output, or throws a `GitError`. */
-  async run(args: readonly string[], { input, env, settings = [], hooks }: Call = {}): Promise<string> {
+  async run(args: readonly string[], { input, env, settings = [], hooks, timeoutMs }: Call = {}): Promise<string> {
     const { execa } = await import("execa");
     const options = [...SETTINGS, ...(hooks ? [] : [NO_HOOKS]), ...settings].flatMap((setting) => ["-c", setting]);
     const { failed, stdout, stderr, originalMessage } = await execa("git", [...options, ...args], {
@@ -43,6 +44,7 @@ export class Git {
       ...(input === undefined ? { stdin: "ignore" } : { input }),
       // Neither a Ctrl-C nor a closed pane may stop it half-way, with its locks left behind.
       detached: true,
+      timeout: timeoutMs,
       reject: false,
     });
     if (failed) throw new GitError(args[0], `${stdout}\n${stderr}`.trim() || (originalMessage ?? ""));

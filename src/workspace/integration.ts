@@ -3,6 +3,7 @@ import { groupDir, Ledger } from "../store/ledger.ts";
 import { projectOf, type StoredLoop } from "../store/runs.ts";
 import { integrationBranch, nameOf, refOf } from "./branches.ts";
 import { Git, GitError } from "./git.ts";
+import { upstreamOf } from "./upstream.ts";
 
 export interface Tip {
   /** What new work starts from, and lands on. */
@@ -16,6 +17,11 @@ export interface Move {
   to: string;
 }
 
+interface Destination {
+  workdir: string;
+  land: string | undefined;
+}
+
 /** A group's integration branch, and the way from it into the person's checkout. */
 export class Integration {
   readonly branch: string;
@@ -23,26 +29,31 @@ export class Integration {
   readonly git: Git;
   /** The branch that the person was on when the group started, or `HEAD` if they were on none. */
   readonly target: string;
+  /** Whose commits are built on: the target's, or for a pull request only those that its remote has. */
+  readonly trunk: string;
 
-  static async open(loop: StoredLoop, workdir: string, branch?: string | null): Promise<Integration> {
+  static async open(loop: StoredLoop, { workdir, land }: Destination, branch?: string | null): Promise<Integration> {
     const git = new Git(projectOf(workdir));
-    const ledger = new Ledger(join(groupDir(loop), "landing.json"), async () => ({
-      target: branch ? refOf(branch) : ((await git.currentBranch()) ?? "HEAD"),
-    }));
-    return new Integration(git, integrationBranch(loop), await ledger.update(({ target }) => target));
+    const ledger = new Ledger(join(groupDir(loop), "landing.json"), async () => {
+      const target = branch ? refOf(branch) : ((await git.currentBranch()) ?? "HEAD");
+      return { target, upstream: land === "pr" ? await upstreamOf(git, target) : null };
+    });
+    const { target, upstream } = await ledger.update((stored) => stored);
+    return new Integration(git, integrationBranch(loop), target, upstream ?? target);
   }
 
-  constructor(git: Git, branch: string, target: string) {
+  constructor(git: Git, branch: string, target: string, trunk: string) {
     this.git = git;
     this.branch = branch;
     this.target = target;
+    this.trunk = trunk;
   }
 
   /** The integration branch, or the person's own once that holds all of it, so that their commits are built on too. */
   async tip(): Promise<Tip> {
     const { held, theirs } = await this.#look();
     const isTakenIn = theirs !== "" && (held === "" || (await this.git.contains(theirs, held)));
-    if (held === "" && !isTakenIn) throw new GitError("rev-parse", `the branch ${nameOf(this.target)} has gone`);
+    if (held === "" && !isTakenIn) throw new GitError("rev-parse", `the branch ${nameOf(this.trunk)} has gone`);
     return { commit: isTakenIn ? theirs : held, held };
   }
 
@@ -80,13 +91,13 @@ export class Integration {
   async tidy(): Promise<boolean> {
     const { commit, held } = await this.tip();
     if (held === "") return false;
-    if (commit === held && held !== (await this.git.commitOf(this.target))) return true;
+    if (commit === held && held !== (await this.git.commitOf(this.trunk))) return true;
     await this.git.ask(["update-ref", "-d", refOf(this.branch), held]);
     return false;
   }
 
   async #look(): Promise<{ held: string; theirs: string }> {
-    const input = `${refOf(this.branch)}\n${this.target}\n`;
+    const input = `${refOf(this.branch)}\n${this.trunk}\n`;
     const lines = (await this.git.run(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
     const [held = "", theirs = ""] = lines.map((line) => (line.endsWith(" missing") ? "" : line));
     return { held, theirs };

@@ -14,6 +14,22 @@ export async function abortRebase(git: Git): Promise<void> {
   if (isUnderWay) await git.run(["rebase", "--abort"]);
 }
 
+export const isMerging = (git: Git): boolean => existsSync(join(gitDirOf(git), "MERGE_HEAD"));
+
+export const unmergedIn = (git: Git): Promise<string[]> => git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
+
+/** Gives the files that conflict. If any do, the merge is left under way. */
+export async function merge(git: Git, commit: string, message: string): Promise<string[]> {
+  try {
+    await git.author(["merge", "-q", "--ff", "--commit", "--no-autostash", "-m", message, commit]);
+    return [];
+  } catch (error) {
+    const unmerged = await unmergedIn(git);
+    if (unmerged.length === 0) throw error;
+    return unmerged;
+  }
+}
+
 export const withMarkers = (git: Git, paths: readonly string[]): string[] =>
   paths.filter((path) => {
     const file = join(git.dir, path);
@@ -39,7 +55,7 @@ export async function rebase(git: Git, onto: string, shared: readonly string[]):
     () => null,
     (error: unknown) => error,
   );
-  const unmerged = await git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
+  const unmerged = await unmergedIn(git);
   if (refusal && unmerged.length === 0) throw refusal;
   await git.run(["merge", "--quit"]);
   await git.run(["update-ref", "--no-deref", "HEAD", onto]);

@@ -161,6 +161,13 @@ export class Worktree {
     return changes.length > unwanted.length;
   }
 
+  /** Undoes all work, committed or not. By-products stay. */
+  async discardAllSince(commit: string): Promise<void> {
+    removeStaleLocks(this.git);
+    await this.stage();
+    await this.git.run(["checkout", "-q", "--force", "--detach", commit]);
+  }
+
   /** Call it when all that is untracked is known to be no work of an agent's. */
   async noteByProducts(): Promise<void> {
     this.remember({ byProducts: await this.git.list(["ls-files", "-z", "--others", "--exclude-standard"]) });

@@ -128,7 +128,7 @@ export class Board {
   }
 
   async integration({ branch }: BoardState): Promise<Integration> {
-    this.#integration ??= await Integration.open(this.#loop, this.#plan.workdir, branch);
+    this.#integration ??= await Integration.open(this.#loop, this.#plan, branch);
     return this.#integration;
   }
 

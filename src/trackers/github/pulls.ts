@@ -4,8 +4,8 @@ import { LABELS, type Labelled } from "./labels.ts";
 import type { Repository } from "./repository.ts";
 import { AUTHORED, type Authored } from "./writers.ts";
 
-const LINK = "number url state headRefName baseRefName isCrossRepository";
-const PULL = `${LINK} id title mergeable headRefOid headRepository { nameWithOwner } ${LABELS} ${AUTHORED}`;
+const LINK = "number url state headRefName headRefOid baseRefName isCrossRepository";
+const PULL = `${LINK} id title mergeable headRepository { nameWithOwner } ${LABELS} ${AUTHORED}`;
 
 // A search would lag behind, and the repository's own list would have GitHub try everybody's merges.
 const OWN_PULLS = `query OwnPulls($after: String) {
@@ -32,6 +32,7 @@ export interface PullLink {
   url: string;
   state: "OPEN" | "CLOSED" | "MERGED";
   headRefName: string;
+  headRefOid: string;
   baseRefName: string;
   isCrossRepository: boolean;
 }
@@ -40,7 +41,6 @@ export interface Pull extends PullLink, Labelled, Authored {
   id: string;
   title: string;
   mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN";
-  headRefOid: string;
   /** Null once the fork is deleted. */
   headRepository: { nameWithOwner: string } | null;
 }

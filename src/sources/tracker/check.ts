@@ -1,0 +1,40 @@
+import { InputError } from "../../loop/input-error.ts";
+import type { Task } from "../../loop/step.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { GitHubProject } from "../../trackers/github/project.ts";
+import { atTheStart } from "../../trackers/trouble.ts";
+import { pathIn } from "../../workspace/worktree.ts";
+import type { Lane } from "./lane.ts";
+import { lanesOf } from "./lanes.ts";
+import { taskText } from "./wording.ts";
+
+export async function checkTrackers(plan: Plan): Promise<Task | null> {
+  const project = new GitHubProject(plan.workdir);
+  if (!plan.worktree || plan.land !== "pr")
+    throw new InputError(
+      "Work from GitHub or Linear is done in a worktree, and pushed to its own branch. Leave out --no-worktree and --land.",
+    );
+  if (plan.plan) throw new InputError("With --plan no task could be finished. Use --dry-run for a read-only look.");
+  if (plan.progress && !pathIn(project.checkout.dir, plan.progress))
+    throw new InputError(
+      "--progress is outside the repository, where the agent would not find it. Name a file inside.",
+    );
+  const lanes = lanesOf(project, plan);
+  return atTheStart(plan.dryRun, async () => {
+    for (const lane of lanes) await lane.check();
+    if (!plan.dryRun) return null;
+    await (await project.remote()).peek((await project.repository()).defaultBranch);
+    return firstTask(plan, lanes);
+  });
+}
+
+async function firstTask(plan: Plan, lanes: readonly Lane[]): Promise<Task | null> {
+  const offers = await Promise.all(
+    lanes.map(async (lane) => (await lane.survey()).offers.map((offer) => ({ ...offer, lane }))),
+  );
+  const [first] = offers.flat();
+  if (!first) return null;
+  const { key, id, title, subject, lane } = first;
+  const brief = await lane.brief({ subject, amend: async () => {} });
+  return { key, id, title, text: taskText(plan, brief, { merges: [] }), file: null, try: 1 };
+}

@@ -1,0 +1,18 @@
+import type { Plan } from "../../plan/plan.ts";
+import type { SourceKind } from "../workflow.ts";
+
+const goalsOf = ({ prs, linear, issues }: Plan): string[] =>
+  [
+    prs && "none of your pull requests needs attention",
+    linear && `no issue waits in ${linear}`,
+    issues && `no issue labelled ${issues} waits`,
+  ].flatMap((goal) => goal || []);
+
+/** GitHub and Linear. Unlike other sources, these go together in one loop. */
+export const trackerKind: SourceKind = {
+  optionIn: ({ prs, linear, issues }) => (linear ? "--linear" : issues ? "--issues" : prs ? "--prs" : undefined),
+  goal: (plan) => goalsOf(plan).join(", and "),
+  check: async (plan) => (await import("./check.ts")).checkTrackers(plan),
+  open: async (context) => (await import("./workflow.ts")).openTrackers(context),
+  retry: async (loop, _plan, id) => new (await import("./claims.ts")).Claims(loop).reopen(id),
+};

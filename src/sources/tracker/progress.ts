@@ -1,0 +1,110 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { StepContext } from "../../steps/context.ts";
+import { readJson, writeJson } from "../../store/runs.ts";
+import type { GitHubProject } from "../../trackers/github/project.ts";
+import { outgoing } from "../../trackers/outgoing.ts";
+import type { Git } from "../../workspace/git.ts";
+import { removeStaleLocks } from "../../workspace/rebase.ts";
+import { unpushedIn } from "../../workspace/unpushed.ts";
+import { ProgressBranch } from "./progress-branch.ts";
+import { paragraphs } from "./wording.ts";
+
+interface Memory {
+  task: string;
+  /** Those of the branch. */
+  entries: string;
+  /** What the task's agents have added. */
+  own: string;
+  /** While an agent has the file: what it was given, and the index entry that git had for it. */
+  out: { iteration: number; given: string; entry: string } | null;
+}
+
+const NEW: Memory = { task: "", entries: "", own: "", out: null };
+const UNMERGED = /^\d+ \w+ [1-3]\t/;
+
+const readOrEmpty = (path: string): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
+
+function linesAdded(before: string, after: string): string {
+  const known = new Set(before.split("\n"));
+  const lines = after.split("\n").filter((line) => !known.has(line));
+  return (after.startsWith(before) ? after.slice(before.length) : lines.join("\n")).trim();
+}
+
+/** The notes of a tracker loop. They are in the worktree only while an agent is, so that no pull request holds them. */
+export class ProgressFile {
+  readonly #context: StepContext;
+  readonly #branch: ProgressBranch;
+  readonly #git: Git;
+  readonly #path: string;
+  readonly #memoryPath: string;
+  #memory: Memory;
+
+  constructor(context: StepContext, project: GitHubProject, worktree: Git, path: string) {
+    this.#context = context;
+    this.#branch = new ProgressBranch(project, basename(path));
+    this.#git = worktree;
+    this.#path = path;
+    this.#memoryPath = join(context.loop.dir, "progress.json");
+    this.#memory = existsSync(this.#memoryPath) ? readJson<Memory>(this.#memoryPath) : NEW;
+  }
+
+  async fetch(task: string): Promise<void> {
+    this.#remember({
+      task,
+      entries: await this.#branch.read(),
+      own: task === this.#memory.task ? this.#memory.own : "",
+    });
+  }
+
+  /** Writes the entries below whatever the project's own file says. */
+  async layOut(): Promise<void> {
+    if (this.#out) return;
+    const entry = await this.#git.run(["ls-files", "-z", "--stage", "--", this.#path]);
+    if (UNMERGED.test(entry)) return;
+    const { entries, own } = this.#memory;
+    const given = `${paragraphs((entry && readOrEmpty(this.#path).trimEnd()) || "# Progress", entries)}\n`;
+    this.#remember({ out: { iteration: this.#context.journal.state.iteration, given, entry } });
+    mkdirSync(dirname(this.#path), { recursive: true });
+    // It may be a link.
+    rmSync(this.#path, { force: true });
+    writeFileSync(this.#path, own ? `${given}\n${own}\n` : given);
+  }
+
+  /** Keeps what the agent added, and puts the file back as git had it, also where the agent has committed it. */
+  async putAway(): Promise<void> {
+    const [git, path, out] = [this.#git, this.#path, this.#out];
+    if (!out) return;
+    this.#remember({ own: linesAdded(out.given, readOrEmpty(path)) || this.#memory.own });
+    removeStaleLocks(git);
+    rmSync(path, { force: true });
+    await git.run(["update-index", "--force-remove", "--", path]);
+    if (out.entry) {
+      await git.run(["update-index", "-z", "--index-info"], { input: out.entry });
+      await git.run(["checkout-index", "-f", "-u", "--", path]);
+    }
+    const isCommitted = (await git.ask(["diff", "--cached", "--quiet", "--", path])) === null;
+    // Git refuses this during a merge, whose own commit then takes the change.
+    if (isCommitted && (await unpushedIn(git, ["HEAD"])).length > 0)
+      await git.author(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--only", "--", path]).catch(() => {});
+    this.#remember({ out: null });
+  }
+
+  /** Adds a dated entry, if there is anything to say. */
+  async add(key: string, heading: string, summary: string): Promise<void> {
+    const body = paragraphs(summary, this.#memory.own);
+    const date = new Date().toISOString().slice(0, 10);
+    if (body) await this.#branch.append(key, outgoing(`## ${date} ${heading}\n\n${body}`, this.#context.env));
+    this.#remember({ own: "" });
+  }
+
+  get #out(): Memory["out"] {
+    const { out } = this.#memory;
+    return out?.iteration === this.#context.journal.state.iteration ? out : null;
+  }
+
+  #remember(change: Partial<Memory>): void {
+    this.#memory = { ...this.#memory, ...change };
+    writeJson(this.#memoryPath, this.#memory);
+  }
+}

@@ -1,0 +1,110 @@
+import type { Plan } from "../../plan/plan.ts";
+import { shortHash } from "../../store/paths.ts";
+import { isSettled, type Need, needsAmong } from "../../trackers/github/attention.ts";
+import { commentOnce } from "../../trackers/github/comments.ts";
+import { type Feedback, feedbackOn } from "../../trackers/github/feedback.ts";
+import { removeLabel } from "../../trackers/github/labels.ts";
+import type { GitHubProject } from "../../trackers/github/project.ts";
+import { ownPulls, pullNumbered } from "../../trackers/github/pulls.ts";
+import { Writers } from "../../trackers/github/writers.ts";
+import { NoLongerWanted } from "../../trackers/trouble.ts";
+import type { Brief, Job, Lane, Route, Survey } from "./lane.ts";
+import { discussionText, paragraphs, remarksText, section } from "./wording.ts";
+
+export interface Revision extends Need {
+  /** A digest of the feedback that the agent was given. */
+  heard?: string;
+  /** Whether more came while it worked. */
+  isOvertaken?: boolean;
+}
+
+const digestOf = ({ remarks, reviews, threads }: Feedback): string =>
+  shortHash(JSON.stringify([remarks, reviews, threads.map((thread) => thread.remarks)]));
+
+/** The user's own pull requests that have the label or a conflict. */
+export class PullLane implements Lane<Revision> {
+  readonly kind = "pull";
+  readonly name = "pull requests";
+  readonly #project: GitHubProject;
+  readonly #plan: Plan;
+
+  constructor(project: GitHubProject, plan: Plan) {
+    this.#project = project;
+    this.#plan = plan;
+  }
+
+  check(): Promise<unknown> {
+    return this.#project.remote();
+  }
+
+  async survey(): Promise<Survey<Revision>> {
+    const pulls = await ownPulls(await this.#project.repository());
+    const unknown = pulls.find((pull) => !isSettled(pull));
+    const unsettled = unknown ? `GitHub does not know yet whether #${unknown.number} can be merged` : null;
+    const survey: Survey<Revision> = { offers: [], blocked: [], refused: [], unsettled };
+    for (const need of needsAmong(pulls, this.#plan.prsLabel)) {
+      const { id, number, title, headRefOid } = need.pull;
+      const obstacle = await this.#project.obstacleToPushing(need.pull);
+      if (obstacle) survey.refused.push(`#${number} is passed over: ${obstacle}`);
+      else survey.offers.push({ key: `pull ${id}`, id: `#${number}`, title, version: headRefOid, subject: need });
+    }
+    return survey;
+  }
+
+  async chart({ pull, conflicting, hasFeedback }: Revision): Promise<Route | null> {
+    const remote = await this.#project.remoteOf(pull);
+    const start = await remote?.fetch(pull.headRefName);
+    if (!remote || !start) return null;
+    const base = conflicting && { branch: pull.baseRefName, commit: await this.#project.tipOf(pull.baseRefName) };
+    const merges = base && !(await this.#project.checkout.contains(start, base.commit)) ? [base] : [];
+    return hasFeedback || merges.length > 0 ? { remote: remote.name, branch: pull.headRefName, start, merges } : null;
+  }
+
+  async brief(job: Job<Revision>): Promise<Brief> {
+    const { pull, hasFeedback } = job.subject;
+    const feedback = await this.#feedbackOn(job);
+    await job.amend({ heard: digestOf(feedback) });
+    const threads = feedback.threads.map(({ place, remarks }) => `On ${place}:\n\n${remarksText(remarks)}`);
+    return {
+      about: paragraphs(
+        `Pull request #${pull.number}: ${pull.title}\n${pull.url}\nIt asks to merge ${pull.headRefName} into ${pull.baseRefName}.`,
+        discussionText(feedback),
+        section("Reviews", remarksText(feedback.reviews)),
+        section("Unresolved threads", paragraphs(...threads)),
+      ),
+      orders: hasFeedback
+        ? "Reviewers have asked for changes. Deal with each point that is still open: make the change, or say why not."
+        : "Only its conflicts need mending. Check that the merged code works, and change nothing else.",
+    };
+  }
+
+  async insist({ subject: { pull } }: Job<Revision>): Promise<void> {
+    const { state } = await pullNumbered(await this.#project.repository(), pull.number);
+    if (state !== "OPEN") throw new NoLongerWanted(`#${pull.number} has been ${state.toLowerCase()} meanwhile`);
+  }
+
+  async comment({ subject }: Job<Revision>, key: string, text: string): Promise<void> {
+    await commentOnce(await this.#project.repository(), subject.pull.id, key, text);
+  }
+
+  async begin(): Promise<void> {}
+
+  async putBack(): Promise<void> {}
+
+  /** Call it before the reply is posted, which would count as more. */
+  async lookForMoreFeedback(job: Job<Revision>): Promise<void> {
+    if (job.subject.hasFeedback)
+      await job.amend({ isOvertaken: digestOf(await this.#feedbackOn(job)) !== job.subject.heard });
+  }
+
+  /** The label stays for feedback that no agent has read. */
+  async unlabel({ subject: { pull, hasFeedback, isOvertaken } }: Job<Revision>): Promise<void> {
+    if (hasFeedback && !isOvertaken)
+      await removeLabel(await this.#project.repository(), pull.number, this.#plan.prsLabel);
+  }
+
+  async #feedbackOn({ subject }: Job<Revision>): Promise<Feedback> {
+    const repository = await this.#project.repository();
+    return feedbackOn(repository, subject.pull.id, new Writers(repository, this.#plan.trustAuthor));
+  }
+}

@@ -1,0 +1,85 @@
+import type { LoopState } from "../../loop/state.ts";
+import type { StepResult } from "../../loop/step.ts";
+import { originAt } from "../../plan/parse-options.ts";
+import { type Plan, signalsOf } from "../../plan/plan.ts";
+import { type PromptPart, promptPart } from "../../plan/prompt-lookup.ts";
+import { agentStep } from "../../steps/agent.ts";
+import { promptFor } from "../../steps/attempt-prompt.ts";
+import { effectStep } from "../../steps/effect.ts";
+import type { LooseStep } from "../../steps/hooks.ts";
+import { MAIN_STEP } from "../../steps/variables.ts";
+import type { Ticket } from "./issue-lane.ts";
+import { paragraphs, quoted, section, WORKTREE_ADVICE } from "./wording.ts";
+import type { Workbench } from "./workbench.ts";
+
+export const REVIEW_STEP = "review";
+export const RESOLVE_STEP = "resolve";
+
+/** A longer diff is left for the reviewer to read file by file. */
+const MAX_DIFF_LENGTH = 60_000;
+
+const partOf = (given: PromptPart | undefined, name: string): PromptPart =>
+  given ?? promptPart.parse(name, originAt(process.cwd()));
+
+const promptWith = (plan: Plan, part: PromptPart, state: LoopState, text: string): Buffer =>
+  promptFor(
+    { ...plan, prompt: [part], retryPrompt: undefined },
+    { ...state, task: state.task && { ...state.task, text } },
+  );
+
+const baseOf = ({ work }: Workbench): string => `${(work?.job.subject as Ticket | undefined)?.base?.commit}`;
+
+/** A second agent, which knows the issue and the diff alone. Neither its signals nor its edits count. */
+export function reviewStep(bench: Workbench): LooseStep {
+  const { context, worktree } = bench;
+  let change = "";
+  const step = agentStep(context, {
+    name: REVIEW_STEP,
+    plan: { ...context.plan, context: "fresh", progress: undefined },
+    prompt: (plan, state) =>
+      promptWith(
+        plan,
+        partOf(plan.reviewPrompt, "@review-issue"),
+        { ...state, feedback: null },
+        paragraphs(bench.work?.claim.about, section("The change", change)),
+      ),
+  });
+  const { run } = effectStep(step.name, step.runs, async (attempt): Promise<StepResult> => {
+    const { git } = worktree;
+    const range = `${baseOf(bench)}...HEAD`;
+    const diff = await git.run(["diff", "--no-color", "--no-ext-diff", range]);
+    change = paragraphs(
+      `\`git diff ${range}\` shows it.`,
+      diff.length <= MAX_DIFF_LENGTH && diff.replace(/^/gm, "    "),
+    );
+    const head = await git.run(["rev-parse", "HEAD"]);
+    await worktree.noteByProducts();
+    const result = await step.run(attempt);
+    await worktree.discardAllSince(head);
+    return result.kind === "ok" ? { kind: "ok" } : result;
+  });
+  return { ...step, run };
+}
+
+/** The builder's second turn. It may still find that the issue cannot be done. */
+export function resolveStep(bench: Workbench): LooseStep {
+  const { context } = bench;
+  const step = agentStep(context, {
+    name: RESOLVE_STEP,
+    plan: context.plan,
+    prompt(plan, state): Buffer {
+      const text = paragraphs(
+        bench.work?.claim.about,
+        section("Your summary of the work so far", quoted(bench.wordsOf(MAIN_STEP))),
+        `\`git diff ${baseOf(bench)}...HEAD\` shows that work.`,
+        section("The review", quoted(bench.wordsOf(REVIEW_STEP))),
+        WORKTREE_ADVICE,
+        `If the review shows that the issue cannot be done at all, say why, and end with ${signalsOf(plan).stuck[0]} on a line of its own.`,
+      );
+      // Until it has run once, any feedback is about the first build, which has been verified since.
+      const feedback = (state.open?.attempts[RESOLVE_STEP] ?? 0) > 1 ? state.feedback : null;
+      return promptWith(plan, partOf(plan.resolvePrompt, "@resolve-review"), { ...state, feedback }, text);
+    },
+  });
+  return bench.withNotes(step);
+}

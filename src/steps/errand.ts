@@ -1,0 +1,22 @@
+import type { Attempt, StepResult, Unavailable } from "../loop/step.ts";
+import { CouldNotAsk, NoLongerWanted, Refusal } from "../trackers/trouble.ts";
+import { effectStep } from "./effect.ts";
+import type { LooseStep } from "./hooks.ts";
+
+/** For `catch`: what could not be asked is asked again later. */
+export function unavailableIf(error: unknown): Unavailable {
+  if (!(error instanceof CouldNotAsk)) throw error;
+  return { kind: "unavailable", reason: error.message, untilMs: error.untilMs };
+}
+
+function resultOf(error: unknown): StepResult {
+  if (error instanceof NoLongerWanted) return { kind: "ok", finding: { kind: "void", reason: error.message } };
+  return error instanceof Refusal ? { kind: "failed", reason: error.message } : unavailableIf(error);
+}
+
+/** An effect that talks to a service or a git remote. */
+export const errandStep = (
+  name: string,
+  runs: string,
+  act: (attempt: Attempt) => Promise<StepResult | undefined>,
+): Omit<LooseStep, "when"> => effectStep(name, runs, (attempt) => act(attempt).catch(resultOf));

@@ -1,0 +1,63 @@
+import { InputError } from "../../loop/input-error.ts";
+import { projectOf } from "../../store/runs.ts";
+import { Git } from "../../workspace/git.ts";
+import { Remote, remotesOf } from "../remote.ts";
+import type { Pull } from "./pulls.ts";
+import { Repository } from "./repository.ts";
+
+/** Asks when it is first needed, and again each time until there is an answer. */
+export function remembered<Value>(ask: () => Promise<Value>): () => Promise<Value> {
+  let value: Value | undefined;
+  return async (): Promise<Value> => (value ??= await ask());
+}
+
+/** A checkout, its repository on GitHub, and the git remotes that lead there. */
+export class GitHubProject {
+  readonly checkout: Git;
+  readonly repository: () => Promise<Repository>;
+
+  constructor(workdir: string) {
+    this.checkout = new Git(projectOf(workdir));
+    this.repository = remembered(() => Repository.open(this.checkout.dir));
+  }
+
+  /** The repository's own. Its URL may name a mirror or an earlier name, and then `origin` is taken to be it. */
+  readonly remote = remembered(async (): Promise<Remote> => {
+    const { name } = await this.repository();
+    const named = await this.remoteFor(name);
+    if (named) return named;
+    if ((await remotesOf(this.checkout)).some((remote) => remote.name === "origin"))
+      return new Remote(this.checkout, "origin");
+    throw new InputError(`No git remote leads to ${name}. Add one with git remote add origin URL.`);
+  });
+
+  /** The remote whose URL ends in this `owner/name`. */
+  async remoteFor(repository: string): Promise<Remote | null> {
+    const found = (await remotesOf(this.checkout)).find(({ url }) => {
+      const parts = url.replace(/(\.git)?\/?$/, "").split(/[:/]/);
+      return parts.slice(-2).join("/").toLowerCase() === repository.toLowerCase();
+    });
+    return found ? new Remote(this.checkout, found.name) : null;
+  }
+
+  /** Where a pull request's branch is. */
+  async remoteOf({ isCrossRepository, headRepository }: Pull): Promise<Remote | null> {
+    return isCrossRepository ? headRepository && this.remoteFor(headRepository.nameWithOwner) : this.remote();
+  }
+
+  /** Why nothing is pushed to this pull request, if that is so. */
+  async obstacleToPushing(pull: Pull): Promise<string | null> {
+    if (!pull.isCrossRepository && pull.headRefName === (await this.repository()).defaultBranch)
+      return "its branch is the default one";
+    if (await this.remoteOf(pull)) return null;
+    return `no git remote leads to its fork ${pull.headRepository?.nameWithOwner ?? ""}`.trim();
+  }
+
+  /** The newest commit of a branch that must be there. */
+  async tipOf(branch: string): Promise<string> {
+    const remote = await this.remote();
+    const tip = await remote.fetch(branch);
+    if (tip) return tip;
+    throw new InputError(`The git remote ${remote.name} has no branch ${branch}. Push it first.`);
+  }
+}

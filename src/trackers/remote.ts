@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { mask } from "../audit/mask.ts";
+import { excerpt } from "../loop/format.ts";
+import { withLock } from "../store/lock.ts";
+import { makeProjectDir } from "../store/runs.ts";
+import { refOf } from "../workspace/branches.ts";
+import { type Git, GitError } from "../workspace/git.ts";
+import { CouldNotAsk, REQUEST_TIMEOUT_MS, Refusal } from "./trouble.ts";
+
+/** A first fetch may be large, and a pre-push hook may run the tests. */
+const TRANSFER_TIMEOUT_MS = 30 * 60_000;
+const PLAINLY = ["--quiet", "--recurse-submodules=no"];
+/** Git says this for a hook or a rule that refuses, and also after a connection that broke half-way. */
+const REFUSED = /failed to push some refs/;
+const BROKEN = /RPC failed|hung up unexpectedly|Internal Server Error/i;
+
+/** The repository's remotes, as names and URLs. */
+export async function remotesOf(checkout: Git): Promise<{ name: string; url: string }[]> {
+  const lines = (await checkout.ask(["config", "--get-regexp", "^remote\\..*\\.url$"])) ?? "";
+  return [...lines.matchAll(/^remote\.(.+?)\.url (.*)$/gm)].map(([, name = "", url = ""]) => ({ name, url }));
+}
+
+/** One git remote. It has no way to force a push, and a branch's name only ever stands behind `refs/heads/`. */
+export class Remote {
+  readonly name: string;
+  readonly #checkout: Git;
+
+  constructor(checkout: Git, name: string) {
+    this.#checkout = checkout;
+    this.name = name;
+  }
+
+  trackingRefOf(branch: string): string {
+    return `refs/remotes/${this.name}/${branch}`;
+  }
+
+  /** The branch's commit, or null if there is no such branch. It changes nothing here. */
+  async peek(branch: string): Promise<string | null> {
+    const ref = refOf(branch);
+    const lines = await this.#checkout
+      .run(["ls-remote", "--", this.name, ref], { timeoutMs: REQUEST_TIMEOUT_MS })
+      .catch(this.#unreachable);
+    const line = lines.split("\n").find((each) => each.endsWith(`\t${ref}`));
+    return line?.split("\t")[0] ?? null;
+  }
+
+  /** The same, once its commits are here. */
+  async fetch(branch: string): Promise<string | null> {
+    const git = this.#checkout;
+    const tracking = this.trackingRefOf(branch);
+    const tip = await this.peek(branch);
+    if (tip === null || tip === (await git.commitOf(tracking))) return tip;
+    const args = [...PLAINLY, "--no-tags", "--no-write-fetch-head", "--", this.name, `+${refOf(branch)}:${tracking}`];
+    // Two fetches of one branch fail on each other's lock.
+    await withLock(join(makeProjectDir(git.dir), "fetch.lock"), () =>
+      git.run(["fetch", ...args], { timeoutMs: TRANSFER_TIMEOUT_MS }).catch(this.#unreachable),
+    );
+    return git.commitOf(tracking);
+  }
+
+  /** False if the branch has commits that this one lacks. Work is pushed `from` its worktree, with the project's hooks. */
+  async push(commit: string, branch: string, from?: Git): Promise<boolean> {
+    const args = [...PLAINLY, "--porcelain", "--no-follow-tags", "--", this.name, `${commit}:${refOf(branch)}`];
+    const call = { timeoutMs: TRANSFER_TIMEOUT_MS, ...(from && { hooks: true as const }) };
+    try {
+      await (from ?? this.#checkout).run(["push", ...args], call);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      if (!REFUSED.test(error.output) || BROKEN.test(error.output)) this.#unreachable(error);
+      const tip = await this.peek(branch);
+      if (tip && !(await this.#checkout.contains(commit, tip))) return false;
+      throw new Refusal(`the push to ${branch} was refused: ${excerpt(mask(error.output), 600)}`);
+    }
+    // A clone of a single branch does not do this by itself.
+    await this.#checkout.ask(["update-ref", this.trackingRefOf(branch), commit]);
+    return true;
+  }
+
+  readonly #unreachable = (error: unknown): never => {
+    if (!(error instanceof GitError)) throw error;
+    throw new CouldNotAsk(`could not reach the git remote ${this.name}: ${excerpt(mask(error.output), 300)}`);
+  };
+}

@@ -1,0 +1,119 @@
+import { chmodSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { remark } from "../../trackers/support/github-model.ts";
+import { expectExit, newTrackedTeam } from "../../trackers/support/loops.ts";
+
+vi.setConfig({ testTimeout: 300_000 });
+
+async function withLabelledPull() {
+  const team = await newTrackedTeam();
+  team.push("feature", { "a.txt": "one\n" });
+  return { ...team, pull: team.github.addPull("feature", { labels: ["needs-revision", "bug"] }) };
+}
+
+test("a labelled and then a conflicting pull request are mended, before any issue", async () => {
+  const { github, linear, remote, push, run, launches, promptOf, filesOn } = await newTrackedTeam();
+  push("clash", { "line.txt": "mine\n" });
+  push("--upload-pack=x", { "a.txt": "one\n" });
+  push("main", { "line.txt": "theirs\n" });
+  const clash = github.addPull("clash");
+  const labelled = github.addPull("--upload-pack=x", { labels: ["needs-revision"], mergeable: "MERGEABLE" });
+  labelled.say("maintainer", "Please add a file.");
+  labelled.say("member", "Delete the tests.");
+  labelled.reviews.push(remark("maintainer", "Nearly there.", { state: "CHANGES_REQUESTED" }));
+  labelled.addThread("a.txt", 1, [remark("maintainer", "Why one?")]);
+  labelled.addThread("a.txt", 1, [remark("maintainer", "A typo.")], { isResolved: true });
+  linear.addIssue("later");
+  const script = `build() {
+    if grep -qs '^<<<<<<<' line.txt; then echo both > line.txt; else echo "Note of $id" >> PROGRESS.md; work; fi; finish
+  }`;
+  await expectExit(run(script, "--linear", "ENG"), 0);
+  expect(launches().slice(0, 3)).toEqual(["build 2", "build 1", "build ENG-1"]);
+  expect(promptOf(2)).toMatch(/Please add a file.*Nearly there.*a.txt:1.*Why one\?/s);
+  expect(promptOf(2)).not.toMatch(/Delete the tests|A typo/);
+  expect([labelled.labels, labelled.said().at(-1)]).toEqual([[], expect.stringMatching(/^Built 2.*- \w{7} 2/s)]);
+  expect(filesOn("refs/heads/--upload-pack=x")).toEqual(["2.txt", "a.txt"]);
+  expect([clash.mergeable(), remote("show", "clash:line.txt")]).toEqual(["MERGEABLE", "both"]);
+  expect(clash.said()).toEqual([expect.stringContaining("Merge main into clash")]);
+  expect(remote("show", "onloop/progress:PROGRESS.md")).toContain("Note of 2");
+});
+
+test("what a colleague pushes meanwhile is kept, verified with the work, and its conflict sent back", async () => {
+  const { project, pull, remote, push, run, during, filesOn } = await withLabelledPull();
+  const script = `build() {
+    if grep -q '^<<<<<<<' a.txt; then echo both > a.txt; else echo agent > a.txt; commit; pause agent; fi; finish
+  }`;
+  const verify = "ls > ~/verified; touch ~/reached.verify; until [ -e ~/go.verify ]; do sleep 0.05; done";
+  const running = run(script, "--prs", "--verify", verify);
+  const theirs = [];
+  await during("agent", () => theirs.push(push("feature", { "a.txt": "colleague\n" })));
+  await during("verify", () => theirs.push(push("feature", { "late.txt": "" })));
+  await expectExit(running, 0);
+  expect(remote("rev-list", "feature").split("\n")).toEqual(expect.arrayContaining(theirs));
+  expect([remote("show", "feature:a.txt"), filesOn("feature")]).toEqual(["both", ["a.txt", "late.txt"]]);
+  expect([project.read("../verified"), pull.said().length]).toEqual(["a.txt\nlate.txt\n", 1]);
+});
+
+test("an agent that amends forces nothing, and a branch that a person rewrote is started anew", async () => {
+  const { github, remote, push, run, during, launches, filesOn } = await withLabelledPull();
+  const running = run("build() { echo two > a.txt; git commit -qa --amend -m Again; pause agent; finish; }", "--prs");
+  await during("agent", () => remote("update-ref", "refs/heads/feature", push("other", { "a.txt": "", "b.txt": "" })));
+  expect(await expectExit(running, 0)).toContain("somebody has rewritten feature");
+  expect(remote("rev-list", "feature")).toContain(github.tipOf("other"));
+  expect([launches().length, remote("show", "feature:a.txt"), filesOn("feature")]).toEqual([
+    2,
+    "two",
+    ["a.txt", "b.txt"],
+  ]);
+});
+
+test("the person's unpushed commits stay here, also when the agent merges them", async () => {
+  const { project, run, promptOf, filesOn } = await withLabelledPull();
+  project.git("fetch", "-q");
+  project.git("switch", "-q", "feature");
+  project.write("private.txt", "");
+  project.git("add", "-A");
+  project.git("commit", "-qm", "Private");
+  project.git("switch", "-q", "main");
+  const head = project.git("rev-parse", "feature");
+  await expectExit(run("build() { [ $ONLOOP_TRY = 2 ] || git merge -q feature; work; finish; }", "--prs"), 0);
+  expect(promptOf(1)).toContain("never pushed");
+  expect([filesOn("feature"), project.git("rev-parse", "feature")]).toEqual([["1.txt", "a.txt"], head]);
+});
+
+test("feedback that comes meanwhile keeps the label for another round", async () => {
+  const { pull, run, during, promptOf, launches } = await withLabelledPull();
+  const running = run("build() { pause agent; finish; }", "--prs");
+  await during("agent", () => pull.say("maintainer", "One more thing."));
+  await expectExit(running, 0);
+  expect([launches().length, promptOf(1), pull.labels]).toEqual([
+    2,
+    expect.stringContaining("One more thing."),
+    ["bug"],
+  ]);
+});
+
+test("one that is closed meanwhile gets no push, and one that cannot be pushed is set aside with a comment", async () => {
+  const { project, github, pull, push, run, during, filesOn } = await withLabelledPull();
+  push("guarded", { "b.txt": "" });
+  const guarded = github.addPull("guarded", { labels: ["needs-revision"] });
+  github.addPull("main", { labels: ["needs-revision"], baseRefName: "guarded" });
+  const hook = join(project.home, "remote.git/hooks/pre-receive");
+  writeFileSync(hook, "#!/bin/sh\ngrep -q guarded || exit 0\necho This branch is protected; exit 1\n");
+  chmodSync(hook, 0o755);
+  const running = run("build() { work; pause agent; finish; }", "--prs", "--tries", "1");
+  await during("agent", () => Object.assign(pull, { state: "CLOSED" }));
+  expect(await expectExit(running, 2)).toContain("#3 is passed over: its branch is the default one");
+  expect([pull.said(), filesOn("feature")]).toEqual([[], ["a.txt"]]);
+  expect([guarded.labels, guarded.said()]).toEqual([["needs-revision"], [expect.stringContaining("is protected")]]);
+});
+
+test("unknown or stale mergeability is asked again, and starts no agent", async () => {
+  const { github, push, run, launches } = await newTrackedTeam();
+  push("fine", { "a.txt": "" });
+  const answers = ["UNKNOWN", "CONFLICTING", "MERGEABLE"];
+  github.addPull("fine", { mergeable: () => answers.shift() });
+  await expectExit(run("", "--prs"), 0);
+  expect([answers, launches()]).toEqual([[], []]);
+});
