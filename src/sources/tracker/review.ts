@@ -1,6 +1,6 @@
 import type { LoopState } from "../../loop/state.ts";
 import type { StepResult } from "../../loop/step.ts";
-import { originAt } from "../../plan/parse-options.ts";
+import { originAt } from "../../plan/place.ts";
 import { type Plan, signalsOf } from "../../plan/plan.ts";
 import { type PromptPart, promptPart } from "../../plan/prompt-lookup.ts";
 import { agentStep } from "../../steps/agent.ts";
