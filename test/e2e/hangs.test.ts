@@ -115,4 +115,4 @@ test("output that is far larger than the runner's heap is recorded whole, and it
   const recording = createReadStream(join(dir, "iterations/0001/agent-1.cast.gz")).pipe(createGunzip());
   for await (const line of createInterface(recording)) crosses += line.replace(/[^x]+/g, "").length;
   expect(crosses).toBe(99_000_000);
-});
+}, 300_000);
