@@ -15,6 +15,8 @@ const FILES = {
   "prd.json": '{ "userStories": [{ "id": "US-1", "title": "Save a note", "passes": false }] }\n',
   "todo.md": "- [ ] Save a note\n",
 };
+/** The reader has no account with a tracker, and a dry run asks for one only when all else is valid. */
+const LACKS_ACCOUNT = /LINEAR_API_KEY|gh auth login/;
 const STARTS_LOOPS = ["loop", "up", "queue", "pipeline"];
 
 /** Someone who follows a page from top to bottom, in a project of their own. */
@@ -42,7 +44,7 @@ export function newReader() {
     }
     const dry = name === "init" ? [] : ["--dry-run"];
     const { exitCode, stderr } = await project.onloop([name, ...dry, ...args], { env, input: "piped" });
-    expect(exitCode, `${shown}\n${stderr}`).toBe(0);
+    if (!LACKS_ACCOUNT.test(stderr)) expect(exitCode, `${shown}\n${stderr}`).toBe(0);
   }
 
   async function tryScript(script: string, place: string) {
