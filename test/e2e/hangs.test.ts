@@ -102,6 +102,13 @@ test.each([
   expect(await project.status()).toMatchObject(status);
 });
 
+test.each(["queue", "loop"])("stalls never slow onloop %s when a queue paces it", async (verb) => {
+  const project = newProject();
+  const guards = ["--max-stalls", "1", "--backoff", "1h"];
+  void project.onloop([verb, "work", "--agent-cmd", "true", "--every", "1s", ...guards]);
+  await expect.poll(async () => (await project.status())?.iteration).toBeGreaterThan(2);
+});
+
 test("output that is far larger than the runner's heap is recorded whole, and its signal is found", async () => {
   const project = newProject();
   const half = `yes ${"x".repeat(99)} | head -n 500000`;
