@@ -40,8 +40,9 @@ export function parseArguments(name: string, command: Command, args: readonly st
   const table = { ...optionsOf(command), ...command.flags };
   const parser = newParser(args);
   for (const [flag, { kind, alias = [] }] of Object.entries(table)) {
+    const nargs = kind.mayBeBare ? {} : { nargs: 1 };
     // A switch takes no value, so that the word after it is never one.
-    parser.option(flag, kind.placeholder ? { type: "string", nargs: 1, alias } : { type: "boolean", nargs: 0, alias });
+    parser.option(flag, kind.placeholder ? { type: "string", ...nargs, alias } : { type: "boolean", nargs: 0, alias });
   }
   const argv = parser.parseSync();
   const rest = ((argv["--"] ?? []) as unknown[]).map(String);

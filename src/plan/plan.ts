@@ -33,7 +33,7 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
   const { prompt = [], env = {}, agentArgs = [] } = draft;
   const hasBacklog = Boolean(draft.linear ?? draft.issues);
   const prs = draft.prs ?? hasBacklog;
-  const land = draft.land ?? (hasBacklog || prs ? "pr" : undefined);
+  const land = draft.land ?? (hasBacklog || prs || draft.ci ? "pr" : undefined);
   const progress = draft.progress ?? (hasBacklog ? join(draft.workdir ?? workdir, "PROGRESS.md") : undefined);
   return {
     ...defaultOptions(),

@@ -5,7 +5,23 @@ import * as is from "./values.ts";
 const state = is.text("STATE");
 const label = is.text("LABEL");
 
+/** True stands for the branch that is checked out. */
+const buildTarget: is.Kind<string | true | undefined> = {
+  placeholder: "[BRANCH|PR]",
+  mayBeBare: true,
+  parse(raw, { fill }): string | true | undefined {
+    if (typeof raw === "boolean") return raw || undefined;
+    const written = raw === "" ? "" : fill(is.textOf(typeof raw === "number" ? String(raw) : raw)).trim();
+    if (/^@|\s/.test(written)) is.refuse(raw, "is no branch and no pull request. Put the prompt before --ci.");
+    return written || true;
+  },
+};
+
 export const TRACKERS = {
+  ci: {
+    kind: buildTarget,
+    help: "Push fixes until the GitHub checks pass: of this branch, another, or a pull request",
+  },
   prs: {
     kind: is.toggle,
     help: "Mend your open pull requests that have the label or a conflict. A backlog does this first, unless --no-prs",

@@ -19,6 +19,8 @@ export interface Kind<Value> {
   /** Its name in `--help`. Null for a switch. */
   placeholder: string | null;
   repeats?: boolean;
+  /** Its flag may stand without a value, and then gets "". */
+  mayBeBare?: boolean;
   parse(raw: unknown, origin: Origin): Value;
 }
 

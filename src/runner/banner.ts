@@ -59,7 +59,12 @@ export function bannerRows(
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
     ...(sourceOf(plan).about?.(plan, loop) ?? []),
-    ["worktree", plan.worktree ? `its own, with --land ${plan.land}` : ""],
+    [
+      "worktree",
+      plan.worktree
+        ? `its own, ${plan.land === "pr" ? "whose work is pushed to GitHub" : `with --land ${plan.land}`}`
+        : "",
+    ],
     [
       "delay",
       bare

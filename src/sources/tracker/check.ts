@@ -4,6 +4,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { GitHubProject } from "../../trackers/github/project.ts";
 import { atTheStart } from "../../trackers/trouble.ts";
 import { pathIn } from "../../workspace/worktree.ts";
+import { wantedBy } from "./build-target.ts";
 import type { Lane } from "./lane.ts";
 import { lanesOf } from "./lanes.ts";
 import { taskText } from "./wording.ts";
@@ -19,7 +20,7 @@ export async function checkTrackers(plan: Plan): Promise<Task | null> {
     throw new InputError(
       "--progress is outside the repository, where the agent would not find it. Name a file inside.",
     );
-  const lanes = lanesOf(project, plan);
+  const lanes = lanesOf(project, { ...plan, ci: await wantedBy(plan, project) });
   return atTheStart(plan.dryRun, async () => {
     for (const lane of lanes) await lane.check();
     if (!plan.dryRun) return null;
@@ -36,5 +37,5 @@ async function firstTask(plan: Plan, lanes: readonly Lane[]): Promise<Task | nul
   if (!first) return null;
   const { key, id, title, subject, lane } = first;
   const brief = await lane.brief({ subject, amend: async () => {} });
-  return { key, id, title, text: taskText(plan, brief, { merges: [] }), file: null, try: 1 };
+  return { key, id, title, text: taskText(plan, lane, brief, { merges: [] }), file: null, try: 1 };
 }

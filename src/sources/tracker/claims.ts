@@ -33,11 +33,16 @@ export interface Claim extends Offer {
   parting: Parting | null;
 }
 
-export type Fate = "done" | "aside" | "left" | "dropped";
+/** `left`: a person has taken it away. `dropped`: it may be taken again. `unproven`: a fix awaits its checks. */
+export type Fate = "done" | "aside" | "left" | "dropped" | "unproven";
+
+export type Obstacle = Fate | "taken";
 
 interface Ended extends Pick<Claim, "id" | "version" | "group"> {
   fate: Fate;
   atMs: number;
+  /** While it is unproven, since they count on if the build stays red. */
+  tries?: Tries;
 }
 
 interface Book {
@@ -48,7 +53,7 @@ interface Book {
 const emptyBook = (): Book => ({ claims: {}, ended: {} });
 
 /** Why an offer may not be taken, if that is so. A survey is out of date about all that has ended since it began. */
-function obstacleIn({ claims, ended }: Book, { key, version }: Offer, surveyMs: number): "taken" | Fate | null {
+function obstacleIn({ claims, ended }: Book, { key, version }: Offer, surveyMs: number): Obstacle | null {
   const last = ended[key];
   if (claims[key]) return "taken";
   if (!last) return null;
@@ -70,12 +75,17 @@ export class Claims {
     return this.#ownIn(this.#book);
   }
 
-  /** The group's tasks that are under way, and how many it has finished. */
-  get ofGroup(): { open: Claim[]; done: number } {
+  /** How many tasks the group has under way, and has finished. */
+  get ofGroup(): { open: number; done: number } {
     const { claims, ended } = this.#book;
     const isOurs = ({ group }: { group: string }): boolean => group === this.#owner.group;
     const done = Object.values(ended).filter((each) => isOurs(each) && each.fate === "done");
-    return { open: Object.values(claims).filter(isOurs), done: done.length };
+    return { open: Object.values(claims).filter(isOurs).length, done: done.length };
+  }
+
+  /** The group's fix that awaits its checks. */
+  get unproven(): Ended | undefined {
+    return this.#unprovenIn(this.#book);
   }
 
   /** It changes whenever a task ends or is reopened. */
@@ -87,7 +97,7 @@ export class Claims {
     return Object.values(this.#book.ended).some(({ atMs }) => atMs >= ms);
   }
 
-  obstaclesTo(offers: readonly Offer[], surveyMs: number): ReturnType<typeof obstacleIn>[] {
+  obstaclesTo(offers: readonly Offer[], surveyMs: number): (Obstacle | null)[] {
     const book = this.#book;
     return offers.map((offer) => obstacleIn(book, offer, surveyMs));
   }
@@ -96,7 +106,10 @@ export class Claims {
   take(offer: Offer & Pick<Claim, "lane" | "route" | "unpushed">, surveyMs: number): Promise<boolean> {
     return this.#ledger.update((book) => {
       if (obstacleIn(book, offer, surveyMs)) return false;
-      book.claims[offer.key] = { ...offer, ...this.#owner, tries: UNTRIED, about: "", parting: null };
+      const last = book.ended[offer.key];
+      const tries = (last?.group === this.#owner.group && last.tries) || UNTRIED;
+      delete book.ended[offer.key];
+      book.claims[offer.key] = { ...offer, ...this.#owner, tries, about: "", parting: null };
       return true;
     });
   }
@@ -122,15 +135,28 @@ export class Claims {
     await this.#ledger.update((book) => Object.assign(this.#ownIn(book) ?? {}, change));
   }
 
-  release(fate: Fate): Promise<void> {
+  release(fate: Fate, tries?: Tries): Promise<void> {
     return this.#ledger.update((book) => {
       const claim = this.#ownIn(book);
       if (!claim) return;
       const { key, id, version, group } = claim;
       delete book.claims[key];
-      book.ended[key] = { id, version, group, fate, atMs: Date.now() };
+      book.ended[key] = { id, version, group, fate, atMs: Date.now(), ...(tries && { tries }) };
       for (const [old, { atMs }] of Object.entries(book.ended))
         if (Date.now() - atMs > MEMORY_MS) delete book.ended[old];
+    });
+  }
+
+  async prove(): Promise<void> {
+    await this.#ledger.update((book) =>
+      Object.assign(this.#unprovenIn(book) ?? {}, { fate: "done", tries: undefined }),
+    );
+  }
+
+  reopenBuilds(): Promise<void> {
+    return this.#ledger.update(({ ended }) => {
+      for (const [key, { fate }] of Object.entries(ended))
+        if (fate === "aside" && key.startsWith("build ")) delete ended[key];
     });
   }
 
@@ -148,6 +174,10 @@ export class Claims {
 
   get #book(): Book {
     return this.#ledger.peek() ?? emptyBook();
+  }
+
+  #unprovenIn({ ended }: Book): Ended | undefined {
+    return Object.values(ended).find(({ fate, group }) => fate === "unproven" && group === this.#owner.group);
   }
 
   #ownIn({ claims }: Book): Claim | undefined {

@@ -1,7 +1,8 @@
-import { formatCount } from "../../loop/format.ts";
+import { formatDuration } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
 import { unpushedIn } from "../../workspace/unpushed.ts";
-import type { Lane, Offer } from "./lane.ts";
+import type { Lane, Offer, Route, Survey } from "./lane.ts";
+import { Tally } from "./tally.ts";
 import type { Workbench } from "./workbench.ts";
 
 /** How long later lanes wait for an earlier one to know whether it has work. */
@@ -10,16 +11,6 @@ const ASK_AGAIN_MS = 2000;
 
 /** Why there is no task to take. */
 export type Lull = { kind: "wait"; reason: string; forMs: number } | { kind: "end"; ending: Ending };
-
-interface Tally {
-  blocked: string[];
-  aside: string[];
-  /** Tasks that nobody has. */
-  free: number;
-  unsettled: string | null;
-}
-
-const named = (ids: readonly string[]): string => `${ids.slice(0, 10).join(", ")}${ids.length > 10 ? " and more" : ""}`;
 
 /** Asks the lanes in their order, and takes the first task that it may. */
 export class Finder {
@@ -31,28 +22,22 @@ export class Finder {
     this.#bench = bench;
   }
 
-  /** Null once the loop has a task. A dead colleague may be resumed, so its task comes last. */
+  /** Null if the loop has a task now, or should look again. A dead colleague may be resumed, so its task comes last. */
   async take(): Promise<Lull | null> {
     if (await this.#adopt("stranger")) return null;
     const tally = await this.#survey(true);
-    if (!tally) return null;
-    if (tally.unsettled)
-      return { kind: "wait", reason: tally.unsettled, forMs: this.#isPatient ? ASK_AGAIN_MS : this.#pollMs };
-    if (await this.#adopt("colleague")) return null;
+    if (!tally || (await this.#adopt("colleague"))) return null;
     const ending = this.#endingOf(tally);
-    return ending
-      ? { kind: "end", ending }
-      : { kind: "wait", reason: "other workers have what is left", forMs: this.#pollMs };
+    if (ending) return { kind: "end", ending };
+    const { poll } = this.#bench.context.plan;
+    const reason = tally.unsettled ?? tally.pending ?? "other loops have what is left";
+    return { kind: "wait", reason, forMs: tally.unsettled && this.#isPatient ? Math.min(ASK_AGAIN_MS, poll) : poll };
   }
 
   /** The loop's ending, if there is no task left. It takes none. */
   async ending(): Promise<Ending | null> {
     const tally = await this.#survey(false);
-    return tally && !tally.unsettled && tally.free === 0 ? this.#endingOf(tally) : null;
-  }
-
-  get #pollMs(): number {
-    return this.#bench.context.plan.poll;
+    return tally && this.#endingOf(tally);
   }
 
   get #isPatient(): boolean {
@@ -63,21 +48,15 @@ export class Finder {
   async #survey(isToTake: boolean): Promise<Tally | null> {
     const { lanes, claims } = this.#bench;
     const surveyMs = Date.now();
-    const tally: Tally = { blocked: [], aside: [], free: 0, unsettled: null };
+    const tally = new Tally();
     for (const lane of lanes) {
-      const { offers, blocked, refused, unsettled } = await lane.survey();
-      this.#tell(refused);
-      const obstacles = claims.obstaclesTo(offers, surveyMs);
-      const free = offers.filter((_, index) => !obstacles[index]);
-      tally.blocked.push(...blocked);
-      tally.aside.push(...offers.flatMap(({ id }, index) => (obstacles[index] === "aside" ? id : [])));
-      tally.free += free.length;
-      tally.unsettled ??= unsettled;
+      const survey = await this.#ask(lane);
+      const free = tally.add(lane, survey, claims.obstaclesTo(survey.offers, surveyMs));
       for (const offer of isToTake ? free : []) {
-        const outcome = await this.#claim(lane, offer, surveyMs);
-        if (outcome === "stale") tally.unsettled ??= `GitHub's news of ${offer.id} is out of date`;
-        else tally.free--;
-        if (outcome !== "taken") continue;
+        const route = await lane.chart(offer.subject);
+        if (!route) tally.unsettled ??= `GitHub's news of ${offer.id} is out of date`;
+        if (!route || !(await this.#claim(lane, { ...offer, route }, surveyMs))) continue;
+        tally.free--;
         this.#unsettledMs = null;
         this.#count(tally);
         return null;
@@ -85,51 +64,57 @@ export class Finder {
       if (tally.unsettled) this.#unsettledMs ??= Date.now();
       if (tally.unsettled && this.#isPatient) return tally;
     }
+    if (!tally.unsettled) this.#unsettledMs = null;
     // A colleague's task that has just ended may have unblocked others.
     if (claims.hasEndedSince(surveyMs)) return this.#survey(isToTake);
     this.#count(tally);
     return tally;
   }
 
-  async #claim(lane: Lane, offer: Offer, surveyMs: number): Promise<"taken" | "lost" | "stale"> {
-    const { claims, project } = this.#bench;
-    const route = await lane.chart(offer.subject);
-    if (!route) return "stale";
-    const unpushed = await unpushedIn(project.checkout);
-    return (await claims.take({ ...offer, lane: lane.name, route, unpushed }, surveyMs)) ? "taken" : "lost";
+  async #ask(lane: Lane): Promise<Survey> {
+    const { claims, context } = this.#bench;
+    const { settle } = context.plan;
+    const survey = await lane.survey();
+    for (const text of survey.refused ?? []) {
+      if (!this.#told.has(text)) this.#bench.note("warning", text);
+      this.#told.add(text);
+    }
+    const fix = lane.kind === "build" && claims.unproven;
+    if (fix && survey.clear) await claims.prove();
+    if (!fix || survey.offers.length === 0 || Date.now() - fix.atMs >= settle) return survey;
+    return {
+      offers: [],
+      clear: "",
+      pending: `still red, but red counts only after ${formatDuration(settle)} (--settle)`,
+    };
   }
 
+  async #claim(lane: Lane, offer: Offer & { route: Route }, surveyMs: number): Promise<boolean> {
+    const { claims, project } = this.#bench;
+    return claims.take({ ...offer, lane: lane.name, unpushed: await unpushedIn(project.checkout) }, surveyMs);
+  }
+
+  /** An issue in progress is in no backlog any more, so it is carried on. Any other task is simply offered again. */
   async #adopt(from: "colleague" | "stranger"): Promise<boolean> {
     const { claims, lanes } = this.#bench;
     const names = lanes.map(({ name }) => name);
     if (!(await claims.adopt(names, from))) return false;
-    this.#bench.note("info", `taking over ${claims.own?.id} from a loop that is not running`);
+    const { work } = this.#bench;
+    if (work?.lane.kind !== "issue") await claims.release("dropped");
+    else this.#bench.note("info", `taking over ${work.claim.id} from a loop that is not running`);
     return true;
   }
 
-  #endingOf({ blocked, aside }: Tally): Ending | null {
-    const { open, done } = this.#bench.claims.ofGroup;
-    if (open.length > 0) return null;
-    if (blocked.length + aside.length === 0)
-      return { outcome: "complete", reason: `nothing is left to do, after ${formatCount(done, "task")}` };
-    const parts = [
-      blocked.length > 0 && `blocked: ${named(blocked)}`,
-      aside.length > 0 && `set aside: ${named(aside)}; onloop retry TASK reopens one`,
-    ];
-    return { outcome: "stuck", reason: `all that is left is ${parts.filter(Boolean).join("; or ")}` };
+  #endingOf(tally: Tally): Ending | null {
+    return this.#bench.claims.ofGroup.open > 0 ? null : tally.ending;
   }
 
   #count({ blocked, aside, free }: Tally): void {
-    const { journal } = this.#bench.context;
-    const { open, done } = this.#bench.claims.ofGroup;
-    const counts = { done, blocked: aside.length, open: free + blocked.length + open.length };
-    if (JSON.stringify(counts) !== JSON.stringify(journal.state.tasks)) journal.record({ type: "tasks", counts });
-  }
-
-  #tell(refusals: readonly string[]): void {
-    for (const text of refusals.filter((each) => !this.#told.has(each))) {
-      this.#told.add(text);
-      this.#bench.note("warning", text);
-    }
+    const { claims, context, lanes } = this.#bench;
+    if (lanes.every(({ kind }) => kind === "build")) return;
+    const { open, done } = claims.ofGroup;
+    const counts = { done, blocked: aside.length, open: free + blocked.length + open };
+    if (JSON.stringify(counts) !== JSON.stringify(context.journal.state.tasks))
+      context.journal.record({ type: "tasks", counts });
   }
 }

@@ -44,8 +44,8 @@ export async function handBack(bench: Workbench, { claim, lane, job, branch }: W
       isPushed && `What there is of the work is on the branch \`${claim.route.branch}\`.`,
       `It is passed over for ${formatDuration(REST_MS)}, or until \`onloop retry ${claim.id.replace("#", "")}\`.`,
     );
-    await lane.comment(job, key, text).catch(passOver);
-    await lane.putBack(job);
+    await lane.comment?.(job, key, text).catch(passOver);
+    await lane.putBack?.(job);
   } catch (error) {
     passOver(error);
   }

@@ -44,7 +44,8 @@ export class IssueLane implements Lane<Ticket> {
   }
 
   async survey(): Promise<Survey<Ticket>> {
-    const { issues, refused } = await (await this.#tracker()).backlog();
+    const tracker = await this.#tracker();
+    const { issues, refused } = await tracker.backlog();
     const isBlocked = ({ blockers }: Issue): boolean => blockers.some(({ state }) => state === "open");
     return {
       offers: issues
@@ -58,7 +59,7 @@ export class IssueLane implements Lane<Ticket> {
         })),
       blocked: issues.filter(isBlocked).map(({ id }) => id),
       refused: refused.map(({ id, reason }) => `${id} is passed over: ${reason}`),
-      unsettled: null,
+      clear: `no issue waits in ${tracker.name}`,
     };
   }
 

@@ -1,8 +1,9 @@
 import type { Plan } from "../../plan/plan.ts";
 import type { SourceKind } from "../workflow.ts";
 
-const goalsOf = ({ prs, linear, issues }: Plan): string[] =>
+const goalsOf = ({ ci, prs, linear, issues }: Plan): string[] =>
   [
+    ci && `the checks of ${ci === true ? "this branch" : ci} pass`,
     prs && "none of your pull requests needs attention",
     linear && `no issue waits in ${linear}`,
     issues && `no issue labelled ${issues} waits`,
@@ -10,7 +11,10 @@ const goalsOf = ({ prs, linear, issues }: Plan): string[] =>
 
 /** GitHub and Linear. Unlike other sources, these go together in one loop. */
 export const trackerKind: SourceKind = {
-  optionIn: ({ prs, linear, issues }) => (linear ? "--linear" : issues ? "--issues" : prs ? "--prs" : undefined),
+  optionIn: ({ ci, prs, linear, issues }) =>
+    Object.entries({ "--ci": ci, "--linear": linear, "--issues": issues, "--prs": prs }).find(
+      ([, value]) => value,
+    )?.[0],
   goal: (plan) => goalsOf(plan).join(", and "),
   check: async (plan) => (await import("./check.ts")).checkTrackers(plan),
   open: async (context) => (await import("./workflow.ts")).openTrackers(context),

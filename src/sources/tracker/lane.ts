@@ -26,12 +26,16 @@ export interface Offer<Subject = unknown> {
 export interface Survey<Subject = unknown> {
   /** The most urgent first. */
   offers: Offer<Subject>[];
+  /** What it means that it has nothing to offer. A build has this only if it is green. */
+  clear: string;
   /** The ids of tasks that wait for others. */
-  blocked: string[];
+  blocked?: string[];
   /** Tasks that are never offered, each in a sentence that says why. */
-  refused: string[];
-  /** What the service does not know yet, so that there may be more to do. */
-  unsettled: string | null;
+  refused?: string[];
+  /** What the service will know in a moment. Later lanes wait a little for it. */
+  unsettled?: string | undefined;
+  /** What may yet bring work. Later lanes go ahead. */
+  pending?: string;
 }
 
 /** A task that is under way. */
@@ -46,11 +50,13 @@ export interface Brief {
   about: string;
   /** What the builder is to do about it. */
   orders: string;
+  /** Where there is more to read. */
+  file?: string | undefined;
 }
 
 /** One list of work in a tracker. Every call may throw what `trackers/trouble.ts` declares, and may be made twice. */
 export interface Lane<Subject = unknown> {
-  readonly kind: "pull" | "issue";
+  readonly kind: "build" | "pull" | "issue";
   /** Loops whose lanes have one name may finish each other's tasks. */
   readonly name: string;
   /** Throws an `InputError` for a name that the service does not know. */
@@ -64,9 +70,9 @@ export interface Lane<Subject = unknown> {
   /** Throws `NoLongerWanted` if a person has ended the task or taken it over. */
   insist(job: Job<Subject>): Promise<void>;
   /** Shows in the tracker that work on it has begun. */
-  begin(job: Job<Subject>): Promise<void>;
+  begin?(job: Job<Subject>): Promise<void>;
   /** Posts nothing if a comment with this key is there already. */
-  comment(job: Job<Subject>, key: string, text: string): Promise<void>;
+  comment?(job: Job<Subject>, key: string, text: string): Promise<void>;
   /** Leaves it in the tracker as it was found. */
-  putBack(job: Job<Subject>): Promise<void>;
+  putBack?(job: Job<Subject>): Promise<void>;
 }

@@ -2,6 +2,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { GitHubIssues } from "../../trackers/github/issues.ts";
 import { type GitHubProject, remembered } from "../../trackers/github/project.ts";
 import { LinearIssues } from "../../trackers/linear/issues.ts";
+import { BuildLane } from "./build-lane.ts";
 import { IssueLane } from "./issue-lane.ts";
 import type { Lane } from "./lane.ts";
 import { PullLane } from "./pull-lane.ts";
@@ -27,6 +28,7 @@ function gitHubLane(project: GitHubProject, plan: Plan, label: string): Lane {
 
 /** In the order in which they are asked. */
 export const lanesOf = (project: GitHubProject, plan: Plan): Lane[] => [
+  ...(typeof plan.ci === "string" ? [new BuildLane(project, plan, plan.ci)] : []),
   ...(plan.prs ? [new PullLane(project, plan)] : []),
   ...(plan.linear ? [linearLane(project, plan, plan.linear)] : []),
   ...(plan.issues ? [gitHubLane(project, plan, plan.issues)] : []),

@@ -8,7 +8,7 @@ import type { GitHubProject } from "../../trackers/github/project.ts";
 import { ownPulls, pullNumbered } from "../../trackers/github/pulls.ts";
 import { Writers } from "../../trackers/github/writers.ts";
 import { NoLongerWanted } from "../../trackers/trouble.ts";
-import type { Brief, Job, Lane, Route, Survey } from "./lane.ts";
+import type { Brief, Job, Lane, Offer, Route, Survey } from "./lane.ts";
 import { discussionText, paragraphs, remarksText, section } from "./wording.ts";
 
 export interface Revision extends Need {
@@ -40,15 +40,16 @@ export class PullLane implements Lane<Revision> {
   async survey(): Promise<Survey<Revision>> {
     const pulls = await ownPulls(await this.#project.repository());
     const unknown = pulls.find((pull) => !isSettled(pull));
-    const unsettled = unknown ? `GitHub does not know yet whether #${unknown.number} can be merged` : null;
-    const survey: Survey<Revision> = { offers: [], blocked: [], refused: [], unsettled };
+    const unsettled = unknown && `GitHub does not know yet whether #${unknown.number} can be merged`;
+    const offers: Offer<Revision>[] = [];
+    const refused: string[] = [];
     for (const need of needsAmong(pulls, this.#plan.prsLabel)) {
       const { id, number, title, headRefOid } = need.pull;
       const obstacle = await this.#project.obstacleToPushing(need.pull);
-      if (obstacle) survey.refused.push(`#${number} is passed over: ${obstacle}`);
-      else survey.offers.push({ key: `pull ${id}`, id: `#${number}`, title, version: headRefOid, subject: need });
+      if (obstacle) refused.push(`#${number} is passed over: ${obstacle}`);
+      else offers.push({ key: `pull ${id}`, id: `#${number}`, title, version: headRefOid, subject: need });
     }
-    return survey;
+    return { offers, refused, unsettled, clear: "none of your pull requests needs attention" };
   }
 
   async chart({ pull, conflicting, hasFeedback }: Revision): Promise<Route | null> {
@@ -86,10 +87,6 @@ export class PullLane implements Lane<Revision> {
   async comment({ subject }: Job<Revision>, key: string, text: string): Promise<void> {
     await commentOnce(await this.#project.repository(), subject.pull.id, key, text);
   }
-
-  async begin(): Promise<void> {}
-
-  async putBack(): Promise<void> {}
 
   /** Call it before the reply is posted, which would count as more. */
   async lookForMoreFeedback(job: Job<Revision>): Promise<void> {

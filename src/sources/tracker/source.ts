@@ -1,17 +1,19 @@
 import type { Verdict } from "../../loop/events.ts";
+import { formatCount } from "../../loop/format.ts";
 import { isLastIteration } from "../../loop/guards.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import { type Finding, findingsOf, type Results, type Task } from "../../loop/step.ts";
 import { unavailableIf } from "../../steps/errand.ts";
 import { nullIfMissing, Refusal } from "../../trackers/trouble.ts";
-import { charge, failureOf, isTry, withHistory } from "../tries.ts";
+import { hasClaim } from "../clean-finish.ts";
+import { announceSetAside, charge, failureOf, isTry, withHistory } from "../tries.ts";
 import { Finder } from "./finder.ts";
 import { giveUp, handBack } from "./hand-back.ts";
 import { START_STEP } from "./steps.ts";
 import { taskText } from "./wording.ts";
 import type { Work, Workbench } from "./workbench.ts";
 
-/** Pull requests and issues, one an iteration. The complete signal is the claim. */
+/** Red builds, pull requests and issues, one an iteration. */
 export class TrackerSource implements Source {
   readonly #bench: Workbench;
   readonly #finder: Finder;
@@ -25,7 +27,10 @@ export class TrackerSource implements Source {
 
   async next(): Promise<Next> {
     const asleep = this.#asleep;
-    if (asleep && Date.now() < asleep.untilMs && asleep.stamp === this.#bench.claims.stamp) return asleep.next;
+    // A person who ends the wait wants it to look now.
+    const isWaiting = this.#bench.context.journal.state.phase.kind === "waiting";
+    if (asleep && isWaiting && Date.now() < asleep.untilMs && asleep.stamp === this.#bench.claims.stamp)
+      return asleep.next;
     this.#asleep = null;
     return this.#find().catch((error: unknown): Next => {
       if (!(error instanceof Refusal)) return unavailableIf(error);
@@ -33,12 +38,17 @@ export class TrackerSource implements Source {
     });
   }
 
+  awaitsProof(): boolean {
+    const { claims, context } = this.#bench;
+    return context.plan.ci !== undefined && isLastIteration(context.journal.state) && claims.unproven !== undefined;
+  }
+
   async holds({ key }: Task): Promise<boolean> {
     return this.#bench.work?.claim.key === key;
   }
 
   claims(findings: readonly Finding[]): boolean {
-    return findings.findLast((finding) => finding.kind === "signal")?.signal === "complete";
+    return hasClaim(findings) || findings.findLast((finding) => finding.kind === "signal")?.signal === "complete";
   }
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
@@ -46,6 +56,7 @@ export class TrackerSource implements Source {
     if (!work) return {};
     if (verdict.kind === "done") {
       worktree.remember({ work: null });
+      if (work.lane.kind === "build") return this.#awaitChecks(work);
       await claims.release("done");
       return { progressed: true, ...(await this.#sumUp()) };
     }
@@ -77,7 +88,7 @@ export class TrackerSource implements Source {
       const task = bench.work && (await this.#taskOf(bench.work));
       if (task) return { kind: "task", task };
       const lull = await this.#finder.take();
-      if (lull?.kind === "end") return lull;
+      if (lull?.kind === "end") return { ...lull, isDry: true };
       if (!lull) continue;
       const next: Next = { kind: "wait", reason: lull.reason, needsPerson: false };
       this.#asleep = { next, untilMs: Date.now() + lull.forMs, stamp };
@@ -85,16 +96,27 @@ export class TrackerSource implements Source {
     }
   }
 
-  /** Null for one that has been deleted. */
+  async #awaitChecks({ claim, branch }: Work): Promise<Settlement> {
+    const { claims, context } = this.#bench;
+    const reason = `it was pushed as ${(await branch.head()).slice(0, 7)}, and the checks failed again`;
+    await claims.release("unproven", charge(context, claim.tries, { kind: "done", reason }));
+    return { progressed: true };
+  }
+
+  /** Null for one that has been deleted, and for a build that has had all its tries. */
   async #taskOf(work: Work): Promise<Task | null> {
     const { claims, context } = this.#bench;
     const { claim, lane, job } = work;
     const { key, id, title, route, tries } = claim;
+    if (lane.kind === "build" && tries.count >= context.plan.tries) {
+      announceSetAside(context, `${id} is still red after ${formatCount(tries.count, "try", "tries")}`);
+      return claims.release("aside").then(() => null);
+    }
     const brief = await lane.brief(job).catch(nullIfMissing);
     if (!brief) return this.#leave(work).then(() => null);
     await claims.amend({ about: brief.about });
-    const text = withHistory(taskText(context.plan, brief, route), tries, context.plan.tries);
-    return { key, id, title, text, file: null, try: tries.count + 1 };
+    const text = withHistory(taskText(context.plan, lane, brief, route), tries, context.plan.tries);
+    return { key, id, title, text, file: brief.file ?? null, try: tries.count + 1 };
   }
 
   async #handBack(): Promise<void> {
@@ -103,16 +125,17 @@ export class TrackerSource implements Source {
   }
 
   /** An issue that a person has moved back must not be taken again at once. A pull request that they rewrote may be. */
-  async #leave({ lane }: Work): Promise<void> {
+  async #leave({ claim, lane }: Work): Promise<void> {
     const { worktree, claims } = this.#bench;
     if (worktree.memory.work !== null) await worktree.rescue();
-    await claims.release(lane.kind === "issue" ? "left" : "dropped");
+    if (lane.kind === "build") await claims.release("unproven", claim.tries);
+    else await claims.release(lane.kind === "issue" ? "left" : "dropped");
   }
 
   /** After its last iteration a loop is not asked for another task, and its goal may be met all the same. */
-  async #sumUp(): Promise<Pick<Settlement, "ending">> {
+  async #sumUp(): Promise<Pick<Settlement, "ending" | "isDry">> {
     const ending =
       isLastIteration(this.#bench.context.journal.state) && (await this.#finder.ending().catch(() => null));
-    return ending ? { ending } : {};
+    return ending ? { ending, isDry: true } : {};
   }
 }

@@ -72,7 +72,7 @@ export function startStep(bench: Workbench): LooseStep {
     await lane.insist(job);
     await bench.progress?.fetch(claim.key);
     if (lane.kind === "issue") await branch.makeBranch();
-    await lane.begin(job);
+    await lane.begin?.(job);
     const conflicts = await branch.takeIn();
     const ending = conflicts.length > 0 ? `, with a merge conflict in ${conflicts.join(", ")}` : "";
     bench.note("info", `working on ${claim.route.branch}${ending}`);

@@ -1,7 +1,7 @@
 import { formatCount } from "../../loop/format.ts";
 import { type Plan, signalsOf } from "../../plan/plan.ts";
 import type { Discussion, Remark } from "../../trackers/tracker.ts";
-import type { Brief, Route } from "./lane.ts";
+import type { Brief, Lane, Route } from "./lane.ts";
 
 /** About 25,000 tokens. */
 const MAX_REMARKS_LENGTH = 100_000;
@@ -37,7 +37,7 @@ const mergeAdvice = ({ merges }: Pick<Route, "merges">): string | false =>
 export const WORKTREE_ADVICE =
   "You are in a git worktree of your own, on a detached HEAD. Commit there. Do not switch branches, rebase, push or write to the tracker: the loop does that.";
 
-export function taskText(plan: Plan, { about, orders }: Brief, route: Pick<Route, "merges">): string {
+export function taskText(plan: Plan, { kind }: Lane, { about, orders }: Brief, route: Pick<Route, "merges">): string {
   const { complete, stuck } = signalsOf(plan);
   return paragraphs(
     about,
@@ -45,6 +45,8 @@ export function taskText(plan: Plan, { about, orders }: Brief, route: Pick<Route
     mergeAdvice(route),
     orders,
     WORKTREE_ADVICE,
-    `Your last message is posted for the team, so make it a short summary of the whole work. When all is done, end it with ${complete[0]} on a line of its own. If it cannot be done, say why, and end with ${stuck[0]} instead.`,
+    kind !== "build" &&
+      `Your last message is posted for the team, so make it a short summary of the whole work. When all is done, end it with ${complete[0]} on a line of its own.`,
+    `If it cannot be done, say why, and end with ${stuck[0]} on a line of its own.`,
   );
 }

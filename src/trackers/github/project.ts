@@ -31,6 +31,10 @@ export class GitHubProject {
     throw new InputError(`No git remote leads to ${name}. Add one with git remote add origin URL.`);
   });
 
+  remoteNamed(name: string): Remote {
+    return new Remote(this.checkout, name);
+  }
+
   /** The remote whose URL ends in this `owner/name`. */
   async remoteFor(repository: string): Promise<Remote | null> {
     const found = (await remotesOf(this.checkout)).find(({ url }) => {

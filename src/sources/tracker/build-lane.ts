@@ -1,0 +1,108 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { formatCount } from "../../loop/format.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { buildOf, type Check } from "../../trackers/github/checks.ts";
+import { jobLog, whatMatters } from "../../trackers/github/job-log.ts";
+import type { GitHubProject } from "../../trackers/github/project.ts";
+import { NoLongerWanted, Refusal } from "../../trackers/trouble.ts";
+import { type BuildTarget, lookUp } from "./build-target.ts";
+import type { Brief, Job, Lane, Route, Survey } from "./lane.ts";
+import { paragraphs, quoted, section } from "./wording.ts";
+
+/** In the worktree, where an agent may read without asking. */
+const LOG_FILE = ".onloop-ci/failed.log";
+/** The jobs of a matrix mostly fail alike. */
+const MAX_EXCERPTS = 5;
+const MAX_LOGS = 20;
+
+export interface RedBuild {
+  target: BuildTarget;
+  failed: Check[];
+}
+
+/** The checks of one branch's newest commit. Only they can show that a fix has worked. */
+export class BuildLane implements Lane<RedBuild> {
+  readonly kind = "build";
+  readonly name: string;
+  readonly #project: GitHubProject;
+  readonly #plan: Plan;
+  readonly #wanted: string;
+
+  constructor(project: GitHubProject, plan: Plan, wanted: string) {
+    this.name = `build ${wanted}`;
+    this.#project = project;
+    this.#plan = plan;
+    this.#wanted = wanted;
+  }
+
+  check(): Promise<BuildTarget> {
+    return lookUp(this.#project, this.#wanted, this.#plan.trustAuthor);
+  }
+
+  async survey(): Promise<Survey<RedBuild>> {
+    const target = await this.check();
+    const { id, commit, hint } = target;
+    const build = await buildOf(await this.#project.repository(), commit);
+    const at = `${id} at ${commit.slice(0, 7)}`;
+    if (build.kind === "green") return { offers: [], clear: `the checks of ${at} pass` };
+    if (build.kind === "pending") return { offers: [], clear: "", pending: `${at}: ${build.reason}${hint}` };
+    const [first, ...others] = build.failed;
+    const title = `Fix ${first?.name}${others.length > 0 ? ` and ${formatCount(others.length, "other check")}` : ""}`;
+    const subject = { target, failed: build.failed };
+    return { offers: [{ key: this.name, id, title, version: commit, subject }], clear: "" };
+  }
+
+  async chart({ target: { remote, branch, commit } }: RedBuild): Promise<Route | null> {
+    const start = await this.#project.remoteNamed(remote).fetch(branch);
+    return start === commit ? { remote, branch, start, merges: [] } : null;
+  }
+
+  async brief({ subject: { target, failed } }: Job<RedBuild>): Promise<Brief> {
+    const logs: string[] = [];
+    for (const check of failed.slice(0, MAX_LOGS)) logs.push(await this.#logOf(check));
+    const file = logs.some(Boolean)
+      ? this.#keep(logs.map((log, index) => `===== ${failed[index]?.name}\n${log}\n`))
+      : undefined;
+    const excerpts = failed.slice(0, MAX_EXCERPTS).map(({ name, url, summary }, index) => {
+      const told = whatMatters(logs[index] || summary);
+      return section(name, paragraphs(url, told ? quoted(told) : "It gives no log."));
+    });
+    const others = failed.slice(MAX_EXCERPTS).map(({ name }) => name);
+    return {
+      about: paragraphs(
+        `These checks fail on ${target.branch}, at the commit ${target.commit}.`,
+        ...excerpts,
+        others.length > 0 && `These fail too: ${others.join(", ")}.`,
+        file && `The whole logs are in ${LOG_FILE}.`,
+      ),
+      orders: "Find the cause, fix it, and check the fix here.",
+      file,
+    };
+  }
+
+  async insist(): Promise<void> {
+    const { id, commit } = await this.check();
+    const { kind } = await buildOf(await this.#project.repository(), commit);
+    if (kind === "green") throw new NoLongerWanted(`the checks of ${id} have passed meanwhile`);
+  }
+
+  /** A log may have expired. */
+  async #logOf({ job }: Check): Promise<string> {
+    try {
+      return job ? await jobLog(await this.#project.repository(), job) : "";
+    } catch (error) {
+      if (error instanceof Refusal) return "";
+      throw error;
+    }
+  }
+
+  #keep(logs: readonly string[]): string {
+    const path = join(this.#plan.workdir, LOG_FILE);
+    if (this.#plan.dryRun) return path;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(join(dirname(path), ".gitignore"), "*\n");
+    writeFileSync(path, logs.join("\n"));
+    return path;
+  }
+}

@@ -1,0 +1,54 @@
+import { InputError } from "../../loop/input-error.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { GitHubProject } from "../../trackers/github/project.ts";
+import { pullNumbered } from "../../trackers/github/pulls.ts";
+import { loginOf, Writers } from "../../trackers/github/writers.ts";
+import type { Remote } from "../../trackers/remote.ts";
+import { nameOf } from "../../workspace/branches.ts";
+
+export interface BuildTarget {
+  /** The branch's name, or `#12`. */
+  id: string;
+  remote: string;
+  branch: string;
+  /** From git, since GitHub's API may lag behind a push. */
+  commit: string;
+  /** Why its checks may never start. */
+  hint: string;
+}
+
+const PULL = /^(?:#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/pull\/)?(\d{1,9})(?:\/[a-z]*)?$/;
+
+/** What `--ci` names. With no value, that is the branch that is checked out. */
+export async function wantedBy({ ci }: Plan, { checkout }: GitHubProject): Promise<string | undefined> {
+  if (ci !== true) return ci;
+  const ref = await checkout.currentBranch();
+  if (!ref) throw new InputError("--ci: no branch is checked out. Name a branch or a pull request's number.");
+  return nameOf(ref);
+}
+
+export async function lookUp(project: GitHubProject, wanted: string, trusted: readonly string[]): Promise<BuildTarget> {
+  const [, home, number] = (!/^\d+\//.test(wanted) && PULL.exec(wanted)) || [];
+  if (!number) return { ...(await tipIn(await project.remote(), wanted)), id: wanted, hint: "" };
+
+  const repository = await project.repository();
+  const refuse = (why: string): never => {
+    throw new InputError(`--ci: #${number} is not taken, because ${why}.`);
+  };
+  if (home && home.toLowerCase() !== repository.name.toLowerCase()) refuse(`this project is ${repository.name}`);
+  const pull = await pullNumbered(repository, Number(number));
+  if (pull.state !== "OPEN") refuse(`it has been ${pull.state.toLowerCase()}`);
+  if (!(await new Writers(repository, trusted).wrote(pull)))
+    refuse(`${loginOf(pull)} has no write access. To run their code all the same, add --trust-author ${loginOf(pull)}`);
+  const remote = (await project.remoteOf(pull)) ?? refuse("no git remote leads to its fork");
+  const hint = pull.mergeable === "CONFLICTING" ? "; it has a conflict, which --prs would mend" : "";
+  return { ...(await tipIn(remote, pull.headRefName)), id: `#${number}`, hint };
+}
+
+async function tipIn(remote: Remote, branch: string): Promise<Omit<BuildTarget, "id" | "hint">> {
+  const commit = await remote.peek(branch);
+  if (commit) return { remote: remote.name, branch, commit };
+  throw new InputError(
+    `--ci: ${remote.name} has no branch ${branch}. Push it, or name another or a pull request's number.`,
+  );
+}
