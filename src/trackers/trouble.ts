@@ -1,4 +1,4 @@
-import { InputError } from "../loop/input-error.ts";
+import { InputError, messageOf } from "../loop/input-error.ts";
 
 /** The service did not answer, and may later: an outage, a rate limit or a bad token. */
 export class CouldNotAsk extends Error {
@@ -30,7 +30,9 @@ export async function atTheStart<Value>(isDryRun: boolean, check: () => Promise<
     return await check();
   } catch (error) {
     if (error instanceof CouldNotAsk && !isDryRun) return null;
-    throw error instanceof CouldNotAsk || error instanceof Refusal ? new InputError(error.message) : error;
+    throw [CouldNotAsk, Refusal, NoLongerWanted].some((kind) => error instanceof kind)
+      ? new InputError(messageOf(error))
+      : error;
   }
 }
 

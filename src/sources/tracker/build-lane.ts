@@ -41,7 +41,15 @@ export class BuildLane implements Lane<RedBuild> {
   }
 
   async survey(): Promise<Survey<RedBuild>> {
-    const target = await this.check();
+    try {
+      return await this.#surveyOf(await this.check());
+    } catch (error) {
+      if (error instanceof NoLongerWanted) return { offers: [], clear: error.message };
+      throw error;
+    }
+  }
+
+  async #surveyOf(target: BuildTarget): Promise<Survey<RedBuild>> {
     const { id, commit, hint } = target;
     const build = await buildOf(await this.#project.repository(), commit);
     const at = `${id} at ${commit.slice(0, 7)}`;

@@ -1,9 +1,10 @@
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { GitHubProject } from "../../trackers/github/project.ts";
-import { pullNumbered } from "../../trackers/github/pulls.ts";
+import { pullLinks, pullNumbered } from "../../trackers/github/pulls.ts";
 import { loginOf, Writers } from "../../trackers/github/writers.ts";
 import type { Remote } from "../../trackers/remote.ts";
+import { NoLongerWanted } from "../../trackers/trouble.ts";
 import { nameOf } from "../../workspace/branches.ts";
 
 export interface BuildTarget {
@@ -17,7 +18,7 @@ export interface BuildTarget {
   hint: string;
 }
 
-const PULL = /^(?:#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/pull\/)?(\d{1,9})(?:\/[a-z]*)?$/;
+const PULL = /^(?:#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/pull\/)?(\d{1,9})$/;
 
 /** What `--ci` names. With no value, that is the branch that is checked out. */
 export async function wantedBy({ ci }: Plan, { checkout }: GitHubProject): Promise<string | undefined> {
@@ -27,9 +28,10 @@ export async function wantedBy({ ci }: Plan, { checkout }: GitHubProject): Promi
   return nameOf(ref);
 }
 
+/** Throws `NoLongerWanted` once it is merged, which may follow its green checks within one poll. */
 export async function lookUp(project: GitHubProject, wanted: string, trusted: readonly string[]): Promise<BuildTarget> {
-  const [, home, number] = (!/^\d+\//.test(wanted) && PULL.exec(wanted)) || [];
-  if (!number) return { ...(await tipIn(await project.remote(), wanted)), id: wanted, hint: "" };
+  const [, home, number] = PULL.exec(wanted) ?? [];
+  if (!number) return { ...(await tipIn(project, await project.remote(), wanted)), id: wanted, hint: "" };
 
   const repository = await project.repository();
   const refuse = (why: string): never => {
@@ -37,17 +39,24 @@ export async function lookUp(project: GitHubProject, wanted: string, trusted: re
   };
   if (home && home.toLowerCase() !== repository.name.toLowerCase()) refuse(`this project is ${repository.name}`);
   const pull = await pullNumbered(repository, Number(number));
-  if (pull.state !== "OPEN") refuse(`it has been ${pull.state.toLowerCase()}`);
+  if (pull.state === "MERGED") throw new NoLongerWanted(`#${number} has been merged`);
+  if (pull.state === "CLOSED") refuse("it has been closed");
   if (!(await new Writers(repository, trusted).wrote(pull)))
     refuse(`${loginOf(pull)} has no write access. To run their code all the same, add --trust-author ${loginOf(pull)}`);
   const remote = (await project.remoteOf(pull)) ?? refuse("no git remote leads to its fork");
   const hint = pull.mergeable === "CONFLICTING" ? "; it has a conflict, which --prs would mend" : "";
-  return { ...(await tipIn(remote, pull.headRefName)), id: `#${number}`, hint };
+  return { ...(await tipIn(project, remote, pull.headRefName)), id: `#${number}`, hint };
 }
 
-async function tipIn(remote: Remote, branch: string): Promise<Omit<BuildTarget, "id" | "hint">> {
+async function tipIn(
+  project: GitHubProject,
+  remote: Remote,
+  branch: string,
+): Promise<Omit<BuildTarget, "id" | "hint">> {
   const commit = await remote.peek(branch);
   if (commit) return { remote: remote.name, branch, commit };
+  const merged = await pullLinks(await project.repository(), { branch, states: ["MERGED"] });
+  if (merged.length > 0) throw new NoLongerWanted(`${branch} has been merged and deleted`);
   throw new InputError(
     `--ci: ${remote.name} has no branch ${branch}. Push it, or name another or a pull request's number.`,
   );

@@ -1,17 +1,22 @@
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount } from "../../loop/format.ts";
 import { isLastIteration } from "../../loop/guards.ts";
+import { InputError } from "../../loop/input-error.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import { type Finding, findingsOf, type Results, type Task } from "../../loop/step.ts";
 import { unavailableIf } from "../../steps/errand.ts";
 import { nullIfMissing, Refusal } from "../../trackers/trouble.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { announceSetAside, charge, failureOf, isTry, withHistory } from "../tries.ts";
+import type { Claim } from "./claims.ts";
 import { Finder } from "./finder.ts";
 import { giveUp, handBack } from "./hand-back.ts";
 import { START_STEP } from "./steps.ts";
 import { taskText } from "./wording.ts";
 import type { Work, Workbench } from "./workbench.ts";
+
+/** A worktree carries on with what it holds while this stays the same, so work from another start needs another. */
+const taskKeyOf = ({ key, route }: Claim): string => `${key} ${route.start}`;
 
 /** Red builds, pull requests and issues, one an iteration. */
 export class TrackerSource implements Source {
@@ -33,7 +38,7 @@ export class TrackerSource implements Source {
       return asleep.next;
     this.#asleep = null;
     return this.#find().catch((error: unknown): Next => {
-      if (!(error instanceof Refusal)) return unavailableIf(error);
+      if (!(error instanceof Refusal || error instanceof InputError)) return unavailableIf(error);
       return { kind: "end", ending: { outcome: "failed", reason: error.message } };
     });
   }
@@ -44,7 +49,8 @@ export class TrackerSource implements Source {
   }
 
   async holds({ key }: Task): Promise<boolean> {
-    return this.#bench.work?.claim.key === key;
+    const { work } = this.#bench;
+    return work !== null && taskKeyOf(work.claim) === key;
   }
 
   claims(findings: readonly Finding[]): boolean {
@@ -107,7 +113,7 @@ export class TrackerSource implements Source {
   async #taskOf(work: Work): Promise<Task | null> {
     const { claims, context } = this.#bench;
     const { claim, lane, job } = work;
-    const { key, id, title, route, tries } = claim;
+    const { id, title, route, tries } = claim;
     if (lane.kind === "build" && tries.count >= context.plan.tries) {
       announceSetAside(context, `${id} is still red after ${formatCount(tries.count, "try", "tries")}`);
       return claims.release("aside").then(() => null);
@@ -116,7 +122,7 @@ export class TrackerSource implements Source {
     if (!brief) return this.#leave(work).then(() => null);
     await claims.amend({ about: brief.about });
     const text = withHistory(taskText(context.plan, lane, brief, route), tries, context.plan.tries);
-    return { key, id, title, text, file: brief.file ?? null, try: tries.count + 1 };
+    return { key: taskKeyOf(claim), id, title, text, file: brief.file ?? null, try: tries.count + 1 };
   }
 
   async #handBack(): Promise<void> {

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { fiveIssues } from "../../trackers/support/five-issues.ts";
 import { expectExit, headings, LIFE_CYCLE, newTrackedTeam } from "../../trackers/support/loops.ts";
 
 vi.setConfig({ testTimeout: 300_000 });
@@ -6,48 +7,18 @@ vi.setConfig({ testTimeout: 300_000 });
 const LINEAR = ["--linear", "ENG"];
 
 test("five Linear issues, one blocked and one impossible, end in the right states with the right comments", async () => {
-  const { project, linear, github, remote, push, run, launches, promptOf, filesOn } = await newTrackedTeam();
+  const team = await newTrackedTeam();
+  const { project, push, run, launches, promptOf } = team;
   push("main", { "PROGRESS.md": "# Our notes\n" });
   project.write("mine.txt", "not pushed");
   project.git("add", "-A");
   project.git("commit", "-qm", "Mine");
   const head = project.git("rev-parse", "HEAD");
-  const store = linear.addIssue("Store notes", { priority: 3, description: "Keep them {{iteration}} $(date)" });
-  const search = linear.addIssue("Search notes", { priority: 1, blockedBy: [store] });
-  const later = linear.addIssue("Export notes", { priority: 1, state: "Backlog" });
-  const impossible = linear.addIssue("Read minds", { priority: 2 });
-  const plain = linear.addIssue("Tag notes");
-  const script = `build() {
-    if [ $id = ENG-4 ]; then work; give_up "No API reads minds."; else echo "Trap of $id" >> PROGRESS.md; work; finish; fi
-  }`;
+  const { script, impossible, expectFinished } = fiveIssues(team);
   const output = await expectExit(run(script, ...LINEAR, "--verify", 'test -f "$ONLOOP_TASK_ID.txt"'), 2);
   expect(output).toContain("set aside: ENG-4");
 
-  const cycleOf = (id) => ["build", "review", "resolve"].map((role) => `${role} ${id}`);
-  expect(launches()).toEqual(["build ENG-4", ...["ENG-1", "ENG-2", "ENG-5", "ENG-3"].flatMap(cycleOf)]);
-  for (const issue of [store, search, later, plain]) {
-    expect([issue.history.slice(1), headings(issue)]).toEqual([["In Progress", "In Review", "Done"], LIFE_CYCLE]);
-  }
-  expect(store.said()).toEqual([
-    "**Summary**\n\nBuilt ENG-1.",
-    "**Review**\n\n1. ENG-1 lacks a test.",
-    "**Decisions**\n\n1. Added the test.",
-    `**Pull request**\n\n${github.pulls[0].url}`,
-  ]);
-  expect(impossible.history).toEqual(["Todo", "In Progress", "Todo"]);
-  expect(impossible.said()).toEqual([expect.stringMatching(/No API reads minds.*owner\/eng-4-read-minds/s)]);
-  expect(filesOn(impossible.branchName)).toContain("ENG-4.txt");
-
-  expect(github.pulls.map(({ title, baseRefName }) => [title, baseRefName])).toEqual([
-    ["ENG-1: Store notes", "main"],
-    ["ENG-2: Search notes", store.branchName],
-    ["ENG-5: Tag notes", "main"],
-    ["ENG-3: Export notes", "main"],
-  ]);
-  expect(github.pulls[1].body).toContain("stacked on #1 (ENG-1)");
-  expect(remote("diff", "--name-only", "main", plain.branchName)).toBe("ENG-5.test\nENG-5.txt");
-  expect(remote("log", "--format=%s", `main..${search.branchName}`)).toBe("Test ENG-2\nENG-2\nTest ENG-1\nENG-1");
-
+  expectFinished();
   expect(promptOf("ENG-1")).toContain("> Keep them {{iteration}} $(date)");
   expect(promptOf("ENG-2", "review")).toMatch(/Search notes.*\+ENG-2/s);
   expect(promptOf("ENG-2", "review")).not.toMatch(/ENG-1.txt|Built ENG-2/);
@@ -55,7 +26,6 @@ test("five Linear issues, one blocked and one impossible, end in the right state
   expect(project.read("../progress.ENG-5")).toMatch(
     /^# Our notes\n\n## \d{4}-\d\d-\d\d ENG-1.*Trap of ENG-1.*Built ENG-2/s,
   );
-  expect(remote("show", "onloop/progress:PROGRESS.md").match(/^## .*/gm)).toHaveLength(4);
 
   expect([project.git("rev-parse", "HEAD"), project.git("status", "--porcelain")]).toEqual([head, ""]);
   expect([project.git("branch"), project.git("worktree", "list").split("\n").length]).toEqual(["* main", 1]);

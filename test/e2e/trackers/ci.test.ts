@@ -59,6 +59,17 @@ test("a fix is not pushed once somebody else's has made it green", async () => {
   expect(filesOn("main")).toEqual(["theirs"]);
 });
 
+test("a pull request that is merged before its green checks are seen is complete", async () => {
+  const { github, push, ci } = await withBuild("never");
+  push("feature", { "a.txt": "" });
+  const pull = github.addPull("feature");
+  github.checksOf = () => {
+    pull.state = "MERGED";
+    return [];
+  };
+  expect(await expectExit(ci("", "1"), 0)).toContain("#1 has been merged");
+});
+
 test("a red build comes before pull requests and issues, and as a queue the loop stays on watch", async () => {
   const { project, github, linear, push, ci, launches, remote } = await withBuild("main.txt");
   push("feature", { "a.txt": "" });
