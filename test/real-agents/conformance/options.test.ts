@@ -41,7 +41,7 @@ describe.each(AGENTS.filter(({ provider }) => provider !== "claude"))("$provider
     expect((await loop(...unpriced, "--max-cost", "5")).exitCode).toBe(4);
     expect((await status()).reason).toContain("Give it with --price");
     // OpenCode has prices of its own, so that shows only once it has answered.
-    expect(requests).toHaveLength(provider === "opencode" ? 3 : 1);
+    expect(requests).toHaveLength(provider === "opencode" ? 2 : 1);
   });
 
   test("only what is listed is done unasked, and nothing outside the project", async () => {

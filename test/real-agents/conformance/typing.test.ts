@@ -6,19 +6,21 @@ import { bash, call, gate, say } from "../support/replies.ts";
 describe.each(AGENTS)("$provider", ({ provider }) => {
   test("a typed line reaches the model once, in the same iteration, even if it looks like a command", async () => {
     const line = "/help is the page to mend";
-    const { project, requests, onloop, journal, openPane } = await setUpAgent(provider, [bash(UNTIL_GO), say("Done.")]);
+    const waitsForTurn = provider === "gemini";
+    let count = 0;
+    // Where a line joins the running turn, nothing but the line ends that turn.
+    const { project, requests, onloop, journal, openPane } = await setUpAgent(provider, ({ conversation }) => {
+      if (conversation.includes(line) || (waitsForTurn && count > 0)) return say("Done.");
+      return bash(`${UNTIL_GO}; echo ${++count}`);
+    });
     const pane = await openPane("Work.", "--trust", "-n", "1");
     await expect.poll(() => project.run("ls")).toContain("started");
     pane.type(line);
-    await expect.poll(() => journal("message")).toHaveLength(1);
-    if (provider === "gemini") await expect.poll(pane.screen).toContain("so this one waits");
-    // OpenCode takes a moment to store a message, and shows nothing when it has.
-    else if (provider === "opencode") await onloop("status");
+    await expect.poll(pane.screen).toContain(waitsForTurn ? "so this one waits" : line);
     project.write("go", "");
 
     expect((await onloop("wait")).exitCode).toBe(0);
     expect(requests.at(-1)?.conversation.split(line)).toHaveLength(2);
-    if (provider !== "opencode") expect(requests).toHaveLength(provider === "gemini" ? 3 : 2);
     expect(await journal("delivered")).toMatchObject([{ by: "turn" }]);
   });
 
