@@ -11,6 +11,7 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   up: { summary: "Start a layout in tmux and attach", load: () => import("./up.ts") },
   loop: { summary: "Run one loop, here or in a pane", load: () => import("./loop.ts") },
   queue: { summary: "Run one loop that waits for work", load: () => import("./queue.ts") },
+  pipeline: { summary: "Run one loop whose steps come from a TOML file", load: () => import("./pipeline.ts") },
   init: { summary: "Copy a built-in layout and its prompts here, for editing", load: () => import("./init.ts") },
   attach: { summary: "Join the project's run", load: () => import("./attach.ts") },
   down: { summary: "Stop the run's loops now and close it; the logs stay", load: () => import("./down.ts") },

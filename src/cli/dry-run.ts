@@ -2,7 +2,10 @@ import { join } from "shlex";
 import type { Budget } from "../loop/budget.ts";
 import { formatCount } from "../loop/format.ts";
 import { initialState } from "../loop/state.ts";
+import { graphRows } from "../plan/pipeline/describe.ts";
+import { PROMPT_STEP } from "../plan/pipeline/model.ts";
 import { agentOf, type Plan } from "../plan/plan.ts";
+import { agentPlansOf } from "../plan/step-plans.ts";
 import { bannerRows } from "../runner/banner.ts";
 import { checkSource } from "../sources/sources.ts";
 import { promptFor } from "../steps/attempt-prompt.ts";
@@ -11,21 +14,26 @@ import { print } from "./print.ts";
 
 async function describe(plan: Plan, runBudget: Budget): Promise<string> {
   const task = await checkSource(plan);
-  const agent = agentOf(plan);
+  const agents = agentPlansOf(plan);
+  const commands = new Set(agents.map(([, own]) => join([...(own.wrap ?? []), ...agentOf(own).argv])));
   const rows: [string, string | undefined][] = [
     ["loop", plan.worker ? `${plan.worker.group}, with ${formatCount(plan.workers ?? 1, "worker")}` : plan.name],
     ["folder", plan.workdir],
-    ...bannerRows(plan, agent, runBudget),
+    ...bannerRows(plan, runBudget),
     ["cmd-before", plan.cmdBefore],
-    ["command", join([...(plan.wrap ?? []), ...agent.argv])],
+    ["prompt-cmd", plan.promptCmd],
+    ...[...commands].map((command): [string, string] => ["command", command]),
     ["cmd-after", plan.cmdAfter],
     ["verify", plan.verify],
     ["stop-when", plan.stopWhen],
+    ...graphRows(plan),
   ];
   const table = rows.flatMap(([title, text]) => (text ? [`${title.padEnd(12)}${text}`] : []));
-  return harmless(
-    [...table, "", "── prompt ──", promptFor(plan, { ...initialState, iteration: 1, task }).toString()].join("\n"),
-  );
+  const prompts = agents.map(([step, own]) => {
+    const title = step === PROMPT_STEP ? "prompt" : `prompt of ${step}`;
+    return `\n── ${title} ──\n${promptFor(own, { ...initialState, iteration: 1, task })}`;
+  });
+  return harmless([...table, ...prompts].join("\n"));
 }
 
 export async function printDryRun(plans: readonly Plan[], runBudget: Budget): Promise<undefined> {

@@ -1,10 +1,11 @@
 import { rmSync } from "node:fs";
 import { InputError } from "../loop/input-error.ts";
+import { checkPlan } from "../plan/check.ts";
 import type { Draft } from "../plan/draft.ts";
 import type { Layout } from "../plan/layout.ts";
 import { parseOptions } from "../plan/parse-options.ts";
 import { originAt } from "../plan/place.ts";
-import { checkPlan, type Plan, readPlan } from "../plan/plan.ts";
+import { type Plan, readPlan } from "../plan/plan.ts";
 import { groupOf } from "../plan/workers.ts";
 import { JournalReader } from "../store/journal-reader.ts";
 import type { Sighting } from "../store/liveness.ts";

@@ -1,8 +1,10 @@
 import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
+import { checkPlan } from "../plan/check.ts";
 import { type Draft, mergeDrafts, userDefaults } from "../plan/draft.ts";
+import { withPipeline } from "../plan/pipeline/file.ts";
 import { originAt } from "../plan/place.ts";
-import { checkPlan, makePlan, type Plan, readPlan } from "../plan/plan.ts";
+import { makePlan, type Plan, readPlan } from "../plan/plan.ts";
 import { type PromptPart, promptPart } from "../plan/prompt-lookup.ts";
 import * as is from "../plan/values.ts";
 import { MAX_LOOPS, workersOf } from "../plan/workers.ts";
@@ -21,8 +23,8 @@ export const startFlags = {
 
 /** Starts the one loop, or the one group of workers, that a command line describes. `own` is what its command adds. */
 export async function start({ flags, options, rest }: Invocation<typeof startFlags>, own: Draft): Promise<undefined> {
-  const draft = mergeDrafts(userDefaults(), own, draftOfFlags(options), rest.length > 0 ? { agentArgs: rest } : {});
-  const plan = makePlan(draft, process.cwd());
+  const draft = mergeDrafts(own, draftOfFlags(options), rest.length > 0 ? { agentArgs: rest } : {});
+  const plan = makePlan(withPipeline(userDefaults(), draft), process.cwd());
   const isInPane = flags.pane || plan.dashboard || plan.workers !== undefined;
   if (flags.detach && !isInPane) throw new InputError("--detach is for a loop in a pane. Add --pane.");
   checkPlan(plan, {});

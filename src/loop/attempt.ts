@@ -4,6 +4,8 @@ import { beat } from "./heartbeat.ts";
 import type { Loop } from "./ports.ts";
 import type { Step, StepResult } from "./step.ts";
 
+/** For a step that does not say. */
+const MAX_REDOS = 3;
 const TICK_MS = 250;
 /** A longer gap between ticks means that the machine slept, which is not the agent's doing. */
 const MAX_TICK_MS = 5000;
@@ -44,10 +46,12 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
     })
     .finally(() => watch.stop());
 
-  const final = result.kind === "failed" ? { ...result, ...watch.interruption } : result;
+  const isRedoRefused = result.kind === "redo" && (open?.redosBy?.[step.name] ?? 0) >= (step.maxRedos ?? MAX_REDOS);
+  const own: StepResult = isRedoRefused ? { kind: "failed", reason: result.reason, exitCode: result.exitCode } : result;
+  const final = own.kind === "failed" ? { ...own, ...watch.interruption } : own;
   journal.record({ type: "attempt-ended", ...id, result: final });
   await Promise.all(tidying);
-  if (step.kind === "agent" && final.kind === "ok") await loop.limitGroup.recover(startedMs);
+  if (step.kind === "agent" && final.kind === "ok" && !step.hasOwnAccount) await loop.limitGroup.recover(startedMs);
   return final;
 }
 
@@ -105,7 +109,7 @@ class Watch {
   }
 
   #findInterruption(): Interruption | undefined {
-    const { timeout, idleTimeout } = this.#loop.rules;
+    const { timeout, idleTimeout } = this.#step.timeouts ?? this.#loop.rules;
     const reason = cutReason(this.#loop, this.#step);
     if (reason) return { kind: "cut", reason };
     // An effect is onloop's own work, which may rightly wait long for another loop's verify.

@@ -1,6 +1,7 @@
 import type { Wait } from "./events.ts";
 import { checkGuards, countEnding, type Hold, isLastIteration } from "./guards.ts";
 import { beat } from "./heartbeat.ts";
+import { asOpen, startInterlude } from "./interlude.ts";
 import { advanceIteration } from "./iteration.ts";
 import { ALERT_QUIET_MS, alertAbout, PauseFollower } from "./limit-wait.ts";
 import { Outage } from "./outage.ts";
@@ -13,7 +14,7 @@ const LOOK_MS = 1000;
 
 /** Runs a loop from wherever its journal stands until it ends. */
 export async function runLoop(loop: Loop): Promise<Ending> {
-  await takeOver(loop);
+  await takeOver(asOpen(loop));
   const ending = await new Engine(loop).run();
   await loop.workspace.release();
   await loop.source.close();
@@ -52,9 +53,11 @@ class Engine {
         awaitsProof: source.awaitsProof?.(),
         nowMs: clock.now(),
       });
-      if (hold?.kind === "end") return { outcome: hold.outcome, reason: hold.reason };
-      const ending = await (hold ? this.#hold(hold) : this.#work());
-      if (ending) return ending;
+      const ending =
+        hold?.kind === "end"
+          ? { outcome: hold.outcome, reason: hold.reason }
+          : await (hold ? this.#hold(hold) : this.#work());
+      if (ending && !startInterlude(this.#loop, "run-end", ending)) return ending;
     }
   }
 
@@ -90,13 +93,13 @@ class Engine {
   async #work(): Promise<Ending | null> {
     const { journal, workspace } = this.#loop;
     if (!journal.state.open) {
-      const ending = await this.#startIteration();
+      const ending = startInterlude(this.#loop, "run-start") ? null : await this.#startIteration();
       if (!journal.state.open) return ending;
     } else if (journal.state.phase.kind === "waiting") {
       journal.record({ type: "wait-ended" });
     }
     await workspace.prepare();
-    return advanceIteration(this.#loop, this.#outage);
+    return advanceIteration(asOpen(this.#loop), this.#outage);
   }
 
   async #startIteration(): Promise<Ending | null> {
@@ -108,6 +111,7 @@ class Engine {
       case "end":
         return next.ending;
       case "wait": {
+        if (next.isDry && startInterlude(this.#loop, "drained")) return null;
         const wait: Wait = {
           cause: next.needsPerson ? "person" : "source",
           reason: next.reason,

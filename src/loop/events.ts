@@ -1,7 +1,7 @@
 import type { Question, Usage } from "./agent.ts";
 import type { UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
+import type { AttemptId, Interlude, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
 
 export interface Pane {
   socket: string;
@@ -24,6 +24,8 @@ export interface Message {
   id: number;
   text: string;
   origin: "typed" | "sent";
+  /** The step whose agent got it, where several were running. */
+  to?: string;
   /** For the running agent if there is one, for the next prompt, or for every later prompt. */
   when: "now" | "next" | "pinned";
 }
@@ -62,14 +64,14 @@ export interface ChangeCounts {
   removed: number;
 }
 
+type Graph = { name: string; kind: StepKind; after: readonly string[] }[];
+
 export type LoopEvent =
   | { type: "runner-started"; pid: number; pane: Pane | null; maxIterations: number | null }
-  | {
-      type: "iteration-started";
-      iteration: number;
-      task: Task | null;
-      steps: { name: string; kind: StepKind; after: readonly string[] }[];
-    }
+  | { type: "iteration-started"; iteration: number; task: Task | null; steps: Graph }
+  /** Its attempts carry the number of the iteration before it, or 0. The ending, if any, follows it. */
+  | { type: "interlude-started"; name: Interlude; iteration: number; steps: Graph; ending: Ending | null }
+  | { type: "interlude-ended" }
   | ({ type: "attempt-started"; kind: StepKind; runs: string } & AttemptId)
   | ({ type: "usage"; usage: Usage } & AttemptId)
   | { type: "windows"; windows: UsageWindow[] }
@@ -85,7 +87,7 @@ export type LoopEvent =
       type: "steps-reopened";
       cause: "retry" | "redo" | "limit" | "resume";
       steps: string[];
-      /** The step that sent the work back. */
+      /** The step that sent the work back, or that is tried again by itself. */
       by?: string;
       reason: string;
       feedback: string | null;

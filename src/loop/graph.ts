@@ -26,6 +26,7 @@ export async function runGraph(loop: Loop): Promise<Halt | undefined> {
   for (;;) {
     for (const step of loop.steps) {
       if (halt || running.has(step.name) || isSettled(step.name) || !step.after.every(isSettled)) continue;
+      if (running.size === loop.rules.maxParallelSteps || dueForRetry(loop)) break;
       if (!step.when(progressOf(loop))) {
         passedOver.add(step.name);
         continue;
@@ -37,6 +38,12 @@ export async function runGraph(loop: Loop): Promise<Halt | undefined> {
     if (running.size === 0) return halt;
     await Promise.race(running.values());
   }
+}
+
+/** A step that has failed and has tries of its own left. Nothing may act on its failure yet. */
+export function dueForRetry({ steps, journal: { state } }: Loop): Step | undefined {
+  const { results = {}, retriesOf = {} } = state.open ?? {};
+  return steps.find(({ name, retries = 0 }) => results[name]?.kind === "failed" && (retriesOf[name] ?? 0) < retries);
 }
 
 /** A step's name, with those of all that wait for it. */

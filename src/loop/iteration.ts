@@ -1,27 +1,49 @@
 import { backoffUntil } from "./backoff.ts";
 import { endingAfter, failuresAfter, waitAfter } from "./consequence.ts";
 import type { Verdict, Wait } from "./events.ts";
-import { downstreamOf, type Halt, runGraph } from "./graph.ts";
+import { downstreamOf, dueForRetry, type Halt, runGraph } from "./graph.ts";
+import { endInterlude } from "./interlude.ts";
 import { meetLimit } from "./limit-wait.ts";
 import type { Outage } from "./outage.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
 import { staleSteps } from "./stale.ts";
+import type { Step } from "./step.ts";
 import { goalOf, judgementOf, progressOf, verdictOf } from "./verdict.ts";
-
-/** For a step that does not say. */
-const MAX_REDOS = 3;
 
 /** Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again. */
 export async function advanceIteration(loop: Loop, outage: Outage): Promise<Ending | null> {
   const halt = await runGraph(loop);
   await loop.workspace.rest();
-  if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit);
+  if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit, !halt.step.hasOwnAccount);
   if (halt?.result.kind === "unavailable") return postpone(loop, outage.meet(halt.step.name, halt.result));
+  const unlucky = !halt && dueForRetry(loop);
+  if (unlucky) return retryStep(loop, unlucky);
   const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
-  if (verdict) await endIteration(loop, verdict, await loop.workspace.recordChanges());
+  if (!verdict) return null;
+  if (loop.journal.state.open?.interlude) return endInterlude(loop, verdict.kind === "failed" ? verdict.reason : null);
+  await endIteration(loop, verdict, await loop.workspace.recordChanges());
   return null;
 }
+
+function retryStep(loop: Loop, { name, retries }: Step): null {
+  const retry = (loop.journal.state.open?.retriesOf?.[name] ?? 0) + 1;
+  const reason = `${name}: retry ${retry} of ${retries}`;
+  const wait = { cause: "backoff", reason, untilMs: backoffUntil(loop, retry) } as const;
+  loop.journal.record({
+    type: "steps-reopened",
+    cause: "retry",
+    steps: [name],
+    by: name,
+    reason,
+    feedback: null,
+    wait,
+  });
+  return null;
+}
+
+const isFatal = ({ steps, journal }: Loop): boolean =>
+  steps.some((step) => step.isFatal && journal.state.open?.results[step.name]?.kind === "failed");
 
 function postpone(loop: Loop, wait: Wait): null {
   const steps = staleSteps(loop);
@@ -33,8 +55,6 @@ function verdictAfter({ controls, journal, steps }: Loop, { step, result }: Halt
   if (result.kind !== "redo")
     return controls.cut === "skip" ? { kind: "skipped", reason: "a person skipped it" } : null;
   const { reason, feedback } = result;
-  if ((journal.state.open?.redosBy?.[step.name] ?? 0) >= (step.maxRedos ?? MAX_REDOS))
-    return { kind: "failed", reason: `${step.name}: ${reason}` };
   const again = downstreamOf(steps, result.step);
   journal.record({ type: "steps-reopened", cause: "redo", steps: again, by: step.name, reason, feedback, wait: null });
   return null;
@@ -45,7 +65,7 @@ function verdictOrRetry(loop: Loop): Verdict | null {
   const progress = progressOf(loop);
   const verdict = verdictOf(steps, progress);
   const retry = (journal.state.open?.retries ?? 0) + 1;
-  const mayRetry = rules.onFailure === "retry" && retry <= rules.retries && !goalOf(progress.results);
+  const mayRetry = rules.onFailure === "retry" && retry <= rules.retries && !goalOf(progress.results) && !isFatal(loop);
   if (verdict.kind !== "failed" || !mayRetry) return verdict;
   journal.record({
     type: "steps-reopened",
@@ -67,7 +87,9 @@ async function endIteration(loop: Loop, verdict: Verdict, changedFiles: boolean 
   const settlement = await source.settle(verdict, results);
   const changed = settlement.progressed || changedFiles;
   const tally = { verdict, changed, failures: failuresAfter(journal.state, verdict, settlement) };
-  const ending = goalOf(results) ?? settlement.ending ?? endingAfter(loop, tally);
+  const fatal =
+    verdict.kind === "failed" && isFatal(loop) ? ({ outcome: "failed", reason: verdict.reason } as const) : null;
+  const ending = goalOf(results) ?? fatal ?? settlement.ending ?? endingAfter(loop, tally);
   if (controls.cut === "skip") controls.cut = null;
   journal.record({
     type: "iteration-ended",

@@ -38,7 +38,10 @@ export function narrate(entry: Entry): Line | null {
     case "paused":
       return { tone: "warning", text: "paused; Enter or onloop resume carries on" };
     case "message":
-      return { tone: "plain", text: `${MESSAGES[entry.message.when]}: ${excerpt(entry.message.text, 2000)}` };
+      return {
+        tone: "plain",
+        text: `${MESSAGES[entry.message.when]}${entry.message.to ? `, to ${entry.message.to}` : ""}: ${excerpt(entry.message.text, 2000)}`,
+      };
     case "delivered":
       return { tone: "good", text: delivered(entry.ids.length, entry.by) };
     case "unpinned":

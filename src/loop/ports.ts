@@ -2,13 +2,14 @@ import type { Account } from "./budget.ts";
 import type { LoopEvent, Verdict, Wait } from "./events.ts";
 import type { Ending } from "./outcome.ts";
 import type { LoopState } from "./state.ts";
-import type { Finding, Results, Step, Task, Unavailable } from "./step.ts";
+import type { Finding, Interlude, Results, Step, Task, Timeouts, Unavailable } from "./step.ts";
 
 /** All that the engine works with. The runner puts it together. */
 export interface Loop {
   rules: Rules;
   /** The graph of every iteration, each step after those that it waits for. */
   steps: readonly Step[];
+  interludes?: Readonly<Record<Interlude, readonly Step[]>>;
   source: Source;
   workspace: RecordedWorkspace;
   journal: Journal;
@@ -20,7 +21,7 @@ export interface Loop {
 }
 
 /** The options that the engine acts on. Durations are in milliseconds, and a count of 0 is no limit. */
-export interface Rules {
+export interface Rules extends Timeouts {
   hasGoal: boolean;
   /** Whether a person can answer, so that the loop may wait for one. */
   attended: boolean;
@@ -31,8 +32,7 @@ export interface Rules {
   maxStalls: number;
   backoff: number;
   stagger: number;
-  idleTimeout: number;
-  timeout?: number | undefined;
+  maxParallelSteps?: number | undefined;
   maxWait?: number | undefined;
   maxUsage?: number | undefined;
 }

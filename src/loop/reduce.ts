@@ -6,6 +6,7 @@ type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
 type Change = Partial<LoopState>;
 
 const RUNNING: Phase = { kind: "running", asking: null };
+const JUST_OPENED: OpenIteration = { results: {}, attempts: {}, live: {}, retries: 0, redos: 0 };
 const NOTHING_SPENT = { costUsd: null, tokens: 0 };
 
 /** The one reducer behind the engine, `status`, the sidebar and resume. It passes over events that it does not know. */
@@ -21,11 +22,20 @@ function changeOf(state: LoopState, entry: Entry): Change {
     case "runner-started":
       return runnerStarted(state, entry);
     case "iteration-started": {
-      const open = { results: {}, attempts: {}, live: {}, retries: 0, redos: 0 };
       // A task brings its own history, and what went wrong with another is none of its business.
       const feedback = entry.task ? null : state.feedback;
-      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open, feedback };
+      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open: JUST_OPENED, feedback };
     }
+    case "interlude-started": {
+      const open = {
+        ...JUST_OPENED,
+        attempts: state.pastAttempts,
+        interlude: { name: entry.name, ending: entry.ending },
+      };
+      return { phase: RUNNING, task: null, ending: null, open };
+    }
+    case "interlude-ended":
+      return interludeEnded(state);
     case "tasks":
       return { tasks: entry.counts };
     case "rebased":
@@ -151,14 +161,19 @@ function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-e
   return { ...ended, limits: { class: result.limit.class, step, count: streak.count + 1, sinceMs: streak.sinceMs } };
 }
 
+const oneMore = (counts: Readonly<Record<string, number>> | undefined, key: string): Record<string, number> => ({
+  ...counts,
+  [key]: (counts?.[key] ?? 0) + 1,
+});
+
 function stepsReopened(state: LoopState, { cause, steps, by, feedback, wait }: EntryOf<"steps-reopened">): Change {
   return {
     phase: phaseOf(wait),
     feedback: feedback ?? state.feedback,
-    ...changeOpen(state, ({ results, retries, redos, redosBy }) => ({
-      ...(by && { redosBy: { ...redosBy, [by]: (redosBy?.[by] ?? 0) + 1 } }),
+    ...changeOpen(state, ({ results, retries, retriesOf, redos, redosBy }) => ({
+      ...(by && (cause === "redo" ? { redosBy: oneMore(redosBy, by) } : { retriesOf: oneMore(retriesOf, by) })),
       results: without(results, steps),
-      retries: retries + (cause === "retry" ? 1 : 0),
+      retries: retries + (cause === "retry" && !by ? 1 : 0),
       redos: redos + (cause === "redo" ? 1 : 0),
     })),
   };
@@ -179,10 +194,18 @@ function iterationEnded(state: LoopState, entry: EntryOf<"iteration-ended">): Ch
     stalls: stallsAfter(state, verdict, changed),
     phase: phaseOf(wait),
     open: null,
+    pastAttempts: state.open?.attempts ?? {},
     lastVerdict: verdict,
     feedback: verdict.kind === "refuted" ? verdict.feedback : unheard,
     ending,
   };
+}
+
+function interludeEnded({ open, iteration, interludesAfter }: LoopState): Change {
+  if (!open?.interlude) return {};
+  const { name, ending } = open.interlude;
+  const after = { ...interludesAfter, [name]: iteration };
+  return { phase: RUNNING, open: null, pastAttempts: open.attempts, interludesAfter: after, ending };
 }
 
 function requested(state: LoopState, { request }: EntryOf<"requested">): Change {

@@ -2,7 +2,7 @@ import type { Usage } from "./agent.ts";
 import type { Message, Pane, Verdict, Wait } from "./events.ts";
 import type { LimitClass, UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, Results, Task, TaskCounts } from "./step.ts";
+import type { AttemptId, Interlude, Results, Task, TaskCounts } from "./step.ts";
 
 export type Phase =
   | { kind: "starting" }
@@ -23,6 +23,10 @@ export interface OpenIteration {
   redos: number;
   /** The same, by the step that sent the work back. */
   redosBy?: Readonly<Record<string, number>>;
+  /** How often each step has been tried again by itself. */
+  retriesOf?: Readonly<Record<string, number>>;
+  /** Set if this is no iteration, but an interlude. */
+  interlude?: { name: Interlude; ending: Ending | null };
   /** The commit that its work was last moved onto. */
   base?: string;
 }
@@ -47,6 +51,10 @@ export interface LoopState {
   /** How its source's list stood when it last looked. */
   tasks: TaskCounts | null;
   open: OpenIteration | null;
+  /** The iteration after which each last ran. */
+  interludesAfter: Readonly<Partial<Record<Interlude, number>>>;
+  /** The attempts under the last iteration's number, from which an interlude counts on. */
+  pastAttempts: OpenIteration["attempts"];
   lastAttempt: AttemptId | null;
   lastAgentAttempt: AttemptId | null;
   lastVerdict: Verdict | null;
@@ -81,6 +89,8 @@ export const initialState: LoopState = {
   task: null,
   tasks: null,
   open: null,
+  interludesAfter: {},
+  pastAttempts: {},
   lastAttempt: null,
   lastAgentAttempt: null,
   lastVerdict: null,

@@ -90,6 +90,14 @@ export interface Progress {
   claimed: boolean;
 }
 
+export interface Timeouts {
+  timeout?: number | undefined;
+  idleTimeout: number;
+}
+
+/** Steps that run between iterations: once before the first, whenever the source has run dry, and after the last. */
+export type Interlude = "run-start" | "drained" | "run-end";
+
 export interface Step {
   name: string;
   kind: StepKind;
@@ -105,6 +113,18 @@ export interface Step {
   optional?: boolean;
   /** It prepares for the step after it, so it runs again if a limit or a crash comes between the two. */
   perishable?: boolean;
+  /** Once the work is claimed to be done, it has done its part, however it ended. The checks decide from there. */
+  isClaimant?: boolean;
+  /** Its failure ends the loop, whatever `--on-failure` says. */
+  isFatal?: boolean;
+  /** It runs only after another has failed. */
+  isForFailure?: boolean | undefined;
+  /** How often it runs again, after a backoff, before its failure counts. */
+  retries?: number;
+  /** In place of the loop's. */
+  timeouts?: Timeouts;
+  /** Its limits are not those of the loop's limit group, so it waits for them alone. */
+  hasOwnAccount?: boolean;
   /** How often it may send one iteration's work back, after which the iteration fails. */
   maxRedos?: number;
   run(attempt: Attempt): Promise<StepResult>;

@@ -16,11 +16,10 @@ export function progressOf({ journal, steps, source }: Loop): Progress {
   return { results, claimed, rejected, failed: failureOf(steps, results, claimed) !== undefined };
 }
 
-/** An agent that made its claim has done its part, however it ended. The checks decide from there. */
 function failureOf(steps: readonly Step[], results: Results, claimed: boolean): string | undefined {
-  for (const { name, kind, optional } of steps) {
+  for (const { name, isClaimant, optional } of steps) {
     const result = results[name];
-    if (result?.kind === "failed" && !optional && !(claimed && kind === "agent")) return `${name}: ${result.reason}`;
+    if (result?.kind === "failed" && !optional && !(claimed && isClaimant)) return `${name}: ${result.reason}`;
   }
   return undefined;
 }

@@ -4,6 +4,7 @@ import { InputError } from "../loop/input-error.ts";
 import { configHome } from "../store/paths.ts";
 import type { Options } from "./options.ts";
 import { parseOptions } from "./parse-options.ts";
+import type { PipelineStep } from "./pipeline/model.ts";
 import { at, originAt } from "./place.ts";
 import { type PromptPart, promptPart } from "./prompt-lookup.ts";
 import { readToml, type Table, tableOf } from "./toml.ts";
@@ -14,6 +15,7 @@ export type Draft = Partial<Options> & {
   prompt?: readonly PromptPart[];
   env?: Readonly<Record<string, string>>;
   agentArgs?: readonly string[];
+  steps?: readonly PipelineStep[];
 };
 
 /** Later drafts win. Their `env` tables add up, and one that picks an agent undoes an earlier choice of the other kind. */

@@ -3,11 +3,13 @@ import { basename, dirname, resolve } from "node:path";
 import type { Budget } from "../loop/budget.ts";
 import { InputError } from "../loop/input-error.ts";
 import { packagePath } from "../process/programs.ts";
+import { checkPlan } from "./check.ts";
 import { type Draft, mergeDrafts, parseDraft, parseVariables, userDefaults } from "./draft.ts";
 import { BUDGETS } from "./options.ts";
 import { parseOptions } from "./parse-options.ts";
+import { withPipeline } from "./pipeline/file.ts";
 import { at } from "./place.ts";
-import { checkPlan, makePlan, type Plan } from "./plan.ts";
+import { makePlan, type Plan } from "./plan.ts";
 import { fillIn } from "./prompt.ts";
 import { didYouMean } from "./suggest.ts";
 import { readToml, tableOf } from "./toml.ts";
@@ -69,7 +71,7 @@ export function readLayout(
     const place = `${shownAs}: loops.${key}`;
     const id = at(place, () => is.name.parse(key, origin));
     const plan = makePlan(
-      mergeDrafts(defaults, { id }, parseDraft(tableOf(table, place), place, origin), flags),
+      withPipeline(defaults, mergeDrafts({ id }, parseDraft(tableOf(table, place), place, origin), flags), origin.fill),
       baseDir,
       vars,
     );

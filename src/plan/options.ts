@@ -1,6 +1,6 @@
 import { DEFAULT_PROVIDER } from "../agents/providers.ts";
 import { agentChoice, prefix } from "./agent-values.ts";
-import { promptPart } from "./prompt-lookup.ts";
+import { pipelineFile, promptPart } from "./prompt-lookup.ts";
 import { address, watched } from "./queue-values.ts";
 import { notesFile, taskFile } from "./task-paths.ts";
 import { TRACKERS } from "./tracker-options.ts";
@@ -30,7 +30,7 @@ const THE_LOOP = {
   },
 } satisfies Record<string, Option>;
 
-const THE_AGENT = {
+export const THE_AGENT = {
   provider: { kind: is.text("NAME"), default: DEFAULT_PROVIDER, help: "The agent, driven through its own protocol" },
   command: { kind: is.program, help: "A program to run in place of the provider's own" },
   "agent-cmd": {
@@ -76,6 +76,22 @@ const WHEN_IT_IS_DONE = {
     help: "A claim of done counts only if this exits 0; its output goes into the next prompt",
   },
   "stop-when": { kind: is.command(), help: "Complete when this exits 0 after an iteration" },
+  "until-stable": { kind: is.outputFile, help: "Complete when an iteration leaves this file unchanged" },
+  "first-prompt": { kind: is.many(promptPart), help: "The prompt for iteration 1" },
+  pipeline: { kind: pipelineFile, help: "A TOML file of steps" },
+  "agent-pre": {
+    kind: is.many(promptPart),
+    help: "An agent that runs once, at the start. If it fails, so does the loop",
+  },
+  "agent-before": {
+    kind: is.many(promptPart),
+    help: "One that runs first in each iteration. If it fails, so does that",
+  },
+  "agent-after": { kind: is.many(promptPart), help: "One that runs after each agent. If it fails, that is a warning" },
+  "agent-post": {
+    kind: is.many(promptPart),
+    help: "One that runs at the end, unless --stop-when ends the loop, and whenever a queue has drained",
+  },
   "cmd-before": { kind: is.command(), help: "Runs before each agent. If it fails, so does the iteration" },
   "cmd-after": { kind: is.command(), help: "Runs after each agent. If it fails, that is a warning" },
 } satisfies Record<string, Option>;
@@ -110,6 +126,15 @@ const MONITORS = {
   "prompt-cmd": { kind: is.command(), help: "Gets the task on stdin, and prints the prompt" },
   poll: { kind: is.interval, default: "15s", help: "The time between two checks" },
   settle: { kind: is.duration, default: 0, help: "After an agent, red counts only once this has passed" },
+} satisfies Record<string, Option>;
+
+const REVIEWS = {
+  review: {
+    kind: is.text("BRANCH"),
+    help: "Review this in a scratch copy. The findings go to the --until-stable file, or review.json",
+  },
+  "review-pr": { kind: is.limit(is.count(0)), help: "The same for a pull request, by its number" },
+  "review-base": { kind: is.text("COMMIT"), default: "auto", help: "Where the change starts; auto is the main branch" },
 } satisfies Record<string, Option>;
 
 const WORKERS = {
@@ -201,6 +226,7 @@ export const OPTION_GROUPS: Readonly<Record<string, Readonly<Record<string, Opti
   "Task lists": TASK_LISTS,
   Queues: QUEUES,
   Monitors: MONITORS,
+  Reviews: REVIEWS,
   "GitHub and Linear": TRACKERS,
   "Workers and worktrees": WORKERS,
   "Failures, hangs and stalls": FAILURES,
@@ -215,6 +241,7 @@ export const OPTIONS = {
   ...TASK_LISTS,
   ...QUEUES,
   ...MONITORS,
+  ...REVIEWS,
   ...TRACKERS,
   ...WORKERS,
   ...FAILURES,

@@ -1,32 +1,35 @@
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { packagePath } from "../process/programs.ts";
-import { type Kind, type Origin, pathOf, refuse, textOf, typeOfPath } from "./values.ts";
+import { findAlias, foldersIn } from "./library.ts";
+import { existingFile, type Kind, type Origin, pathOf, refuse, textOf, typeOfPath } from "./values.ts";
 
 export type PromptPart =
   | { kind: "text"; text: string }
-  | { kind: "file"; path: string }
+  /** A file of a juggle library is read without its front matter. */
+  | { kind: "file"; path: string; isJuggles?: true }
   /** Stdin can be read only once, and need not be UTF-8. */
   | { kind: "stdin"; base64: string };
 
 /** `@@…` and `@someone wrote …` are text, unless there is such a file. */
 const NAMES_A_FILE = /^@[^@\s](\S*|[^\n]*\.(md|txt))$/;
 
-function promptFolders(baseDir: string): string[] {
-  const { ONLOOP_PROMPTS = "", JUGGLE_PROMPTS = "" } = process.env;
-  const libraries = [ONLOOP_PROMPTS, JUGGLE_PROMPTS].flatMap((list) => list.split(delimiter)).filter(Boolean);
-  const folders = [join(baseDir, "prompts"), "prompts", ...libraries, packagePath("prompts")];
-  return [...new Set(folders.map((folder) => resolve(folder)))];
-}
+const firstFile = (names: readonly string[]): string | undefined =>
+  names.flatMap((name) => [name, `${name}.md`]).find((path) => typeOfPath(path) === "file");
 
 function parsePart(raw: unknown, origin: Origin): PromptPart {
   const text = textOf(raw);
   if (!text.startsWith("@") || text.trim() === "@") return { kind: "text", text };
   const name = origin.fill(text.slice(1));
-  const folders = promptFolders(origin.baseDir);
-  const path = [pathOf(text.slice(1), origin), ...folders.map((folder) => join(folder, name))]
-    .flatMap((candidate) => [candidate, `${candidate}.md`])
-    .find((candidate) => typeOfPath(candidate) === "file");
-  if (path) return { kind: "file", path };
+  const juggles = foldersIn(process.env.JUGGLE_PROMPTS);
+  const own = [join(origin.baseDir, "prompts"), resolve("prompts"), ...foldersIn(process.env.ONLOOP_PROMPTS)];
+  const folders = [...new Set([...own, ...juggles, packagePath("prompts")])];
+  const within = (each: readonly string[]): string[] => each.map((folder) => join(folder, name));
+  const path =
+    firstFile([pathOf(text.slice(1), origin), ...within([...own, ...juggles])]) ??
+    findAlias(juggles, name) ??
+    firstFile(within([packagePath("prompts")]));
+  if (path)
+    return { kind: "file", path, ...(juggles.some((folder) => path.startsWith(`${folder}/`)) && { isJuggles: true }) };
   if (!NAMES_A_FILE.test(text)) return { kind: "text", text };
   return refuse(
     raw,
@@ -36,3 +39,14 @@ function parsePart(raw: unknown, origin: Origin): PromptPart {
 
 /** Text, or `@name` for a file. */
 export const promptPart: Kind<PromptPart> = { placeholder: "TEXT|@FILE", parse: parsePart };
+
+/** A built-in layout names its pipeline as `pipelines/NAME.toml`, for which the person's own copy stands in. */
+export const pipelineFile: Kind<string> = {
+  placeholder: "FILE",
+  parse(raw, origin): string {
+    const builtIn = /^pipelines\/[\w-]+\.toml$/.test(textOf(raw)) && packagePath(textOf(raw));
+    return builtIn && typeOfPath(builtIn) && !typeOfPath(pathOf(raw, origin))
+      ? builtIn
+      : existingFile.parse(raw, origin);
+  },
+};

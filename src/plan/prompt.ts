@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError, messageOf } from "../loop/input-error.ts";
+import { withoutFrontMatter } from "./library.ts";
 import type { PromptPart } from "./prompt-lookup.ts";
 
 export const MAX_PROMPT_BYTES = 8 << 20;
 const MAX_MENTIONED_FILES = 100;
-const PLACEHOLDER = /\{\{([\w-]+)\}\}/g;
+const PLACEHOLDER = /\{\{([^{}\s]+)\}\}/g;
 
 export const promptTooLarge = (what: string): InputError =>
   new InputError(
@@ -29,7 +30,8 @@ function readPart(part: PromptPart): Buffer {
   try {
     const stats = statSync(part.path);
     if (!stats.isFile()) throw new Error("it is not a regular file, so it cannot be read again for each iteration");
-    if (stats.size <= MAX_PROMPT_BYTES) return readFileSync(part.path);
+    if (stats.size <= MAX_PROMPT_BYTES)
+      return part.isJuggles ? withoutFrontMatter(readFileSync(part.path)) : readFileSync(part.path);
   } catch (error) {
     throw new InputError(`Cannot read the prompt ${part.path}: ${messageOf(error)}.`);
   }
@@ -47,7 +49,7 @@ export function composePrompt(
   values: Readonly<Record<string, string>>,
   sections: readonly Section[],
 ): Buffer {
-  const encoded = Object.entries(values).map(([name, value]) => [name, Buffer.from(value).toString("latin1")]);
+  const encoded = Object.entries(values).map((entry) => entry.map((text) => Buffer.from(text).toString("latin1")));
   const filled = template.includes("{{")
     ? Buffer.from(fillIn(template.toString("latin1"), Object.fromEntries(encoded)), "latin1")
     : template;

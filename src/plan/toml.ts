@@ -22,7 +22,7 @@ export function readToml<Name extends string>(
   shownAs: string,
   names: readonly Name[],
 ): Record<Name, Table> {
-  const document = parseFile(path, shownAs);
+  const document = parseToml(path, shownAs);
   for (const key of Object.keys(document)) {
     if (names.some((name) => name === key)) continue;
     const fix = didYouMean(key, names) || ` Put options under one of: ${names.map((name) => `[${name}]`).join(", ")}.`;
@@ -42,7 +42,7 @@ export function tableOf(value: unknown, place: string): Table {
   throw new InputError(`${place}: must be a table. Write it as [${header}] with its keys below.`);
 }
 
-function parseFile(path: string, shownAs: string): Table {
+export function parseToml(path: string, shownAs: string): Table {
   const text = readText(path, shownAs);
   try {
     return parse(text);

@@ -4,8 +4,11 @@ import type { Budget } from "../loop/budget.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import { describeTarget } from "../notify/targets.ts";
 import { agentOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
+import { agentPlansOf } from "../plan/step-plans.ts";
 import { goalOf, sourceOf } from "../sources/sources.ts";
 import type { StoredLoop } from "../store/runs.ts";
+
+export type Row = [title: string, text: string];
 
 const present = (items: readonly (string | false | 0 | undefined)[]): string => items.filter(Boolean).join(", ");
 
@@ -41,21 +44,30 @@ function fallbackText(plan: Plan): string {
   return `${nameOf(agent, fallback)}, paid by ${agent.about.payer}`;
 }
 
+/** The main agent in full, and in a line each step that has another, or other rights. */
+function agentRows(plan: Plan): Row[] {
+  const [lead, ...others] = agentPlansOf(plan).map(([step, own]) => ({ step, own, about: agentOf(own).about }));
+  if (!lead) return [];
+  const inBrief = ({ name, model, permissions, payer }: Agent["about"]): string =>
+    [name, model, permissions, payer && `paid by ${payer}`].filter(Boolean).join("; ");
+  return [
+    ["agent", lead.about.name],
+    ["model", lead.about.model],
+    ["permissions", lead.about.permissions],
+    ["paid by", lead.about.payer],
+    ["fallback", fallbackText(lead.own)],
+    ["wrapped in", join(lead.own.wrap ?? [])],
+    ...others
+      .filter(({ about }) => inBrief(about) !== inBrief(lead.about))
+      .map(({ step, about }): Row => ["also", `${step}: ${inBrief(about)}`]),
+  ];
+}
+
 /** What a person should know before the first iteration, so that nobody learns it from a bill. */
-export function bannerRows(
-  plan: Plan,
-  { about }: Agent,
-  runBudget: Budget,
-  loop: StoredLoop | null = null,
-): [string, string][] {
+export function bannerRows(plan: Plan, runBudget: Budget, loop: StoredLoop | null = null): Row[] {
   const { ms, bare } = plan.delay;
-  const rows: [string, string][] = [
-    ["agent", about.name],
-    ["model", about.model],
-    ["permissions", about.permissions],
-    ["paid by", about.payer],
-    ["fallback", fallbackText(plan)],
-    ["wrapped in", join(plan.wrap ?? [])],
+  const rows: Row[] = [
+    ...agentRows(plan),
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
     ...(sourceOf(plan).about?.(plan, loop) ?? []),

@@ -1,34 +1,57 @@
+import { InputError } from "../loop/input-error.ts";
+import type { Loop } from "../loop/ports.ts";
 import type { Step } from "../loop/step.ts";
+import { hasPromptStep, mainStepOf } from "../plan/step-plans.ts";
 import type { Workflow } from "../sources/workflow.ts";
-import { agentStep } from "../steps/agent.ts";
-import { promptFor } from "../steps/attempt-prompt.ts";
+import { agentHook } from "../steps/agent-hooks.ts";
 import { afterHook, beforeHook, type LooseStep, stopWhenStep, verifyStep } from "../steps/hooks.ts";
-import { printedPrompt, promptCommandStep } from "../steps/prompt-command.ts";
-import { MAIN_STEP } from "../steps/variables.ts";
+import { mainAgentStep } from "../steps/main-agent.ts";
+import { pipelineSteps } from "../steps/pipeline.ts";
+import { promptCommandStep } from "../steps/prompt-command.ts";
 
-/** The steps of each iteration. The claim is read after the after-hook, which may still change the work. */
-export function stepsOf(workflow: Workflow): Step[] {
-  const { place, beforeAgent = [], needsAgent, afterAgent = [], afterChecks = [] } = workflow;
+/** One step, or several that wait for each other in their own way. */
+type Part = LooseStep | Step[];
+
+/** All the steps of a loop. The claim is read after the after-hooks, which may still change the work. */
+export function graphOf(workflow: Workflow): Pick<Loop, "steps" | "interludes"> {
+  const { place, beforeAgent = [], afterAgent = [], afterChecks = [], atEnd = [] } = workflow;
   const { context } = place;
   const { cmdBefore, cmdAfter, stopWhen, promptCmd } = context.plan;
-  const main = agentStep(context, {
-    name: MAIN_STEP,
-    plan: context.plan,
-    prompt: (plan, state) => promptFor(plan, state, { printed: promptCmd && printedPrompt(context) }),
-  });
-  const agent: LooseStep = { ...main, when: (progress) => main.when(progress) && (needsAgent?.() ?? true) };
-  return inSequence([
-    ...place.setUp,
-    ...(cmdBefore ? [beforeHook(context, cmdBefore)] : []),
-    ...beforeAgent,
-    ...(promptCmd ? [promptCommandStep(context, promptCmd)] : []),
-    workflow.aroundAgent?.(agent) ?? agent,
-    ...(cmdAfter ? [afterHook(context, cmdAfter)] : []),
-    ...afterAgent,
-    ...checksOf(workflow),
-    ...afterChecks,
-    ...(stopWhen ? [stopWhenStep(context, stopWhen)] : []),
-  ]);
+  const whole = (parts: readonly Part[]): Step[] =>
+    parts.flat().length > 0 ? inSequence([...place.setUp, ...parts, pipelineSteps(context, "failure")]) : [];
+  return {
+    steps: whole([
+      pipelineSteps(context, "loop-start"),
+      ...agentHook(context, "agent-before"),
+      ...(cmdBefore ? [beforeHook(context, cmdBefore)] : []),
+      ...beforeAgent,
+      ...(promptCmd ? [promptCommandStep(context, promptCmd)] : []),
+      bodyOf(workflow),
+      ...agentHook(context, "agent-after"),
+      ...(cmdAfter ? [afterHook(context, cmdAfter)] : []),
+      pipelineSteps(context, "loop-end"),
+      ...afterAgent,
+      ...checksOf(workflow),
+      ...afterChecks,
+      ...(stopWhen ? [stopWhenStep(context, stopWhen)] : []),
+    ]),
+    interludes: {
+      "run-start": whole([pipelineSteps(context, "run-start"), ...agentHook(context, "agent-pre")]),
+      drained: whole(agentHook(context, "agent-post")),
+      "run-end": whole([...atEnd, ...agentHook(context, "agent-post"), pipelineSteps(context, "run-end")]),
+    },
+  };
+}
+
+function bodyOf({ place: { context }, needsAgent, aroundAgent }: Workflow): Step[] {
+  const name = mainStepOf(context.plan);
+  const asMain = (step: LooseStep): LooseStep => {
+    const when: Step["when"] = (progress) => step.when(progress) && (needsAgent?.() ?? true);
+    const main = { ...step, isClaimant: true, when };
+    return aroundAgent?.(main) ?? main;
+  };
+  if (hasPromptStep(context.plan)) return [{ ...asMain(mainAgentStep(context, name)), after: [] }];
+  return pipelineSteps(context, "loop-body").map((step) => (step.name === name ? { ...step, ...asMain(step) } : step));
 }
 
 const isClaimed: Step["when"] = ({ claimed }) => claimed;
@@ -46,5 +69,16 @@ function checksOf({ place: { context, landing }, isReady = isClaimed }: Workflow
   ];
 }
 
-const inSequence = (steps: readonly LooseStep[]): Step[] =>
-  steps.map((step, index) => ({ ...step, after: steps.slice(Math.max(0, index - 1), index).map(({ name }) => name) }));
+/** Each part waits for the whole of the one before it. */
+function inSequence(parts: readonly Part[]): Step[] {
+  const steps: Step[] = [];
+  for (const part of parts) {
+    const ends = steps.map(({ name }) => name).filter((name) => !steps.some(({ after }) => after.includes(name)));
+    for (const step of Array.isArray(part) ? part : [{ ...part, after: [] }]) {
+      if (steps.some(({ name }) => name === step.name))
+        throw new InputError(`step ${step.name}: onloop has a step of this name. Rename it`);
+      steps.push(step.after.length > 0 ? step : { ...step, after: ends });
+    }
+  }
+  return steps;
+}

@@ -2,10 +2,18 @@ import type { Entry } from "../loop/events.ts";
 import { excerpt, formatTime } from "../loop/format.ts";
 import { narrate } from "../loop/narrate.ts";
 import type { LoopState } from "../loop/state.ts";
+import type { Interlude } from "../loop/step.ts";
+import { PROMPT_STEP } from "../plan/pipeline/model.ts";
 import type { Screen } from "../terminal/screen.ts";
 
 /** Short enough for any pane, so that it does not wrap when its pane shrinks. */
 const RULE_WIDTH = 39;
+
+const INTERLUDES: Record<Interlude, string> = {
+  "run-start": "before the first iteration",
+  drained: "the work has run out",
+  "run-end": "after the last iteration",
+};
 
 /** Tells the pane what the journal has just been told. */
 export function tell(screen: Screen, entry: Entry, state: LoopState): void {
@@ -14,7 +22,10 @@ export function tell(screen: Screen, entry: Entry, state: LoopState): void {
     const title = `── iteration ${entry.iteration}${of} · ${formatTime(state.updatedMs, state.updatedMs)} `;
     screen.line("accent", `\n${title.padEnd(RULE_WIDTH, "─")}`);
     if (entry.task) screen.line("bold", `${entry.task.id} ${entry.task.title}`);
+  } else if (entry.type === "interlude-started") {
+    screen.line("accent", `\n${`── ${INTERLUDES[entry.name]} `.padEnd(RULE_WIDTH, "─")}`);
   } else if (entry.type === "attempt-started") {
+    if (entry.kind === "agent" && entry.step !== PROMPT_STEP) screen.line("accent", `${entry.step}: ${entry.runs}`);
     if (entry.kind !== "agent" && entry.runs) screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);
     if (entry.kind === "agent" && entry.attempt > 1)
       screen.line("accent", `── iteration ${entry.iteration}, attempt ${entry.attempt}`);

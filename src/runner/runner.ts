@@ -1,13 +1,12 @@
 import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
-import type { Agent } from "../loop/agent.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
 import type { Pane } from "../loop/events.ts";
 import { InputError, isFullDisk, messageOf } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import type { Rules } from "../loop/ports.ts";
-import { agentOf, environmentOf, type Plan, readPlan } from "../plan/plan.ts";
+import { environmentOf, type Plan, readPlan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
 import { goalOf, openWorkflow } from "../sources/sources.ts";
 import { markOf, type StepContext } from "../steps/context.ts";
@@ -23,7 +22,7 @@ import { type Alarm, armAlarm } from "./alarm.ts";
 import { type Alerts, openAlerts } from "./alerts.ts";
 import { bannerRows } from "./banner.ts";
 import { systemClock } from "./clock.ts";
-import { stepsOf } from "./graph.ts";
+import { graphOf } from "./graph.ts";
 import { copyJournal } from "./journal-copy.ts";
 import { limitGroupOf, openFallback } from "./limit-group.ts";
 import { tell } from "./narrator.ts";
@@ -36,7 +35,6 @@ export class Runner {
   readonly steering: Steering;
   readonly #context: StepContext;
   readonly #journal: JournalWriter;
-  readonly #agent: Agent;
   readonly #rules: Rules;
   readonly #accounts: Accounts;
   readonly #alerts: Alerts;
@@ -50,7 +48,6 @@ export class Runner {
     const plan = readPlan(loop);
     const env = environmentOf(plan);
     const goal = goalOf(plan) !== "";
-    this.#agent = agentOf(plan);
     this.#reserve = keepReserve(loop.dir);
     const journal = new JournalWriter(loop.dir);
     noteSecrets(loop.dir, { ...process.env, ...env, ...plan.vars });
@@ -83,7 +80,7 @@ export class Runner {
       screen,
       warden: new Warden(plan.keepProcess),
       seat: this.steering,
-      fallback: openFallback(plan, this.#agent, journal),
+      fallback: openFallback(plan, journal),
       inBackground,
       attended: this.#rules.attended,
       wake: (): void => this.controls.wake(),
@@ -104,7 +101,7 @@ export class Runner {
     const { context, workspace } = workflow.place;
     const { outcome } = await runLoop({
       rules: this.#rules,
-      steps: stepsOf(workflow),
+      ...graphOf(workflow),
       source: workflow.source,
       workspace: new ChangeRecorder(workspace, {
         workdir: context.plan.workdir,
@@ -115,7 +112,7 @@ export class Runner {
       journal,
       controls: this.controls,
       clock: systemClock,
-      limitGroup: this.#context.fallback ?? limitGroupOf(plan, this.#agent),
+      limitGroup: this.#context.fallback ?? limitGroupOf(plan),
       accounts: () => this.#accounts.now(),
     });
     return EXIT_CODES[outcome];
@@ -209,7 +206,7 @@ export class Runner {
   #showBanner(plan: Plan, loop: StoredLoop): void {
     const { name, label, run } = loop;
     this.screen.write(`${styled("bold", name)}${styled("dim", `${label ? ` · ${label}` : ""} · run ${run.id}`)}\r\n`);
-    for (const [title, text] of bannerRows(plan, this.#agent, run.budget, loop)) {
+    for (const [title, text] of bannerRows(plan, run.budget, loop)) {
       this.screen.write(`${styled("dim", title.padEnd(12))}${styled("plain", text)}\r\n`, 12);
     }
   }

@@ -63,7 +63,7 @@ export class Steering implements Seat {
   take(agent: SeatedAgent): void {
     if (this.#agents.length === 0) this.#said = [];
     // A program that has the screen must have the keys too.
-    this.#agents = agent.session.keyboard ? [agent, ...this.#agents] : [...this.#agents, agent];
+    this.#agents = agent.keyboard ? [agent, ...this.#agents] : [...this.#agents, agent];
     const { keyboard } = agent.session;
     if (this.draft && keyboard?.box) {
       keyboard.box.put(this.#editor.text);
@@ -75,10 +75,10 @@ export class Steering implements Seat {
 
   leave(agent: SeatedAgent, unread: string): void {
     // One key that the program read was an answer to it, such as y, and not the start of a message.
-    const wasAnswer = agent.session.keyboard && this.draft.length === 1 && !unread.endsWith(this.draft);
+    const wasAnswer = agent.keyboard && this.draft.length === 1 && !unread.endsWith(this.draft);
     this.#agents = this.#agents.filter((other) => other !== agent);
     if (wasAnswer) this.#editor.clear();
-    this.#editor.feed(asPaste(agent.session.keyboard?.box?.draft ?? ""));
+    this.#editor.feed(asPaste(agent.keyboard?.box?.draft ?? ""));
     this.#draw();
   }
 
@@ -87,7 +87,7 @@ export class Steering implements Seat {
   }
 
   interrupted(): void {
-    const reason = this.#agent?.session.keyboard ? INTERRUPTED : `${INTERRUPTED}, or Enter to go on`;
+    const reason = this.#agent?.keyboard ? INTERRUPTED : `${INTERRUPTED}, or Enter to go on`;
     this.#journal.record({ type: "asking", reason });
   }
 
@@ -116,7 +116,7 @@ export class Steering implements Seat {
     if (withoutReports(keys)) this.#keyMs = performance.now();
     this.#agent?.touch();
     const agent = this.#agent;
-    const raw = agent?.session.keyboard;
+    const raw = agent?.keyboard;
     if (!raw) {
       this.#editor.feed(keys);
       return;
@@ -170,7 +170,7 @@ export class Steering implements Seat {
       return wanted === "pinned" ? "will have it in every prompt" : "will have it in its next prompt";
 
     // A half-typed line would be joined to the message, so it is taken out of the way and typed again.
-    const raw = this.draft ? agent.session.keyboard : undefined;
+    const raw = this.draft ? agent.keyboard : undefined;
     raw?.press(ERASE_LINE);
     agent.session.say(message);
     raw?.press(this.draft);
@@ -191,14 +191,15 @@ export class Steering implements Seat {
   }
 
   #record(text: string, when: Message["when"], origin: Message["origin"]): Message {
-    const message = { id: this.#journal.state.lastMessageId + 1, text, origin, when };
+    const to = when === "now" && this.#agent?.hasCompany ? { to: this.#agent.step } : {};
+    const message = { id: this.#journal.state.lastMessageId + 1, text, origin, when, ...to };
     this.#journal.record({ type: "message", message });
     if (when === "now") this.#said.push(text);
     return message;
   }
 
   #entered(text: string): void {
-    const raw = this.#agent?.session.keyboard;
+    const raw = this.#agent?.keyboard;
     if (text.trim() === "") {
       if (this.#standsStill() || this.#isInterrupted()) this.carryOn("typed");
     } else if (raw) {
@@ -219,7 +220,7 @@ export class Steering implements Seat {
       this.stopSoonThenNow();
       return;
     }
-    this.#agent?.session.keyboard?.press(ERASE_LINE);
+    this.#agent?.keyboard?.press(ERASE_LINE);
     this.#editor.clear();
   }
 
@@ -235,6 +236,7 @@ export class Steering implements Seat {
     if (this.#isInterrupted()) return "type what to do instead · Enter goes on";
     if (this.#standsStill()) return "Enter carries on · or type a message for the next prompt";
     if (this.#agents.length > 1) return `type to steer ${this.#agent?.step} · Tab switches · Esc interrupts`;
+    if (this.#agent?.hasCompany) return `type to steer ${this.#agent.step} · Esc interrupts`;
     return this.#agent ? "type to steer · Esc interrupts" : "type a message for the next prompt";
   }
 }

@@ -6,11 +6,13 @@ import { endless } from "./endless.ts";
 import { monitorKind } from "./monitor/kind.ts";
 import { promptKind } from "./prompt.ts";
 import { queueKind } from "./queue/kind.ts";
+import { reviewKind } from "./review/kind.ts";
+import { stableKind } from "./stable.ts";
 import { tasksKind } from "./tasks/kind.ts";
 import { trackerKind } from "./tracker/kind.ts";
 import type { SourceKind, Workflow } from "./workflow.ts";
 
-const KINDS: readonly SourceKind[] = [tasksKind, monitorKind, trackerKind, queueKind];
+const KINDS: readonly SourceKind[] = [tasksKind, monitorKind, trackerKind, queueKind, reviewKind, stableKind];
 
 export const sourceOf = (plan: Plan): SourceKind =>
   KINDS.find((kind) => kind.optionIn(plan)) ?? (plan.queue ? queueKind : promptKind);

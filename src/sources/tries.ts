@@ -3,8 +3,8 @@ import type { Verdict } from "../loop/events.ts";
 import { excerpt } from "../loop/format.ts";
 import type { Settlement } from "../loop/ports.ts";
 import type { Results } from "../loop/step.ts";
+import { mainStepOf } from "../plan/step-plans.ts";
 import type { StepContext } from "../steps/context.ts";
-import { MAIN_STEP } from "../steps/variables.ts";
 import { attemptPath } from "../store/paths.ts";
 
 const MAX_REPORTS = 5;
@@ -24,8 +24,8 @@ export interface Tries {
 export const UNTRIED: Tries = { count: 0, onlyCrashed: true, reports: [], last: "" };
 
 /** An iteration that was skipped, or that failed before any agent ran, is not the task's fault. */
-export const isTry = ({ kind }: Verdict, results: Results): boolean =>
-  kind !== "skipped" && (kind !== "failed" || MAIN_STEP in results);
+export const isTry = ({ plan }: StepContext, { kind }: Verdict, results: Results): boolean =>
+  kind !== "skipped" && (kind !== "failed" || mainStepOf(plan) in results);
 
 /** What one step's agent said last in the open iteration, or "" if it has not run. */
 export function finalMessageOf({ loop, journal }: StepContext, step: string): string {
@@ -37,7 +37,7 @@ export function finalMessageOf({ loop, journal }: StepContext, step: string): st
 
 /** The end of what the open iteration's agent said last. */
 export function lastWords(context: StepContext): string {
-  const words = finalMessageOf(context, MAIN_STEP);
+  const words = finalMessageOf(context, mainStepOf(context.plan));
   return words.length > LAST_WORDS_LENGTH ? `…${words.slice(-LAST_WORDS_LENGTH).toWellFormed()}` : words;
 }
 

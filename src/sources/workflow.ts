@@ -41,6 +41,8 @@ export interface Workflow {
   isReady?: Step["when"];
   /** After `--verify` and the landing. */
   afterChecks?: LooseStep[];
+  /** Once, when the loop has run its course. */
+  atEnd?: LooseStep[];
 }
 
 /** What every command may know of a kind of source. Its machinery is loaded only by a loop that has it. */

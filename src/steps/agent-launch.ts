@@ -55,10 +55,11 @@ export class AgentLaunch {
   }
 
   async #converse(agent: Agent, launch: Omit<Launch, "ask" | "spawn" | "emit">): Promise<TurnEnd> {
-    const { screen, seat, plan, loop } = this.#context;
+    const { screen, seat, plan, loop, label } = this.#context;
+    const takesScreen = agent.mode !== "streamed" && !label;
     const { id, signal, touch } = this.#attempt;
     const over = new AbortController();
-    if (agent.mode !== "streamed") screen.lendToProgram({ redraws: agent.mode === "interactive" });
+    if (takesScreen) screen.lendToProgram({ redraws: agent.mode === "interactive" });
     const session = agent.start({
       ...launch,
       hasCostBudget: Boolean(plan.maxCost || loop.run.budget.maxCost),
@@ -69,14 +70,21 @@ export class AgentLaunch {
       spawn: (request) => this.#spawn(request),
       emit: (event) => this.#hear(event),
     });
-    const seated = { step: id.step, session, touch, hidesInput: (): boolean => this.#pty?.hidesInput() ?? false };
+    const seated = {
+      step: id.step,
+      session,
+      keyboard: takesScreen ? session.keyboard : undefined,
+      hasCompany: label !== undefined,
+      touch,
+      hidesInput: (): boolean => this.#pty?.hidesInput() ?? false,
+    };
     this.#session = session;
     seat.take(seated);
     onAbort(signal, () => session.end());
 
     const end = await session.ended;
     over.abort();
-    if (agent.mode !== "streamed") screen.takeBack();
+    if (takesScreen) screen.takeBack();
     seat.leave(seated, (await this.#pty?.exited)?.unread() ?? "");
     return end;
   }

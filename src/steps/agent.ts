@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import type { Agent, FinalMessage, TurnEnd } from "../loop/agent.ts";
 import type { Judgement } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
-import { judgeSignals } from "../loop/signals.ts";
+import { judgeSignals, type Signals } from "../loop/signals.ts";
 import type { LoopState } from "../loop/state.ts";
 import type { Attempt, StepResult } from "../loop/step.ts";
 import { agentOf, fallbackOf, nameOf, type Plan, signalsOf } from "../plan/plan.ts";
@@ -17,7 +17,15 @@ export interface AgentJob {
   plan: Plan;
   /** Called for each attempt. It must hold the messages that no agent has heard, as `promptFor` does. */
   prompt(plan: Plan, state: LoopState): Buffer;
+  /** Its prompt leaves the held messages for the agent that does the work. */
+  isAside?: true;
+  /** In place of the plan's. */
+  signals?: Signals;
+  /** Another result, for an agent that has said this marker. */
+  onMarker?(marker: string, finalMessage: string): StepResult | undefined;
 }
+
+export const NO_SIGNALS: Signals = { complete: [], stuck: [], marker: [] };
 
 /** A step in which an agent works on a prompt. */
 export function agentStep(context: StepContext, job: AgentJob): LooseStep {
@@ -35,7 +43,7 @@ export function agentStep(context: StepContext, job: AgentJob): LooseStep {
       const { plan, agent } = onDuty();
       try {
         if (!existsSync(plan.workdir)) throw new InputError(`The folder ${plan.workdir} has gone.`);
-        return await runAgent({ ...context, plan }, agent, attempt, job.prompt(plan, context.journal.state));
+        return await runAgent({ ...context, plan }, agent, attempt, job);
       } catch (error) {
         // A prompt that was good at the start has been removed or spoilt since, and may yet be put back.
         if (!(error instanceof InputError)) throw error;
@@ -47,13 +55,14 @@ export function agentStep(context: StepContext, job: AgentJob): LooseStep {
   };
 }
 
-async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, prompt: Buffer): Promise<StepResult> {
+async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, job: AgentJob): Promise<StepResult> {
   const { plan, journal, seat } = context;
+  const prompt = job.prompt(plan, journal.state);
   agent.checkPrompt(prompt);
-  const held = journal.state.messages.filter(({ when }) => when !== "pinned").map(({ id }) => id);
+  const held = journal.state.messages.filter(({ when }) => when !== "pinned" && !job.isAside).map(({ id }) => id);
   const promptText = prompt.toString();
   const judge = (final: FinalMessage): Judgement[] =>
-    judgeSignals(final, signalsOf(plan), [
+    judgeSignals(final, job.signals ?? signalsOf(plan), [
       { what: "the prompt", text: promptText },
       ...seat.said().map((text) => ({ what: "what was typed", text })),
     ]);
@@ -72,7 +81,8 @@ async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, pr
   for (const judgement of judgements.filter(({ accepted, signal }) => !accepted || signal === "marker")) {
     journal.record({ type: "signal", iteration: attempt.id.iteration, ...judgement });
   }
-  return { ...result, exitCode: end.exitCode };
+  const marker = result.kind === "ok" && judgements.find(({ accepted, signal }) => accepted && signal === "marker");
+  return { ...((marker && job.onMarker?.(marker.text, end.final.text)) || result), exitCode: end.exitCode };
 }
 
 function resultOf(end: TurnEnd, judgements: readonly Judgement[]): StepResult {

@@ -12,13 +12,22 @@ const PRINTED = { kind: "text", text: "{{prompt-cmd}}" } as const;
 export interface Additions {
   /** What `--prompt-cmd` made of the task. It follows the prompt, in the task's stead. */
   printed?: string | undefined;
+  values?: Readonly<Record<string, string>>;
+  sections?: readonly Section[];
+  /** Held messages and the notes are left to the agent that does the work. */
+  isAside?: true;
 }
 
 /** The prompt for the next attempt, with the files read as they are now. */
-export function promptFor(plan: Plan, state: LoopState, { printed }: Additions = {}): Buffer {
+export function promptFor(plan: Plan, state: LoopState, additions: Additions = {}): Buffer {
+  const { printed, isAside } = additions;
   const { iteration, task, open, messages, feedback } = state;
   const retryPrompt = open?.retries && plan.retryPrompt ? [plan.retryPrompt] : [];
-  const template = readParts([...retryPrompt, ...plan.prompt, ...(printed ? [PRINTED] : [])]);
+  const template = readParts([
+    ...retryPrompt,
+    ...((iteration === 1 && plan.firstPrompt) || plan.prompt),
+    ...(printed ? [PRINTED] : []),
+  ]);
   const texts = (wanted: (message: Message) => boolean): string =>
     messages
       .filter(wanted)
@@ -27,15 +36,16 @@ export function promptFor(plan: Plan, state: LoopState, { printed }: Additions =
   const sections: Section[] = [
     { title: "Your task", body: task && !printed && !template.includes("{{task}}") ? task.text : "" },
     { title: "About this task", body: task?.background ?? "" },
-    { title: "Notes", body: notesAdvice(plan, template) },
+    { title: "Notes", body: isAside ? "" : notesAdvice(plan, template) },
     { title: "What went wrong last time", body: feedback ?? "" },
     { title: PINNED_TITLE, body: texts(({ when }) => when === "pinned") },
-    { title: MESSAGES_TITLE, body: texts(({ when }) => when !== "pinned") },
+    { title: MESSAGES_TITLE, body: texts(({ when }) => when !== "pinned" && !isAside) },
+    ...(additions.sections ?? []),
   ];
   const values = { ...plan.vars, iteration: String(iteration), try: String(task?.try ?? 1), task: task?.text ?? "" };
   return composePrompt(
     template,
-    { ...values, ...(printed && { "prompt-cmd": printed }) },
+    { ...values, ...additions.values, ...(printed && { "prompt-cmd": printed }) },
     sections.filter(({ body }) => body !== ""),
   );
 }

@@ -17,6 +17,8 @@ export interface StepContext {
   env: Environment;
   journal: Journal;
   screen: Screen;
+  /** Set for a step that may share the screen. It goes before each of its lines. */
+  label?: string;
   warden: Warden;
   seat: Seat;
   /** Whether a person can answer, so that the loop may wait for one. */
@@ -50,6 +52,10 @@ export interface Seat {
 export interface SeatedAgent {
   step: string;
   session: Session;
+  /** Its raw keys, if it has the screen to itself. Without them it is sent whole lines. */
+  keyboard: Session["keyboard"];
+  /** Other steps may run beside it. */
+  hasCompany: boolean;
   hidesInput(): boolean;
   /** A person is typing, so the attempt is not idle. */
   touch(): void;

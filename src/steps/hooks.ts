@@ -1,8 +1,8 @@
 import type { Step, StepResult } from "../loop/step.ts";
+import { mainStepOf } from "../plan/step-plans.ts";
 import { type CommandEnd, runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
 import { COULD_NOT_RUN } from "./shell.ts";
-import { MAIN_STEP } from "./variables.ts";
 
 /** A step that does not know its place in the graph yet. */
 export type LooseStep = Omit<Step, "after">;
@@ -12,7 +12,13 @@ type Judge = (end: CommandEnd) => StepResult | Promise<StepResult>;
 export const byExitCode: Judge = ({ exitCode }) =>
   exitCode === 0 ? { kind: "ok" } : { kind: "failed", reason: `exit code ${exitCode}` };
 
-const agentRan: Step["when"] = ({ results, claimed }) => claimed || MAIN_STEP in results;
+/** A pipeline's `when` may pass over the main step, and its iteration is one all the same. */
+export const agentRan =
+  ({ plan }: StepContext): Step["when"] =>
+  ({ results, claimed, failed }): boolean =>
+    claimed || mainStepOf(plan) in results || (plan.steps !== undefined && !failed);
+
+export const STOP_WHEN_MET = "the --stop-when command exited 0";
 
 export function commandStep(
   context: StepContext,
@@ -41,7 +47,7 @@ export const beforeHook = (context: StepContext, command: string): LooseStep => 
 
 export const afterHook = (context: StepContext, command: string): LooseStep => ({
   ...commandStep(context, "cmd-after", command, byExitCode),
-  when: agentRan,
+  when: agentRan(context),
   optional: true,
 });
 
@@ -56,10 +62,9 @@ export const verifyStep = (context: StepContext, command: string): LooseStep => 
 
 export const stopWhenStep = (context: StepContext, command: string): LooseStep => ({
   ...commandStep(context, "stop-when", command, (end) => {
-    if (end.exitCode === 0)
-      return { kind: "ok", finding: { kind: "goal", reason: "the --stop-when command exited 0" } };
+    if (end.exitCode === 0) return { kind: "ok", finding: { kind: "goal", reason: STOP_WHEN_MET } };
     return COULD_NOT_RUN.includes(end.exitCode) ? byExitCode(end) : { kind: "ok" };
   }),
-  when: agentRan,
+  when: agentRan(context),
   optional: true,
 });

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { formatCount } from "../loop/format.ts";
 import type { Attempt, Step, StepResult } from "../loop/step.ts";
+import { mainStepOf } from "../plan/step-plans.ts";
 import { groupDir } from "../store/ledger.ts";
 import { makeProjectDir } from "../store/runs.ts";
 import { nameOf } from "../workspace/branches.ts";
@@ -15,7 +16,6 @@ import { effectStep } from "./effect.ts";
 import { errandStep } from "./errand.ts";
 import type { LooseStep } from "./hooks.ts";
 import { commitLeftovers, sendBack } from "./leftovers.ts";
-import { MAIN_STEP } from "./variables.ts";
 
 const MAX_CONFLICTS = 5;
 
@@ -115,7 +115,7 @@ export class Landing {
     const { git, shared } = this.#worktree;
     const { journal, loop } = this.#context;
     const title = task ? `${task.id}: ${task.title}` : `${loop.name}: iteration ${id.iteration}`;
-    const unfinished = await commitLeftovers(this.#worktree, title, MAIN_STEP);
+    const unfinished = await commitLeftovers(this.#worktree, title, mainStepOf(this.#context.plan));
     if (unfinished) {
       await this.#keeper?.reconcile();
       return unfinished;
@@ -136,7 +136,7 @@ export class Landing {
       // Work that has lost the race twice holds the others up, or it might lose for ever.
       this.#keepsTurn = id.attempt > 1;
       return sendBack(
-        MAIN_STEP,
+        mainStepOf(this.#context.plan),
         conflicts,
         "Other work landed while you did yours, which is now uncommitted on top of it.",
       );

@@ -2,30 +2,35 @@ import type { AttemptId } from "../loop/step.ts";
 import type { Pty } from "../process/pty.ts";
 import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
 import { Recording } from "../store/recording.ts";
+import { Labelled } from "../terminal/labelled.ts";
 import type { StepContext } from "./context.ts";
 
 /** Where one attempt's output goes: to its recording first, and then to the screen. */
 export class Stage {
   readonly #context: StepContext;
   readonly #recording: Recording;
+  readonly #lines: Labelled | undefined;
   #pty: Pty | undefined;
+  #setFlowing: ((flowing: boolean) => void) | undefined;
   #closed = false;
 
   constructor(context: StepContext, id: AttemptId) {
     makePrivateDir(iterationDir(context.loop.dir, id.iteration));
     this.#context = context;
     this.#recording = new Recording(attemptPath(context.loop.dir, id, "cast"), context.screen.size);
+    if (context.label) this.#lines = new Labelled(context.label, (line, indent) => context.screen.write(line, indent));
     process.stdout.on("resize", this.#resized);
   }
 
   /** Text that `styled` made. */
   write(text: string): void {
-    if (this.#record(text)) this.#context.screen.write(text);
+    if (this.#record(text)) (this.#lines ?? this.#context.screen).write(text);
   }
 
   /** A program's own output. */
   pass(text: string): void {
-    if (this.#record(text)) this.#context.screen.pass(text);
+    if (this.#lines) this.write(text);
+    else if (this.#record(text)) this.#context.screen.pass(text);
   }
 
   /** Keeps a pty at the size and the pace of the screen. */
@@ -35,11 +40,15 @@ export class Stage {
   }
 
   pace(setFlowing: (flowing: boolean) => void): void {
-    this.#context.screen.outlet.onFlow = setFlowing;
+    const { producers } = this.#context.screen.outlet;
+    if (this.#setFlowing) producers.delete(this.#setFlowing);
+    this.#setFlowing = setFlowing;
+    if (!this.#closed) producers.add(setFlowing);
   }
 
   close(): void {
     this.#closed = true;
+    this.#lines?.flush();
     process.stdout.off("resize", this.#resized);
     this.pace(() => {});
     this.#context.inBackground(this.#recording.finish());

@@ -1,11 +1,10 @@
 import type { Environment } from "../loop/agent.ts";
 import type { Attempt } from "../loop/step.ts";
+import { mainStepOf } from "../plan/step-plans.ts";
 import { ownProgram } from "../process/programs.ts";
 import { attemptPath } from "../store/paths.ts";
 import type { StepContext } from "./context.ts";
-
-/** The name of the step whose agent does the work. */
-export const MAIN_STEP = "agent";
+import { outputFiles } from "./outputs.ts";
 
 /** What all that a loop starts is given, within an iteration or between two. */
 export function loopEnvironment({ env, plan, loop, journal }: StepContext): Environment {
@@ -20,6 +19,13 @@ export function loopEnvironment({ env, plan, loop, journal }: StepContext): Envi
     ONLOOP_LOOP: loop.name,
     ONLOOP_ITERATION: String(iteration),
     ONLOOP_MAX_ITERATIONS: String(maxIterations ?? 0),
+    JUGGLE_RUN_ID: loop.run.id,
+    JUGGLE_ITERATION: String(iteration),
+    JUGGLE_MAX_ITERATIONS: String(maxIterations ?? 0),
+    JUGGLE_PROVIDER: plan.agentCmd ? "custom" : plan.provider,
+    JUGGLE_MODEL: plan.model ?? "",
+    JUGGLE_LABEL: plan.label ?? loop.name,
+    JUGGLE_WORKER_ID: String(plan.worker?.index ?? 0),
   };
 }
 
@@ -27,16 +33,25 @@ const variableName = (name: string): string => name.toUpperCase().replace(/\W/g,
 
 /** The whole environment of an attempt. */
 export function environmentFor(context: StepContext, { id, task, results }: Attempt): Environment {
-  const { loop, journal } = context;
-  const agent = results[MAIN_STEP];
-  const agentId = { iteration: id.iteration, step: MAIN_STEP, attempt: journal.state.open?.attempts[MAIN_STEP] ?? 1 };
+  const { loop, plan, journal } = context;
+  const { open } = journal.state;
+  const step = mainStepOf(plan);
+  const agent = results[step];
+  const agentId = { iteration: id.iteration, step, attempt: open?.attempts[step] ?? 1 };
+  const outputs = outputFiles(context).flatMap(([name, path]) =>
+    path ? [[`ONLOOP_STEP_${variableName(name)}_FILE`, path]] : [],
+  );
+  const outcome = open?.interlude?.ending?.outcome;
   return {
     ...loopEnvironment(context),
+    ...Object.fromEntries(outputs),
+    ...(outcome && { ONLOOP_OUTCOME: outcome }),
     ONLOOP_ATTEMPT: String(id.attempt),
     ...(task && { ONLOOP_TASK_ID: task.id, ONLOOP_TRY: String(task.try) }),
-    ...(task?.file && { ONLOOP_TASK_FILE: task.file }),
+    ...(task?.file && { ONLOOP_TASK_FILE: task.file, JUGGLE_TASK_FILE: task.file }),
     ...(agent && {
       ONLOOP_EXIT_CODE: String(agent.exitCode ?? 1),
+      JUGGLE_EXIT_CODE: String(agent.exitCode ?? 1),
       ONLOOP_MESSAGE_FILE: attemptPath(loop.dir, agentId, "message.txt"),
     }),
   };

@@ -5,8 +5,8 @@ const STALL_MS = 2000;
 
 /** Standard output, written without ever blocking the runner. */
 export class Outlet {
-  /** Told when whoever produces the output should pause, and when it may go on. */
-  onFlow: (flowing: boolean) => void = () => {};
+  /** Those who produce the output. Each is told when it should pause, and when it may go on. */
+  readonly producers = new Set<(flowing: boolean) => void>();
   readonly #stream = process.stdout;
   #stall: NodeJS.Timeout | undefined;
   /** Characters left out since the reader stalled. Null while it keeps up. */
@@ -32,7 +32,7 @@ export class Outlet {
     }
     this.#stream.write(text);
     if (this.#stall || this.#stream.writableLength < BACKLOG_BYTES) return;
-    this.onFlow(false);
+    for (const setFlowing of this.producers) setFlowing(false);
     this.#stall = setTimeout(() => {
       this.#dropped = 0;
       this.#release();
@@ -56,6 +56,6 @@ export class Outlet {
   #release(): void {
     clearTimeout(this.#stall);
     this.#stall = undefined;
-    this.onFlow(true);
+    for (const setFlowing of this.producers) setFlowing(true);
   }
 }

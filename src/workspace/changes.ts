@@ -82,7 +82,8 @@ export class ChangeRecorder implements RecordedWorkspace {
 
   /** A loop that ends in the middle of an iteration records how far that got. */
   async release(): Promise<void> {
-    if (!this.#watched.journal.state.open) this.#snapshots.clear();
+    const { open } = this.#watched.journal.state;
+    if (!open || open.interlude) this.#snapshots.clear();
     else if (this.#hasWorked) await this.recordChanges();
     await this.#workspace.release();
   }

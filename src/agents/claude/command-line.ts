@@ -5,6 +5,9 @@ import { isPassed } from "./agent-args.ts";
 import { permissionArgs } from "./permissions.ts";
 import { isOn, type UserSettings } from "./user-settings.ts";
 
+/** As juggle names the models. */
+const SIZES: Readonly<Record<string, string>> = { small: "haiku", medium: "sonnet", large: "opus" };
+
 const PROTOCOL_ARGS = [
   "-p",
   ...["--input-format", "stream-json"],
@@ -43,7 +46,7 @@ export function commandLine(
   return [
     program,
     ...(conversation ? ["--resume", conversation] : []),
-    ...(model ? ["--model", model] : []),
+    ...(model ? ["--model", SIZES[model] ?? model] : []),
     ...(maxTurns === undefined ? [] : ["--max-turns", String(maxTurns)]),
     ...(systemPrompt ? ["--append-system-prompt-file", systemPromptFile] : []),
     ...(mcpConfig ? ["--mcp-config", mcpConfig] : []),

@@ -67,7 +67,7 @@ export class MonitorSource implements Source {
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
     const key = this.#context.journal.state.task?.key ?? "";
-    if (!isTry(verdict, results)) return {};
+    if (!isTry(this.#context, verdict, results)) return {};
     const report = verdict.kind === "done" ? { ...verdict, reason: "the check still failed after it" } : verdict;
     const tries = charge(this.#context, this.#triesAt(key), report);
     this.#remember({ key, tries, finishedMs: Date.now(), gaveUp: verdict.kind === "stuck" });

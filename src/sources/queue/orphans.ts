@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import type { Inbox, Slot } from "../../intake/inbox.ts";
 import type { Results } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { mainStepOf } from "../../plan/step-plans.ts";
 import { markOf, type StepContext } from "../../steps/context.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import { JournalReader } from "../../store/journal-reader.ts";
 import { runnerLockPath } from "../../store/liveness.ts";
 import { tryLock } from "../../store/lock.ts";
@@ -39,10 +39,11 @@ export async function adopt({ loop, plan, warden }: StepContext, inbox: Inbox, s
 }
 
 /** Whether all that could still have failed the task was over when its worker died. */
-function wasFinished(results: Results, { verify, worktree }: Plan): boolean {
+function wasFinished(results: Results, plan: Plan): boolean {
+  const { verify, worktree, steps } = plan;
   const passed = (step: string): boolean => results[step]?.kind === "ok" && results[step].finding?.kind !== "refuted";
   return (
-    (passed("claim") || (passed(MAIN_STEP) && !gaveUp(results))) &&
+    (passed("claim") || (!steps && passed(mainStepOf(plan)) && !gaveUp(results))) &&
     (!verify || passed("verify")) &&
     (!worktree || passed("land"))
   );

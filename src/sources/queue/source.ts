@@ -70,7 +70,7 @@ export class QueueSource implements Source {
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
     const context = this.#context;
     const slot = this.#slotOf(context.journal.state.task?.key ?? "");
-    if (!isTry(verdict, results)) return {};
+    if (!isTry(context, verdict, results)) return {};
     const job = this.#inbox.read<Job>(slot);
     if (verdict.kind === "done") {
       this.#clerk.finish(slot, job);

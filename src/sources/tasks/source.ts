@@ -92,7 +92,7 @@ export class TaskSource implements Source {
       });
     }
     const aside = await this.#board.update((state) => this.#judge(state, verdict, results));
-    if (!aside) return isTry(verdict, results) ? failureOf(verdict, UNTRIED, false) : {};
+    if (!aside) return isTry(context, verdict, results) ? failureOf(verdict, UNTRIED, false) : {};
 
     const { key, id, title, tries } = aside;
     const contained = await this.#containment.takeOut(`${id}: ${title}`);
@@ -127,7 +127,7 @@ export class TaskSource implements Source {
     const marked = desk.marksIn(state);
     // With nothing to check it by, the mark of an agent that was skipped is as good as any.
     if (plan.verify || plan.worktree) desk.withdraw(state);
-    if (!isTry(verdict, results)) return undefined;
+    if (!isTry(context, verdict, results)) return undefined;
 
     const { key, id, title } = marked.find((task) => task.key === given.key) ?? marked[0] ?? given;
     const tries = charge(context, triesOf(state, key), verdict);

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Attempt, findingsOf, type StepResult } from "../../loop/step.ts";
+import { mainStepOf } from "../../plan/step-plans.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import { openPlace } from "../place.ts";
 import type { Workflow } from "../workflow.ts";
 import { Board } from "./board.ts";
@@ -37,7 +37,7 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
   };
   const claim: LooseStep = {
     ...effectStep("claim", "", (attempt) => readClaim(board, desk, attempt)),
-    when: ({ results }) => MAIN_STEP in results || (isMarked && "hand-out" in results),
+    when: ({ results }) => mainStepOf(plan) in results || (isMarked && "hand-out" in results),
   };
   const { workspace } = place;
   const rest = (): Promise<void> => workspace.rest().then(containment.afterSteps);
@@ -55,7 +55,7 @@ async function readClaim(board: Board, desk: Desk, { task, results }: Attempt): 
   const reading = await readPatiently(board, desk);
   if (reading.kind === "broken") {
     const feedback = `The task file can no longer be read. ${reading.problem}\n\nRepair it, keeping every task and every edit that was meant, and do nothing else. Its last good version is ${reading.goodCopy}.`;
-    return { kind: "redo", step: MAIN_STEP, reason: reading.problem, feedback };
+    return { kind: "redo", step: mainStepOf(desk.context.plan), reason: reading.problem, feedback };
   }
   const { marked } = reading;
   if (marked.length > 0) {

@@ -1,6 +1,5 @@
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount, formatDuration } from "../../loop/format.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import { NoLongerWanted, Refusal } from "../../trackers/trouble.ts";
 import { announceSetAside, type Tries } from "../tries.ts";
 import { type Parting, REST_MS } from "./claims.ts";
@@ -16,7 +15,7 @@ export async function giveUp(
   tries: Tries,
 ): Promise<void> {
   const why = `after ${formatCount(tries.count, "try", "tries")}: ${verdict.reason}`;
-  const words = bench.wordsOf(RESOLVE_STEP) || bench.wordsOf(MAIN_STEP);
+  const words = bench.wordsOf(RESOLVE_STEP) || bench.wordsOf(bench.mainStep);
   const reason = paragraphs(
     "**Not finished**",
     `onloop gave this up ${verdict.kind === "stuck" ? "because its agent says that it cannot be done" : why}.`,

@@ -1,6 +1,5 @@
 import type { StepResult } from "../../loop/step.ts";
 import { type LooseStep, verifyStep } from "../../steps/hooks.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import type { IssueLane, Ticket } from "./issue-lane.ts";
 import { RESOLVE_STEP, REVIEW_STEP, resolveStep, reviewStep } from "./review.ts";
 import { StepMaker } from "./steps.ts";
@@ -34,17 +33,17 @@ export function issueSteps(bench: Workbench): LooseStep[] {
   const post = (what: string, step: string): LooseStep =>
     make.errand(`post-${what.toLowerCase()}`, "as a comment", async ({ lane, job }, { results }) => {
       const words = bench.wordsOf(step);
-      if (step !== MAIN_STEP && (results[step]?.kind !== "ok" || !words))
+      if (step !== bench.mainStep && (results[step]?.kind !== "ok" || !words))
         return { kind: "redo", step, reason: `the agent gave no ${what.toLowerCase()}`, feedback: null } as const;
       await lane.insist(job);
       await lane.comment(job, bench.keyOf(what), `**${what}**\n\n${words || "The work is built and verified."}`);
       return undefined;
     });
   const outcome = (): string =>
-    paragraphs(bench.wordsOf(MAIN_STEP), `**After the review**\n\n${bench.wordsOf(RESOLVE_STEP)}`);
+    paragraphs(bench.wordsOf(bench.mainStep), `**After the review**\n\n${bench.wordsOf(RESOLVE_STEP)}`);
 
   return [
-    post("Summary", MAIN_STEP),
+    post("Summary", bench.mainStep),
     make.errand("to-review", "move the issue", ({ lane, job }) => lane.move(job, "review")),
     { ...reviewStep(bench), when },
     post("Review", REVIEW_STEP),

@@ -1,5 +1,4 @@
 import type { LooseStep } from "../../steps/hooks.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import type { PullLane, Revision } from "./pull-lane.ts";
 import { COMMIT_STEP, StepMaker } from "./steps.ts";
 import { paragraphs } from "./wording.ts";
@@ -30,7 +29,7 @@ async function replyFor(bench: Workbench, { claim: { route }, job }: PullWork): 
     `${route.start}..`,
   ]);
   return paragraphs(
-    bench.wordsOf(MAIN_STEP),
+    bench.wordsOf(bench.mainStep),
     commits ? `New commits:\n\n${commits}` : "No commit was needed.",
     job.subject.isOvertaken && "More was said here meanwhile, so the label stays for another round.",
   );

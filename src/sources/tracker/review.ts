@@ -7,7 +7,6 @@ import { agentStep } from "../../steps/agent.ts";
 import { promptFor } from "../../steps/attempt-prompt.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import type { Ticket } from "./issue-lane.ts";
 import { paragraphs, quoted, section, WORKTREE_ADVICE } from "./wording.ts";
 import type { Workbench } from "./workbench.ts";
@@ -70,7 +69,7 @@ export function resolveStep(bench: Workbench): LooseStep {
     prompt(plan, state): Buffer {
       const text = paragraphs(
         bench.work?.claim.about,
-        section("Your summary of the work so far", quoted(bench.wordsOf(MAIN_STEP))),
+        section("Your summary of the work so far", quoted(bench.wordsOf(bench.mainStep))),
         `\`git diff ${baseOf(bench)}...HEAD\` shows that work.`,
         section("The review", quoted(bench.wordsOf(REVIEW_STEP))),
         WORKTREE_ADVICE,

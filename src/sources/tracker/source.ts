@@ -71,7 +71,7 @@ export class TrackerSource implements Source {
       return { progressed: true, ...(await this.#sumUp()) };
     }
     // A task that cannot even be started must not stand in the way of the others.
-    if (!isTry(verdict, results) && results[START_STEP]?.kind !== "failed") return {};
+    if (!isTry(context, verdict, results) && results[START_STEP]?.kind !== "failed") return {};
     if (results.verify && !results.review) await worktree.noteByProducts();
     const why = verdict.kind === "again" ? { ...verdict, reason: "the agent did not say that it was done" } : verdict;
     const tries = charge(context, work.claim.tries, why);

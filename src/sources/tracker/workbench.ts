@@ -1,4 +1,5 @@
 import { signalsOf } from "../../plan/plan.ts";
+import { mainStepOf } from "../../plan/step-plans.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
@@ -57,6 +58,10 @@ export class Workbench {
   /** By this an effect of the open iteration is known again after a crash. */
   keyOf(effect: string): string {
     return `${this.context.loop.run.id} ${iterationId(this.context)} ${effect}`;
+  }
+
+  get mainStep(): string {
+    return mainStepOf(this.context.plan);
   }
 
   /** The final message of a step's agent as it may be posted, without its stop signal. */

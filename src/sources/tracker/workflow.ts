@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { StepContext } from "../../steps/context.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { MAIN_STEP } from "../../steps/variables.ts";
 import { groupDir, Ledger } from "../../store/ledger.ts";
 import { GitHubProject } from "../../trackers/github/project.ts";
 import type { Workflow } from "../workflow.ts";
@@ -37,7 +36,7 @@ export async function openTrackers(outer: StepContext): Promise<Workflow> {
     aroundAgent: (step) => bench.withNotes({ ...step, when: (progress) => !progress.rejected && step.when(progress) }),
     afterAgent: [
       ...forEach("build", fixClaimStep),
-      new StepMaker(bench).commit(COMMIT_STEP, MAIN_STEP),
+      new StepMaker(bench).commit(COMMIT_STEP, bench.mainStep),
       ...forEach("build", findFixStep),
       ...forEach("issue", changeStep),
     ],

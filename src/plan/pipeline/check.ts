@@ -1,0 +1,48 @@
+import { InputError } from "../../loop/input-error.ts";
+import type { Plan } from "../plan.ts";
+import { readParts } from "../prompt.ts";
+import { AGENT_HOOKS, hasPromptStep, planOfStep } from "../step-plans.ts";
+import { didYouMean } from "../suggest.ts";
+import { PROMPT_STEP } from "./model.ts";
+
+const USE_OF_OUTPUT = /\{\{steps\.([^{}\s]+)\}\}/g;
+
+/** The steps that onloop adds for this plan's options. */
+function ownSteps(plan: Plan): string[] {
+  const inUse = {
+    [PROMPT_STEP]: hasPromptStep(plan),
+    ...Object.fromEntries(Object.entries(AGENT_HOOKS).map(([name, option]) => [name, plan[option]])),
+    "cmd-before": plan.cmdBefore,
+    "cmd-after": plan.cmdAfter,
+    "prompt-cmd": plan.promptCmd,
+    "stop-when": plan.stopWhen,
+    "worktree-setup": plan.worktreeSetup,
+    verify: plan.verify,
+    rebase: plan.worktree,
+    land: plan.worktree,
+    claim: true,
+    "hand-out": true,
+    "note-state": true,
+  };
+  return Object.entries(inUse).flatMap(([name, isUsed]) => (isUsed ? name : []));
+}
+
+/** Checks a pipeline against the loop that has it. */
+export function checkPipeline(plan: Plan): void {
+  const { steps = [] } = plan;
+  if (!hasPromptStep(plan) && plan.prompt.length > 0)
+    throw new InputError("The loop has a prompt, and its pipeline a loop-body step. Move the prompt into a step.");
+  const known = [...steps.map(({ name }) => name), ...(hasPromptStep(plan) ? [PROMPT_STEP] : [])];
+  for (const step of steps) {
+    const { name, prompt, isParallel, command } = step;
+    if (ownSteps(plan).includes(name)) throw new InputError(`step ${name}: onloop has a step of this name. Rename it.`);
+    if (isParallel && !command && planOfStep(plan, step).interactive)
+      throw new InputError(
+        `step ${name}: an interactive agent needs the whole pane, so it cannot run beside another step.`,
+      );
+    for (const [use, other = ""] of readParts(prompt).toString().matchAll(USE_OF_OUTPUT)) {
+      if (!known.includes(other))
+        throw new InputError(`step ${name}: ${use} names no step.${didYouMean(other, known)}`);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { dirname } from "node:path";
+import { InputError } from "../../loop/input-error.ts";
+import { type Draft, mergeDrafts, parseDraft } from "../draft.ts";
+import { OPTIONS } from "../options.ts";
+import { parseOptions } from "../parse-options.ts";
+import { at } from "../place.ts";
+import { parseToml, type Table, tableOf } from "../toml.ts";
+import * as is from "../values.ts";
+import { inOrder } from "./order.ts";
+import { parseStep } from "./step.ts";
+
+const MAX_STEPS = 100;
+const TOP_KEYS = { iterations: OPTIONS.iterations, "max-parallel-steps": { kind: is.limit(is.count(0)), help: "" } };
+/** What juggle does where its file does not say. */
+const JUGGLE_DEFAULTS: Draft = { iterations: 1, onFailure: "stop" };
+
+/** Merges the drafts, with what their pipeline says above the `usual` ones and below the loop's `own`. */
+export function withPipeline(usual: Draft, own: Draft, fill: is.Origin["fill"] = (text) => text): Draft {
+  const path = own.pipeline ?? usual.pipeline;
+  return mergeDrafts(usual, path ? readPipeline(path, { baseDir: dirname(path), fill }) : {}, own);
+}
+
+function readPipeline(path: string, origin: is.Origin): Draft {
+  const file = is.shownAs(path, process.cwd());
+  const { step = [], agent = [], cmd = [], defaults = {}, ...top } = inOurWords(parseToml(path, file));
+  const tablesOf = (key: string, value: unknown): Table[] => {
+    if (!Array.isArray(value)) throw new InputError(`${file}: ${key}: must be a list of tables. Write [[${key}]].`);
+    return value.map((table) => inOurWords(tableOf(table, `${file}: ${key}`)));
+  };
+  const juggles = [...tablesOf("agent", agent), ...tablesOf("cmd", cmd)].map(withoutBlanks);
+  const tables = [...tablesOf("step", step), ...juggles];
+  const otherKeys = ["step", "defaults"];
+  const { iterations, ...limits } = parseOptions(top, { origin, prefix: `${file}: `, table: TOP_KEYS, otherKeys });
+  if (tables.length === 0) throw new InputError(`${file} has no step. Add a [[step]] with a name and a prompt.`);
+  if (tables.length > MAX_STEPS)
+    throw new InputError(`${file} has ${tables.length} steps, and the limit is ${MAX_STEPS}.`);
+
+  const steps = tables.map((table, index) => parseStep(table, `${file}: step ${table.name ?? index + 1}`, origin));
+  return mergeDrafts(
+    juggles.length > 0 ? JUGGLE_DEFAULTS : {},
+    parseDraft(inOurWords(tableOf(defaults, `${file}: defaults`)), `${file}: defaults`, origin),
+    { ...limits, ...(iterations && { iterations }), steps: at(file, () => inOrder(steps)) },
+  );
+}
+
+/** juggle writes keys with underscores. */
+const inOurWords = (table: Table): Table =>
+  Object.fromEntries(
+    Object.entries(table).map(([key, value]) => [
+      key === "passthrough" ? "agent-args" : key.replaceAll("_", "-"),
+      value,
+    ]),
+  );
+
+/** To juggle an empty value is none. */
+const withoutBlanks = (table: Table): Table =>
+  Object.fromEntries(Object.entries(table).filter(([, value]) => value !== "" && `${value}` !== ""));

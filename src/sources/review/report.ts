@@ -1,0 +1,35 @@
+import { formatCount } from "../../loop/format.ts";
+import { type Finding, type Review, SEVERITIES } from "./findings.ts";
+import type { Subject } from "./subject.ts";
+
+export const HEADING = "# Review of ";
+
+const rankOf = ({ severity }: Finding): number => {
+  const rank = SEVERITIES.indexOf(String(severity).toLowerCase());
+  return rank < 0 ? SEVERITIES.length : rank;
+};
+
+const headline = ({ id, title }: Finding): string => [id, title].filter(Boolean).join(": ").replace(/\s+/g, " ");
+
+function sectionOf(finding: Finding): string {
+  const { severity, file, line, detail, fix } = finding;
+  const facts = [severity && `**${severity}**`, file && `\`${file}${line ? `:${line}` : ""}\``].filter(Boolean);
+  return [`### ${headline(finding)}`, facts.join(" · "), detail, fix && `**Fix:** ${fix}`].filter(Boolean).join("\n\n");
+}
+
+/** `standing` says how the passes ended. */
+export function reportOf({ name, base, commit }: Subject, { summary, findings }: Review, standing: string): string {
+  const open = findings.filter(({ withdrawn }) => !withdrawn).sort((a, b) => rankOf(a) - rankOf(b));
+  const withdrawn = findings
+    .filter(({ withdrawn }) => withdrawn)
+    .map((each) => `- ${headline(each)}${each.withdrawn === true ? "" : ` (${each.withdrawn})`}`);
+  const parts = [
+    HEADING + name,
+    `Commits \`${base.slice(0, 7)}..${commit.slice(0, 7)}\`. ${standing}`,
+    summary,
+    `## ${open.length > 0 ? formatCount(open.length, "finding") : "No findings"}`,
+    ...open.map(sectionOf),
+    ...(withdrawn.length > 0 ? ["## Withdrawn on a later pass", withdrawn.join("\n")] : []),
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}

@@ -1,0 +1,53 @@
+import { InputError, messageOf } from "../../loop/input-error.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { projectOf } from "../../store/runs.ts";
+import { gh } from "../../trackers/github/gh.ts";
+import { Git } from "../../workspace/git.ts";
+
+const USUAL_BASES = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
+
+/** What is reviewed: the commits from `base` to `commit`. */
+export interface Subject {
+  name: string;
+  commit: string;
+  base: string;
+}
+
+export async function findSubject({ workdir, review = "HEAD", reviewPr, reviewBase }: Plan): Promise<Subject> {
+  const git = new Git(projectOf(workdir));
+  if (!(await git.commitOf("HEAD")))
+    throw new InputError(`A review needs a git repository with commits, and ${workdir} is in none.`);
+  const { name, commit, bases } = await (reviewPr ? fetchPull(git, reviewPr) : findBranch(git, review));
+  const candidates = reviewBase === "auto" ? bases : [reviewBase];
+  const tips = (await Promise.all(candidates.map((each) => git.commitOf(each)))).filter((tip) => tip !== null);
+  const base = tips.length > 0 && (await git.ask(["merge-base", commit, ...tips]));
+  const fix = "Name another branch, or where this one starts: --review-base COMMIT";
+  if (!base) throw new InputError(`Cannot tell where ${name} starts, by ${candidates.join(", ")}. ${fix}`);
+  if (base === commit) throw new InputError(`${name} has no commits of its own to review. ${fix}`);
+  return { name, commit, base };
+}
+
+type Found = Omit<Subject, "base"> & { bases: string[] };
+
+async function findBranch(git: Git, branch: string): Promise<Found> {
+  const commit = (await git.commitOf(branch)) ?? (await git.commitOf(`origin/${branch}`));
+  if (!commit) throw new InputError(`--review: there is no branch or commit ${branch}. git branch -a lists them.`);
+  const current = branch === "HEAD" && (await git.ask(["branch", "--show-current"]));
+  const name = current || branch;
+  return { name, commit, bases: USUAL_BASES.filter((base) => base !== name) };
+}
+
+/** It fetches into no branch, so the person's stay as they are. */
+async function fetchPull(git: Git, number: number): Promise<Found> {
+  const view = await gh(git.dir, ["pr", "view", String(number), "--json", "baseRefName"]);
+  if (view.failed) throw new InputError(`gh cannot show pull request ${number}: ${view.complaint}`);
+  const fetch = async (ref: string): Promise<string> => {
+    await git.run(["fetch", "-q", "--no-tags", "origin", ref]).catch((error) => {
+      throw new InputError(`Cannot fetch pull request ${number} from origin: ${messageOf(error)}`);
+    });
+    return git.run(["rev-parse", "FETCH_HEAD"]);
+  };
+  const { baseRefName } = JSON.parse(view.stdout) as { baseRefName: string };
+  const bases = [await fetch(`refs/heads/${baseRefName}`)];
+  return { name: `pull request #${number}`, commit: await fetch(`refs/pull/${number}/head`), bases };
+}

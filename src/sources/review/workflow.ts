@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { formatCount } from "../../loop/format.ts";
+import { InputError, messageOf } from "../../loop/input-error.ts";
+import type { Source } from "../../loop/ports.ts";
+import type { StepResult, Task } from "../../loop/step.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { mainStepOf } from "../../plan/step-plans.ts";
+import type { StepContext } from "../../steps/context.ts";
+import { effectStep } from "../../steps/effect.ts";
+import { readJson, writeJson } from "../../store/runs.ts";
+import { hasClaim } from "../clean-finish.ts";
+import { promptSource } from "../prompt.ts";
+import { Stability } from "../stability.ts";
+import type { Workflow } from "../workflow.ts";
+import { briefOf, DRAFT } from "./brief.ts";
+import { ReadingCopy } from "./copy.ts";
+import { ReviewFile } from "./file.ts";
+import { fingerprintOf, type Review, readReview } from "./findings.ts";
+import { findSubject, type Subject } from "./subject.ts";
+
+export async function checkReview(plan: Plan): Promise<Task> {
+  if (plan.worktree || plan.workers || plan.queue)
+    throw new InputError(
+      "A review is one conversation, in a worktree of its own. Leave out --worktree, --workers and --queue.",
+    );
+  const subject = await findSubject(plan);
+  return briefOf(subject, null, new ReviewFile(plan, subject).read() !== null);
+}
+
+export async function openReview(outer: StepContext): Promise<Workflow> {
+  const { plan, loop, journal } = outer;
+  // The branch may move on, and a resumed review is still of the commit that it began with.
+  const pinned = join(loop.dir, "subject.json");
+  if (!existsSync(pinned)) writeJson(pinned, await findSubject(plan));
+  const subject = readJson<Subject>(pinned);
+  const file = new ReviewFile(plan, subject);
+  const copy = new ReadingCopy(outer, subject.commit);
+  const draft = join(copy.git.dir, DRAFT);
+  const context = { ...outer, plan: { ...plan, workdir: copy.git.dir } };
+  const stability = new Stability(context, () => {
+    const review = file.read();
+    return review && fingerprintOf(review);
+  });
+  const passes = (): string => formatCount(journal.state.iteration, "pass", "passes");
+
+  async function handOut(): Promise<undefined> {
+    const review = file.read();
+    if (review) writeJson(draft, review);
+  }
+
+  async function collect(): Promise<StepResult | undefined> {
+    let review: Review;
+    try {
+      review = readReview(draft);
+    } catch (error) {
+      const feedback = `${messageOf(error)} Write it in the form that you were given.`;
+      return { kind: "redo", step: mainStepOf(plan), reason: messageOf(error), feedback };
+    }
+    file.write(review, `**Unfinished:** this is how it stood after ${passes()}.`);
+    if (await copy.restore(DRAFT))
+      journal.record({
+        type: "note",
+        level: "warning",
+        text: "the agent changed its copy of the code, which is put back",
+      });
+    return stability.claim(`the last pass changed no finding; the report is ${file.reportPath}`);
+  }
+
+  async function conclude(): Promise<undefined> {
+    const review = file.read();
+    const outcome = journal.state.open?.interlude?.ending?.outcome;
+    const capped = `**The cap was hit:** the findings were still changing after ${passes()}.`;
+    if (review && outcome !== "stuck")
+      file.write(review, outcome === "complete" ? `The findings settled after ${passes()}.` : capped);
+  }
+
+  const source: Source = {
+    ...promptSource,
+    next: async () => ({ kind: "task", task: briefOf(subject, draft, file.read() !== null) }),
+    claims: hasClaim,
+    settle: async (...args) => ({ ...(await promptSource.settle(...args)), progressed: stability.hasChanged() }),
+  };
+  const when = ({ failed }: { failed: boolean }): boolean => !failed;
+  return {
+    source,
+    place: { context, workspace: copy, setUp: [], worktree: null, landing: null },
+    beforeAgent: [stability.noteStep, { ...effectStep("hand-out", "", handOut), when, perishable: true }],
+    afterAgent: [{ ...effectStep("claim", "", collect), when }],
+    atEnd: [{ ...effectStep("report", file.reportPath, conclude), when }],
+  };
+}

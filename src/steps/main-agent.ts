@@ -1,0 +1,15 @@
+import { agentStep } from "./agent.ts";
+import { promptFor } from "./attempt-prompt.ts";
+import type { StepContext } from "./context.ts";
+import type { LooseStep } from "./hooks.ts";
+import { outputValues } from "./outputs.ts";
+import { printedPrompt } from "./prompt-command.ts";
+
+/** The agent that does the work. */
+export const mainAgentStep = (context: StepContext, name: string): LooseStep =>
+  agentStep(context, {
+    name,
+    plan: context.plan,
+    prompt: (plan, state) =>
+      promptFor(plan, state, { printed: plan.promptCmd && printedPrompt(context), values: outputValues(context) }),
+  });
