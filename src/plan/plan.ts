@@ -92,8 +92,12 @@ export function awaitsSignal(plan: Plan): boolean {
 /** What the loop's agents and hooks start from. */
 export const environmentOf = (plan: Plan): Environment => ({ ...childEnvironment(process.env), ...plan.env });
 
+/** An agent may run the command that checks its work. */
 export const agentOf = (plan: Plan): Agent =>
-  providerFor(plan).configure({ ...plan, systemPrompt: systemPromptOf(plan) }, environmentOf(plan));
+  providerFor(plan).configure(
+    { ...plan, verify: plan.verify ?? plan.monitor, systemPrompt: systemPromptOf(plan) },
+    environmentOf(plan),
+  );
 
 /** Who runs, for the records. */
 export const nameOf = ({ about }: Agent, { model }: Plan): string => (model ? `${about.name} (${model})` : about.name);

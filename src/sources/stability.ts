@@ -21,7 +21,7 @@ export class Stability {
     const note = async (): Promise<undefined> => {
       if (!existsSync(this.#path)) writeFileSync(this.#path, this.#fingerprint() ?? "", { mode: 0o600 });
     };
-    return { ...effectStep("note-state", "", note), when: ({ failed }) => !failed };
+    return { ...effectStep("note-state", "", note), when: ({ failed }): boolean => !failed };
   }
 
   hasChanged(): boolean {

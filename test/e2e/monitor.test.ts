@@ -20,7 +20,7 @@ test("only green ends it, and a later try hears its number and what the earlier 
   const project = newProject();
   const agent = `echo "I tried idea $ONLOOP_TRY."; echo '${COMPLETE}'`;
   expect((await monitor(project, agent, codes(1, 2, 0))).exitCode).toBe(0);
-  expect(project.read("../prompt.1")).toBe("Fix it.\n\n## Your task\n\npoll says 1\n\n");
+  expect(project.read("../prompt.1")).toMatch(/^Fix it.\n\n## Your task\n\npoll says 1\n[\s\S]*exit code 1\.\n$/);
   for (const part of ["poll says 2", "try 2 of 3", "I tried idea 1."])
     expect(project.read("../prompt.2")).toContain(part);
   expect(launches(project)).toBe(2);

@@ -20,7 +20,7 @@ const RESUMES = [
 ];
 
 /** Sends SIGKILL this often while resuming whatever dies, and returns with every loop running. Counts kills by victim. */
-export async function killAtRandom(stage, census, { seed, kills, signal }) {
+export async function killAtRandom(stage, census, { seed, kills, signal, isDone }) {
   const loops = await stage.loops();
   const counts = { agent: 0, runner: 0, tmux: 0 };
   let isKilling = true;
@@ -41,6 +41,7 @@ export async function killAtRandom(stage, census, { seed, kills, signal }) {
 
   async function strike({ victim, choice }) {
     for (const deadline = Date.now() + GIVE_UP_MS; Date.now() < deadline; await sleep(POLL_MS, null, { signal })) {
+      if (isDone()) return;
       const candidates = victimsOf(stage, census, loops)[victim];
       const target = candidates[choice % candidates.length];
       if (!target) continue;
@@ -57,6 +58,7 @@ export async function killAtRandom(stage, census, { seed, kills, signal }) {
   const resumed = keepResuming();
   try {
     for (const blow of fc.sample(fc.noBias(BLOW), { seed, numRuns: kills })) {
+      if (isDone()) break;
       await sleep(blow.gapMs, null, { signal });
       await strike(blow);
     }

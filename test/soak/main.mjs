@@ -1,16 +1,21 @@
 // Kills agents, runners and the tmux server at random, and counts what that cost:  npm run soak -- [FILTER] [options]
+import { equal } from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import { parseArgs } from "node:util";
 import { Census } from "./census.mjs";
 import { killAtRandom } from "./killer.mjs";
 import { promptLoops } from "./prompt-loops.mjs";
+import { queue } from "./queue.mjs";
 import { newStage } from "./stage.mjs";
+import { stories } from "./stories.mjs";
 
 /**
  * A scenario has a `name`; `setUp(stage)`, which writes onloop.toml for loops that go on until `windDown(stage)`; and
  * `judge(stage, loops)`, which gives lists of `lost`, `repeated` and `left`, and a `summary`. Its agent is `stage.agent`.
+ * It may have a `unit` other than iterations, an `exitCode` other than 0, `feed(stage)`, which runs beside the kills, and
+ * `isDone(stage)`, which ends them early.
  */
-const SCENARIOS = [promptLoops];
+const SCENARIOS = [promptLoops, stories, queue];
 
 const { positionals: filters, values } = parseArgs({
   allowPositionals: true,
@@ -34,18 +39,22 @@ async function soak(scenario) {
     scenario.setUp(stage);
     await stage.must("up", "--detach");
     const plan = { seed: Number(values.seed), kills: Number(values.kills), signal: interrupt.signal };
-    const kills = await killAtRandom(stage, census, plan);
-    scenario.windDown(stage);
-    await stage.must("wait");
+    const isDone = () => scenario.isDone?.(stage);
+    const [kills] = await Promise.all([killAtRandom(stage, census, { ...plan, isDone }), scenario.feed?.(stage)]);
+    await scenario.windDown(stage);
+    const { exitCode, stdout } = await stage.onloop(["wait"], { timeout: 600_000 });
+    equal(exitCode, scenario.exitCode ?? 0, stdout);
     verdict = scenario.judge(stage, await stage.loops());
     console.log(`  killed ${kills.agent} agents, ${kills.runner} runners and ${kills.tmux} tmux servers`);
     console.log(`  ${verdict.summary}`);
   } finally {
     await stage.onloop(["down", "--all"]);
   }
+  const { unit = "iterations" } = scenario;
   const faults = {
-    "iterations lost": verdict.lost,
-    "finished iterations repeated": verdict.repeated,
+    [`${unit} lost`]: verdict.lost,
+    [`finished ${unit} repeated`]: verdict.repeated,
+    ...verdict.others,
     "processes left": [...verdict.left, ...(await census.endSurvivors())],
   };
   for (const [title, found] of Object.entries(faults))

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { linkTools } from "../support/tools.mjs";
@@ -40,7 +40,10 @@ export function newStage() {
     dir,
     agentPath: join(home, "agent.sh"),
     git: (...args) => execFileSync("git", args, { cwd: dir, env, encoding: "utf8" }).trimEnd(),
-    write: (path, content) => writeFileSync(join(dir, path), content),
+    write(path, content) {
+      mkdirSync(dirname(join(dir, path)), { recursive: true });
+      writeFileSync(join(dir, path), content);
+    },
 
     /** Writes the agent, which does this work in the shell, and gives its path. */
     agent(work) {

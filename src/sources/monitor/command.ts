@@ -60,8 +60,8 @@ function readMonitor(command: string, answer: Answer): Reading {
   if (exitCode === 0) return { kind: "green", reason: "the monitor is green" };
   if (exitCode === NOT_YET) return { kind: "not-yet", reason: "the monitor says not yet" };
   if (COULD_NOT_RUN.includes(exitCode)) return failedToAsk(answer);
-  const text = output.trim() === "" ? `\`${command}\` exited with code ${exitCode}, and printed nothing.` : output;
-  return { kind: "work", task: taskOf("monitor", `${excerpt(command, 80)} exits ${exitCode}`, text, answer) };
+  const task = taskOf("monitor", `${excerpt(command, 80)} exits ${exitCode}`, output, answer);
+  return { kind: "work", task: { ...task, background: `The check \`${command}\` failed with exit code ${exitCode}.` } };
 }
 
 /** It may name one piece of work after another, so other output is another task. */

@@ -3,7 +3,7 @@ import type { Task } from "../../loop/step.ts";
 export type Reading =
   | { kind: "green"; reason: string }
   /** Its tries count for as long as the key stays the same. */
-  | { kind: "work"; task: Omit<Task, "try" | "background"> }
+  | { kind: "work"; task: Omit<Task, "try"> }
   | { kind: "not-yet"; reason: string }
   /** With `untilMs`, it is not asked again before then. */
   | { kind: "could-not-ask"; reason: string; untilMs?: number | undefined };

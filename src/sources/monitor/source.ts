@@ -99,8 +99,9 @@ export class MonitorSource implements Source {
     if (startedMs < finishedMs + plan.settle)
       return waitFor(`still red, but the check has ${formatDuration(plan.settle)} to notice the fix (--settle)`);
     const tries = this.#triesAt(task.key);
+    const background = [!plan.promptCmd && task.background, historyOf(tries, plan.tries)].filter(Boolean).join("\n\n");
     if (tries.count < plan.tries && !(gaveUp && tries.count > 0))
-      return { kind: "task", task: { ...task, try: tries.count + 1, background: historyOf(tries, plan.tries) } };
+      return { kind: "task", task: { ...task, try: tries.count + 1, background } };
     // Whoever resumes the loop gives it its tries anew.
     this.#remember(NO_EFFORT);
     const after = gaveUp ? "and the agent says that it is stuck" : `after ${formatCount(tries.count, "try", "tries")}`;
