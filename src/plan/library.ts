@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join, resolve } from "node:path";
 import type * as Yaml from "yaml";
-import { InputError } from "../loop/input-error.ts";
+import { InputError, messageOf } from "../loop/input-error.ts";
 import { typeOfPath } from "./values.ts";
 
 /** Matched on Latin-1, in which the three bytes are a byte order mark. */
@@ -17,13 +17,17 @@ export const foldersIn = (list = ""): string[] =>
 export const withoutFrontMatter = (bytes: Buffer): Buffer =>
   bytes.subarray(FRONT_MATTER.exec(bytes.toString("latin1"))?.[0].length ?? 0);
 
-function aliasesOf(path: string): string[] {
-  const [, matter] = FRONT_MATTER.exec(readFileSync(path, "latin1")) ?? [];
-  if (!matter) return [];
+function hasAlias(path: string, name: string): boolean {
+  const [, bytes = ""] = FRONT_MATTER.exec(readFileSync(path, "latin1")) ?? [];
+  const matter = Buffer.from(bytes, "latin1").toString().toLowerCase();
+  if (!matter.includes("aliases") || !matter.includes(name)) return false;
   // Only a search for an alias needs the parser, and it cannot wait for an import.
-  const { parseDocument, isSeq } = createRequire(import.meta.url)("yaml") as typeof Yaml;
-  const aliases = parseDocument(Buffer.from(matter, "latin1").toString()).get("aliases");
-  return (isSeq(aliases) ? aliases.items : [aliases ?? []].flat()).map(String);
+  const { parse } = createRequire(import.meta.url)("yaml") as typeof Yaml;
+  try {
+    return [parse(matter)?.aliases].flat().map(String).includes(name);
+  } catch (error) {
+    throw new InputError(`The front matter of ${path} is not valid YAML: ${messageOf(error)}`);
+  }
 }
 
 /** The prompt in a juggle library whose front matter gives it this alias. */
@@ -35,10 +39,7 @@ export function findAlias(libraries: readonly string[], name: string): string | 
         .filter((file) => /\.(md|txt)$/.test(file) && !/(^|\/)\./.test(file))
         .map((file) => join(folder, file)),
     )
-    .filter(
-      (path) =>
-        typeOfPath(path) === "file" && aliasesOf(path).some((alias) => alias.toLowerCase() === name.toLowerCase()),
-    );
+    .filter((path) => typeOfPath(path) === "file" && hasAlias(path, name.toLowerCase()));
   if (other) throw new InputError(`@${name} is an alias of both ${one} and ${other}. Remove it from one.`);
   return one;
 }

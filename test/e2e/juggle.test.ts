@@ -67,7 +67,7 @@ test("$JUGGLE_PROMPTS has aliases, which a file's name beats, and loses its fron
   const env = { JUGGLE_PROMPTS: join(project.home, "library") };
   project.write(
     "../library/deep/red-green.md",
-    "\ufeff---\r\nabout: a: b\r\naliases:\r\n  - tdd\r\n  - style\r\n---\r\n\r\nRed, green.",
+    "\ufeff---\r\nabout: a\r\naliases:\r\n  - tdd\r\n  - style\r\n---\r\n\r\nRed, green.",
   );
   project.write("../library/style.md", "---\naliases: [look, 'feel']\n---\nBe neat.\n---\nVery.");
   expect((await project.run("onloop loop @tdd @style @feel -n 1 --label Nice", env)).exitCode).toBe(0);
