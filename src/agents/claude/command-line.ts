@@ -1,6 +1,7 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { AgentSettings, Environment, Launch } from "../../loop/agent.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
+import { writeLaunchFile } from "../protocol/launch-file.ts";
 import { isPassed } from "./agent-args.ts";
 import { permissionArgs } from "./permissions.ts";
 import { isOn, type UserSettings } from "./user-settings.ts";
@@ -24,13 +25,8 @@ interface Particulars {
   hooksFile?: string;
 }
 
-/** A file beside the prompt's: in the attempt's records, which a sandbox with a /tmp of its own can still read. */
-export const besidePrompt = ({ promptFile }: Launch, name: string): string =>
-  promptFile.replace(/(prompt\.md)?$/, () => name);
-
 export function prepare({ systemPrompt }: AgentSettings, launch: Launch): Particulars {
-  const systemPromptFile = besidePrompt(launch, "system-prompt.md");
-  if (systemPrompt) writeFileSync(systemPromptFile, systemPrompt, { mode: 0o600 });
+  const systemPromptFile = systemPrompt ? writeLaunchFile(launch, "system-prompt.md", systemPrompt) : "";
   return { systemPromptFile, conversation: launch.conversation };
 }
 

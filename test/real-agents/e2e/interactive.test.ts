@@ -115,6 +115,22 @@ test("Esc waits for the person, quitting pauses the loop, and a draft moves on t
   await expect.poll(pane.screen).toMatch(/Half a[^\n]*\n[^\n]*\n *onloop · loop · iteration 3/);
 });
 
+test("resume carries an interrupted turn on, and --plan changes nothing", async () => {
+  const { project, requests, onloop, openPane, needsYou } = await setUpInteractive([
+    { ...say("Pondering\n\nfor ever."), pause: gate().opened },
+    bash("touch made"),
+    say("Done."),
+  ]);
+  const pane = await openPane("Work.", "-n", "1", "--plan", "--ask-timeout", "1s");
+  await expect.poll(pane.screen).toContain("Pondering");
+  pane.press("Escape");
+  await needsYou("interrupted");
+  await onloop("resume", "loop");
+  expect((await onloop("wait")).exitCode).toBe(0);
+  expect(requests[1]?.texts.at(-1)?.trim()).toBe("Carry on.");
+  expect(project.run("ls")).toBe("");
+});
+
 test("a prompt of 300 KB arrives whole, and --max-cost ends a turn that would go on for ever", async () => {
   const { project, requests, onloop, openPane } = await setUpInteractive([bash("sleep 1")]);
   const prompt = `![logo](logo.png) ${"word ".repeat(60_000)}end`;

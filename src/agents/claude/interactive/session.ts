@@ -1,7 +1,8 @@
 import type { AgentEvent, AgentProcess, AgentSettings, Launch, Session, TurnEnd } from "../../../loop/agent.ts";
 import { Tail } from "../../../terminal/tail.ts";
 import { renderTail } from "../../../terminal/to-text.ts";
-import { besidePrompt, commandLine, prepare } from "../command-line.ts";
+import { launchPath } from "../../protocol/launch-file.ts";
+import { commandLine, prepare } from "../command-line.ts";
 import { failed, judgeExit, type Outcome } from "../outcome.ts";
 import type { UserSettings } from "../user-settings.ts";
 import { Accounts } from "./accounts.ts";
@@ -56,7 +57,7 @@ export class InteractiveSession implements Session {
     this.#activity = new ActivityFile(user.configDir);
     this.#accounts = new Accounts(launch.emit, (text, atMs) => this.#told(text, atMs));
     this.#courier = new Courier(write, launch.emit);
-    this.#hooks = new Hooks(besidePrompt(launch, "hooks"), user.statusLine, (...report) => this.#read(...report));
+    this.#hooks = new Hooks(launchPath(launch, "hooks"), user.statusLine, (...report) => this.#read(...report));
     this.#dialogs = new Dialogs(launch, settings.workdir, this.#hooks);
     this.keyboard = {
       press: (keys): void => this.#box.press(keys),
