@@ -24,7 +24,7 @@ test("the model, the system prompt and the forbidden tools are in the request", 
   expect(system.endsWith(systemPrompt)).toBe(true);
   expect(system).toContain("Claude");
   expect(tools).toContain("Bash");
-  expect(tools.filter((tool) => ["Write", "Edit", "AskUserQuestion"].includes(tool))).toEqual([]);
+  expect(tools.filter((tool) => ["Write", "Edit", "EnterPlanMode"].includes(tool))).toEqual([]);
 });
 
 test("the person's own arguments reach Claude Code", async () => {
