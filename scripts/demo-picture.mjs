@@ -34,10 +34,8 @@ try {
     ...[";", "new-session", "-d", "-x", `${COLUMNS}`, "-y", `${ROWS}`, process.execPath, ONLOOP, "demo"],
   );
   await screenWith(/fixer · complete/);
-  await terminal("send-keys", "M-2", "leave the fixtures alone", "Enter");
-  await screenWith(/act on that/);
-  await terminal("send-keys", "and test the logout too");
-  writeFileSync(PICTURE, await screenshot(await screenWith(/the logout too/), { columns: COLUMNS }));
+  await terminal("send-keys", "M-2", "leave the fixtures alone", "Enter", "and test the logout too");
+  writeFileSync(PICTURE, await screenshot(await screenWith(/act on that now/, /the logout too/), { columns: COLUMNS }));
 } finally {
   await run(process.execPath, [ONLOOP, "down", "--all"], { reject: false });
   await terminal("kill-server").catch(() => {});
