@@ -71,7 +71,7 @@ function neverConflicting(git: Git, paths: readonly string[]): Call {
   const attributes = join(gitDirOf(git), "onloop-attributes");
   const patternOf = (path: string): string => JSON.stringify(`/${path.replace(/[*?[\\]/g, "\\$&")}`);
   writeFileSync(attributes, paths.map((path) => `${patternOf(path)} merge=onloop\n`).join(""));
-  return { settings: [...settings, `core.attributesFile=${attributes}`, "merge.onloop.driver=true"] };
+  return { settings: [...settings, `core.attributesFile=${attributes}`, "merge.onloop.driver=exit 0"] };
 }
 
 /** An agent that was killed inside git leaves these, and nobody else uses this worktree. */

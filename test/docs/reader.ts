@@ -48,6 +48,7 @@ export function newReader() {
   }
 
   async function tryScript(script: string, place: string) {
+    for (const [, folder] of script.matchAll(/^mkdir (\w+)$/gm)) save(`${folder}/.keep`, "");
     const calls = await callsIn(script, project.home);
     expect(calls.length, place).toBeGreaterThanOrEqual(script.match(/^onloop /gm)?.length ?? 0);
     for (const call of calls) await tryCommand(call, place);

@@ -6,7 +6,7 @@ import { bash, call, say } from "../support/replies.ts";
 test("a review's second pass holds its first, is paid for once, and ends with a report", async () => {
   const findings = [{ id: "F1", severity: "major", file: "a.txt", line: 1, title: "Empty input is lost" }];
   const write = call("Write", { file_path: "review-findings.json", content: JSON.stringify({ findings }) });
-  const script = [bash("git diff main...HEAD"), write, say("One fault."), say("It stands.")];
+  const script = [bash("git show"), write, say("One fault."), say("It stands.")];
   const { project, requests, onloop, status } = await setUpOnloop(script);
   project.run("git", "checkout", "-qb", "search");
   project.write("a.txt", "the change\n");

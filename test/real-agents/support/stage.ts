@@ -24,7 +24,15 @@ declare module "vitest" {
   }
 }
 
-const PACKAGE = ["package.json", "dist", "layouts", "prompts", "node_modules/node-pty", "node_modules/blessed"];
+const PACKAGE = [
+  "package.json",
+  "dist",
+  "layouts",
+  "pipelines",
+  "prompts",
+  "node_modules/node-pty",
+  "node_modules/blessed",
+];
 
 /** Linked one by one, so that a test's PATH holds no agent that the machine already has. */
 const TOOLS =
