@@ -6,7 +6,7 @@ import { newProject } from "../support/project.ts";
 const STAND_IN = new URL("../agents/claude/stand-in.mjs", import.meta.url);
 
 /** Each model runs its own code, in which `quota` refuses and `first` is whether it has never run before. */
-function setUp(models: { big: string; small: string }) {
+function setUp(models: { big: string; spare: string }) {
   const project = newProject();
   const command = join(project.home, "models.mjs");
   const source = `#!/usr/bin/env node
@@ -21,11 +21,11 @@ function quota(seconds) {
 }
 await receive();
 init();
-if (model === "big") { ${models.big} } else { ${models.small} }
+if (model === "big") { ${models.big} } else { ${models.spare} }
 await receive("end_session");
 process.exit();`;
   writeFileSync(command, source, { mode: 0o755 });
-  const agents = ["--command", command, "--model", "big", "--fallback", "claude:small"];
+  const agents = ["--command", command, "--model", "big", "--fallback", "claude:spare"];
   return {
     project,
     loop: (...args: string[]) => project.onloop(["loop", "work", ...agents, "--stagger", "0", ...args]),
@@ -34,31 +34,31 @@ process.exit();`;
 }
 
 test("the fallback works until the reset, and then the loop's own agent is back", async () => {
-  const { loop, ran } = setUp({ big: `first ? quota(8) : answer("DONE - STOP RALPH")`, small: `answer("Working.")` });
+  const { loop, ran } = setUp({ big: `first ? quota(8) : answer("DONE - STOP RALPH")`, spare: `answer("Working.")` });
   const { exitCode, stdout } = await loop("--max-stalls", "0", "--max-wait", "1s", "--delay", "500ms");
   expect(exitCode).toBe(0);
-  expect(await ran()).toMatch(/^big( small)+ big$/);
-  expect(stdout).toMatch(/fallback +Claude Code \(small\), paid by.*\(small\) takes over until.*back to Claude/s);
+  expect(await ran()).toMatch(/^big( spare)+ big$/);
+  expect(stdout).toMatch(/fallback +Claude Code \(spare\), paid by.*\(spare\) takes over until.*back to Claude/s);
 });
 
 test("a second loop of the account starts on the fallback", async () => {
-  const { loop, ran } = setUp({ big: "quota(3600)", small: `answer("Working.")` });
+  const { loop, ran } = setUp({ big: "quota(3600)", spare: `answer("Working.")` });
   await loop("-n", "1");
   await loop("-n", "1");
-  expect(await ran()).toBe("small");
+  expect(await ran()).toBe("spare");
 });
 
 test.each([
   ["is out of quota for longer", "quota(7200)", "big limit", 3600],
-  ["is out of quota for less long", "quota(1800)", "small limit", 1800],
+  ["is out of quota for less long", "quota(1800)", "spare limit", 1800],
   ["has no credit", `apiError("billing_error", "Credit balance is too low")`, "cannot work either: Credit", 3600],
-])("when the fallback %s, the loop waits for whoever can work first", async (_, small, reason, seconds) => {
-  const { project, loop, ran } = setUp({ big: "quota(3600)", small });
+])("when the fallback %s, the loop waits for whoever can work first", async (_, spare, reason, seconds) => {
+  const { project, loop, ran } = setUp({ big: "quota(3600)", spare });
   const ended = loop();
-  await expect.poll(() => project.read("small")).toBe("ran");
+  await expect.poll(() => project.read("spare")).toBe("ran");
   const { waitingUntil } = await project.until({ state: "waiting", reason: expect.stringContaining(reason) });
   expect((Date.parse(waitingUntil) - Date.now()) / 1000).toBeCloseTo(seconds, -3);
-  expect(await ran()).toBe("big small");
+  expect(await ran()).toBe("big spare");
   ended.kill();
   await ended;
 });
