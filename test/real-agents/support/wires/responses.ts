@@ -4,8 +4,13 @@ import { INPUT_TOKENS, type Json, OUTPUT_TOKENS, type Parts, REASONING_TOKENS, t
 const namesOf = (tools: Json[] = []): string[] =>
   tools.flatMap((tool) => (tool.tools ? namesOf(tool.tools) : [tool.name ?? tool.type]));
 
-function callOf({ name, input }: Parts["calls"][number]) {
+function callOf({ name, input }: Parts["calls"][number], tools: string[]) {
   const call_id = `call_${randomUUID()}`;
+  // The newest models are given one tool, which runs a script that calls the others.
+  if (name === "Bash" && !tools.includes("exec_command")) {
+    const script = `text((await tools.exec_command(${JSON.stringify({ cmd: input.command, login: false })})).output)`;
+    return { type: "custom_tool_call", call_id, name: "exec", input: script };
+  }
   if (name === "Write") {
     const patch = `*** Begin Patch\n*** Add File: ${input.file_path}\n+${input.content}\n*** End Patch\n`;
     return { type: "custom_tool_call", call_id, name: "apply_patch", input: patch };
@@ -34,7 +39,7 @@ export const responses: Wire = {
     };
   },
 
-  events({ words, calls, cachedTokens }) {
+  events({ words, calls, cachedTokens }, { tools }) {
     const id = randomUUID();
     const message = { type: "message", role: "assistant", id: `msg_${id}`, content: [] };
     const messages = words.length > 0 ? [{ ...message, content: [{ type: "output_text", text: words.join("") }] }] : [];
@@ -52,7 +57,7 @@ export const responses: Wire = {
       ],
       words: words.map((delta) => ({ type: "response.output_text.delta", item_id: message.id, delta })),
       after: [
-        ...[...messages, ...calls.map(callOf)].map((item) => ({ type: "response.output_item.done", item })),
+        ...[...messages, ...calls.map((call) => callOf(call, tools))].map((item) => ({ type: "response.output_item.done", item })),
         { type: "response.completed", response: { id, usage } },
       ],
     };
