@@ -112,14 +112,7 @@ export type ToolInput = Record<string, unknown>;
 type ControlRequest = ReturnType<typeof controlRequest>;
 export type ToolCall = Pick<ControlRequest, "tool_name" | "tool_use_id" | "input"> & Partial<ControlRequest>;
 
-export function parseMessage(line: string): Message | "unknown" | "not-json" {
-  if (!line.startsWith("{")) return "not-json";
-  try {
-    return message(JSON.parse(line)) ?? "unknown";
-  } catch {
-    return "not-json";
-  }
-}
+export const readMessage = (value: unknown): Message | undefined => message(value);
 
 const joinText = (content: ReturnType<typeof blocks>): string =>
   content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");

@@ -1,7 +1,8 @@
 import { excerpt } from "../../loop/format.ts";
 import type { Limit, LimitClass } from "../../loop/limit.ts";
 import { classifyError } from "../limits/classify.ts";
-import type { Closed } from "./connection.ts";
+import type { Closed } from "../protocol/channel.ts";
+import { classOfStatus } from "../protocol/outcome.ts";
 import { isModelResponse, type Message, type RateLimit, type Result, textOf } from "./messages.ts";
 
 export type Outcome = { kind: "finished" } | { kind: "failed"; reason: string } | { kind: "limited"; limit: Limit };
@@ -22,15 +23,6 @@ const CLASS_BY_ERROR: Record<string, LimitClass> = {
   overloaded: "transient",
   rate_limit: "transient",
   server_error: "transient",
-};
-
-const CLASS_BY_STATUS: Record<number, LimitClass> = {
-  401: "auth",
-  402: "billing",
-  403: "auth",
-  404: "setup",
-  408: "transient",
-  429: "transient",
 };
 
 /** Claude Code's refusals to start, which no further try will mend. */
@@ -88,7 +80,7 @@ export function findLimit(text: string, trouble: Trouble, patterns: readonly str
 
 function statedClass({ rejection, error }: Trouble, result: Result | undefined): LimitClass | undefined {
   const status = result?.api_error_status ?? 0;
-  const stated = CLASS_BY_ERROR[error?.type ?? ""] ?? (status >= 500 ? "transient" : CLASS_BY_STATUS[status]);
+  const stated = CLASS_BY_ERROR[error?.type ?? ""] ?? classOfStatus(status);
   const isUsedUp = rejection || result?.api_error === "usage_limit_reached";
   return isUsedUp && (stated ?? "transient") === "transient" ? "quota" : stated;
 }

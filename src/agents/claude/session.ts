@@ -1,6 +1,7 @@
 import type { AgentSettings, Launch, Session, TurnEnd } from "../../loop/agent.ts";
 import { messageOf } from "../../loop/input-error.ts";
-import { type Closed, Connection } from "./connection.ts";
+import type { Closed } from "../protocol/channel.ts";
+import { Connection } from "./connection.ts";
 import { Denials } from "./denials.ts";
 import { InteractiveSession } from "./interactive/session.ts";
 import type { Message, Result, SystemMessage } from "./messages.ts";

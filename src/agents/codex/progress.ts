@@ -52,7 +52,10 @@ export class Progress {
       transcript.result(text, isError, subagent);
     } else if (!subagent) {
       if (item.id !== this.#streamedId) transcript.text(item.text, item.id);
-      for (const { title, options } of item.questions) tell(gate.reply(title, options));
+      // It goes on without the answer, which therefore has to say what it answers.
+      for (const { title, options } of item.questions) {
+        tell(gate.reply(title, options).then((reply) => reply && `You asked: ${title}\n${reply}`));
+      }
     }
   }
 

@@ -97,9 +97,9 @@ export class Channel {
 }
 
 export function parseObject(line: string): Record<string, unknown> | null {
+  if (!line.startsWith("{")) return null;
   try {
-    const value = JSON.parse(line);
-    return typeof value === "object" ? value : null;
+    return JSON.parse(line);
   } catch {
     return null;
   }

@@ -24,7 +24,7 @@ export function startSession(speaker: Speaker, settings: AgentSettings, launch: 
   }
 }
 
-export function unstarted(name: string, error: unknown): Session {
+function unstarted(name: string, error: unknown): Session {
   const outcome = failed(`${name} could not be started: ${messageOf(error)}`);
   const ended = Promise.resolve({ ...outcome, exitCode: 126, final: { text: "" } });
   return { ended, say(): void {}, interrupt(): void {}, end(): void {} };

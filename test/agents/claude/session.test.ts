@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { MAX_LINE_LENGTH } from "../../../src/agents/claude/connection.ts";
+import { MAX_LINE_LENGTH } from "../../../src/agents/protocol/channel.ts";
 import { scripted } from "./scripted.ts";
 
 const DONE = { kind: "finished", final: { text: "Done." } };

@@ -57,7 +57,10 @@ export const responses: Wire = {
       ],
       words: words.map((delta) => ({ type: "response.output_text.delta", item_id: message.id, delta })),
       after: [
-        ...[...messages, ...calls.map((call) => callOf(call, tools))].map((item) => ({ type: "response.output_item.done", item })),
+        ...[...messages, ...calls.map((call) => callOf(call, tools))].map((item) => ({
+          type: "response.output_item.done",
+          item,
+        })),
         { type: "response.completed", response: { id, usage } },
       ],
     };
