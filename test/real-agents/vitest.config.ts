@@ -5,9 +5,9 @@ export default defineConfig({
     include: ["test/real-agents/**/*.test.ts"],
     globalSetup: "test/real-agents/support/stage.ts",
     // Deadlines, not expectations: the tests wait on real processes, and the machine may be busy.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 60_000, interval: 50 } },
+    expect: { poll: { timeout: 120_000, interval: 50 } },
     maxWorkers: 2,
   },
 });

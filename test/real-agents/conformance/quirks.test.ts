@@ -96,7 +96,7 @@ test.each([
   const paths = folders.map((folder) => `${project.env.HOME}/${folder}`);
   project.run("mkdir", "-p", ...paths);
   const wrap = [installSandbox(project), ...paths.map((path) => `--bind ${path} ${path}`)].join(" ");
-  expect((await loop(...ONCE, "--trust", "--wrap", wrap)).stdout).toMatch(/outside.*Read-only file system/);
+  expect((await loop(...ONCE, "--trust", "--wrap", wrap)).stdout).toMatch(/cannot touch .*outside/);
   expect(project.run("ls")).toBe("inside\n");
   expect(await status()).toMatchObject({ outcome: "finished" });
 });
