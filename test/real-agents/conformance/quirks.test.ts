@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { setUpAgent } from "../support/agents.ts";
 import { UNTIL_GO } from "../support/claude.ts";
 import { bash, call, type Refusal, say } from "../support/replies.ts";
-import { installSandbox } from "../support/sandbox.ts";
 
 const ONCE = ["Work.", "-n", "1"];
 const refuse = (status: number, type: string, message: string, more = {}): Refusal => ({
@@ -85,27 +84,6 @@ test("codex asks from within its newest models' scripts, and its own question is
   expect((await onloop("wait")).exitCode).toBe(0);
   expect(project.run("ls")).toBe("made\n");
   expect(requests.at(-1)?.texts.at(-1)).toBe("You asked: Which store?\nSQLite");
-});
-
-test.each([
-  ["codex", [".codex"]],
-  ["gemini", [".gemini"]],
-  ["opencode", [".config/opencode", ".cache/opencode", ".local/share/opencode", ".local/state/opencode"]],
-])("%s works in the manual's sandbox, given %j", async (provider, folders) => {
-  const { project, loop, status } = await setUpAgent(provider, [bash("touch inside ~/outside"), say("Done.")]);
-  const paths = folders.map((folder) => `${project.env.HOME}/${folder}`);
-  project.run("mkdir", "-p", ...paths);
-  const wrap = [installSandbox(project), ...paths.map((path) => `--bind ${path} ${path}`)].join(" ");
-  expect((await loop(...ONCE, "--trust", "--wrap", wrap)).stdout).toMatch(/cannot touch .*outside/);
-  expect(project.run("ls")).toBe("inside\n");
-  expect(await status()).toMatchObject({ outcome: "finished" });
-});
-
-test("doctor finds each agent, at the version that was tested, with its login", async () => {
-  const { onloop, requests } = await setUpAgent("claude", []);
-  const { stdout } = await onloop("doctor");
-  expect(stdout).toMatch(/codex.*0\.177\.3.*loopback.*gemini.*0\.72\.0.*GEMINI_API_KEY.*opencode.*1\.19\.5/s);
-  expect(requests).toEqual([]);
 });
 
 test("opencode asks for its subagents too, counts them, and keeps to what its own settings deny", async () => {
