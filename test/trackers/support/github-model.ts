@@ -29,7 +29,7 @@ export function resolve(source, args, _context, { fieldName }) {
 
 /** One repository's pull requests, issues and checks, over a real bare repository. */
 export function modelOf(bare, changed) {
-  const git = (...args) => spawnSync("git", ["-C", bare, ...args], { encoding: "utf8" });
+  const git = (...args) => spawnSync("git", ["--git-dir", bare, ...args], { encoding: "utf8" });
   const tipOf = (branch) => git("rev-parse", "-q", "--verify", `refs/heads/${branch}`).stdout.trim();
   const nodes = new Map();
   const register = (__typename, fields) => {
