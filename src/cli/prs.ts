@@ -12,22 +12,29 @@ const PATIENCE_MS = 10_000;
 const ASK_AGAIN_MS = 1000;
 const EXIT = { needed: 0, clean: 1, unknown: 2 };
 
+/** Waits out rate limits for as long as those waits, together, are short. */
+async function patiently<Value>(ask: () => Promise<Value>, leftMs = PATIENCE_MS): Promise<Value> {
+  try {
+    return await ask();
+  } catch (error) {
+    const waitMs = error instanceof CouldNotAsk && error.untilMs ? error.untilMs - Date.now() : Number.POSITIVE_INFINITY;
+    if (waitMs > leftMs) throw error;
+    await sleep(waitMs);
+    return patiently(ask, leftMs - Math.max(waitMs, ASK_AGAIN_MS));
+  }
+}
+
 async function firstNeed(label: string): Promise<Need | null> {
-  const repository = await Repository.open(process.cwd());
-  const deadlineMs = Date.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      const pulls = await ownPulls(repository);
-      const [need] = needsAmong(pulls, label);
-      const unsettled = (need ? [need.pull] : pulls).find((pull) => !isSettled(pull));
-      const isLate = Date.now() >= deadlineMs;
-      if (!unsettled || (need && isLate)) return need ?? null;
-      if (isLate) throw new CouldNotAsk(`GitHub does not know yet whether #${unsettled.number} can be merged`);
-      await sleep(ASK_AGAIN_MS);
-    } catch (error) {
-      if (!(error instanceof CouldNotAsk && error.untilMs && error.untilMs < deadlineMs)) throw error;
-      await sleep(error.untilMs - Date.now());
-    }
+  const repository = await patiently(() => Repository.open(process.cwd()));
+  // GitHub starts to work it out when it is first asked, so the time counts from its first answer.
+  for (let firstAnswerMs: number | undefined; ; await sleep(ASK_AGAIN_MS)) {
+    const pulls = await patiently(() => ownPulls(repository));
+    firstAnswerMs ??= Date.now();
+    const [need] = needsAmong(pulls, label);
+    const unsettled = (need ? [need.pull] : pulls).find((pull) => !isSettled(pull));
+    const isLate = Date.now() - firstAnswerMs >= PATIENCE_MS;
+    if (!unsettled || (need && isLate)) return need ?? null;
+    if (isLate) throw new CouldNotAsk(`GitHub does not know yet whether #${unsettled.number} can be merged`);
   }
 }
 

@@ -50,6 +50,9 @@ interface Book {
   ended: Record<string, Ended>;
 }
 
+const isGone = async (owner: string): Promise<boolean> =>
+  !(existsSync(owner) && (await isLocked(runnerLockPath(owner))));
+
 const emptyBook = (): Book => ({ claims: {}, ended: {} });
 
 /** Why an offer may not be taken, if that is so. A survey is out of date about all that has ended since it began. */
@@ -117,9 +120,7 @@ export class Claims {
   /** Takes over a task of these lanes whose loop is gone: a worker of this group, or else any other loop. */
   async adopt(lanes: readonly string[], from: "colleague" | "stranger"): Promise<boolean> {
     const isOrphan = async ({ lane, group, owner }: Claim): Promise<boolean> =>
-      lanes.includes(lane) &&
-      (group === this.#owner.group) === (from === "colleague") &&
-      !(existsSync(owner) && (await isLocked(runnerLockPath(owner))));
+      lanes.includes(lane) && (group === this.#owner.group) === (from === "colleague") && (await isGone(owner));
     if (Object.keys(this.#book.claims).length === 0) return false;
     return this.#ledger.update(async ({ claims }) => {
       for (const claim of Object.values(claims)) {
@@ -128,6 +129,16 @@ export class Claims {
         return true;
       }
       return false;
+    });
+  }
+
+  /** A task that is on offer is not in progress, so a claim on it that another run has left behind is void. */
+  async clearFor(offers: readonly Offer[]): Promise<void> {
+    const foreign = ({ claims }: Book): Claim[] =>
+      offers.flatMap(({ key }) => claims[key] ?? []).filter(({ group }) => group !== this.#owner.group);
+    if (foreign(this.#book).length === 0) return;
+    await this.#ledger.update(async (book) => {
+      for (const { key, owner } of foreign(book)) if (await isGone(owner)) delete book.claims[key];
     });
   }
 

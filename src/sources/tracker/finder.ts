@@ -51,12 +51,19 @@ export class Finder {
     const tally = new Tally();
     for (const lane of lanes) {
       const survey = await this.#ask(lane);
+      await claims.clearFor(survey.offers);
       const free = tally.add(lane, survey, claims.obstaclesTo(survey.offers, surveyMs));
       for (const offer of isToTake ? free : []) {
         const route = await lane.chart(offer.subject);
-        if (!route) tally.unsettled ??= `GitHub's news of ${offer.id} is out of date`;
-        if (!route || !(await this.#claim(lane, { ...offer, route }, surveyMs))) continue;
+        if (!route) {
+          tally.unsettled ??= `GitHub's news of ${offer.id} is out of date`;
+          continue;
+        }
         tally.free--;
+        if (!(await this.#claim(lane, { ...offer, route }, surveyMs))) {
+          tally.pending ??= `another loop is working on ${offer.id}`;
+          continue;
+        }
         this.#unsettledMs = null;
         this.#count(tally);
         return null;

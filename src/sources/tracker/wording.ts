@@ -12,6 +12,12 @@ export const paragraphs = (...parts: readonly (string | false | null | undefined
 /** So that no line of somebody's text can pass for a heading of the prompt. */
 export const quoted = (text: string): string => text.trim().replace(/\r\n?/g, "\n").replace(/^/gm, "> ");
 
+/** Takes the emphasis, quotes and full stop around it too. */
+export function withoutSignal(text: string, signal: string): string {
+  const literal = signal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return text.replace(new RegExp(`[*_\`"']{0,3}${literal}[*_\`"'.]{0,4}`, "g"), "");
+}
+
 export const section = (title: string, body: string): string => body && `### ${title}\n\n${body}`;
 
 /** Where they are too many, the newest are kept. */

@@ -12,6 +12,7 @@ import type { Claim, Claims } from "./claims.ts";
 import type { Job, Lane } from "./lane.ts";
 import { lanesOf } from "./lanes.ts";
 import { ProgressFile } from "./progress.ts";
+import { withoutSignal } from "./wording.ts";
 
 /** The task that a loop has, with all that its steps act on. */
 export interface Work<Subject = unknown, Its extends Lane<Subject> = Lane<Subject>> {
@@ -67,11 +68,8 @@ export class Workbench {
   /** The final message of a step's agent as it may be posted, without its stop signal. */
   wordsOf(step: string): string {
     const { complete, stuck, marker } = signalsOf(this.context.plan);
-    const words = [...complete, ...stuck, ...marker].reduce(
-      (text, signal) => text.replaceAll(signal, ""),
-      finalMessageOf(this.context, step),
-    );
-    return outgoing(words.replace(/\n[\s*_`"'.]*$/, "").trim(), this.context.env);
+    const words = [...complete, ...stuck, ...marker].reduce(withoutSignal, finalMessageOf(this.context, step));
+    return outgoing(words.trim(), this.context.env);
   }
 
   /** An agent's step, for the length of which the notes are in the worktree. */

@@ -27,6 +27,8 @@ export async function openTrackers(outer: StepContext): Promise<Workflow> {
   const base = async (): Promise<string> => claims.own?.route.start ?? project.checkout.run(["rev-parse", "HEAD"]);
   const place = await openBareWorktree({ ...outer, plan: { ...plan, ci } }, base);
   const bench = new Workbench(place.context, project, claims, place.worktree);
+  // It has been resumed with other filters, so its task is left for a loop that has the old ones.
+  if (claims.own && !bench.work) await claims.amend({ owner: "", group: "" });
   const forEach = (kind: Lane["kind"], stepsOf: (bench: Workbench) => LooseStep | LooseStep[]): LooseStep[] =>
     bench.lanes.some((lane) => lane.kind === kind) ? [stepsOf(bench)].flat() : [];
   return {

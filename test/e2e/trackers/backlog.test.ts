@@ -138,6 +138,16 @@ test("a new run finishes the issue that an earlier one left in progress", async 
   expect([issue.state.name, promptOf("ENG-1")]).toEqual(["Done", expect.stringContaining("> Half done.")]);
 });
 
+test("a loop that is resumed with other filters lets go of its issue, and takes it once it waits again", async () => {
+  const { linear, run } = await newTrackedTeam();
+  const issue = linear.addIssue("a", { labels: ["bug"] });
+  await expectExit(run("build() { true; }", ...LINEAR, "-n", "1"), 1);
+  issue.moveTo("Todo");
+  const script = "build() { work; printf '%s\\n' '```' 'code' '```' '`<promise>COMPLETE</promise>`.'; }";
+  await expectExit(run(script, ...LINEAR, "--linear-label", "bug", "--resume"), 0);
+  expect(issue.said()[0]).toBe("**Summary**\n\n```\ncode\n```");
+});
+
 test("the linear layout's dry run shows the first issue and changes nothing, and wrong names are exit 64", async () => {
   const { project, linear, service, remote, agent } = await newTrackedTeam();
   const issue = linear.addIssue("Store notes", { team: "OPS" });

@@ -34,7 +34,10 @@ test("with no --trust, Claude Code fixes a build from its log, and builds, revie
   const { exitCode, stdout } = await onloop("loop", "@issue", "--ci", "main", "--linear", "ENG");
   expect(exitCode, stdout).toBe(0);
   expect(await journal("answered")).toEqual([]);
-  expect(requests.slice(0, 2).map(({ conversation }) => conversation.includes("the second line"))).toEqual([false, true]);
+  expect(requests.slice(0, 2).map(({ conversation }) => conversation.includes("the second line"))).toEqual([
+    false,
+    true,
+  ]);
   expect(requests[7]?.conversation).not.toContain("Notes are stored.");
   expect(issue.said().slice(0, 2)).toEqual(["**Summary**\n\nNotes are stored.", "**Review**\n\n1. There is no test."]);
   expect(project.run("git", "-C", bare, "ls-tree", "--name-only", issue.branchName)).toBe("fix.txt\nnotes.txt\n");
