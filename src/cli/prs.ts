@@ -17,7 +17,8 @@ async function patiently<Value>(ask: () => Promise<Value>, leftMs = PATIENCE_MS)
   try {
     return await ask();
   } catch (error) {
-    const waitMs = error instanceof CouldNotAsk && error.untilMs ? error.untilMs - Date.now() : Number.POSITIVE_INFINITY;
+    const waitMs =
+      error instanceof CouldNotAsk && error.untilMs ? error.untilMs - Date.now() : Number.POSITIVE_INFINITY;
     if (waitMs > leftMs) throw error;
     await sleep(waitMs);
     return patiently(ask, leftMs - Math.max(waitMs, ASK_AGAIN_MS));
