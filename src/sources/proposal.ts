@@ -31,8 +31,8 @@ export async function checkProposal({ workdir, worktree, dryRun }: Plan): Promis
   const project = new GitHubProject(workdir);
   const { checkout } = project;
   const upstream = await upstreamOf(checkout, (await checkout.currentBranch()) ?? "HEAD");
-  if (!upstream) throw new InputError("--land pr needs a remote branch to start from. Push yours with git push -u.");
   await atTheStart(dryRun, () => baseOf(project, upstream));
+  if (!upstream) throw new InputError("--land pr needs a remote branch to start from. Push yours with git push -u.");
 }
 
 /** `--land pr`: a group's integration branch is pushed with each landing, and has one open pull request. */

@@ -11,6 +11,9 @@ export class CouldNotAsk extends Error {
   }
 }
 
+/** There is no token at all, which no wait will mend. */
+export class LoggedOut extends CouldNotAsk {}
+
 /** The service said no, and would say so again. */
 export class Refusal extends Error {
   readonly isMissing: boolean;
@@ -29,7 +32,7 @@ export async function atTheStart<Value>(isDryRun: boolean, check: () => Promise<
   try {
     return await check();
   } catch (error) {
-    if (error instanceof CouldNotAsk && !isDryRun) return null;
+    if (error instanceof CouldNotAsk && !(isDryRun || error instanceof LoggedOut)) return null;
     throw [CouldNotAsk, Refusal, NoLongerWanted].some((kind) => error instanceof kind)
       ? new InputError(messageOf(error))
       : error;

@@ -1,10 +1,11 @@
 import { excerpt } from "../../loop/format.ts";
 import { InputError } from "../../loop/input-error.ts";
-import { CouldNotAsk, REQUEST_TIMEOUT_MS, Refusal, rateLimit } from "../trouble.ts";
+import { CouldNotAsk, LoggedOut, REQUEST_TIMEOUT_MS, Refusal, rateLimit } from "../trouble.ts";
 
 const QUIET = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", GH_PAGER: "", NO_COLOR: "1" };
 /** A person's settings for a terminal would put colours and traces into what is parsed. */
 const UNSET = { GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_DEBUG: undefined, DEBUG: undefined };
+const LOGGED_OUT = 4;
 
 export interface Output {
   failed: boolean;
@@ -16,8 +17,9 @@ export interface Output {
 export async function gh(cwd: string, args: readonly string[], input = ""): Promise<Output> {
   const { execa } = await import("execa");
   const options = { cwd, input, env: { ...QUIET, ...UNSET }, timeout: REQUEST_TIMEOUT_MS, detached: true };
-  const { failed, stdout, stderr, code, timedOut } = await execa("gh", args, { ...options, reject: false });
+  const { failed, stdout, stderr, code, exitCode, timedOut } = await execa("gh", args, { ...options, reject: false });
   if (code === "ENOENT") throw new InputError("gh is not installed. Get it at https://cli.github.com, and log in.");
+  if (exitCode === LOGGED_OUT) throw new LoggedOut("gh is not logged in. Run gh auth login.");
   return { failed, stdout, complaint: timedOut ? "no answer in time" : excerpt(stderr.replace(/^gh: /, ""), 300) };
 }
 

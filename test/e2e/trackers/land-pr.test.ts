@@ -41,6 +41,9 @@ test("workers on a task file share one pull request, which holds their marks", a
   expect([project.git("status", "--porcelain"), project.read("S1.txt")]).toEqual(["", ""]);
 });
 
-test("a project with no remote is refused", async () => {
-  expect(await expectExit(newProject().loop("true", "Work.", "--land", "pr"), 64)).toContain("git push -u");
+test("a project with no login, or no remote branch, is refused", async () => {
+  expect(await expectExit(newProject().loop("true", "Work.", "--land", "pr"), 64)).toContain("gh is not logged in");
+  const { project, run } = await newTrackedTeam();
+  project.git("update-ref", "-d", "refs/remotes/origin/main");
+  expect(await expectExit(run("", "--land", "pr"), 64)).toContain("git push -u");
 });
