@@ -1,7 +1,7 @@
 import type { Usage } from "../loop/agent.ts";
 import type { ChangeCounts, Entry, Message, Ruling, Verdict, Wait } from "../loop/events.ts";
 import { describeRuling } from "../loop/question.ts";
-import { reduce } from "../loop/reduce.ts";
+import { changeOf } from "../loop/reduce.ts";
 import { initialState, type Phase } from "../loop/state.ts";
 import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "../loop/step.ts";
 import { readEntries } from "../store/journal-reader.ts";
@@ -74,7 +74,8 @@ function waitOf(phase: Phase): Pick<PastWait, "cause" | "reason"> | null {
 
 class Historian {
   readonly history: History = { iterations: [], waits: [], messages: [], counted: null };
-  #state = initialState;
+  /** Changed in place, since copying it for each entry would be most of the work. */
+  readonly #state = { ...initialState };
   #running: AttemptHistory[] = [];
   #wait: PastWait | undefined;
   /** What was journalled before the first iteration, which then owns it. */
@@ -91,7 +92,7 @@ class Historian {
     if (entry.type === "usage") this.#spend(entry);
     else if (entry.type !== "heartbeat") {
       if (entry.type === "answered") this.#noteAnswer(entry.ruling, atMs);
-      this.#state = reduce(this.#state, entry);
+      Object.assign(this.#state, changeOf(this.#state, entry));
       this.#note(entry, atMs);
       this.#noteWait(atMs);
       this.#owner.entries.push(entry);
@@ -112,11 +113,23 @@ class Historian {
   #note(entry: Entry, atMs: number): void {
     const { iterations, messages } = this.history;
     const current = iterations.at(-1);
-    const fresh = { startMs: atMs, endMs: atMs, costUsd: null, tokens: 0 };
     if (entry.type === "iteration-started") {
       const task = entry.task && { key: entry.task.key, id: entry.task.id, title: entry.task.title };
-      const owned = { ...this.#prelude, ...totalUsage(this.#prelude.attempts) };
-      iterations.push({ number: entry.iteration, task, ...fresh, verdict: null, changes: null, ...owned });
+      const { entries, attempts } = this.#prelude;
+      const { iteration: number } = entry;
+      iterations.push({
+        number,
+        task,
+        startMs: atMs,
+        endMs: atMs,
+        costUsd: null,
+        tokens: 0,
+        verdict: null,
+        changes: null,
+        entries,
+        attempts,
+      });
+      if (attempts.length > 0) Object.assign(this.#owner, totalUsage(attempts));
       this.#prelude = { entries: [], attempts: [] };
     } else if (entry.type === "tasks") {
       this.history.counted = { ...entry.counts, atMs };
@@ -126,7 +139,18 @@ class Historian {
       for (const message of messages) if (entry.ids.includes(message.id)) message.heardMs ??= atMs;
     } else if (entry.type === "attempt-started") {
       const { iteration, step, attempt, kind, runs } = entry;
-      const started = { iteration, step, attempt, kind, runs, ...fresh, result: null };
+      const started = {
+        iteration,
+        step,
+        attempt,
+        kind,
+        runs,
+        startMs: atMs,
+        endMs: atMs,
+        costUsd: null,
+        tokens: 0,
+        result: null,
+      };
       this.#owner.attempts.push(started);
       this.#running.push(started);
       for (const message of messages) if (message.when === "pinned" && kind === "agent") message.heardMs ??= atMs;

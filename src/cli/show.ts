@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { attemptText } from "../audit/attempt-text.ts";
 import type { IterationHistory } from "../audit/history.ts";
 import { promptPage, verdictPage } from "../audit/iteration-pages.ts";
@@ -48,6 +49,8 @@ export default command({
     ...jsonFlag,
   },
   async run({ words, flags }): Promise<undefined> {
+    // Optimising the reader takes V8 as long as reading a night's journals does, and comes too late to pay.
+    setFlagsFromString("--no-opt");
     if (flags.iteration) return showIteration(words, flags.iteration, flags);
     if (flags.prompt) throw new InputError("--prompt needs an iteration. Usage: onloop show LOOP -i N --prompt");
     const summary = await summaryOf(words, flags);

@@ -5,8 +5,11 @@ export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd
 /** With `~` if it was worked out from tokens and a price, and not reported. */
 export const formatCost = (usd: number, isEstimated = false): string => `${isEstimated ? "~" : ""}${formatUsd(usd)}`;
 
+/** Not `toLocaleString`, whose first call takes as long as a small command does. */
+const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
 export const formatCount = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
+  `${grouped(count)} ${count === 1 ? noun : plural}`;
 
 /** Such as `3 files (+40 -2) in 1 commit`. */
 export const formatChanges = ({ commits, files, added, removed }: ChangeCounts): string =>

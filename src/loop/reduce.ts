@@ -17,7 +17,8 @@ export function reduce(state: LoopState, entry: Entry): LoopState {
   return { ...state, ...changeOf(state, entry), activeMs, updatedMs: atMs };
 }
 
-function changeOf(state: LoopState, entry: Entry): Change {
+/** What an entry changes, but for the clocks. */
+export function changeOf(state: LoopState, entry: Entry): Change {
   switch (entry.type) {
     case "runner-started":
       return runnerStarted(state, entry);
