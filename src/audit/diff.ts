@@ -19,7 +19,7 @@ export function recordedDiff(loopDir: string, iteration: number): Diff | null {
 /** Like `recordedDiff`, but it also looks at the work of an iteration that is running, or whose runner died. */
 export async function readDiff({ loop, state, live }: Sighting, iteration: number): Promise<Diff | null> {
   const recorded = recordedDiff(loop.dir, iteration);
-  const isOpen = state.open && state.iteration === iteration && state.phase.kind !== "ended";
+  const isOpen = state.open && !state.open.interlude && state.iteration === iteration && state.phase.kind !== "ended";
   if (!isOpen || (recorded && !live) || !existsSync(changesPath(loop.dir, iteration, "before.json"))) return recorded;
   const { changesSoFar } = await import("../workspace/changes.ts");
   const { log } = readJson<{ log?: string }>(planPath(loop.dir));

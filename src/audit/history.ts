@@ -57,7 +57,7 @@ export function readHistory(loopDir: string, live: boolean): History {
   const historian = new Historian();
   readEntries(loopDir, 0, (entry) => historian.hear(entry));
   if (live) historian.extendTo(Date.now());
-  return historian.history;
+  return historian.finish();
 }
 
 export const totalUsage = (parts: readonly Usage[]): Usage => ({
@@ -106,6 +106,32 @@ class Historian {
     for (const attempt of this.#running) attempt.endMs = endMs;
   }
 
+  /** A loop that has run only the steps before its first iteration has them as iteration 0. */
+  finish(): History {
+    const { attempts } = this.#prelude;
+    if (attempts[0]) this.#begin(0, null, attempts[0].startMs).endMs = Math.max(...attempts.map(({ endMs }) => endMs));
+    return this.history;
+  }
+
+  #begin(number: number, task: IterationHistory["task"], atMs: number): IterationHistory {
+    const { entries, attempts } = this.#prelude;
+    const iteration = {
+      number,
+      task,
+      startMs: atMs,
+      endMs: atMs,
+      verdict: null,
+      changes: null,
+      entries,
+      attempts,
+      costUsd: null,
+      tokens: 0,
+    };
+    this.history.iterations.push(Object.assign(iteration, totalUsage(attempts)));
+    this.#prelude = { entries: [], attempts: [] };
+    return iteration;
+  }
+
   get #owner(): Pick<IterationHistory, "entries" | "attempts"> {
     return this.history.iterations.at(-1) ?? this.#prelude;
   }
@@ -115,22 +141,7 @@ class Historian {
     const current = iterations.at(-1);
     if (entry.type === "iteration-started") {
       const task = entry.task && { key: entry.task.key, id: entry.task.id, title: entry.task.title };
-      const { entries, attempts } = this.#prelude;
-      const { iteration: number } = entry;
-      iterations.push({
-        number,
-        task,
-        startMs: atMs,
-        endMs: atMs,
-        costUsd: null,
-        tokens: 0,
-        verdict: null,
-        changes: null,
-        entries,
-        attempts,
-      });
-      if (attempts.length > 0) Object.assign(this.#owner, totalUsage(attempts));
-      this.#prelude = { entries: [], attempts: [] };
+      this.#begin(entry.iteration, task, atMs);
     } else if (entry.type === "tasks") {
       this.history.counted = { ...entry.counts, atMs };
     } else if (entry.type === "message") {

@@ -47,7 +47,7 @@ export function totalsOf({ iterations, waits }: Pick<History, "iterations" | "wa
   const changed = (what: keyof ChangeCounts): number =>
     iterations.reduce((sum, { changes }) => sum + (changes?.[what] ?? 0), 0);
   return {
-    iterations: iterations.length,
+    iterations: iterations.filter(({ number }) => number > 0).length,
     failed: iterations.filter(({ verdict }) => verdict?.kind === "failed").length,
     commits: changed("commits"),
     added: changed("added"),

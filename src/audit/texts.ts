@@ -4,6 +4,7 @@ import { pipeline } from "node:stream/promises";
 import type { Sighting } from "../store/liveness.ts";
 import { iterationDir, journalPath, makePrivateDir } from "../store/paths.ts";
 import type { StoredLoop } from "../store/runs.ts";
+import { lastTold, toldWith } from "./attempts.ts";
 
 /** A file of plain text that belongs to one iteration. */
 export interface Text {
@@ -18,12 +19,13 @@ export const TEXT_KINDS = ["log", "prompt", "diff", "protocol"] as const;
 
 export type Progress = (done: number, total: number) => void;
 
-const iterationsOf = ({ state }: Sighting): number[] => Array.from({ length: state.iteration }, (_, n) => n + 1);
+const iterationsOf = ({ state }: Sighting): number[] => Array.from({ length: lastTold(state) }, (_, n) => n + 1);
 
 export function storedTexts(sighting: Sighting, kind: keyof typeof ENDINGS): Text[] {
   const { loop } = sighting;
-  return iterationsOf(sighting).flatMap((iteration) => {
-    const dir = iterationDir(loop.dir, iteration);
+  return [0, ...iterationsOf(sighting)].flatMap((number) => {
+    const iteration = toldWith(number);
+    const dir = iterationDir(loop.dir, number);
     const names = statSync(dir, { throwIfNoEntry: false }) ? readdirSync(dir) : [];
     return names
       .filter((name) => name.endsWith(ENDINGS[kind]))
@@ -34,20 +36,19 @@ export function storedTexts(sighting: Sighting, kind: keyof typeof ENDINGS): Tex
 /** Each iteration's log, rendered the first time that it is wanted. Only a running one is rendered again. */
 export async function renderedLogs(sighting: Sighting, progress: Progress): Promise<Text[]> {
   const { loop, state, live } = sighting;
-  if (state.iteration === 0) return [];
+  const last = lastTold(state);
+  if (last === 0) return [];
   const dir = makePrivateDir(join(loop.dir, "text"));
   const present = new Set(readdirSync(dir));
   // The last iteration can grow, by a resume too, and then so does the journal.
   const version = live ? "live" : statSync(journalPath(loop.dir)).size;
-  const nameOf = (iteration: number): string => `${iteration}${iteration === state.iteration ? `-${version}` : ""}.txt`;
+  const nameOf = (iteration: number): string => `${iteration}${iteration === last ? `-${version}` : ""}.txt`;
   const texts = iterationsOf(sighting).map((iteration) => ({ loop, iteration, path: `${dir}/${nameOf(iteration)}` }));
-  const missing = texts.filter(
-    ({ iteration }) => !present.has(nameOf(iteration)) || (live && iteration === state.iteration),
-  );
+  const missing = texts.filter(({ iteration }) => !present.has(nameOf(iteration)) || (live && iteration === last));
   if (missing.length === 0) return texts;
   // Another search may be reading a version of one of the last two.
   for (const name of present)
-    if (Number(/^(\d+)-/.exec(name)?.[1]) < state.iteration - 1) rmSync(join(dir, name), { force: true });
+    if (Number(/^(\d+)-/.exec(name)?.[1]) < last - 1) rmSync(join(dir, name), { force: true });
   await render(loop.dir, missing, progress);
   return texts;
 }

@@ -58,8 +58,10 @@ export const lengthOf = ({ startMs, endMs }: Period): string => formatDuration(e
 export const linesOf = ({ added, removed }: Pick<Totals, "added" | "removed">): string =>
   added + removed > 0 ? `+${added} -${removed}` : "";
 
-export const fateOf = ({ origin, when, heardMs }: PastMessage): string =>
-  [origin, when === "pinned" && when, heardMs === null && "not delivered"].filter(Boolean).join(", ");
+export const fateOf = ({ origin, to, when, heardMs }: PastMessage): string =>
+  [to ? `${origin} to ${to}` : origin, when === "pinned" && when, heardMs === null && "not delivered"]
+    .filter(Boolean)
+    .join(", ");
 
 export const doneOf = ({ tasks, untried }: Pick<Summary, "tasks" | "untried">): string =>
   `${tasks.filter(({ outcome }) => outcome === "done").length} of ${tasks.length + untried}`;

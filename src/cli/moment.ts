@@ -1,4 +1,4 @@
-import { listAttempts } from "../audit/attempts.ts";
+import { lastTold, listAttempts, toldWith } from "../audit/attempts.ts";
 import type { Filter } from "../audit/selection.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
@@ -21,13 +21,15 @@ export async function findOneLoop(words: readonly string[], runId: string | unde
 }
 
 export function checkFilter({ loop, state }: Sighting, { iteration, step, attempt }: Filter): void {
-  if (iteration !== undefined && iteration > state.iteration) {
+  if (iteration !== undefined && iteration > lastTold(state)) {
     throw new InputError(
       `${loop.name} has no iteration ${iteration}. ${state.iteration ? `It has 1 to ${state.iteration}.` : "It has none yet."}`,
     );
   }
   if (step === undefined && attempt === undefined) return;
-  const attempts = listAttempts(loop.dir).filter((past) => (iteration ?? past.iteration) === past.iteration);
+  const attempts = listAttempts(loop.dir).filter(
+    (past) => iteration === undefined || iteration === toldWith(past.iteration),
+  );
   if (attempts.some((past) => (step ?? past.step) === past.step && (attempt ?? past.attempt) === past.attempt)) return;
   const known = [...new Set(attempts.map((past) => `--step ${past.step} --attempt ${past.attempt}`))];
   throw new InputError(`${loop.name} has no such attempt. It has: ${known.join(", ") || "none yet"}.`);

@@ -1,4 +1,4 @@
-import { listAttempts } from "../audit/attempts.ts";
+import { listAttempts, toldWith } from "../audit/attempts.ts";
 import { Player } from "../audit/player.ts";
 import { asciicastOf, reelOf } from "../audit/reel.ts";
 import { InputError } from "../loop/input-error.ts";
@@ -24,11 +24,11 @@ export default command({
   },
   async run({ words, flags }): Promise<undefined> {
     const found = await findOneLoop(words, flags.run);
-    const { iteration = Math.max(1, found.state.iteration), step, attempt, speed = 1 } = flags;
+    const { iteration = toldWith(found.state.iteration), step, attempt, speed = 1 } = flags;
     if (speed === 0) throw new InputError("--speed: 0 would never end. Write it like 4 or 0.5.");
     checkFilter(found, { iteration, step, attempt });
     const attempts = listAttempts(found.loop.dir)
-      .filter((past) => past.iteration === iteration && past.kind !== "effect")
+      .filter((past) => toldWith(past.iteration) === iteration && past.kind !== "effect")
       .filter((past) => (step ?? past.step) === past.step && (attempt ?? past.attempt) === past.attempt);
     if (attempts.length === 0) throw new InputError(`That part of iteration ${iteration} has no recording.`);
     const reel = reelOf(found.loop.dir, attempts);

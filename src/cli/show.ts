@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { attemptText } from "../audit/attempt-text.ts";
+import { toldWith } from "../audit/attempts.ts";
 import type { IterationHistory } from "../audit/history.ts";
 import { promptPage, verdictPage } from "../audit/iteration-pages.ts";
 import { summarise } from "../audit/summary.ts";
@@ -21,7 +22,7 @@ async function showIteration(
   if (words.length === 0) throw new InputError("-i needs a loop. Usage: onloop show LOOP -i N");
   const found = await findOneLoop(words, flags.run);
   checkFilter(found, { iteration: number });
-  const iteration = summarise([found]).loops[0]?.iterations.find((each) => each.number === number);
+  const iteration = summarise([found]).loops[0]?.iterations.find((each) => toldWith(each.number) === number);
   if (!iteration) throw new InputError(`The journal of ${found.loop.name} has lost the start of iteration ${number}.`);
   const { dir } = found.loop;
   if (flags.json) {

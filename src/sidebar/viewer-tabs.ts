@@ -1,3 +1,4 @@
+import { toldWith } from "../audit/attempts.ts";
 import { readDiff } from "../audit/diff.ts";
 import { type IterationHistory, readHistory } from "../audit/history.ts";
 import { commitPassages, gapsIn, patchPassages, promptPage, verdictPage } from "../audit/iteration-pages.ts";
@@ -22,7 +23,7 @@ interface Reading {
 }
 
 const historyOf = ({ loop, live }: Sighting, iteration: number): IterationHistory[] =>
-  readHistory(loop.dir, live).iterations.filter(({ number }) => number === iteration);
+  readHistory(loop.dir, live).iterations.filter(({ number }) => toldWith(number) === iteration);
 
 async function* diffPassages(view: Sighting, { iteration }: Reading): AsyncGenerator<Passage> {
   const diff = await readDiff(view, iteration);

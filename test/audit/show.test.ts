@@ -5,6 +5,7 @@ import { readHistory } from "../../src/audit/history.ts";
 import { newProject, STUCK } from "../support/project.ts";
 import { onloopInTerminal } from "../support/terminal.ts";
 import { Records } from "./records.ts";
+import { unpack } from "./reports.ts";
 
 test("the summary fits one screen, with what needs the person first and in full", async () => {
   const project = newProject();
@@ -120,4 +121,40 @@ test("an answer to the agent's question counts among what the person said", () =
   expect(readHistory(records.dir, false).messages).toMatchObject([
     { iteration: 1, origin: "answer", text: "denied: keep it (allow Bash? rm -r build)" },
   ]);
+});
+
+const PIPELINE = `
+[[step]]
+name = "prepare"
+event = "run-start"
+prompt = "<get ready>"
+[[step]]
+name = "left"
+command = "echo from left"
+[[step]]
+name = "right"
+command = "echo from right"
+parallel = true
+[[step]]
+name = "tidy"
+event = "run-end"
+command = "echo tidied"`;
+
+test.each([
+  ["the first and last iteration", 0, "1 iteration", /prepared.*from left.*from right.*tidied/s],
+  ["no iteration at all", 1, "0 iterations", /prepared/],
+])("steps that run at a loop's start and end can be read, with %s", async (_, exitCode, count, printed) => {
+  const project = newProject();
+  project.write("p.toml", PIPELINE);
+  const agent = project.agent(`echo prepared; exit ${exitCode}`);
+  await project.onloop(["pipeline", "p.toml", "--agent-cmd", agent, "-n", "1", "--on-failure", "stop"]);
+  const read = async (command) => (await project.onloop(command.split(" "))).stdout;
+  expect(await read("show")).toContain(count);
+  for (const command of ["logs p -i 1", "replay p", "search prepared|from|tidied"]) {
+    expect(await read(command), command).toMatch(printed);
+  }
+  expect(await read("show p -i 1")).toMatch(/at the start · prepare.*prepared/s);
+  expect(await read("search --in prompt ready")).toMatch(/:p:1:<get ready>/);
+  const [detail] = Object.values(unpack(await read("report -o -")));
+  expect(JSON.stringify(detail.transcript)).toMatch(printed);
 });

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { packagePath } from "../../process/programs.ts";
 import { lookAt } from "../../store/liveness.ts";
 import { openLoop } from "../../store/runs.ts";
+import { toldWith } from "../attempts.ts";
 import { type Diff, readDiff } from "../diff.ts";
 import { selectEach } from "../selection.ts";
 import type { Summary } from "../summary.ts";
@@ -43,7 +44,7 @@ export async function* htmlOf(summary: Summary, progress: Progress): AsyncGenera
       const diff = (): Promise<Diff | null> => readDiff(sighting, number);
       const share = Math.min(MAX_ITERATION_ROOM, Math.max(room / (detailed.size - done++), ROOM / MAX_DETAILED));
       const detail = await detailOf(
-        { loopDir: dir, iteration, entries: entries.get(number) ?? [], diff },
+        { loopDir: dir, iteration, entries: entries.get(toldWith(number)) ?? [], diff },
         share,
         masker,
       );

@@ -5,8 +5,11 @@ import { type Child, h } from "./dom.ts";
 import { badge, dim, dotted, marked, time } from "./parts.ts";
 
 export function verdictTab(iteration: ReportIteration, detail: Detail | null, live: boolean, find?: string): Child {
-  const { verdict, startMs, endMs } = iteration;
+  const { verdict } = iteration;
   const { attempts = [], moments = [] } = detail ?? {};
+  // Steps that ran before the first iteration, or after this one, are told with it.
+  const startMs = Math.min(...[iteration, ...attempts].map((period) => period.startMs));
+  const endMs = Math.max(...[iteration, ...attempts].map((period) => period.endMs));
   const percent = (ms: number): number => (ms / Math.max(1, endMs - startMs)) * 100;
   const step = (each: Detail["attempts"][number]): HTMLElement => {
     const { word, reason } = resultOf(each, live && !verdict);
