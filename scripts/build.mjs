@@ -1,5 +1,6 @@
 // Bundles src/ into dist/. Each program has its own entry point, so that it loads only what it uses.
-import { chmodSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -55,3 +56,8 @@ await build({
   logLevel: "warning",
 });
 chmodSync(join(root, "dist/onloop.js"), 0o755);
+
+// A live run keeps a copy of dist/ under this name.
+const hash = createHash("sha256");
+for (const name of readdirSync(join(root, "dist")).sort()) hash.update(readFileSync(join(root, "dist", name)));
+writeFileSync(join(root, "dist/build-id"), hash.digest("hex"));

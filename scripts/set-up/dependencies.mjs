@@ -24,6 +24,8 @@ export function installDependencies() {
   console.error("Installing dependencies…");
   // With NODE_ENV=production npm leaves out the tools that build and test, unless it is told.
   const args = ["ci", "--include=dev", "--include=optional", "--no-audit", "--no-fund"];
+  // This may run inside `npm install --global`, whose settings it inherits. No package needs its install script.
+  args.push("--global=false", "--dry-run=false", "--prefix", root, "--ignore-scripts");
   if (spawnSync("npm", args, { cwd: root, stdio: "inherit" }).status !== 0) {
     throw new Error("The dependencies could not be installed. Mend what npm reports above, and run this again.");
   }

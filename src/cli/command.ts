@@ -27,8 +27,18 @@ export interface Command<Table extends Flags = Flags> {
   /** Whether `--` starts the agent's arguments. For any other command it only ends the flags. */
   takesAgentArgs?: boolean;
   /** Gives the exit code, or nothing for 0. */
-  run(invocation: Invocation<Table>): Promise<number | undefined>;
+  run(invocation: Invocation<Table>, commands: Listings): Promise<number | undefined>;
 }
+
+export interface Listing {
+  summary: string;
+  /** It starts loops or stays open, and must outlive an upgrade. */
+  lasts?: true;
+  /** Each command is loaded only when it is run. */
+  load(): Promise<{ default: Command }>;
+}
+
+export type Listings = Readonly<Record<string, Listing>>;
 
 export const command = <Table extends Flags>(definition: Command<Table>): Command<Table> => definition;
 

@@ -1,30 +1,6 @@
 #!/usr/bin/env node
-import manifest from "../../package.json" with { type: "json" };
-import { codeOf, INPUT_ERROR_EXIT_CODE, InputError, isFullDisk, messageOf } from "../loop/input-error.ts";
-import { EXIT_CODES } from "../loop/outcome.ts";
-import { didYouMean } from "../plan/suggest.ts";
-import { harmless } from "../terminal/style.ts";
-import { commandHelp, overview, parseArguments } from "./arguments.ts";
 import { COMMANDS } from "./commands.ts";
-import { print } from "./print.ts";
 
-async function main([name = "--help", ...args]: string[]): Promise<number | undefined> {
-  if (name === "--version") return print(manifest.version);
-  if (["--help", "-h", "help"].includes(name)) return args[0] ? main([args[0], "--help"]) : print(await overview());
-  const listing = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
-  if (!listing)
-    throw new InputError(`There is no command ${name}.${didYouMean(name, Object.keys(COMMANDS))} See onloop --help.`);
-  const { default: command } = await listing.load();
-  const invocation = parseArguments(name, command, args);
-  return invocation === "help" ? print(await commandHelp(name, listing.summary, command)) : command.run(invocation);
-}
-
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
-  // Anything but bad input or the system's refusal is a bug, and its stack is for the report.
-  const isBug = error instanceof Error && !(error instanceof InputError) && !codeOf(error);
-  console.error(`onloop: ${harmless(isBug ? `${error.stack}` : messageOf(error))}`);
-  if (isFullDisk(error)) console.error("A disk is full. Free some space and try again; onloop prune removes old runs.");
-  process.exit(error instanceof InputError ? INPUT_ERROR_EXIT_CODE : EXIT_CODES.failed);
-}
+// What outlasts a moment runs from a copy of this program, so that an upgrade cannot take its files away.
+const copy = COMMANDS[process.argv[2] ?? ""]?.lasts && (await import("../store/copies.ts")).keepCopy();
+await (copy ? import(copy) : import("./dispatch.ts"));

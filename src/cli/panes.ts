@@ -6,7 +6,7 @@ import { sendCommand } from "../control/client.ts";
 import type { Environment } from "../loop/agent.ts";
 import type { Pane } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
-import { findProgram, ownProgram } from "../process/programs.ts";
+import { findProgram, ownProgram, packagePath } from "../process/programs.ts";
 import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { makeProjectDir, type Run, type StoredLoop } from "../store/runs.ts";
@@ -58,7 +58,7 @@ async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {
 
 /** How to call this very program, which after `npm start` is not on the PATH. */
 function ownName(): string {
-  const [, script] = ownProgram("onloop");
+  const script = packagePath("dist/onloop.js");
   const installed = findProgram("onloop", process.env.PATH, "/");
   if (installed && realpathSync(installed) === script) return "onloop";
   const near = relative(process.cwd(), script);

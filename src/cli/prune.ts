@@ -3,9 +3,12 @@ import { formatBytes } from "../audit/words.ts";
 import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
+import { deleteOtherCopies } from "../store/copies.ts";
+import { listRuns } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { isUp } from "../tmux/server.ts";
 import { command, jsonFlag, runFlag } from "./command.ts";
+import { lookAtRuns } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { shelveAll } from "./runs.ts";
 import { everyProjectFlag, runsOf } from "./scope.ts";
@@ -25,6 +28,12 @@ async function tryToDelete(shelved: ShelvedRun, isDry: boolean): Promise<string 
   if (reason) return reason;
   if (await isUp(shelved.run)) return "its panes are open; onloop down closes them";
   return isDry || (await deleteRun(shelved.run)) ? null : "it is live";
+}
+
+async function isAnyRunOpen(): Promise<boolean> {
+  for (const run of listRuns())
+    if ((await isUp(run)) || (await lookAtRuns([run])).some(({ live }) => live)) return true;
+  return false;
 }
 
 export default command({
@@ -57,6 +66,7 @@ export default command({
         print(reason ? `Kept ${run.id}: ${harmless(reason)}` : `${verb} ${run.id} (${formatBytes(bytes)})`);
       return !reason;
     });
+    if (!dryRun && !(await isAnyRunOpen())) deleteOtherCopies();
     if (flags.json) return printJson({ version: 1, dryRun, deleted, kept });
     const bytes = formatBytes(deleted.reduce((sum, run) => sum + run.bytes, 0));
     return print(

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { packagePath } from "../process/programs.ts";
+import { packagePath, survivorOf } from "../process/programs.ts";
 import { findAlias, foldersIn } from "./library.ts";
 import { existingFile, type Kind, type Origin, pathOf, refuse, textOf, typeOfPath } from "./values.ts";
 
@@ -16,18 +16,29 @@ const NAMES_A_FILE = /^@[^@\s](\S*|[^\n]*\.(md|txt))$/;
 const firstFile = (names: readonly string[]): string | undefined =>
   names.flatMap((name) => [name, `${name}.md`]).find((path) => typeOfPath(path) === "file");
 
+const ownFolders = (baseDir: string): string[] => [
+  join(baseDir, "prompts"),
+  resolve("prompts"),
+  ...foldersIn(process.env.ONLOOP_PROMPTS),
+  ...foldersIn(process.env.JUGGLE_PROMPTS),
+];
+
+/** Where `@name` is looked for, in order. */
+export const promptFolders = (baseDir: string): string[] => [
+  ...new Set([...ownFolders(baseDir), packagePath("prompts")]),
+];
+
 function parsePart(raw: unknown, origin: Origin): PromptPart {
   const text = textOf(raw);
   if (!text.startsWith("@") || text.trim() === "@") return { kind: "text", text };
   const name = origin.fill(text.slice(1));
   const juggles = foldersIn(process.env.JUGGLE_PROMPTS);
-  const own = [join(origin.baseDir, "prompts"), resolve("prompts"), ...foldersIn(process.env.ONLOOP_PROMPTS)];
-  const folders = [...new Set([...own, ...juggles, packagePath("prompts")])];
+  const folders = promptFolders(origin.baseDir);
   const within = (each: readonly string[]): string[] => each.map((folder) => join(folder, name));
   const path =
-    firstFile([pathOf(text.slice(1), origin), ...within([...own, ...juggles])]) ??
+    firstFile([pathOf(text.slice(1), origin), ...within(ownFolders(origin.baseDir))]) ??
     findAlias(juggles, name) ??
-    firstFile(within([packagePath("prompts")]));
+    firstFile(within([survivorOf(packagePath("prompts"))]));
   if (path)
     return { kind: "file", path, ...(juggles.some((folder) => path.startsWith(`${folder}/`)) && { isJuggles: true }) };
   if (!NAMES_A_FILE.test(text)) return { kind: "text", text };

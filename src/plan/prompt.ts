@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError, messageOf } from "../loop/input-error.ts";
+import { survivorOf } from "../process/programs.ts";
 import { withoutFrontMatter } from "./library.ts";
 import type { PromptPart } from "./prompt-lookup.ts";
 
@@ -28,10 +29,11 @@ function readPart(part: PromptPart): Buffer {
   if (part.kind === "text") return Buffer.from(part.text);
   if (part.kind === "stdin") return Buffer.from(part.base64, "base64");
   try {
-    const stats = statSync(part.path);
+    const path = survivorOf(part.path);
+    const stats = statSync(path);
     if (!stats.isFile()) throw new Error("it is not a regular file, so it cannot be read again for each iteration");
     if (stats.size <= MAX_PROMPT_BYTES)
-      return part.isJuggles ? withoutFrontMatter(readFileSync(part.path)) : readFileSync(part.path);
+      return part.isJuggles ? withoutFrontMatter(readFileSync(path)) : readFileSync(path);
   } catch (error) {
     throw new InputError(`Cannot read the prompt ${part.path}: ${messageOf(error)}.`);
   }

@@ -10,6 +10,7 @@ export const urlOf = ({ host, port }: Address): string => `http://${host.include
 
 export const address: Kind<Address> = {
   placeholder: "[HOST]:PORT",
+  schema: { type: ["string", "integer"] },
   parse(raw, { fill }): Address {
     const [, bracketed, named, port] = /^(?:(?:\[([\da-f:]+)\]|([\w.-]*)):)?(\d{1,5})$/i.exec(fill(String(raw))) ?? [];
     if (!port || Number(port) > 65_535) refuse(raw, "is not an address. Write it like :8080 or 0.0.0.0:8080.");

@@ -9,6 +9,7 @@ const label = is.text("LABEL");
 const buildTarget: is.Kind<string | true | undefined> = {
   placeholder: "[BRANCH|PR]",
   mayBeBare: true,
+  schema: { type: ["boolean", "number", "string"] },
   parse(raw, { fill }): string | true | undefined {
     if (typeof raw === "boolean") return raw || undefined;
     const written = raw === "" ? "" : fill(is.textOf(typeof raw === "number" ? String(raw) : raw)).trim();

@@ -14,6 +14,17 @@ export interface Origin {
   fill(text: string): string;
 }
 
+export type JsonSchema = Readonly<Record<string, unknown>>;
+
+export const TEXT: JsonSchema = { type: "string" };
+/** A number may stand in quotes, and any text may be a `{{var}}`. */
+const numeric = (type: "integer" | "number", bounds: JsonSchema, pattern = "^[\\d.]+$"): JsonSchema => ({
+  type: [type, "string"],
+  ...bounds,
+  pattern: `${pattern}|\\{\\{`,
+});
+const oneOrMore = (item = TEXT): JsonSchema => ({ anyOf: [item, { type: "array", items: item }] });
+
 /** One kind of option value. `parse` gets a flag's text or a TOML value, and throws an `InputError` with the fix. */
 export interface Kind<Value> {
   /** Its name in `--help`. Null for a switch. */
@@ -21,6 +32,8 @@ export interface Kind<Value> {
   repeats?: boolean;
   /** Its flag may stand without a value, and then gets "". */
   mayBeBare?: boolean;
+  /** What an editor should accept for it in a layout. Without it, any text. */
+  schema?: JsonSchema;
   parse(raw: unknown, origin: Origin): Value;
 }
 
@@ -37,6 +50,7 @@ export function textOf(raw: unknown): string {
 
 export const toggle: Kind<boolean> = {
   placeholder: null,
+  schema: { type: "boolean" },
   parse: (raw) =>
     typeof raw === "boolean" ? raw : refuse(raw, "is not true or false. Write one of them, with no quotes."),
 };
@@ -65,6 +79,7 @@ export const signalText: Kind<string> = {
 
 export const choice = <Word extends string>(words: readonly Word[], offered = words): Kind<Word> => ({
   placeholder: offered.join("|"),
+  schema: { enum: words },
   parse: (raw) => words.find((word) => word === raw) ?? refuse(raw, `is not one of: ${offered.join(", ")}.`),
 });
 
@@ -75,6 +90,7 @@ function numberOf(raw: unknown, { fill }: Origin): number {
 
 export const count = (least: 0 | 1): Kind<number> => ({
   placeholder: "N",
+  schema: numeric("integer", { minimum: least }),
   parse(raw, origin): number {
     const value = numberOf(raw, origin);
     return Number.isSafeInteger(value) && value >= least
@@ -85,6 +101,7 @@ export const count = (least: 0 | 1): Kind<number> => ({
 
 export const amount = (placeholder: string, most = Number.MAX_VALUE): Kind<number> => ({
   placeholder,
+  schema: numeric("number", { minimum: 0, ...(most < Number.MAX_VALUE && { maximum: most }) }),
   parse(raw, origin): number {
     const value = numberOf(raw, origin);
     const range = most === Number.MAX_VALUE ? "" : ` and up to ${most}`;
@@ -96,6 +113,7 @@ export const amount = (placeholder: string, most = Number.MAX_VALUE): Kind<numbe
 
 export const price: Kind<Price> = {
   placeholder: "IN,OUT[,CACHED]",
+  schema: { type: ["string", "array"] },
   parse(raw, origin): Price {
     const parts = Array.isArray(raw) ? raw : origin.fill(String(raw)).split(/ *, */);
     const [input = -1, output = -1, cached, ...rest] = parts.map((part) => numberOf(part, origin));
@@ -116,6 +134,7 @@ const DURATION = /^(\d+(\.\d+)?(ms|s|m|h|d))+$/;
 
 export const duration: Kind<number> = {
   placeholder: "DURATION",
+  schema: numeric("number", { minimum: 0, maximum: 0 }, `^0$|${DURATION.source}`),
   parse(raw, origin): number {
     const bare = numberOf(raw, origin);
     if (bare === 0) return 0;
@@ -133,7 +152,7 @@ const MAX_INTERVAL_MS = 24 * 86_400_000;
 
 /** The time between two of something. */
 export const interval: Kind<number> = {
-  placeholder: "DURATION",
+  ...duration,
   parse(raw, origin): number {
     const ms = duration.parse(raw, origin);
     return ms > 0 && ms <= MAX_INTERVAL_MS ? ms : refuse(raw, "is not from 1ms to 24d. Write it like 15s or 5m.");
@@ -148,6 +167,7 @@ export interface Delay {
 
 export const delay: Kind<Delay> = {
   placeholder: "DURATION",
+  schema: numeric("number", { minimum: 0 }, `^[\\d.]+$|${DURATION.source}`),
   parse(raw, origin): Delay {
     const minutes = numberOf(raw, origin);
     return { ms: duration.parse(minutes > 0 ? `${minutes}m` : raw, origin), bare: minutes > 0 };
@@ -228,6 +248,7 @@ export const program: Kind<string> = {
 export const many = <Value>(kind: Kind<Value>): Kind<readonly Value[]> => ({
   placeholder: kind.placeholder,
   repeats: true,
+  schema: oneOrMore(kind.schema),
   parse: (raw, origin) => [raw].flat().map((item) => kind.parse(item, origin)),
 });
 
@@ -235,6 +256,7 @@ export const many = <Value>(kind: Kind<Value>): Kind<readonly Value[]> => ({
 export const tools: Kind<readonly string[]> = {
   placeholder: "LIST",
   repeats: true,
+  schema: oneOrMore(),
   parse: (raw, { fill }) =>
     [raw].flat().flatMap((item) =>
       fill(textOf(item))

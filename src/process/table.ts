@@ -49,27 +49,37 @@ const procTable: ProcessTable = {
     readProc(pid, "environ").split("\0").includes(`${MARK_VARIABLE}=${mark}`),
 };
 
-function psTable(): ProcessTable {
+/** For macOS. The flags are BSD's, which Linux's ps takes too, so it is tested there. */
+export function psTable(): ProcessTable {
   const ps = (...args: string[]): string => {
     try {
-      return execFileSync("/bin/ps", ["-ww", ...args], { encoding: "utf8", env: { LC_ALL: "C" }, maxBuffer: 1 << 26 });
+      return execFileSync("/bin/ps", args, { encoding: "utf8", env: { LC_ALL: "C" }, maxBuffer: 1 << 26 });
     } catch {
       return ""; // It exits 1 when the process has gone.
     }
   };
   const rows = new Map<number, ProcessInfo>();
-  for (const row of ps("-xo", "pid=,ppid=,pgid=,stat=,lstart=").trim().split("\n")) {
+  for (const row of ps("xww", "-o", "pid=,ppid=,pgid=,stat=,lstart=").trim().split("\n")) {
     const [pid, parent, leader, state = "Z", ...started] = row.trim().split(/\s+/);
     const info = { pid: Number(pid), parent: Number(parent), leader: Number(leader), started: started.join(" ") };
     if (!state.startsWith("Z")) rows.set(info.pid, info);
   }
+  let environments: Map<number, string> | undefined;
   return {
     pids: () => [...rows.keys()],
     info: (pid) => rows.get(pid) ?? null,
     command: (pid) => ({
-      name: ps("-o", "ucomm=", "-p", `${pid}`).trim(),
-      line: ps("-o", "command=", "-p", `${pid}`).trim(),
+      name: ps("ww", "-o", "ucomm=", "-p", `${pid}`).trim(),
+      line: ps("ww", "-o", "command=", "-p", `${pid}`).trim(),
     }),
-    hasMark: (pid, mark) => ps("-Eo", "command=", "-p", `${pid}`).split(/\s/).includes(`${MARK_VARIABLE}=${mark}`),
+    hasMark(pid, mark): boolean {
+      // One call for all: a first look asks about every process, and a Mac has hundreds.
+      environments ??= new Map(
+        ps("xeww", "-o", "pid=,command=")
+          .split("\n")
+          .map((row) => [Number.parseInt(row, 10), `${row} `]),
+      );
+      return environments.get(pid)?.includes(` ${MARK_VARIABLE}=${mark} `) ?? false;
+    },
   };
 }

@@ -1,7 +1,7 @@
 import type { Environment } from "../loop/agent.ts";
 import type { Attempt } from "../loop/step.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
-import { ownProgram } from "../process/programs.ts";
+import { packagePath } from "../process/programs.ts";
 import { attemptPath } from "../store/paths.ts";
 import type { StepContext } from "./context.ts";
 import { outputFiles } from "./outputs.ts";
@@ -14,7 +14,7 @@ export function loopEnvironment({ env, plan, loop, journal }: StepContext): Envi
     ...env,
     ...Object.fromEntries(vars),
     PWD: plan.workdir,
-    ONLOOP_BIN: ownProgram("onloop")[1],
+    ONLOOP_BIN: packagePath("dist/onloop.js"),
     ONLOOP_RUN: loop.run.id,
     ONLOOP_LOOP: loop.name,
     ONLOOP_ITERATION: String(iteration),

@@ -50,7 +50,7 @@ test("targets that refuse or never answer hold nothing up, and their URLs are in
   expect(loop.stdout).toMatch(/finished: ran 1 iteration.*could not notify webhook.*no answer/s);
   expect(loop.stdout).toMatch(/could not notify slack.*403/);
 
-  const state = join(project.home, "state");
+  const state = join(project.home, "state/projects");
   const telling = readdirSync(state, { recursive: true, withFileTypes: true }).filter(
     (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name), "utf8").includes("SECRET"),
   );

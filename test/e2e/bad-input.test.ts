@@ -6,14 +6,18 @@ import { newProject } from "../support/project.ts";
 const AGENT = ["--agent-cmd", "touch ran"];
 const LOOP = '[loops.good]\nprompt = "work"\nagent-cmd = "touch ran"\n';
 
+/** But for onloop's copy of itself, which it makes before it reads anything. */
+const filesOf = (project) =>
+  readdirSync(project.home, { recursive: true }).filter((path) => !/^state($|\/versions)/.test(path));
+
 /** One message with the cause and the fix, exit 64, and nothing started or left behind. */
 async function expectRefusal(project, args: string[], message: RegExp, options = {}) {
-  const before = readdirSync(project.home, { recursive: true });
+  const before = filesOf(project);
   const { exitCode, stdout, stderr } = await project.onloop(args, options);
   expect(stderr).toMatch(message);
   expect(stderr).not.toMatch(/^\s+at |\x1b/m);
   expect({ exitCode, stdout }).toEqual({ exitCode: 64, stdout: "" });
-  expect(readdirSync(project.home, { recursive: true })).toEqual(before);
+  expect(filesOf(project)).toEqual(before);
 }
 
 test.each([

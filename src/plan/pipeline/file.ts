@@ -10,7 +10,10 @@ import { inOrder } from "./order.ts";
 import { parseStep } from "./step.ts";
 
 const MAX_STEPS = 100;
-const TOP_KEYS = { iterations: OPTIONS.iterations, "max-parallel-steps": { kind: is.limit(is.count(0)), help: "" } };
+export const TOP_KEYS = {
+  iterations: OPTIONS.iterations,
+  "max-parallel-steps": { kind: is.limit(is.count(0)), help: "The most steps to run at once; 0 is no limit" },
+};
 /** What juggle does where its file does not say. */
 const JUGGLE_DEFAULTS: Draft = { iterations: 1, onFailure: "stop" };
 

@@ -31,8 +31,8 @@ export const STEP_KEYS = {
 } satisfies Record<string, Option>;
 
 const { fallback, ...OWN_AGENT } = THE_AGENT;
-const TIMEOUTS = { timeout: OPTIONS.timeout, "idle-timeout": OPTIONS["idle-timeout"] };
-const AGENT_KEYS = { ...OWN_AGENT, marker: OPTIONS.marker };
+export const TIMEOUTS = { timeout: OPTIONS.timeout, "idle-timeout": OPTIONS["idle-timeout"] };
+export const AGENT_KEYS = { ...OWN_AGENT, marker: OPTIONS.marker };
 
 /** One `[[step]]`. `place` names it. */
 export function parseStep({ env, ...table }: Table, place: string, origin: is.Origin): WrittenStep {

@@ -32,6 +32,7 @@ const PACKAGE = [
   "prompts",
   "node_modules/node-pty",
   "node_modules/blessed",
+  "node_modules/yaml",
 ];
 
 /** Linked one by one, so that a test's PATH holds no agent that the machine already has. */

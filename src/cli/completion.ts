@@ -1,0 +1,20 @@
+import { originAt } from "../plan/place.ts";
+import * as is from "../plan/values.ts";
+import { command } from "./command.ts";
+import { SCRIPTS } from "./completion/scripts.ts";
+import { print } from "./print.ts";
+
+const shellName = is.choice(Object.keys(SCRIPTS) as (keyof typeof SCRIPTS)[]);
+
+export default command({
+  usage: Object.keys(SCRIPTS).join("|"),
+  example: 'eval "$(onloop completion bash)"',
+  words: [1, 1],
+  flags: { line: { kind: is.command("TEXT"), help: "For that script: print what could come at the end of this line" } },
+  async run({ words: [shell], flags: { line } }, commands): Promise<undefined> {
+    const script = SCRIPTS[shellName.parse(shell, originAt("."))];
+    if (line === undefined) return print(script);
+    const { offersFor } = await import("./completion/offers.ts");
+    for (const { word, help = "" } of await offersFor(line, commands)) print(`${word}\t${help}`);
+  },
+});
