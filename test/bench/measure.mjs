@@ -21,6 +21,15 @@ export async function timed(work) {
   return performance.now() - startedMs;
 }
 
+/** For rows that read their figures from one long piece of work. It is done once, on the stage of the first to ask. */
+export function shared(work) {
+  let result;
+  return (stage) => {
+    result ??= work(stage);
+    return result;
+  };
+}
+
 /** The sides take turns at going first, and each round has its own ratio, so that a drifting machine favours neither. */
 export async function measure(row, stage, rounds) {
   const sides = await row.prepare(stage);
@@ -32,7 +41,7 @@ export async function measure(row, stage, rounds) {
   return { ...figures, ratio: figures.baseline.map((baseline, round) => figures.onloop[round] / baseline) };
 }
 
-function median(figures) {
+export function median(figures) {
   const sorted = figures.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }

@@ -3,7 +3,9 @@ import { delimiter, join } from "node:path";
 
 const TOOLS =
   `sh bash zsh fish git gh tmux flock env cat cp mv rm ls mkdir touch head tail tr wc grep sed awk sort cut seq sleep
-  date printf echo test true false yes stty setsid nohup ps chmod dirname basename uname infocmp tee`.split(/\s+/);
+  date printf echo test true false yes stty setsid nohup ps chmod dirname basename uname infocmp tee unshare`.split(
+    /\s+/,
+  );
 
 /** Fills an empty folder to be a PATH of named tools, on which no agent CLI can be reached. */
 export function linkTools(folder) {
