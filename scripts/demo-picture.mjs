@@ -33,9 +33,16 @@ try {
     ...["start-server", ";", "set", "-g", "status", "off", ";", "set", "-g", "default-terminal", "screen-256color"],
     ...[";", "new-session", "-d", "-x", `${COLUMNS}`, "-y", `${ROWS}`, process.execPath, ONLOOP, "demo"],
   );
-  await screenWith(/fixer · complete/);
-  await terminal("send-keys", "M-2", "leave the fixtures alone", "Enter", "and test the logout too");
-  writeFileSync(PICTURE, await screenshot(await screenWith(/act on that now/, /the logout too/), { columns: COLUMNS }));
+  await screenWith(/usage limit/);
+  await terminal("send-keys", "M-2", "keep the public names", "Enter");
+  await screenWith(/act on that/);
+  await terminal("send-keys", "and test the empty list");
+  writeFileSync(
+    PICTURE,
+    await screenshot(await screenWith(/the empty list/, /once that is mended/, /refused/, /Port the plugins/), {
+      columns: COLUMNS,
+    }),
+  );
 } finally {
   await run(process.execPath, [ONLOOP, "down", "--all"], { reject: false });
   await terminal("kill-server").catch(() => {});

@@ -24,7 +24,7 @@ try {
   await onloop("wait", "fixer");
   await onloop("send", "tests", "leave the fixtures alone");
   await onloop("wait", "upgrade");
-  await onloop("send", "refactor", "keep the public names");
+  await onloop("send", "stories-2", "keep the public names");
   await onloop("wait", "stories");
   await onloop("report", "-o", report);
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 1400 }, deviceScaleFactor: 1.5 });

@@ -22,7 +22,7 @@ export default command({
     const run = await whileLaunching(project, async () => {
       const [up] = await runsThatAreUp(listRuns(project).filter(({ layout }) => layout === LAYOUT_ID));
       if (up) return up;
-      const layout = makeDemoProject(join(makeProjectDir(project), "demo"));
+      const layout = await makeDemoProject(join(makeProjectDir(project), "demo"));
       return startRun(project, LAYOUT_ID, readLayout(findLayout(layout), [], {}, {}));
     });
     return attachOrExplain(run, flags.detach);

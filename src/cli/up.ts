@@ -35,6 +35,7 @@ export default command({
     if (layout?.plans.some(({ dryRun }) => dryRun))
       return (await import("./dry-run.ts")).printDryRun(layout.plans, layout.budget);
     for (const plan of layout?.plans ?? []) if (!plan.worker?.index) await checkSource(plan);
+    if (layout?.requirement) await (await import("./requirement.ts")).checkRequirement(layout.requirement);
     await checkTmux();
     const run = await whileLaunching(project, async () => {
       if (!layout) return bringBack((canResume ? runs()[0] : before) as Run, draft);

@@ -1,66 +1,80 @@
 // The scripted agent of `onloop demo`. It acts out one chore, answers what it is told meanwhile, and exits.
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { DemoInput, DemoOutput } from "../agents/demo/provider.ts";
-import { type Chore, SCRIPTS } from "./scripts.ts";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { ownProgram } from "../process/programs.ts";
+import { Git } from "../workspace/git.ts";
+import { type Chore, errand, FIXES, REPORT_ERRAND, STORIES, TESTS, UPGRADES } from "./chores.ts";
+import { about, acknowledge, ask, emit, finish, stream, useTool } from "./voice.ts";
 
-const USD_PER_TOKEN = 0.000_006;
+const { ONLOOP_LOOP, ONLOOP_ITERATION = "1", ONLOOP_ATTEMPT, ONLOOP_RUN = "" } = process.env;
+const { ONLOOP_TASK_ID: taskId = "", ONLOOP_TASK_FILE: taskFile = "" } = process.env;
+/** Anywhere else, as with `--provider demo` in somebody's project, it only pretends. */
+const isInDemo = process.env.ONLOOP_DEMO === "1";
+const iteration = Number(ONLOOP_ITERATION);
+const prompt = readFileSync(process.argv[2] ?? "", "utf8");
 
-const inbox: DemoInput[] = [];
-let tokens = 0;
+const section = (title: string): string | undefined =>
+  new RegExp(`\\n## ${title}[^\\n]*\\n\\n(.*?)\\n*(?:\\n## |$)`, "s").exec(prompt)?.[1];
 
-const emit = (output: DemoOutput): void => void process.stdout.write(`${JSON.stringify(output)}\n`);
-const about = (ms: number): number => ms * (0.6 + Math.random() * 0.8);
-
-async function stream(kind: "text" | "thinking", text: string): Promise<void> {
-  for (const word of `${text}\n`.match(/\S+\s*/g) ?? []) {
-    emit({ kind, text: word });
-    await sleep(about(70));
-  }
+function onloop(...args: string[]): string {
+  const [node, script] = ownProgram("onloop");
+  return execFileSync(node, [script, ...args, "--run", ONLOOP_RUN], { encoding: "utf8" }).trim();
 }
 
-const answer = (text: string): Promise<void> =>
-  stream("text", `You said "${text}". I am only a script, but a real agent would act on that now.`);
+const inTurn = (chores: readonly Chore[]): Chore => chores[(iteration - 1) % chores.length] as Chore;
 
-/** Answers whatever has come in, and after an interruption waits for a message. */
-async function listen(): Promise<void> {
-  for (let isInterrupted = false; isInterrupted || inbox.length > 0; await sleep(50)) {
-    const input = inbox.shift();
-    if (!input) continue;
-    isInterrupted = input.kind === "interrupt";
-    emit(input.kind === "say" ? { kind: "delivered", id: input.id } : { kind: "interrupted" });
-    if (input.kind === "say") await answer(input.text);
-  }
+async function commit({ file, report }: Chore): Promise<void> {
+  const [summary = ""] = report.split(/\.(?:\s|$)/);
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `// ${summary}.\n`);
+  const git = new Git(process.cwd());
+  await git.run(["add", "-A"]);
+  await git.run(["commit", "-qm", summary]);
 }
 
-async function useTool(name: string, summary: string, result: string, ms: number): Promise<void> {
-  emit({ kind: "tool", name, summary, input: summary, subagent: false });
-  // The tool is over at once if a person has spoken, so that nobody waits for their answer.
-  for (const untilMs = Date.now() + about(ms); inbox.length === 0 && Date.now() < untilMs; ) await sleep(50);
-  emit({ kind: "tool-result", text: result, isError: false, subagent: false });
-  tokens += Math.round(about(4000));
-  emit({ kind: "usage", usage: { costUsd: tokens * USD_PER_TOKEN, tokens } });
-  await listen();
-}
-
-async function perform({ thought, file, command, result, report }: Chore, notes: string): Promise<void> {
+async function perform(chore: Chore): Promise<void> {
+  const { thought, file, command, result, question } = chore;
   await stream("thinking", thought);
-  await useTool("Read", file, "", 1500);
-  await useTool("Edit", file, `+${Math.round(about(40))} -${Math.round(about(9))}`, 3000);
-  await useTool("Bash", command, result, 8000);
-  if (existsSync("notes")) appendFileSync(notes, `${report}\n`);
-  await stream("text", report);
-  await listen();
-  emit({ kind: "final", text: report });
+  await useTool("Read", file, "", 1200);
+  if (question) await stream("text", `Going with: ${(await ask(question)) ?? question.choices[0]}`);
+  await useTool("Edit", file, `+${Math.round(about(40))} -${Math.round(about(9))}`, 2400);
+  await useTool("Bash", command, result, 5500);
+  if (isInDemo) await commit(chore);
+  await finish(chore.report);
 }
 
-process.stdin.setRawMode(true);
-createInterface({ input: process.stdin, terminal: false }).on("line", (line) => inbox.push(JSON.parse(line)));
+async function buildStory(): Promise<void> {
+  const index = Number(taskId.replace("US-", "")) - 1;
+  const prd = JSON.parse(readFileSync(taskFile, "utf8"));
+  prd.userStories[index].passes = true;
+  writeFileSync(taskFile, `${JSON.stringify(prd, null, 2)}\n`);
+  await perform(STORIES[index] as Chore);
+}
 
-const { ONLOOP_LOOP: name = "", ONLOOP_ITERATION: iteration = "1" } = process.env;
-const { chores = [] } = SCRIPTS[name] ?? SCRIPTS.tests ?? {};
-const held = /\n## Messages from[^\n]*\n\n(.*)\n$/s.exec(readFileSync(process.argv[2] ?? "", "utf8"))?.[1];
-if (held) await answer(held);
-await perform(chores[(Number(iteration) - 1) % chores.length] as Chore, `notes/${name}.md`);
+async function addTests(): Promise<void> {
+  const chore = inTurn(TESTS);
+  const isRefused = isInDemo && chore.quotaMs && iteration <= TESTS.length && ONLOOP_ATTEMPT === "1";
+  if (!isRefused) return perform(chore);
+  const resetsAtMs = Date.now() + (chore.quotaMs ?? 0);
+  emit({ kind: "limited", limit: { class: "quota", message: "You have hit your usage limit", resetsAtMs } });
+}
+
+async function runErrand(): Promise<void> {
+  const text = section("Your task") ?? "";
+  if (text !== REPORT_ERRAND) return perform(errand(text.split("\n")[0]?.slice(0, 200) ?? ""));
+  await useTool("Bash", "onloop report", "", 1000);
+  await finish(`The stories are in. ${onloop("report")} Open it in a browser for every prompt, replay and diff.`);
+}
+
+const ROLES: Record<string, () => Promise<void>> = {
+  stories: buildStory,
+  fixer: () => perform(inTurn(FIXES)),
+  upgrade: () => perform(inTurn(UPGRADES)),
+  inbox: runErrand,
+};
+
+const held = section("Messages from");
+if (held) await acknowledge(held);
+await ((isInDemo && ROLES[ONLOOP_LOOP?.split("-")[0] ?? ""]) || addTests)();
 process.exit(0);

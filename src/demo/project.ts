@@ -1,17 +1,55 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { InputError } from "../loop/input-error.ts";
+import { findProgram } from "../process/programs.ts";
 import { makePrivateDir } from "../store/paths.ts";
-import { SCRIPTS } from "./scripts.ts";
+import { Git } from "../workspace/git.ts";
+import { ERRANDS, STORIES } from "./chores.ts";
+import { DEMO_LAYOUT } from "./layout.ts";
+
+const REPOSITORIES = ["notes-api", "auth", "dates", "server", "manual"];
+
+/** The person's own identity, signing and hooks have no place in it. */
+const GIT_CONFIG = `[user]
+name = onloop demo
+email = demo@example.com
+[commit]
+gpgsign = false
+[core]
+hooksPath = /dev/null
+`;
+
+const userStories = STORIES.map(({ title, dependsOn }, index) => ({
+  id: `US-${index + 1}`,
+  title,
+  dependsOn,
+  passes: false,
+}));
+
+const FILES = {
+  "onloop.toml": DEMO_LAYOUT,
+  "check.sh": 'grep -q leap src/dates.ts || { echo "FAIL 29 February 2028"; exit 1; }\n',
+  "notes-api/prd.json": `${JSON.stringify({ userStories }, null, 2)}\n`,
+  ...Object.fromEntries(Object.entries(ERRANDS).map(([name, text]) => [`inbox/${name}`, `${text}\n`])),
+};
 
 /** Makes the scratch project anew, and gives the path of its layout. */
-export function makeDemoProject(dir: string): string {
+export async function makeDemoProject(dir: string): Promise<string> {
+  if (!findProgram("git", process.env.PATH, "/"))
+    throw new InputError("The demo needs git. Install it, and try again.");
   rmSync(dir, { recursive: true, force: true });
-  makePrivateDir(join(dir, "notes"));
-  writeFileSync(join(dir, "check.sh"), 'grep -q leap notes/fixer.md || { echo "FAIL 29 February 2028"; exit 1; }\n');
-  const loops = Object.entries(SCRIPTS).map(
-    ([name, { label, prompt, options }]) => `[loops.${name}]\nlabel = "${label}"\nprompt = "${prompt}"\n${options}\n`,
-  );
-  const layout = join(dir, "onloop.toml");
-  writeFileSync(layout, ['[defaults]\nprovider = "demo"\nmax-stalls = 0\n', ...loops].join("\n"));
-  return layout;
+  for (const [path, text] of Object.entries(FILES)) {
+    makePrivateDir(dirname(join(dir, path)));
+    writeFileSync(join(dir, path), text);
+  }
+  await Promise.all(REPOSITORIES.map((name) => makeRepository(makePrivateDir(join(dir, name)))));
+  return join(dir, "onloop.toml");
+}
+
+async function makeRepository(dir: string): Promise<void> {
+  const git = new Git(dir);
+  await git.run(["init", "-q", "-b", "main"]);
+  writeFileSync(join(dir, ".git/config"), GIT_CONFIG, { flag: "a" });
+  await git.run(["add", "-A"]);
+  await git.run(["commit", "-q", "--allow-empty", "-m", "Start"]);
 }

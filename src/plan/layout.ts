@@ -5,7 +5,7 @@ import { InputError } from "../loop/input-error.ts";
 import { packagePath } from "../process/programs.ts";
 import { checkPlan } from "./check.ts";
 import { type Draft, mergeDrafts, parseDraft, parseVariables, userDefaults } from "./draft.ts";
-import { BUDGETS } from "./options.ts";
+import { THE_RUN } from "./options.ts";
 import { parseOptions } from "./parse-options.ts";
 import { withPipeline } from "./pipeline/file.ts";
 import { at } from "./place.ts";
@@ -27,7 +27,15 @@ export interface LayoutFile {
   baseDir: string;
 }
 
+export interface Requirement {
+  command: string;
+  cwd: string;
+  vars: Readonly<Record<string, string>>;
+  place: string;
+}
+
 export interface Layout {
+  requirement?: Requirement;
   budget: Budget;
   plans: Plan[];
 }
@@ -57,7 +65,11 @@ export function readLayout(
   const tables = readToml(path, shownAs, ["run", "vars", "defaults", "loops"]);
   const vars = setVars(parseVariables(tables.vars, `${shownAs}: vars`), settings, shownAs);
   const origin = { baseDir, fill: (text: string): string => fillIn(text, vars) };
-  const budget: Budget = parseOptions(tables.run, { origin, prefix: `${shownAs}: run.`, table: BUDGETS });
+  const { requires, ...budget }: Budget & { requires?: string } = parseOptions(tables.run, {
+    origin,
+    prefix: `${shownAs}: run.`,
+    table: THE_RUN,
+  });
   const defaults = mergeDrafts(usual, parseDraft(tables.defaults, `${shownAs}: defaults`, origin));
 
   const loops = Object.entries(tables.loops);
@@ -83,7 +95,7 @@ export function readLayout(
   const names = [...groups, ...plans.map(({ name }) => name)].map((name) => name.toLowerCase());
   const twice = names.find((name, index) => names.indexOf(name) !== index);
   if (twice) throw new InputError(`${shownAs}: two loops are named ${twice}. Rename one.`);
-  return { budget, plans };
+  return { budget, plans, ...(requires && { requirement: { command: requires, cwd: baseDir, vars, place: shownAs } }) };
 }
 
 function setVars(vars: Record<string, string>, settings: readonly string[], shownAs: string): Record<string, string> {

@@ -196,6 +196,12 @@ export const BUDGETS = {
   "max-time": { kind: is.limit(is.duration), help: "The longest to run. Waits count; pauses and downtime do not" },
 } satisfies Record<string, Option>;
 
+/** The keys of a layout's `[run]`. */
+export const THE_RUN = {
+  ...BUDGETS,
+  requires: { kind: is.command(), help: "Nothing starts unless this exits 0. Its output says what the project lacks" },
+} satisfies Record<string, Option>;
+
 const LIMITS = {
   "max-wait": {
     kind: is.limit(is.duration),

@@ -1,5 +1,5 @@
 // JSON Schemas for editors, made from the same tables that read the files. Draft 7 is the one that they all know.
-import { BUDGETS, OPTIONS, type Option } from "./options.ts";
+import { OPTIONS, type Option, THE_RUN } from "./options.ts";
 import { TOP_KEYS } from "./pipeline/file.ts";
 import { AGENT_KEYS, STEP_KEYS, TIMEOUTS } from "./pipeline/step.ts";
 import { promptPart } from "./prompt-lookup.ts";
@@ -47,7 +47,7 @@ const file = (title: string, properties: Properties): JsonSchema => ({
 
 export const SCHEMAS = {
   layout: file("An onloop layout", {
-    run: { description: "Budgets for all loops together", ...table(propertiesOf(BUDGETS)) },
+    run: { description: "For all loops together", ...table(propertiesOf(THE_RUN)) },
     vars: { description: "Values for {{name}}, which --set can change", ...VARIABLES },
     defaults: LOOP,
     loops: { description: "The loops, by name", type: "object", additionalProperties: LOOP },

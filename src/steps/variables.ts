@@ -1,6 +1,7 @@
 import type { Environment } from "../loop/agent.ts";
 import type { Attempt } from "../loop/step.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
+import { variableName, variablesOf } from "../plan/vars.ts";
 import { packagePath } from "../process/programs.ts";
 import { attemptPath } from "../store/paths.ts";
 import type { StepContext } from "./context.ts";
@@ -9,10 +10,9 @@ import { outputFiles } from "./outputs.ts";
 /** What all that a loop starts is given, within an iteration or between two. */
 export function loopEnvironment({ env, plan, loop, journal }: StepContext): Environment {
   const { iteration, maxIterations } = journal.state;
-  const vars = Object.entries(plan.vars).map(([name, value]) => [`ONLOOP_VAR_${variableName(name)}`, value]);
   return {
     ...env,
-    ...Object.fromEntries(vars),
+    ...variablesOf(plan.vars),
     PWD: plan.workdir,
     ONLOOP_BIN: packagePath("dist/onloop.js"),
     ONLOOP_RUN: loop.run.id,
@@ -28,8 +28,6 @@ export function loopEnvironment({ env, plan, loop, journal }: StepContext): Envi
     JUGGLE_WORKER_ID: String(plan.worker?.index ?? 0),
   };
 }
-
-const variableName = (name: string): string => name.toUpperCase().replace(/\W/g, "_");
 
 /** The whole environment of an attempt. */
 export function environmentFor(context: StepContext, { id, task, results }: Attempt): Environment {

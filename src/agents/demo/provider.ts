@@ -1,9 +1,15 @@
 import type { Agent, AgentEvent, Launch, Provider, Session, TurnEnd } from "../../loop/agent.ts";
+import type { Limit } from "../../loop/limit.ts";
 import { ownProgram } from "../../process/programs.ts";
 
-/** What the scripted agent is told, a line of JSON each. It answers in onloop's own events, and last with `final`. */
-export type DemoInput = { kind: "say"; id: number; text: string } | { kind: "interrupt" };
-export type DemoOutput = AgentEvent | { kind: "final"; text: string };
+/** What the scripted agent is told, a line of JSON each. It answers in onloop's own events, and last with `final` or `limited`. */
+export type DemoInput =
+  { kind: "say"; id: number; text: string } | { kind: "interrupt" } | { kind: "answer"; text: string | null };
+export type DemoOutput =
+  | AgentEvent
+  | { kind: "ask"; text: string; choices: string[] }
+  | { kind: "final"; text: string }
+  | { kind: "limited"; limit: Limit };
 
 /** The scripted agent behind `onloop demo`. */
 export const demo: Provider = {
@@ -14,7 +20,7 @@ export const demo: Provider = {
     about: {
       name: "a scripted demo",
       model: "none",
-      permissions: "notes in its own folder",
+      permissions: "its own scratch folder",
       payer: "nobody; its costs are make-believe",
     },
     argv: ownProgram("demo-agent"),
@@ -25,9 +31,10 @@ export const demo: Provider = {
   }),
 };
 
-function start({ spawn, emit, promptFile }: Launch): Session {
+function start({ spawn, emit, ask, promptFile }: Launch): Session {
   let partial = "";
-  let final: string | undefined;
+  let last: Ending | undefined;
+  const over = new AbortController();
   // Until the agent has spoken, its pty would echo what it is told.
   let onReady = (): void => {};
   const ready = new Promise<void>((resolve) => {
@@ -42,21 +49,29 @@ function start({ spawn, emit, promptFile }: Launch): Session {
       for (const line of lines) {
         const output: DemoOutput = line.startsWith('{"kind"') ? JSON.parse(line) : { kind: "notice", text: line };
         emit({ kind: "protocol", line });
-        if (output.kind === "final") final = output.text;
+        if (output.kind === "final" || output.kind === "limited") last = output;
+        else if (output.kind === "ask") void relay(output);
         else emit(output);
       }
     },
   });
   const tell = (input: DemoInput): void => void ready.then(() => process.write(`${JSON.stringify(input)}\n`));
+  async function relay({ text, choices }: { text: string; choices: string[] }): Promise<void> {
+    const answer = await ask({ kind: "question", text, choices }, over.signal);
+    tell({ kind: "answer", text: answer.kind === "reply" ? answer.text : null });
+  }
   return {
-    ended: process.exited.then(
-      ({ code: exitCode }): TurnEnd =>
-        final === undefined
-          ? { kind: "failed", reason: `exit code ${exitCode}`, exitCode, final: { text: "" } }
-          : { kind: "finished", exitCode, final: { text: final } },
-    ),
+    ended: process.exited.then(({ code }) => turnEndOf(last, code)).finally(() => over.abort()),
     say: ({ id, text }) => tell({ kind: "say", id, text }),
     interrupt: () => tell({ kind: "interrupt" }),
     end: () => process.end(),
   };
+}
+
+type Ending = Extract<DemoOutput, { kind: "final" | "limited" }>;
+
+function turnEndOf(last: Ending | undefined, exitCode: number): TurnEnd {
+  if (last?.kind === "final") return { kind: "finished", exitCode, final: { text: last.text } };
+  const silence = { exitCode, final: { text: "" } };
+  return last ? { ...last, ...silence } : { kind: "failed", reason: `exit code ${exitCode}`, ...silence };
 }

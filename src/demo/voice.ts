@@ -1,0 +1,65 @@
+// How the scripted agent speaks to its runner, and hears what the person types.
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DemoInput, DemoOutput } from "../agents/demo/provider.ts";
+
+const USD_PER_TOKEN = 0.000_006;
+
+const inbox: Exclude<DemoInput, { kind: "answer" }>[] = [];
+let onAnswer = (_text: string | null): void => {};
+let tokens = 0;
+
+process.stdin.setRawMode(true);
+createInterface({ input: process.stdin, terminal: false }).on("line", (line) => {
+  const input: DemoInput = JSON.parse(line);
+  if (input.kind === "answer") onAnswer(input.text);
+  else inbox.push(input);
+});
+
+export const emit = (output: DemoOutput): void => void process.stdout.write(`${JSON.stringify(output)}\n`);
+export const about = (ms: number): number => ms * (0.7 + Math.random() * 0.6);
+
+export async function stream(kind: "text" | "thinking", text: string): Promise<void> {
+  for (const word of `${text}\n`.match(/\S+\s*/g) ?? []) {
+    emit({ kind, text: word });
+    await sleep(about(70));
+  }
+}
+
+export const acknowledge = (text: string): Promise<void> =>
+  stream("text", `You said "${text}". I am only a script, but a real agent would act on that now.`);
+
+/** Answers whatever has come in, and after an interruption waits for a message. */
+export async function listen(): Promise<void> {
+  for (let isInterrupted = false; isInterrupted || inbox.length > 0; await sleep(50)) {
+    const input = inbox.shift();
+    if (!input) continue;
+    isInterrupted = input.kind === "interrupt";
+    emit(input.kind === "say" ? { kind: "delivered", id: input.id } : { kind: "interrupted" });
+    if (input.kind === "say") await acknowledge(input.text);
+  }
+}
+
+/** Null if nobody answers. */
+export function ask(question: { text: string; choices: string[] }): Promise<string | null> {
+  emit({ kind: "ask", ...question });
+  return new Promise((resolve) => {
+    onAnswer = resolve;
+  });
+}
+
+export async function useTool(name: string, summary: string, result: string, ms: number): Promise<void> {
+  emit({ kind: "tool", name, summary, input: summary, subagent: false });
+  // The tool is over at once if a person has spoken, so that nobody waits for their answer.
+  for (const untilMs = Date.now() + about(ms); inbox.length === 0 && Date.now() < untilMs; ) await sleep(50);
+  emit({ kind: "tool-result", text: result, isError: false, subagent: false });
+  tokens += Math.round(about(4000));
+  emit({ kind: "usage", usage: { costUsd: tokens * USD_PER_TOKEN, tokens } });
+  await listen();
+}
+
+export async function finish(text: string): Promise<void> {
+  await stream("text", text);
+  await listen();
+  emit({ kind: "final", text });
+}

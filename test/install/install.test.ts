@@ -1,0 +1,67 @@
+// Runs each block of the README's Install section that calls npm, with no compiler, and then uses what it installed.
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { findProgram } from "../../src/process/programs.ts";
+import { COMPLETE, newProject } from "../support/project.ts";
+import { paneAt } from "../support/terminal.ts";
+
+const [, section] = /^## Install\n(.*?)^## /ms.exec(readFileSync("README.md", "utf8"));
+const WAYS = [...section.matchAll(/```sh\n# (.*)\n(npm [^`]*)```/g)].map(([, title, script]) => ({ title, script }));
+
+/** A clone with nothing built or installed in it. */
+function newClone(home: string) {
+  const clone = newProject({ name: "clone", home });
+  cpSync(".", clone.dir, { recursive: true, filter: (path) => !/^(\.git|dist|node_modules)$/.test(basename(path)) });
+  clone.git("add", "-A");
+  clone.git("commit", "-qm", "Add everything");
+  return clone.dir;
+}
+
+/** npm keeps the person's registry and cache, but none of what `npm run` has said about this package. */
+function npmEnvironment(home: string) {
+  const bin = join(home, "npm-bin");
+  mkdirSync(bin);
+  for (const name of ["npm", "npx"]) symlinkSync(findProgram(name, process.env.PATH, "/"), join(bin, name));
+  const own = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_.*prefix)/i.test(name));
+  const PATH = `${bin}:${process.env.TEST_TOOLS}`;
+  for (const name of ["cc", "gcc", "g++", "make", "python3"]) expect(findProgram(name, PATH, "/")).toBeNull();
+  return { ...Object.fromEntries(own), PATH, npm_config_prefix: join(home, "prefix") };
+}
+
+test("the README gives four ways", () => expect(WAYS).toHaveLength(4));
+
+test.each(WAYS)("$title: it runs init, a loop, a report and the demo", async ({ script }) => {
+  const project = newProject();
+  const { home } = project;
+  const clone = newClone(home);
+  const isGlobal = script.includes("--global");
+  const npm = { env: npmEnvironment(home), extendEnv: false };
+  project.write("package.json", "{}");
+  await execa("sh", ["-ec", script.replaceAll("/path/to/onloop", clone)], { ...npm, cwd: project.dir });
+  rmSync(clone, { recursive: true });
+
+  const bin = isGlobal ? join(home, "prefix/bin") : join(project.dir, "node_modules/.bin");
+  const env = { ...project.env, PATH: `${bin}:${project.env.PATH}`, JUGGLE_PROMPTS: join(home, "library") };
+  const onloop = async (...args: string[]) =>
+    (await execa("onloop", args, { cwd: project.dir, env, extendEnv: false, stdin: "ignore" })).stdout;
+  onTestFinished(() => onloop("down", "--all").then(() => {}));
+
+  expect(await onloop("--version")).toBe(manifest.version);
+  await onloop("init", "build-review");
+  for (const path of ["onloop.toml", "onloop.schema.json", "pipelines/build-review.toml", "prompts/build.md"])
+    expect(existsSync(join(project.dir, path)), path).toBe(true);
+
+  // An alias is looked up with the one library that is neither bundled nor loaded at the start.
+  project.write("../library/long-name.md", "---\naliases: [short]\n---\nFrom the library");
+  await onloop("loop", "@short", "--agent-cmd", project.agent(`cat > ../got; echo '${COMPLETE}'`), "-n", "1");
+  expect(project.read("../got")).toBe("From the library");
+  expect(await onloop("report")).toContain("report.html");
+
+  expect(await onloop("demo", "--detach")).toContain("  onloop attach");
+  const { pane } = await project.until({ step: "agent" }, "tests");
+  await paneAt(pane).sees("Read ");
+  await paneAt({ socket: pane.socket, id: "%0" }).sees("stories");
+});

@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+// These fetch packages and build, which takes minutes, so they are no part of `npm test`.
+export default defineConfig({
+  test: {
+    include: ["test/install/*.test.ts"],
+    globalSetup: "test/support/build.ts",
+    testTimeout: 600_000,
+    expect: { poll: { timeout: 60_000, interval: 100 } },
+  },
+});
