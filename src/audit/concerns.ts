@@ -100,7 +100,7 @@ function troubleIn(entry: Entry): string | null {
     case "failed":
       return `${step} failed: ${result.reason}`;
     case "redo":
-      return `${step} sent the work back: ${result.reason}`;
+      return result.reason.startsWith(`${step} `) ? result.reason : `${step} sent the work back: ${result.reason}`;
     case "wait":
       return `${step} hit a limit: ${result.limit.message}`;
     case "ok":

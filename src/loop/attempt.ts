@@ -46,13 +46,19 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
     })
     .finally(() => watch.stop());
 
-  const isRedoRefused = result.kind === "redo" && (open?.redosBy?.[step.name] ?? 0) >= (step.maxRedos ?? MAX_REDOS);
-  const own: StepResult = isRedoRefused ? { kind: "failed", reason: result.reason, exitCode: result.exitCode } : result;
+  const own = withinRedos(step, result, open?.redosBy?.[step.name] ?? 0);
   const final = own.kind === "failed" ? { ...own, ...watch.interruption } : own;
   journal.record({ type: "attempt-ended", ...id, result: final });
   await Promise.all(tidying);
   if (step.kind === "agent" && final.kind === "ok" && !step.hasOwnAccount) await loop.limitGroup.recover(startedMs);
   return final;
+}
+
+/** A step that has sent the work back as often as it may, and would again, has failed. */
+function withinRedos({ maxRedos = MAX_REDOS }: Step, result: StepResult, redos: number): StepResult {
+  if (result.kind !== "redo" || redos < maxRedos) return result;
+  const reason = redos > 0 ? `${result.reason} (${redos + 1} times in this iteration)` : result.reason;
+  return { kind: "failed", reason, exitCode: result.exitCode };
 }
 
 /** Aborts an attempt that is too old, too quiet, over budget or no longer wanted. */

@@ -9,33 +9,36 @@ export interface Halt {
   result: Exclude<StepResult, { kind: "ok" | "failed" }>;
 }
 
-/** Runs each step of the open iteration that is not over yet, as soon as those that it waits for are. */
-export async function runGraph(loop: Loop): Promise<Halt | undefined> {
+/**
+ * Runs each step of the open iteration that is not over yet, as soon as those that it waits for are.
+ * No step starts after a halt, but those that are running finish, and may halt too.
+ */
+export async function runGraph(loop: Loop): Promise<Halt[]> {
   const passedOver = new Set<string>();
   const running = new Map<string, Promise<void>>();
   const isSettled = (name: string): boolean =>
     passedOver.has(name) || (!running.has(name) && !!loop.journal.state.open?.results[name]);
-  let halt: Halt | undefined;
+  const halts: Halt[] = [];
 
   const launch = async (step: Step): Promise<void> => {
     const result = await runAttempt(loop, step);
     running.delete(step.name);
-    if (result.kind !== "ok" && result.kind !== "failed") halt ??= { step, result };
+    if (result.kind !== "ok" && result.kind !== "failed") halts.push({ step, result });
   };
 
   for (;;) {
     for (const step of loop.steps) {
-      if (halt || running.has(step.name) || isSettled(step.name) || !step.after.every(isSettled)) continue;
+      if (halts.length > 0 || running.has(step.name) || isSettled(step.name) || !step.after.every(isSettled)) continue;
       if (running.size === loop.rules.maxParallelSteps || dueForRetry(loop)) break;
       if (!step.when(progressOf(loop))) {
         passedOver.add(step.name);
         continue;
       }
       const reason = cutReason(loop, step);
-      if (reason) halt = { step, result: { kind: "cut", reason } };
+      if (reason) halts.push({ step, result: { kind: "cut", reason } });
       else running.set(step.name, launch(step));
     }
-    if (running.size === 0) return halt;
+    if (running.size === 0) return halts;
     await Promise.race(running.values());
   }
 }

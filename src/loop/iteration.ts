@@ -13,8 +13,10 @@ import { goalOf, judgementOf, progressOf, verdictOf } from "./verdict.ts";
 
 /** Takes the open iteration as far as it goes: to its verdict, or to a wait after which it is taken up again. */
 export async function advanceIteration(loop: Loop, outage: Outage): Promise<Ending | null> {
-  const halt = await runGraph(loop);
+  const halts = await runGraph(loop);
   await loop.workspace.rest();
+  sendBack(loop, halts);
+  const halt = halts.find(({ result }) => result.kind !== "redo") ?? halts[0];
   if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit, !halt.step.hasOwnAccount);
   if (halt?.result.kind === "unavailable") return postpone(loop, outage.meet(halt.step.name, halt.result));
   const unlucky = !halt && dueForRetry(loop);
@@ -51,14 +53,19 @@ function postpone(loop: Loop, wait: Wait): null {
   return null;
 }
 
-function verdictAfter({ controls, journal, steps }: Loop, { step, result }: Halt): Verdict | null {
-  if (result.kind !== "redo")
-    return controls.cut === "skip" ? { kind: "skipped", reason: "a person skipped it" } : null;
-  const { reason, feedback } = result;
-  const again = downstreamOf(steps, result.step);
-  journal.record({ type: "steps-reopened", cause: "redo", steps: again, by: step.name, reason, feedback, wait: null });
-  return null;
+/** Steps that ran side by side may each have found fault, and the work is done again with the words of all. */
+function sendBack({ journal, steps }: Loop, halts: readonly Halt[]): void {
+  let feedback: string | null = null;
+  for (const { step, result } of halts) {
+    if (result.kind !== "redo") continue;
+    feedback = [feedback, result.feedback].filter(Boolean).join("\n\n") || null;
+    const again = { steps: downstreamOf(steps, result.step), by: step.name, reason: result.reason };
+    journal.record({ type: "steps-reopened", cause: "redo", ...again, feedback, wait: null });
+  }
 }
+
+const verdictAfter = ({ controls }: Loop, { result }: Halt): Verdict | null =>
+  result.kind !== "redo" && controls.cut === "skip" ? { kind: "skipped", reason: "a person skipped it" } : null;
 
 function verdictOrRetry(loop: Loop): Verdict | null {
   const { journal, rules, steps } = loop;

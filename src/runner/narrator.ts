@@ -25,10 +25,12 @@ export function tell(screen: Screen, entry: Entry, state: LoopState): void {
   } else if (entry.type === "interlude-started") {
     screen.line("accent", `\n${`── ${INTERLUDES[entry.name]} `.padEnd(RULE_WIDTH, "─")}`);
   } else if (entry.type === "attempt-started") {
-    if (entry.kind === "agent" && entry.step !== PROMPT_STEP) screen.line("accent", `${entry.step}: ${entry.runs}`);
-    if (entry.kind !== "agent" && entry.runs) screen.line("dim", `${entry.step}: ${excerpt(entry.runs)}`);
-    if (entry.kind === "agent" && entry.attempt > 1)
-      screen.line("accent", `── iteration ${entry.iteration}, attempt ${entry.attempt}`);
+    const { iteration, step, attempt, kind, runs } = entry;
+    if (kind !== "agent") {
+      if (runs) screen.line("dim", `${step}: ${excerpt(runs)}`);
+    } else if (step !== PROMPT_STEP)
+      screen.line("accent", `${step}${attempt > 1 ? `, attempt ${attempt}` : ""}: ${runs}`);
+    else if (attempt > 1) screen.line("accent", `── iteration ${iteration}, attempt ${attempt}`);
   } else if (!isEchoed(screen, entry)) {
     const line = narrate(entry);
     if (line && entry.type === "message") screen.line("bold", `› ${line.text}`);

@@ -110,6 +110,21 @@ test("a reviewer sends the work back with its words, a bounded number of times",
   expect([(await content.pipeline()).exitCode, content.order()]).toEqual([0, "build review build review"]);
   expect(content.read("../prompts").match(/sent your work back:\n\nFault 1\./g)).toHaveLength(1);
   expect([(await never.pipeline("-n", "1")).exitCode, never.order()]).toEqual([4, "build review ".repeat(3).trim()]);
+  expect((await never.status()).reason).toContain("review sent the work back to build (3 times in this iteration)");
+});
+
+test("the builder runs again once, with the words of every parallel step that found fault", async () => {
+  const once = (words) => `[ $ONLOOP_ATTEMPT = 2 ] || { printf '%s fault.\\n%s\\n' ${words} '${REVISE}'; false; }`;
+  const reviewing = { parallel: true, "sends-back-to": "build" };
+  const project = pipelineProject([
+    { name: "build", prompt: note("build") },
+    { name: "style", prompt: `${once("Style")}; true`, "sends-back-to": "build" },
+    { name: "safety", prompt: `${once("Safety")}; true`, ...reviewing },
+    { name: "test", command: once("Test"), ...reviewing },
+  ]);
+  expect([(await project.pipeline("-n", "1")).exitCode, project.order()]).toEqual([0, "build build"]);
+  const heard = project.read("../prompts").match(/^\w+ fault\./gm);
+  expect(heard.sort()).toEqual(["Safety fault.", "Style fault.", "Test fault."]);
 });
 
 test("a claim does not stand if the reviewer crashes", async () => {
