@@ -3,13 +3,14 @@ import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
 import { sendCommand } from "../control/client.ts";
-import type { Environment } from "../loop/agent.ts";
+import type { Agent, Environment } from "../loop/agent.ts";
 import type { Pane } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
+import type { Plan } from "../plan/plan.ts";
 import { findProgram, ownProgram, packagePath } from "../process/programs.ts";
 import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
-import { makeProjectDir, type Run, type StoredLoop } from "../store/runs.ts";
+import { makeProjectDir, planPath, type Run, readJson, type StoredLoop } from "../store/runs.ts";
 import { focusPane, openPanes } from "../tmux/panes.ts";
 import { attach, isUp, startServer } from "../tmux/server.ts";
 import { print } from "./print.ts";
@@ -41,10 +42,15 @@ export async function startInPanes(run: Run, loops: readonly StoredLoop[], { foc
   await startServer(run, { sidebar: [...ownProgram("onloop"), "sidebar", "--run", run.id], size });
   const panes = await openPanes(
     run,
-    loops.map(({ name, dir }) => ({ name, argv: [...ownProgram("runner"), dir] })),
+    loops.map(({ name, dir }) => ({ name, argv: [...ownProgram("runner"), dir], mode: modeOf(dir) })),
   );
   if (takesKeys && panes[0]) await focusPane(panes[0]);
   await Promise.all(loops.map((loop, index) => handOver(loop, panes[index] as Pane)));
+}
+
+function modeOf(loopDir: string): Agent["mode"] {
+  const { agentCmd, interactive } = readJson<Plan>(planPath(loopDir));
+  return agentCmd ? "plain" : interactive ? "interactive" : "streamed";
 }
 
 async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {

@@ -2,7 +2,7 @@ import { execa } from "execa";
 import { childEnvironment } from "../agents/environment.ts";
 import { PROVIDERS } from "../agents/providers.ts";
 import type { Checkup, Environment } from "../loop/agent.ts";
-import { excerpt } from "../loop/format.ts";
+import { excerpt, formatDuration } from "../loop/format.ts";
 import { findProgram } from "../process/programs.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";
 
@@ -10,23 +10,30 @@ import { type Finding, ok, problem, warning } from "./finding.ts";
 const VERSION_TIMEOUT_MS = 30_000;
 
 /** Runs each agent for its version alone, and reads its login from its files, so that no model is asked anything. */
-export async function checkAgents(): Promise<Finding[]> {
-  const env = childEnvironment(process.env);
-  const checks = PROVIDERS.flatMap(({ name, checkup }) => (checkup ? [checkAgent(name, checkup, env)] : []));
+export async function checkAgents(
+  env: Environment = childEnvironment(process.env),
+  timeoutMs: number = VERSION_TIMEOUT_MS,
+): Promise<Finding[]> {
+  const checks = PROVIDERS.flatMap(({ name, checkup }) => (checkup ? [checkAgent(name, checkup, env, timeoutMs)] : []));
   const findings = (await Promise.all(checks)).flat();
   if (findings.some(({ level }) => level !== "absent")) return findings;
   return [...findings, warning("agents", "none is installed", "Install one, or run any program with --agent-cmd.")];
 }
 
-async function checkAgent(name: string, checkup: Checkup, env: Environment): Promise<Finding[]> {
+async function checkAgent(name: string, checkup: Checkup, env: Environment, timeoutMs: number): Promise<Finding[]> {
   const { install, testedVersion } = checkup;
   const program = findProgram(name, env.PATH, process.cwd());
   if (!program) return [{ about: name, level: "absent", text: `not installed (${install})`, fix: null }];
 
-  const options = { env, extendEnv: false, stdin: "ignore", timeout: VERSION_TIMEOUT_MS, reject: false } as const;
-  const { failed, stdout, stderr, shortMessage } = await execa(program, ["--version"], options);
+  const options = { env, extendEnv: false, stdin: "ignore", timeout: timeoutMs, reject: false } as const;
+  const { failed, timedOut, stdout, stderr, shortMessage } = await execa(program, ["--version"], options);
   const [version] = /\d+\.\d+\.\d+/.exec(stdout) ?? [];
-  if (failed || !version) {
+  if (!version && timedOut) {
+    const text = `${program} --version did not answer in ${formatDuration(timeoutMs)}`;
+    return [warning(name, text, `The machine may be busy. Run ${name} --version yourself, to see what it waits for.`)];
+  }
+  // Some print their version, and then hang on a check for updates.
+  if (!version || (failed && !timedOut)) {
     const text = `${program} did not tell its version: ${excerpt(stderr || shortMessage || stdout, 200)}`;
     return [problem(name, text, `Install it again: ${install}`)];
   }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Agent } from "../loop/agent.ts";
 import type { Pane } from "../loop/events.ts";
 import { shortHash } from "../store/paths.ts";
 import { listLoops, type Run } from "../store/runs.ts";
@@ -8,10 +9,12 @@ import { type Command, paneCommand, SESSION, tmux } from "./command.ts";
 import { tmuxSocket, withServerLock } from "./files.ts";
 import { OPTION, setPane, setWindow } from "./options.ts";
 import { type PaneState, takeSnapshot } from "./snapshot.ts";
+import { setPaneKeys } from "./status-bar.ts";
 
 export interface LoopProgram {
   name: string;
   argv: readonly string[];
+  mode?: Agent["mode"];
 }
 
 /** A runner reports its end a moment before it exits, and its loop may be resumed within that moment. */
@@ -85,6 +88,7 @@ const adopt = (id: string, loop: LoopProgram, number: number): Command[] => [
 ];
 
 const start = (id: string, loop: LoopProgram): Command[] => [
+  setPaneKeys(id, loop.mode ?? "streamed"),
   // A respawn drops the visible screen, but this reset first moves it into the scrollback.
   ["send-keys", "-R", "-t", id],
   ["respawn-pane", "-k", "-t", id, "--", ...paneCommand(loop.argv)],

@@ -9,6 +9,8 @@ export const OPTION = {
   /** Of a pane: what its border says, and in which style. */
   text: "@onloop_text",
   style: "@onloop_style",
+  /** Of a pane: what the status bar says of its keys. */
+  keys: "@onloop_keys",
   /** Of a window: it holds the sidebar, or one pane for which the sidebar's window has no room. */
   main: "@onloop_main",
   parked: "@onloop_parked",

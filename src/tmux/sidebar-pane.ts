@@ -2,6 +2,7 @@ import { readJson } from "../store/runs.ts";
 import { type Command, paneCommand, SESSION } from "./command.ts";
 import { type RunFolder, sidebarPath } from "./files.ts";
 import { OPTION, setPane } from "./options.ts";
+import { setPaneKeys } from "./status-bar.ts";
 
 /** `opener` makes a window and selects it. The sidebar runs there, and the grid forms beside it. */
 export function openSidebar(run: RunFolder, opener: Command): Command[] {
@@ -11,5 +12,6 @@ export function openSidebar(run: RunFolder, opener: Command): Command[] {
     setPane(current, "remain-on-exit", "on"),
     setPane(current, OPTION.number, "0"),
     setPane(current, OPTION.text, "onloop"),
+    setPaneKeys(current, "sidebar"),
   ];
 }

@@ -1,23 +1,25 @@
 import { basename } from "node:path";
 import stringWidth from "string-width";
+import type { Agent } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
 import type { Run } from "../store/runs.ts";
-import { ACCENT } from "./borders.ts";
+import { ACCENT, asWanted } from "./borders.ts";
 import { type Command, literal } from "./command.ts";
-import { OPTION, setGlobal } from "./options.ts";
+import { OPTION, setGlobal, setPane } from "./options.ts";
 
 type Keys = Record<string, string>;
 
-const STEERING: Keys = { Enter: "steer", Esc: "interrupt", "Ctrl-C": "stop" };
-const ALL_KEYS: Keys = {
-  ...STEERING,
-  "Alt-0": "sidebar",
-  "Alt-1..9": "loops",
-  "Alt-z": "zoom",
-  q: "in the sidebar detaches",
-};
-const BRIEF_KEYS: Keys = { ...STEERING, "Alt-0..9": "panes", "Alt-z": "zoom", q: "detach" };
-const TERSE_KEYS: Keys = { ...STEERING, "Alt-0..9": "", "Alt-z": "", q: "detach" };
+/** What the keys do depends on who reads them. No row may be wider than the first. */
+const PANE_KEYS = {
+  streamed: { Enter: "steer", Esc: "interrupt", "Ctrl-C": "stop" },
+  interactive: { Enter: "steer", Esc: "interrupt", "/exit": "pause" },
+  plain: { Enter: "steer", "Ctrl-C": "stop" },
+  sidebar: { Enter: "pane", l: "log", "?": "help" },
+} satisfies Record<Agent["mode"] | "sidebar", Keys>;
+
+const BRIEF_KEYS: Keys = { "Alt-0": "sidebar", "Alt-1..9": "loops", "Alt-z": "zoom" };
+const ALL_KEYS: Keys = { ...BRIEF_KEYS, q: "in the sidebar detaches" };
+const TERSE_KEYS: Keys = { "Alt-0..9": "pane", "Alt-z": "zoom" };
 
 const PROJECT_LENGTH = 30;
 /** What 80 columns leave beside the terse keys. */
@@ -27,8 +29,13 @@ const projectName = (run: Run, length: number): string => excerpt(basename(run.p
 
 const keysFormat = (keys: Keys): string =>
   Object.entries(keys)
-    .map(([key, action]) => ` #[fg=colour255 bold]${key}#[default]${action && ` ${action}`} `)
+    .map(([key, action]) => ` #[fg=colour255 bold]${key}#[default] ${action} `)
     .join("");
+
+const widthOf = (keys: Keys): number => keysFormat(keys).replace(/#\[.*?]/g, "").length;
+
+export const setPaneKeys = (id: string, reader: keyof typeof PANE_KEYS): Command =>
+  setPane(id, OPTION.keys, asWanted(keysFormat(PANE_KEYS[reader])));
 
 const projectFormat = (option: string): string => `#[fg=colour16 bg=${ACCENT} bold] #{${option}} #[default]`;
 
@@ -44,20 +51,21 @@ export function statusBar(run: Run): Command[] {
   const project = { format: projectFormat(OPTION.project), width: stringWidth(projectName(run, PROJECT_LENGTH)) + 2 };
   const withRun = { format: `${project.format} #{${OPTION.run}} `, width: project.width + run.id.length + 2 };
   const bars = [
-    { name: withRun, keys: keysFormat(ALL_KEYS) },
-    { name: withRun, keys: keysFormat(BRIEF_KEYS) },
-    { name: project, keys: keysFormat(BRIEF_KEYS) },
+    { name: withRun, keys: ALL_KEYS },
+    { name: withRun, keys: BRIEF_KEYS },
+    { name: project, keys: BRIEF_KEYS },
   ];
   const fullest = (part: (bar: (typeof bars)[number]) => string, narrowest: string): string =>
     bars.reduceRight((narrower, bar) => {
-      const width = bar.name.width + bar.keys.replace(/#\[.*?]/g, "").length;
+      const width = bar.name.width + widthOf(PANE_KEYS.streamed) + widthOf(bar.keys);
       return `#{?#{e|>=:#{client_width},${width}},${part(bar)},${narrower}}`;
     }, narrowest);
 
   return Object.entries({
     "status-style": "fg=colour247,bg=colour235",
     "status-left": fullest((bar) => bar.name.format, projectFormat(OPTION.shortProject)),
-    "status-right": fullest((bar) => bar.keys, keysFormat(TERSE_KEYS)),
+    "status-right": `#{?pane_dead,,#{${OPTION.keys}}}${fullest((bar) => keysFormat(bar.keys), keysFormat(TERSE_KEYS))}`,
+    [OPTION.keys]: keysFormat(PANE_KEYS.streamed),
     "status-left-length": "200",
     "status-right-length": "200",
     "status-interval": "0",

@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkAgents } from "../../src/doctor/agents.ts";
 import { newProject } from "../support/project.ts";
+import { scratchDir } from "../support/scratch.ts";
 
 /** Runs doctor with these shell scripts first on its PATH. */
 async function doctor(programs: Record<string, string>, env = {}) {
@@ -32,6 +34,13 @@ test.each([
   ["no login", { claude: "echo 10.0.0" }, {}, /✓ claude .*\n! claude login .*\n +Run claude auth login/, 0],
 ])("%s is named, with its fix", async (_, programs, env, said, exitCode) => {
   expect(await doctor(programs, env)).toMatchObject({ stdout: expect.stringMatching(said), exitCode });
+});
+
+test("an agent that is slow to tell its version is not called broken", async () => {
+  const bin = scratchDir();
+  writeFileSync(join(bin, "claude"), "#!/bin/sh\nexec sleep 600\n", { mode: 0o755 });
+  const [finding] = await checkAgents({ PATH: `${bin}:${process.env.TEST_TOOLS}`, HOME: bin }, 50);
+  expect(finding).toMatchObject({ level: "warning", fix: expect.stringContaining("claude --version") });
 });
 
 test("a login is named, and its secret is not", async () => {

@@ -82,7 +82,7 @@ export function inspect(run: Run) {
   };
 }
 
-export async function attachTerminal(socket: string, size: Size, sign = "Enter steer") {
+export async function attachTerminal(socket: string, size: Size, sign = "Alt-z zoom") {
   const terminal = openTerminal(size, ["env", "-u", "TMUX", "tmux", "-u", "-S", socket, "attach"]);
   await expect.poll(() => terminal.screen("-S", "-")).toContain(sign);
   return terminal;

@@ -56,11 +56,18 @@ test("the bell of a parked loop reaches the terminal", async () => {
   await expect.poll(() => terminal.tmux("display", "-p", "#{window_bell_flag}")).toBe("1");
 });
 
-test("the status bar names the project and every key, and the run where there is room", async () => {
+test("the status bar names the project, the keys of the pane in focus, and the run where there is room", async () => {
   const { run, socket } = await startRun({ loops: 1, folder: "a-rather-long-name" });
   const terminal = await attachTerminal(socket, LARGE);
   const bar = () => terminal.screen().split("\n").at(-1);
-  expect(bar()).toMatch(new RegExp(`^ a-rather-long-name  ${run.id} +Enter steer .* q in the sidebar detaches$`));
+  await expect.poll(bar).toMatch(/ l log {2}\? help {2}Alt-0/);
+  terminal.press("M-1");
+  await expect
+    .poll(bar)
+    .toMatch(new RegExp(`^ a-rather-long-name  ${run.id} +Enter steer .* q in the sidebar detaches$`));
   terminal.resize(SMALL);
-  await expect.poll(bar).toBe(" a-rather-…  Enter steer  Esc interrupt  Ctrl-C stop  Alt-0..9  Alt-z  q detach");
+  await expect.poll(bar).toBe(" a-rather-…  Enter steer  Esc interrupt  Ctrl-C stop  Alt-0..9 pane  Alt-z zoom");
+  await openPanes(run, [{ name: "own-screen", argv: ["cat"], mode: "interactive" }]);
+  terminal.press("M-2");
+  await expect.poll(bar).toMatch(/Enter steer {2}Esc interrupt {2}\/exit pause {2}Alt/);
 });
