@@ -4,6 +4,7 @@ import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import { openLoop } from "../store/runs.ts";
 import { attemptText } from "./attempt-text.ts";
+import { RUNNER_DIED } from "./history.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { setAsideIn, type TaskSummary } from "./tasks.ts";
 import { waitingBranch, worktreesOf } from "./unlanded.ts";
@@ -57,7 +58,7 @@ function leftBehindBy({ dir, messages }: LoopSummary, speaksForGroup: boolean): 
   return [
     branch && `onloop land ${loop.group} merges the work that waits on ${branch}`,
     hasWorktree && `unfinished work is in its worktree; onloop resume ${loop.name} carries it on`,
-    unheard > 0 && `${formatCount(unheard, "message")} reached no agent`,
+    unheard > 0 && `${formatCount(unheard, "message")} reached no agent; onloop resume ${loop.name} would try again`,
   ].filter((text) => typeof text === "string");
 }
 
@@ -77,21 +78,34 @@ function lastWordsOf({ dir, iterations, standing }: LoopSummary): string | null 
   return (attempt && attemptText(dir, attempt, "message.txt")?.trim()) || null;
 }
 
-export function troublesOf({ id, iterations }: LoopSummary): Trouble[] {
+const SHARED_CHECKOUT = "loops shared a checkout, so their diffs and line counts overlap; --worktree keeps them apart";
+
+/** Newest first. */
+export function troublesOf(loops: readonly LoopSummary[]): Trouble[] {
+  const troubles = loops.flatMap(troublesOfOne).sort((a, b) => b.atMs - a.atMs);
+  // Each of the loops is warned, at each of its starts.
+  const sharing = troubles.findLast(({ text }) => text === SHARED_CHECKOUT);
+  return [...troubles.filter(({ text }) => text !== SHARED_CHECKOUT), ...(sharing ? [{ ...sharing, count: 1 }] : [])];
+}
+
+function troublesOfOne({ id, iterations, waits }: LoopSummary): Trouble[] {
   const troubles = new Map<string, Trouble>();
+  const add = (text: string, iteration: number, atMs: number): void =>
+    void troubles.set(text, { loop: id, iteration, atMs, text, count: (troubles.get(text)?.count ?? 0) + 1 });
   for (const { entries, number } of iterations) {
     const setAside = entries.map(setAsideIn).find(Boolean);
     for (const entry of entries) {
       const text = troubleIn(entry);
-      if (!text || text === setAside) continue;
-      const count = (troubles.get(text)?.count ?? 0) + 1;
-      troubles.set(text, { loop: id, iteration: number, atMs: Date.parse(entry.at), text, count });
+      if (text && text !== setAside) add(text, number, Date.parse(entry.at));
     }
   }
+  for (const { startMs: atMs } of waits.filter(({ reason }) => reason === RUNNER_DIED))
+    add(`${RUNNER_DIED}, and it was resumed`, iterations.findLast(({ startMs }) => startMs <= atMs)?.number ?? 1, atMs);
   return [...troubles.values()];
 }
 
 function troubleIn(entry: Entry): string | null {
+  if (entry.type === "note" && entry.topic === "shared-checkout") return SHARED_CHECKOUT;
   if (entry.type === "note") return entry.level === "warning" ? entry.text : null;
   if (entry.type === "answered" && entry.ruling.kind === "unanswered") return "nobody answered the agent's question";
   if (entry.type !== "attempt-ended") return null;

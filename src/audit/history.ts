@@ -7,6 +7,8 @@ import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "../loop/
 import { readEntries } from "../store/journal-reader.ts";
 import { isSameAttempt } from "./attempts.ts";
 
+export const RUNNER_DIED = "its runner died";
+
 export interface Period {
   startMs: number;
   endMs: number;
@@ -23,14 +25,15 @@ export interface IterationHistory extends Period, Usage {
   number: number;
   task: Pick<Task, "key" | "id" | "title"> | null;
   verdict: Pick<Verdict, "kind" | "reason"> | null;
-  changes: (ChangeCounts & { subjects: string[] }) | null;
+  changes: (ChangeCounts & { subjects: string[]; hashes: string[] }) | null;
   attempts: AttemptHistory[];
   /** What was journalled from its start until the next one's, but for the running totals of usage. */
   entries: Entry[];
 }
 
 export interface PastWait extends Period {
-  cause: Wait["cause"] | "paused";
+  /** A loop is `down` from its end, or its runner's death, until it is resumed. */
+  cause: Wait["cause"] | "paused" | "down";
   reason: string;
 }
 
@@ -78,17 +81,15 @@ class Historian {
   readonly #state = { ...initialState };
   #running: AttemptHistory[] = [];
   #wait: PastWait | undefined;
+  #lastMs = 0;
   /** What was journalled before the first iteration, which then owns it. */
   #prelude: Pick<IterationHistory, "entries" | "attempts"> = { entries: [], attempts: [] };
 
   hear(entry: Entry): void {
-    // The gap before a runner starts is downtime, which belongs to nothing.
-    if (entry.type === "runner-started") {
-      this.#running = [];
-      this.#wait = undefined;
-    }
     const atMs = Date.parse(entry.at);
-    if (entry.type !== "runner-started") this.extendTo(atMs);
+    if (entry.type === "runner-started") this.#noteDowntime(atMs);
+    else this.extendTo(atMs);
+    this.#lastMs = atMs;
     if (entry.type === "usage") this.#spend(entry);
     else if (entry.type !== "heartbeat") {
       if (entry.type === "answered") this.#noteAnswer(entry.ruling, atMs);
@@ -170,8 +171,8 @@ class Historian {
       if (ended) ended.result = entry.result;
       this.#running = this.#running.filter((attempt) => attempt !== ended);
     } else if (entry.type === "changes" && current) {
-      const { commits, files, added, removed, subjects } = entry;
-      current.changes = { commits, files, added, removed, subjects };
+      const { commits, files, added, removed, subjects, hashes = [] } = entry;
+      current.changes = { commits, files, added, removed, subjects, hashes };
     } else if (entry.type === "iteration-ended" && current) {
       current.verdict = { kind: entry.verdict.kind, reason: entry.verdict.reason };
     }
@@ -194,6 +195,15 @@ class Historian {
     const { phase, iteration } = this.#state;
     const text = `${describeRuling(ruling)} (${waitOf(phase)?.reason ?? "a question"})`;
     this.history.messages.push({ id: 0, text, origin: "answer", when: "now", atMs, iteration, heardMs: atMs });
+  }
+
+  /** The gap before a runner starts belongs to no attempt, and to no other wait. */
+  #noteDowntime(endMs: number): void {
+    const { phase, runner } = this.#state;
+    const reason = phase.kind === "ended" ? `${phase.outcome}: ${phase.reason}` : RUNNER_DIED;
+    if (runner) this.history.waits.push({ cause: "down", reason, startMs: this.#lastMs, endMs });
+    this.#running = [];
+    this.#wait = undefined;
   }
 
   #noteWait(atMs: number): void {

@@ -52,7 +52,7 @@ export function totalsOf({ iterations, waits }: Pick<History, "iterations" | "wa
     commits: changed("commits"),
     added: changed("added"),
     removed: changed("removed"),
-    waitedMs: waits.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0),
+    waitedMs: waits.reduce((sum, { cause, startMs, endMs }) => sum + (cause === "down" ? 0 : endMs - startMs), 0),
     ...totalUsage(iterations),
   };
 }

@@ -23,6 +23,7 @@ export function summarise(sightings: readonly Sighting[], sinceMs = 0): Summary 
     const isUnique = recent.every(({ loop }) => loop.name !== name || loop.run.id === run.id);
     return summariseLoop(sighting, isUnique ? name : `${name}@${run.id}`, sinceMs);
   });
+  creditCommitsOnce(loops);
   const tasks = tasksOf(loops);
   return {
     startMs: Math.min(...loops.map(({ startMs }) => startMs)),
@@ -35,6 +36,22 @@ export function summarise(sightings: readonly Sighting[], sinceMs = 0): Summary 
     loops,
     tasks,
     untried: countUntried(loops, tasks),
-    troubles: loops.flatMap(troublesOf).sort((a, b) => b.atMs - a.atMs),
+    troubles: troublesOf(loops),
   };
+}
+
+/**
+ * Loops that share a checkout see each other's commits. An agent commits near the end of its work, so each goes to the
+ * first iteration that ended with it.
+ */
+function creditCommitsOnce(loops: readonly LoopSummary[]): void {
+  const credited = new Set<string | undefined>();
+  for (const { changes } of loops.flatMap(({ iterations }) => iterations).sort((a, b) => a.endMs - b.endMs)) {
+    if (!changes) continue;
+    const { hashes, subjects } = changes;
+    changes.commits -= hashes.filter((hash) => credited.has(hash)).length;
+    changes.subjects = subjects.filter((_, index) => !credited.has(hashes.at(index - subjects.length)));
+    for (const hash of hashes) credited.add(hash);
+  }
+  for (const loop of loops) loop.totals = totalsOf(loop);
 }

@@ -3,7 +3,7 @@ import type { Usage } from "../loop/agent.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import type { Line } from "../loop/narrate.ts";
 import type { Standing } from "../loop/status.ts";
-import type { AttemptHistory, IterationHistory, PastMessage, Period } from "./history.ts";
+import type { AttemptHistory, IterationHistory, PastMessage, PastWait, Period } from "./history.ts";
 import type { Totals } from "./loop-summary.ts";
 import type { Summary } from "./summary.ts";
 
@@ -36,6 +36,8 @@ export function verdictWord({ verdict }: Pick<IterationHistory, "verdict">, live
   if (!verdict) return live ? "running" : "unfinished";
   return verdict.kind === "again" ? "ran" : verdict.kind === "refuted" ? "not done" : verdict.kind;
 }
+
+export const waitWord = ({ cause }: PastWait): string => (cause === "down" ? "was down" : "waited");
 
 export function resultOf({ result }: AttemptHistory, live: boolean): { word: string; reason: string } {
   if (!result) return { word: live ? "running" : "interrupted", reason: "" };

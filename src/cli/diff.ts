@@ -54,7 +54,7 @@ export default command({
     }
     const which = `${found.loop.name}${iteration ? `, iteration ${iteration}` : ""}`;
     if (!diff) return void console.error(`${which}: no change to a git repository was recorded.`);
-    if (diff.soFar) console.error(`${which} is unfinished. This is from its start to its folder as that is now.`);
+    if (diff.soFar) console.error(`${which} is unfinished. This is all that has changed since it began.`);
     else if (!flags.iteration) console.error(which);
     await printStream(drawDiff(diff, flags.stat));
     for (const gap of gapsIn(diff.changes)) console.error(harmless(gap));

@@ -1,6 +1,16 @@
 import type { IterationHistory } from "../audit/history.ts";
 import type { LoopSummary } from "../audit/loop-summary.ts";
-import { costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord, toneOf, verdictWord } from "../audit/words.ts";
+import {
+  costOf,
+  fateOf,
+  headlineOf,
+  lengthOf,
+  linesOf,
+  stateWord,
+  toneOf,
+  verdictWord,
+  waitWord,
+} from "../audit/words.ts";
 import { formatTime } from "../loop/format.ts";
 import { harmless } from "../terminal/style.ts";
 import { type Cell, coloured, columns, heads } from "./columns.ts";
@@ -26,7 +36,7 @@ export function timelineText(loop: LoopSummary): string {
     }),
     ...waits
       .filter(({ cause }) => cause !== "delay")
-      .map((wait) => row(wait.startMs, "", ["dim", "waited"], lengthOf(wait), "", "", ["dim", wait.reason])),
+      .map((wait) => row(wait.startMs, "", ["dim", waitWord(wait)], lengthOf(wait), "", "", ["dim", wait.reason])),
     ...messages.map((said) => row(said.atMs, "", ["accent", "you"], "", "", "", `${said.text} (${fateOf(said)})`)),
     row(loop.endMs, "", [toneOf(state), state], "", "", "", standing.reason ?? ""),
   ];

@@ -93,8 +93,8 @@ export type LoopEvent =
       feedback: string | null;
       wait: Wait | null;
     }
-  /** All that the iteration has changed so far, with the subjects of its last commits. It replaces an earlier one. */
-  | ({ type: "changes"; iteration: number; subjects: string[] } & ChangeCounts)
+  /** All that the iteration has changed so far, with the subjects and hashes of its last commits. It replaces an earlier one. */
+  | ({ type: "changes"; iteration: number; subjects: string[]; hashes?: string[] } & ChangeCounts)
   /** One line holds the verdict and what follows from it, so that no crash can part them. */
   | {
       type: "iteration-ended";
@@ -118,7 +118,7 @@ export type LoopEvent =
   | { type: "message"; message: Message }
   | { type: "delivered"; ids: number[]; by: "turn" | "prompt" }
   | { type: "unpinned" }
-  | { type: "note"; level: "info" | "warning"; text: string }
+  | { type: "note"; level: "info" | "warning"; text: string; topic?: "shared-checkout" }
   | ({ type: "alert" } & Alert)
   /** Written now and then under a time budget, so that a crash forgets little of the time used. */
   | { type: "heartbeat" }

@@ -16,7 +16,7 @@ export async function openPlace(context: StepContext, settings: PlaceSettings = 
   const sharers = await neighbours.join();
   if (sharers.length > 0) {
     const text = `${sharers.join(", ")} and this loop share a checkout, so each may commit or undo the other's work; --worktree keeps them apart`;
-    journal.record({ type: "note", level: "warning", text });
+    journal.record({ type: "note", level: "warning", text, topic: "shared-checkout" });
   }
   const workspace = { ...checkout, release: async (): Promise<void> => neighbours.leave() };
   return { context, workspace, setUp: [], worktree: null, landing: null };

@@ -76,7 +76,8 @@ export class ChangeRecorder implements RecordedWorkspace {
     replaceFile(changesPath(loopDir, iteration, "changes.diff"), Buffer.from(patch));
     writeJson(changesPath(loopDir, iteration, "changes.json"), changes);
     const subjects = changes.commits.slice(-MAX_SUBJECTS).map(({ message }) => excerpt(message.split("\n")[0] ?? ""));
-    journal.record({ type: "changes", iteration, ...countChanges(changes), subjects });
+    const hashes = changes.commits.slice(-MAX_HASHES).map(({ hash }) => hash.slice(0, HASH_LENGTH));
+    journal.record({ type: "changes", iteration, ...countChanges(changes), subjects, hashes });
     return isChange(changes);
   }
 
@@ -115,6 +116,9 @@ export class ChangeRecorder implements RecordedWorkspace {
 }
 
 const MAX_SUBJECTS = 5;
+/** More than loops that share a checkout commit during one iteration; a pull may bring any number. */
+const MAX_HASHES = 100;
+const HASH_LENGTH = 12;
 
 const isChange = ({ from, to, files, omitted }: Changes): boolean => from !== to || files.length + omitted.length > 0;
 

@@ -2,9 +2,12 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readHistory } from "../../src/audit/history.ts";
+import { summarise } from "../../src/audit/summary.ts";
+import { commitsOf } from "../../src/audit/words.ts";
+import { lookAt } from "../../src/store/liveness.ts";
 import { newProject, STUCK } from "../support/project.ts";
 import { onloopInTerminal } from "../support/terminal.ts";
-import { Records } from "./records.ts";
+import { Records, scratchRun } from "./records.ts";
 import { unpack } from "./reports.ts";
 
 test("the summary fits one screen, with what needs the person first and in full", async () => {
@@ -111,6 +114,33 @@ test("steps that run at once, or before the first iteration, each keep their cos
   finish(left, 2);
   const attempts = [1, 2, 4].map((costUsd) => ({ costUsd, result: { kind: "ok" } }));
   expect(readHistory(records.dir, false).iterations).toMatchObject([{ costUsd: 7, tokens: 30, attempts }]);
+});
+
+test("loops that shared a checkout count each commit once, and have one warning between them", async () => {
+  const run = scratchRun();
+  const loops = Object.entries({ first: ["a"], second: ["a", "b"] }).map(([name, hashes], index) => {
+    const counts = { commits: hashes.length, files: 1, added: 1, removed: 0 };
+    return new Records(run, name)
+      .begin()
+      .add({ type: "note", level: "warning", text: `${name} shares`, topic: "shared-checkout" })
+      .add({ type: "changes", iteration: 1, ...counts, subjects: hashes, hashes }, Date.now() + index).loop;
+  });
+  const summary = summarise(await Promise.all(loops.reverse().map((loop) => lookAt(loop))));
+  expect(summary).toMatchObject({ totals: { commits: 2 }, troubles: [{ count: 1 }] });
+  expect(commitsOf(summary).map(({ loop, subject }) => `${loop} ${subject}`)).toEqual(["second b", "first a"]);
+});
+
+test("a crash is told after the resume, and its downtime is neither work nor a wait", async () => {
+  const start = { type: "runner-started", pid: 1, pane: null, maxIterations: null } as const;
+  const { loop } = new Records()
+    .add(start)
+    .begin()
+    .add(start, Date.now() + 3_600_000);
+  expect(summarise([await lookAt(loop)])).toMatchObject({
+    totals: { waitedMs: 0 },
+    troubles: [{ iteration: 1, text: "its runner died, and it was resumed" }],
+    loops: [{ waits: [{ cause: "down", reason: "its runner died" }] }],
+  });
 });
 
 test("an answer to the agent's question counts among what the person said", () => {

@@ -1,5 +1,5 @@
 import { excerpt } from "../../../loop/format.ts";
-import { costOf, lengthOf, toneOf, verdictWord } from "../../words.ts";
+import { costOf, lengthOf, toneOf, verdictWord, waitWord } from "../../words.ts";
 import type { ReportIteration, ReportLoop } from "../data.ts";
 import type { Axis } from "./axis.ts";
 import { h } from "./dom.ts";
@@ -39,7 +39,7 @@ export function lane(loop: ReportLoop, axis: Axis): HTMLElement {
     h("span", {
       class: PLANNED_WAITS.includes(wait.cause) ? "rest" : `wait ${wait.cause}`,
       style: axis.cover(wait),
-      "data-tip": `${id} waited ${lengthOf(wait)}\n${excerpt(wait.reason)}`,
+      "data-tip": `${id} ${waitWord(wait)} ${lengthOf(wait)}\n${excerpt(wait.reason)}`,
     }),
   );
   const pins = messages.map(({ atMs, iteration, text }) =>
