@@ -33,9 +33,9 @@ function* drawDiff({ changes, patch }: Diff, asStat = false): Generator<string |
 }
 
 export default command({
-  usage: "LOOP [-i N] [--stat]",
+  usage: "[LOOP] [-i N] [--stat]",
   example: "onloop diff tests -i 3 | git apply --reverse",
-  words: [1, 1],
+  words: [0, 1],
   flags: {
     iteration: { ...iterationFlag.iteration, help: "This iteration, and not the last that changed something" },
     stat: { kind: is.toggle, help: "List the files instead of the patch" },

@@ -5,9 +5,9 @@ import { attemptFlags, checkFilter, findOneLoop, iterationFlag } from "./moment.
 import { printStream } from "./print-stream.ts";
 
 export default command({
-  usage: "LOOP [-i N] [-f]",
+  usage: "[LOOP] [-i N] [-f]",
   example: "onloop logs tests -i 3 --step verify",
-  words: [1, 1],
+  words: [0, 1],
   flags: {
     ...iterationFlag,
     ...attemptFlags,

@@ -3,7 +3,7 @@ import type { Filter } from "../audit/selection.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { findLoops } from "./find.ts";
+import { currentLoops, findLoops, nothingHere, runsInScope } from "./find.ts";
 
 export const iterationFlag = { iteration: { kind: is.count(1), alias: "i", help: "Only this iteration" } };
 
@@ -12,12 +12,13 @@ export const attemptFlags = {
   attempt: { kind: is.count(1), help: "Only this attempt" },
 };
 
-export async function findOneLoop(words: readonly string[], runId: string | undefined): Promise<Sighting> {
-  const found = await findLoops(words, runId);
-  if (found[0] && found.length === 1) return found[0];
-  throw new InputError(
-    `${words[0]} is a group. Name one of its loops: ${found.map(({ loop }) => loop.name).join(", ")}.`,
-  );
+/** Where there is only one loop, it needs no name. */
+export async function findOneLoop([name]: readonly string[], runId: string | undefined): Promise<Sighting> {
+  const found = await (name === undefined ? currentLoops(runsInScope(runId)) : findLoops([name], runId));
+  if (!found[0]) throw nothingHere();
+  if (found.length === 1) return found[0];
+  const problem = name === undefined ? "Name one of the loops" : `${name} is a group. Name one of its loops`;
+  throw new InputError(`${problem}: ${found.map(({ loop }) => loop.name).join(", ")}.`);
 }
 
 export function checkFilter({ loop, state }: Sighting, { iteration, step, attempt }: Filter): void {
@@ -32,5 +33,7 @@ export function checkFilter({ loop, state }: Sighting, { iteration, step, attemp
   );
   if (attempts.some((past) => (step ?? past.step) === past.step && (attempt ?? past.attempt) === past.attempt)) return;
   const known = [...new Set(attempts.map((past) => `--step ${past.step} --attempt ${past.attempt}`))];
-  throw new InputError(`${loop.name} has no such attempt. It has: ${known.join(", ") || "none yet"}.`);
+  throw new InputError(
+    `${loop.name} has no such ${step === undefined ? "attempt" : "step or attempt"}. It has: ${known.join(", ") || "none yet"}.`,
+  );
 }

@@ -12,9 +12,9 @@ import { printStream } from "./print-stream.ts";
 const KEYS = "Space pauses · . steps · + faster · - slower · q quits";
 
 export default command({
-  usage: "LOOP [-i N] [--speed X]",
+  usage: "[LOOP] [-i N] [--speed X]",
   example: "onloop replay tests -i 3 --speed 4",
-  words: [1, 1],
+  words: [0, 1],
   flags: {
     iteration: { ...iterationFlag.iteration, help: "This iteration, and not the last" },
     ...attemptFlags,

@@ -1,9 +1,10 @@
 import type { Budget } from "../loop/budget.ts";
 import { InputError } from "../loop/input-error.ts";
+import { worstExitCode } from "../loop/outcome.ts";
 import { isUnfinished } from "../loop/state.ts";
 import type { Draft } from "../plan/draft.ts";
 import { BUDGETS, OPTIONS } from "../plan/options.ts";
-import { readPlan } from "../plan/plan.ts";
+import { type Plan, readPlan } from "../plan/plan.ts";
 import * as is from "../plan/values.ts";
 import { lookAt, type Sighting } from "../store/liveness.ts";
 import { type Run, type StoredLoop, saveRun } from "../store/runs.ts";
@@ -11,6 +12,7 @@ import { command, MANY, runFlag } from "./command.ts";
 import { findTargets } from "./find.ts";
 import { carryOnHere, draftOfFlags, replan, storePlan } from "./launch.ts";
 import { print } from "./print.ts";
+import { checkNewCount, whySpent } from "./spent.ts";
 import { tellLoops } from "./tell.ts";
 
 const LIMITS = {
@@ -31,17 +33,25 @@ export default command({
     // With raised limits, --all is also for the loops that those limits ended.
     const isRaised = Object.keys(limits).length > 0;
     const unfinished = await findTargets(words, flags, ({ state }) => isUnfinished(state));
-    const targets = unfinished.filter(({ state }) => isRaised || !flags.all || state.phase.kind !== "ended");
-    if (targets.length === 0 && unfinished.length > 0) {
+    const wanted = unfinished.filter(({ state }) => isRaised || !flags.all || state.phase.kind !== "ended");
+    if (wanted.length === 0 && unfinished.length > 0) {
       const names = unfinished.map(({ loop }) => loop.name).join(" ");
       throw new InputError(`--all leaves ended loops alone. Name them to carry them on: onloop resume ${names}`);
     }
+    for (const target of wanted) checkNewCount(target, limits.iterations);
+    const plans = new Map(wanted.map(({ loop }) => [loop, replan(loop, raiseRunBudget(loop, limits))]));
+    const targets = wanted.filter((target) => {
+      const why = whySpent(target, plans.get(target.loop) as Plan);
+      if (why) console.error(`onloop: ${target.loop.name} ${why}`);
+      return !why;
+    });
+    if (targets.length === 0 && wanted.length > 0)
+      return worstExitCode(wanted.flatMap(({ standing }) => standing.outcome ?? []));
     const here = targets.filter(({ live, loop, standing }) => !live && !standing.pane && !loop.run.layout);
     if (here.length > 1)
       throw new InputError(
         `These loops had no pane, so each needs a terminal: ${here.map(({ loop }) => loop.name).join(", ")}. Resume one at a time.`,
       );
-    const plans = new Map(targets.map(({ loop }) => [loop, replan(loop, raiseRunBudget(loop, limits))]));
     for (const [loop, plan] of plans) if (loop !== here[0]?.loop) storePlan(loop, plan);
     for (const run of isRaised ? new Set(targets.map(({ loop }) => loop.run)) : []) saveRun(run);
 

@@ -19,7 +19,6 @@ async function showIteration(
   number: number,
   flags: { run?: string; json?: boolean; prompt?: boolean },
 ): Promise<undefined> {
-  if (words.length === 0) throw new InputError("-i needs a loop. Usage: onloop show LOOP -i N");
   const found = await findOneLoop(words, flags.run);
   checkFilter(found, { iteration: number });
   const iteration = summarise([found]).loops[0]?.iterations.find((each) => toldWith(each.number) === number);

@@ -1,8 +1,9 @@
+import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { listRuns } from "../store/runs.ts";
-import { command, jsonFlag, runFlag } from "./command.ts";
-import { currentLoops, runsInScope } from "./find.ts";
+import { command, jsonFlag, MANY, runFlag } from "./command.ts";
+import { currentLoops, findLoops, runsInScope } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { statusJson, statusLine, statusTable } from "./status-text.ts";
 
@@ -15,17 +16,21 @@ async function ofEveryProject(): Promise<Sighting[]> {
 }
 
 export default command({
-  usage: "[--json | --line] [--all]",
+  usage: "[LOOP…] [--json | --line] [--all]",
   example: "onloop status --json",
-  words: [0, 0],
+  words: [0, MANY],
   flags: {
     ...jsonFlag,
     line: { kind: is.toggle, help: "One short line, for a status bar" },
     all: { kind: is.toggle, help: "Every project on this machine" },
     ...runFlag,
   },
-  async run({ flags }): Promise<undefined> {
-    const loops = await (flags.all && !flags.run ? ofEveryProject() : currentLoops(runsInScope(flags.run)));
+  async run({ words, flags }): Promise<undefined> {
+    if (flags.all && words.length > 0) throw new InputError("Name loops or give --all, not both.");
+    const loops =
+      words.length > 0
+        ? await findLoops(words, flags.run)
+        : await (flags.all && !flags.run ? ofEveryProject() : currentLoops(runsInScope(flags.run)));
     if (flags.json) return printJson(statusJson(loops));
     if (flags.line) return print(statusLine(loops));
     return print(loops.length > 0 ? statusTable(loops) : "No loop has run here. Try onloop demo, or onloop --help.");

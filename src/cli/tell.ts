@@ -17,9 +17,9 @@ export async function tellLoops(targets: readonly Sighting[], command: Command):
     if (reply?.ok) print(`${loop.name} ${reply.text}`);
     else if (command.verb === "stop" && (!reply || reply.text === "has ended")) print(`${loop.name} is not running`);
     else {
-      console.error(
-        `onloop: ${loop.name} ${reply?.text ?? `is not running. Carry it on with: onloop resume ${loop.name}`}`,
-      );
+      const first = command.verb === "send" ? "With --next the message waits for it. " : "";
+      const absent = `is not running. ${first}Carry it on with: onloop resume ${loop.name}`;
+      console.error(`onloop: ${loop.name} ${reply?.text ?? absent}`);
       exitCode = INPUT_ERROR_EXIT_CODE;
     }
   }

@@ -6,6 +6,7 @@ import { withoutFrontMatter } from "./library.ts";
 import type { PromptPart } from "./prompt-lookup.ts";
 
 export const MAX_PROMPT_BYTES = 8 << 20;
+export const TOO_MANY_MESSAGES = "would hold over 8 MiB of messages, the limit for a prompt";
 const MAX_MENTIONED_FILES = 100;
 const PLACEHOLDER = /\{\{([^{}\s]+)\}\}/g;
 

@@ -11,12 +11,12 @@ const isSet = ({ maxCost, maxTokens, maxTime }: Budget): boolean => Boolean(maxC
 /** Adds up what a group and a run have spent from the loops' own journals, so that there is no second ledger to go wrong. */
 export class Accounts {
   readonly #loop: StoredLoop;
-  readonly #journal: Journal;
+  readonly #journal: Pick<Journal, "state">;
   readonly #others = new Map<string, { group: string; reader: JournalReader }>();
   #budgets: Omit<Account, "spend">[] = [];
   #listedMs = 0;
 
-  constructor(loop: StoredLoop, journal: Journal) {
+  constructor(loop: StoredLoop, journal: Pick<Journal, "state">) {
     this.#loop = loop;
     this.#journal = journal;
   }

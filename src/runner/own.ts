@@ -4,13 +4,11 @@ import type { Environment } from "../loop/agent.ts";
 import { InputError } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import { JournalReader } from "../store/journal-reader.ts";
-import { runnerLockPath, START_TIMEOUT_MS } from "../store/liveness.ts";
+import { HANDOVER_MS, runnerLockPath, START_TIMEOUT_MS } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import { Runner } from "./runner.ts";
 
-/** Long enough for a runner that has just ended its loop to send its alerts and leave. */
-const HANDOVER_MS = 5000;
 /** Long enough for `status` to finish looking at the lock. */
 const GLANCE_MS = 1000;
 

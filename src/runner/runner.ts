@@ -11,6 +11,7 @@ import { Warden } from "../process/warden.ts";
 import { goalOf, openWorkflow } from "../sources/sources.ts";
 import { markOf, type StepContext } from "../steps/context.ts";
 import { JournalWriter } from "../store/journal-writer.ts";
+import { clearLeftMessages, leftMessages } from "../store/left-messages.ts";
 import { keepReserve } from "../store/reserve.ts";
 import { openRun, type StoredLoop } from "../store/runs.ts";
 import { type Keyboard, openKeyboard } from "../terminal/keyboard.ts";
@@ -93,6 +94,8 @@ export class Runner {
     this.#keyboard?.onKeys((keys) => this.steering.press(keys));
     this.steering.setKeyboard(this.#keyboard !== null);
     this.#showBanner(plan, loop);
+    for (const { text, when } of leftMessages(loop.dir)) this.steering.send(text, when, "sent");
+    clearLeftMessages(loop.dir);
     const { iteration, open } = journal.state;
     for (const [step, attempt] of Object.entries(open?.attempts ?? {})) {
       await warden.sweep(markOf(loop, { iteration, step, attempt }));

@@ -3,7 +3,7 @@ import type { Controls } from "../loop/controls.ts";
 import type { Message } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
 import { headlineOf, hintOf } from "../loop/question.ts";
-import { MAX_PROMPT_BYTES } from "../plan/prompt.ts";
+import { MAX_PROMPT_BYTES, TOO_MANY_MESSAGES } from "../plan/prompt.ts";
 import type { Seat, SeatedAgent } from "../steps/context.ts";
 import type { JournalWriter } from "../store/journal-writer.ts";
 import { Editor } from "../terminal/editor.ts";
@@ -162,8 +162,7 @@ export class Steering implements Seat {
 
   #steer(text: string, wanted: Message["when"], origin: Message["origin"]): string {
     const heldBytes = this.#journal.state.messages.reduce((sum, message) => sum + Buffer.byteLength(message.text), 0);
-    if (heldBytes + Buffer.byteLength(text) > MAX_PROMPT_BYTES)
-      throw new InputError("would hold over 8 MiB of messages, the limit for a prompt");
+    if (heldBytes + Buffer.byteLength(text) > MAX_PROMPT_BYTES) throw new InputError(TOO_MANY_MESSAGES);
     const agent = wanted === "next" ? null : this.#agent;
     const message = this.#record(text, wanted === "now" && !agent ? "next" : wanted, origin);
     if (!agent || wanted === "pinned")

@@ -7,6 +7,8 @@ import type { StoredLoop } from "./runs.ts";
 
 /** How long a new loop's runner may take to appear before the loop counts as interrupted. */
 export const START_TIMEOUT_MS = 60_000;
+/** Long enough for a runner that has just ended its loop to send its alerts and leave. */
+export const HANDOVER_MS = 5000;
 
 /** A runner holds this for as long as it owns the loop. */
 export const runnerLockPath = (loopDir: string): string => join(loopDir, "runner.lock");

@@ -23,8 +23,11 @@ test.each([
   const resume = async (...args) => (await project.onloop(["resume", "a", ...args])).exitCode;
   expect((await project.onloop(["loop", "work", "--id", "a", "--command", command, option, limit])).exitCode).toBe(3);
   expect(await project.status()).toMatchObject({ outcome: "budget", costUsd: 1, tokens: 4000 });
-  expect(await resume()).toBe(3);
-  expect(await project.events("attempt-started")).toHaveLength(1);
+  expect(await project.onloop(["resume", "a"])).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining(`onloop resume a ${option}`),
+  });
+  expect(await project.events("runner-started")).toHaveLength(1);
   expect(await resume(option, raised)).toBe(3);
   expect(await project.status()).toMatchObject({ iteration: 1, costUsd: 1.5, tokens: 6000 });
 });

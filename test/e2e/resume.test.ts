@@ -30,10 +30,11 @@ test.each([
   const { dir } = await killRunner(project);
   appendFileSync(join(dir, "journal.jsonl"), '{"at":"2026-03-02T22:00:00.000Z","type":"iteration-en');
   expect((await project.onloop(["wait", "a"])).exitCode).toBe(4);
+  expect((await project.onloop(["send", "a", "--next", "you crashed"])).exitCode).toBe(0);
 
   expect((await project.onloop(again(command))).exitCode).toBe(0);
   expect(project.read("seen-a")).toBe("1.1 2.1 3.1 3.2 4.1 ");
-  expect(project.read("prompt-a-3.2")).toContain("mind the parser");
+  expect(project.read("prompt-a-3.2")).toMatch(/mind the parser.*you crashed/s);
   expect(project.read("prompt-a-4.1")).toBe("work");
   expect((await project.onloop(["logs", "a"])).stdout).toMatch(/on 1\.1.*on 3\.1.*runner died.*on 3\.2.*on 4\.1/s);
   expect(await project.events("iteration-ended")).toHaveLength(4);
@@ -88,7 +89,9 @@ test("an ended loop is carried on with a raised count, and --resume with nothing
   const project = newProject();
   const start = () => project.loop("echo $ONLOOP_ITERATION >> seen", "work", "--id", "a", "-n", "1", "--resume");
   await start();
+  expect((await project.onloop(["resume", "a"])).stderr).toContain("onloop resume a -n 2");
   await project.onloop(["resume", "a", "-n", "3"]);
+  expect((await project.onloop(["resume", "a", "-n", "2"])).stderr).toContain("For 2 more, write -n 5.");
   await start();
   expect(project.read("seen")).toBe("1\n2\n3\n1\n");
 });
