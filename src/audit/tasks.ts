@@ -28,7 +28,7 @@ export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
     tasks.set(key, {
       id: task.id,
       title: task.title,
-      ...fateOf(iteration, loop.live),
+      ...(shortfallOf(loop, iteration) ?? fateOf(iteration, loop.live)),
       tries: (before?.tries ?? 0) + 1,
       costUsd: costUsd === null ? (before?.costUsd ?? null) : costUsd + (before?.costUsd ?? 0),
       loop: loop.id,
@@ -40,6 +40,16 @@ export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
 
 export const setAsideIn = (entry: Entry): string | null =>
   entry.type === "alert" && entry.about === "set-aside" ? entry.text : null;
+
+/** An agent can only finish its turn at a monitor or a review. With no list to say so, the loop's end tells if that did it. */
+function shortfallOf(
+  { counted, iterations, standing: { outcome, reason } }: LoopSummary,
+  iteration: IterationHistory,
+): Pick<TaskSummary, "outcome" | "reason"> | null {
+  const fellShort = outcome === "stuck" || outcome === "max-iterations" || outcome === "budget";
+  if (counted || !fellShort || iteration !== iterations.at(-1) || iteration.verdict?.kind !== "done") return null;
+  return { outcome: outcome === "stuck" ? "stuck" : "not done", reason };
+}
 
 function fateOf({ verdict, entries }: IterationHistory, live: boolean): Pick<TaskSummary, "outcome" | "reason"> {
   const setAside = entries.map(setAsideIn).find(Boolean);

@@ -1,5 +1,5 @@
 import { excerpt, formatTime } from "../loop/format.ts";
-import { type Standing, totalCostOf } from "../loop/status.ts";
+import { isPastItsTask, type Standing, totalCostOf } from "../loop/status.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
 
@@ -36,12 +36,13 @@ const STYLES: Readonly<Record<string, Style>> = {
   stopped: "warning",
 };
 
-function detailOf({ reason, waitingUntil, pending, task, step, windows }: Standing): string {
+function detailOf(standing: Standing): string {
+  const { reason, waitingUntil, pending, task, step, windows } = standing;
   const details = [
     waitingUntil && `until ${formatTime(Date.parse(waitingUntil), Date.now())}`,
     reason ?? (step !== "agent" && step),
     pending && `will ${pending} after this iteration`,
-    task && `${task.id} ${task.title}`,
+    task && !isPastItsTask(standing) && `${task.id} ${task.title}`,
     ...windows.map(({ name, percent }) => `${name} window ${Math.round(percent)}%`),
   ];
   return excerpt(harmless(details.filter(Boolean).join(" · ")), 300);

@@ -2,9 +2,9 @@ import { basename, dirname, relative } from "node:path";
 import picomatch from "picomatch";
 import { SHELVES, type Watched } from "../plan/queue-values.ts";
 
-/** What editors, browsers and `sed -i` leave beside a file. Vim tries a folder by writing `4913`. */
+/** What editors, browsers, Windows and `sed -i` leave beside a file. Vim tries a folder by writing `4913`. */
 const TEMPORARY =
-  /^(~\$.*|#.*#|4913|sed[A-Za-z0-9]{6})$|(~|\.(sw[a-px]|tmp(\.[\w.]+)?|temp|bak|part|crdownload|crswap|kate-swp)|___jb_\w+___)$/;
+  /^(~\$.*|#.*#|4913|Thumbs\.db|[Dd]esktop\.ini|sed[A-Za-z0-9]{6})$|(~|\.(sw[a-px]|tmp(\.[\w.]+)?|temp|bak|part|crdownload|crswap|kate-swp)|:Zone\.Identifier|___jb_\w+___)$/;
 
 export interface Sieve {
   /** How many folders down a file may lie. */

@@ -38,7 +38,7 @@ export function changeOf(state: LoopState, entry: Entry): Change {
     case "interlude-ended":
       return interludeEnded(state);
     case "tasks":
-      return { tasks: entry.counts };
+      return { tasks: entry.counts, countedMs: Date.parse(entry.at) };
     case "rebased":
       return changeOpen(state, () => ({ base: entry.onto }));
     case "attempt-started":

@@ -50,6 +50,8 @@ export interface LoopState {
   task: Task | null;
   /** How its source's list stood when it last looked. */
   tasks: TaskCounts | null;
+  /** When those counts last changed. */
+  countedMs: number;
   open: OpenIteration | null;
   /** The iteration after which each last ran. */
   interludesAfter: Readonly<Partial<Record<Interlude, number>>>;
@@ -88,6 +90,7 @@ export const initialState: LoopState = {
   maxIterations: null,
   task: null,
   tasks: null,
+  countedMs: 0,
   open: null,
   interludesAfter: {},
   pastAttempts: {},

@@ -59,6 +59,13 @@ export function standingOf(state: LoopState, alive: boolean): Standing {
   };
 }
 
+/** Whether its task is one that it has left behind, since it waits for another or has run its course. */
+export const isPastItsTask = ({ state, outcome, waitingUntil }: Standing): boolean =>
+  (state === "waiting" && waitingUntil === null) ||
+  outcome === "complete" ||
+  outcome === "finished" ||
+  outcome === "stuck";
+
 /** What these loops have spent together, in words. Null if none of them knows. */
 export function totalCostOf(standings: readonly Standing[]): string | null {
   const costs = standings.flatMap(({ costUsd }) => costUsd ?? []);

@@ -9,6 +9,13 @@ const THROTTLE_MS = 200;
 /** Clocks and last lines move at this pace. It also covers any change that the watcher drops. */
 const TICK_MS = 1000;
 
+/** Workers share one list, but each counts it only between its own tasks. */
+function withLatestCounts(views: readonly LoopView[]): LoopView[] {
+  const byAge = views.toSorted((a, b) => a.state.countedMs - b.state.countedMs);
+  const latest = new Map(byAge.map(({ loop, state }) => [loop.group, state.tasks]));
+  return views.map((view) => ({ ...view, standing: { ...view.standing, tasks: latest.get(view.loop.group) ?? null } }));
+}
+
 /** Tells when a run may look different, and how it looks. Loops that join it later are picked up. */
 export class RunWatch {
   readonly #run: Run;
@@ -35,7 +42,7 @@ export class RunWatch {
   async look(): Promise<LoopView[]> {
     const dir = join(this.#run.dir, "loops");
     if (existsSync(dir) && readdirSync(dir).length > this.#loops.length) await this.#addNewLoops();
-    return this.#loops.map((loop) => loop.look());
+    return withLatestCounts(this.#loops.map((loop) => loop.look()));
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,4 @@
+import { isPastItsTask } from "../loop/status.ts";
 import type { TaskCounts } from "../loop/step.ts";
 import { DOT, gap, joined, type Line, lineWidth, type Style, span } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
@@ -55,8 +56,13 @@ export function taskFigure({ standing: { tasks }, isQueue }: LoopView): Line {
   return [span(`✓${done}/${done + blocked + open}`, blocked > 0 ? "warning" : "good")];
 }
 
-export function currentTask({ standing: { task } }: LoopView): Line {
+export function currentTask({ standing }: LoopView): Line {
+  const { task } = standing;
   if (!task) return [];
+  const isPast = isPastItsTask(standing);
   const isNamed = task.title !== "" && task.title !== task.id && task.id.length <= 10;
-  return [span(isNamed ? `› ${task.id} ` : "› ", "dim"), span(task.title || task.id)];
+  return [
+    span(`${isPast ? "last:" : "›"} ${isNamed ? `${task.id} ` : ""}`, "dim"),
+    span(task.title || task.id, isPast ? "dim" : "plain"),
+  ];
 }

@@ -43,14 +43,14 @@ export function lastWords(context: StepContext): string {
 
 export const iterationId = ({ loop, journal }: StepContext): string => `${loop.name} ${journal.state.iteration}`;
 
-/** Counts the open iteration as one more try. */
-export function charge(context: StepContext, tries: Tries, verdict: Verdict): Tries {
+/** Counts the open iteration as one more try. `where` names its task, if that is not the one that it was given. */
+export function charge(context: StepContext, tries: Tries, verdict: Verdict, where = ""): Tries {
   const last = iterationId(context);
   if (tries.last === last) return tries;
   const count = tries.count + 1;
   const words = lastWords(context);
   const report = [
-    `Try ${count}: ${verdict.kind === "refuted" ? verdict.feedback : `${verdict.reason}.`}`,
+    `Try ${count}${where}: ${verdict.kind === "refuted" ? verdict.feedback : `${verdict.reason}.`}`,
     ...(words ? [`Its agent's last words:\n\n${words.replace(/^/gm, "> ")}`] : []),
   ].join("\n\n");
   const reports = [...tries.reports, report].slice(-MAX_REPORTS);
@@ -69,7 +69,10 @@ export const withHistory = (text: string, tries: Tries, most: number): string =>
 
 /** One line on why a task is given up. */
 export function reasonToGiveUp(context: StepContext, verdict: Verdict): string {
-  const words = verdict.kind === "refuted" ? "" : lastWords(context).replace(/\s+/g, " ");
+  const lines = verdict.kind === "refuted" ? [] : lastWords(context).split("\n");
+  // The reason quotes a stuck signal already.
+  const news = lines.filter((line) => !verdict.reason.endsWith(`said ${line.trim()}`));
+  const words = news.join(" ").replace(/\s+/g, " ").trim();
   const ending = words.length > 200 ? `…${words.slice(-200).toWellFormed()}` : words;
   return `${excerpt(verdict.reason, 200)}${ending ? `; its last words: ${ending}` : ""}`;
 }

@@ -49,3 +49,10 @@ export async function runCommand(context: StepContext, attempt: Attempt, job: Co
   const size = context.screen.size;
   return { exitCode, output: async () => (await renderTail(tail.text().replace(/\r?\n/g, "\r\n"), size)).join("\n") };
 }
+
+/** For an agent's prompt. */
+export async function describeFailure(command: string, { exitCode, output }: CommandEnd): Promise<string> {
+  const printed = await output();
+  const failure = `\`${command}\` failed with exit code ${exitCode}`;
+  return printed.trim() ? `${failure}. Its output ends:\n\n${printed}` : `${failure}, and printed nothing.`;
+}

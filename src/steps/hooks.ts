@@ -1,6 +1,6 @@
 import type { Step, StepResult } from "../loop/step.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
-import { type CommandEnd, runCommand } from "./command.ts";
+import { type CommandEnd, describeFailure, runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
 import { COULD_NOT_RUN } from "./shell.ts";
 
@@ -52,9 +52,10 @@ export const afterHook = (context: StepContext, command: string): LooseStep => (
 });
 
 export const verifyStep = (context: StepContext, command: string): LooseStep => ({
-  ...commandStep(context, "verify", command, async ({ exitCode, output }) => {
+  ...commandStep(context, "verify", command, async (end) => {
+    const { exitCode } = end;
     if (exitCode === 0) return { kind: "ok" };
-    const feedback = `The work does not count as done, because \`${command}\` failed with exit code ${exitCode}. Its output ends:\n\n${await output()}`;
+    const feedback = `The work does not count as done, because ${await describeFailure(command, end)}`;
     return { kind: "ok", finding: { kind: "refuted", reason: `--verify failed with exit code ${exitCode}`, feedback } };
   }),
   when: ({ claimed, failed, rejected }) => claimed && !failed && !rejected,

@@ -7,7 +7,7 @@ import { leadPlanOf, mainStepOf, planOfStep } from "../plan/step-plans.ts";
 import { attemptPath } from "../store/paths.ts";
 import { agentStep, NO_SIGNALS } from "./agent.ts";
 import { promptFor } from "./attempt-prompt.ts";
-import { runCommand } from "./command.ts";
+import { describeFailure, runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
 import { byExitCode, commandStep, type LooseStep } from "./hooks.ts";
 import { mainAgentStep } from "./main-agent.ts";
@@ -80,8 +80,7 @@ const shellStep = (context: StepContext, step: PipelineStep, command: string): O
     copy("");
     if (attempt.signal.aborted) return { kind: "failed", reason: "it was ended", exitCode };
     if (exitCode === 0 || !step.sendsBackTo) return { ...(await byExitCode(end)), exitCode };
-    const words = `\`${command}\` failed with exit code ${exitCode}. Its output ends:\n\n${await end.output()}`;
-    return { ...sendBack(step.sendsBackTo, step.name, words), exitCode };
+    return { ...sendBack(step.sendsBackTo, step.name, await describeFailure(command, end)), exitCode };
   },
 });
 

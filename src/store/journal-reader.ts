@@ -6,7 +6,7 @@ import { initialState, type LoopState } from "../loop/state.ts";
 import { journalPath } from "./paths.ts";
 
 /** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
-export const CHECKPOINT_SHAPE = 3;
+export const CHECKPOINT_SHAPE = 4;
 const READ_BYTES = 1 << 18;
 const NEWLINE = 10;
 

@@ -28,8 +28,8 @@ export class Records {
   id: AttemptId = { iteration: 0, step: "agent", attempt: 1 };
   die = () => {};
 
-  constructor(run = scratchRun(), name = "tests", label: string | null = null, plan = {}) {
-    this.loop = createLoop(run, { name, group: name, label }, plan);
+  constructor(run = scratchRun(), name = "tests", label: string | null = null, plan = {}, group = name) {
+    this.loop = createLoop(run, { name, group, label }, plan);
     this.dir = this.loop.dir;
   }
 

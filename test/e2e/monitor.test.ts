@@ -55,6 +55,7 @@ test("still red after its tries is stuck, and a resume gives it new ones", async
     (await monitor(project, "[ $ONLOOP_ITERATION != 4 ] || touch ok", "test -e ok", "--tries", "2")).exitCode,
   ).toBe(2);
   expect(await project.status()).toMatchObject({ iteration: 2, reason: "still red after 2 tries: test -e ok exits 1" });
+  expect((await project.onloop(["show"])).stdout).toContain("0 of 1 tasks done");
   expect((await project.onloop(["resume", "loop"])).exitCode).toBe(0);
 });
 

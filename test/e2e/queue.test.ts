@@ -99,7 +99,7 @@ test("after a crash the cut task runs again, before the rest", async () => {
 
 test("watched files run in order and move to done/ or failed/, where nothing is overwritten", async () => {
   const project = queueProject();
-  const ignored = [".hidden", "a.md~", "#a.md#", "a.md.swp", "4913", "a.tmp", "sub/deep.md"];
+  const ignored = [".hidden", "a.md~", "#a.md#", "a.md.swp", "4913", "a.tmp", "Thumbs.db", "sub/deep.md"];
   for (const name of ["10.md", "2.md", "bad.md", "moved.md", "done/2.md", ...ignored])
     project.write(`tasks/${name}`, name);
   project.start('[ "$task" != moved.md ] || mv "$ONLOOP_TASK_FILE" .; [ "$task" != bad.md ]', [

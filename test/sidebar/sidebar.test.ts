@@ -73,6 +73,16 @@ test.each([
   expect(stage.screen()).toMatch(shown);
 });
 
+test("workers all show the latest count of their list, and one that waits names its task as past", async () => {
+  const { run, records } = await withTasks({ done: 0, blocked: 0, open: 6 });
+  const other = await new Records(run, "stories-2", null, {}, "stories").own();
+  other.add({ type: "tasks", counts: { done: 4, blocked: 0, open: 2 } }, Date.now() + 1);
+  records.add({ type: "wait-started", wait: { cause: "source", reason: "for a task", untilMs: null } });
+  const stage = new Stage(36, 24);
+  await stage.show(run);
+  expect(stage.screen()).toMatch(/4 done · 2 open.*last: US-4 Update.*4 done · 2 open/s);
+});
+
 test("one blocked task in a thousand shows in the bar", async () => {
   const stage = new Stage(36, 24);
   await stage.show((await withTasks({ done: 998, blocked: 1, open: 1 })).run);

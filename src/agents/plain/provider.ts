@@ -39,10 +39,13 @@ function refuseWhatCannotBeHonoured(settings: AgentSettings, template: Template)
     throw new InputError("--model cannot reach this program. Put {model} in --agent-cmd where it takes one.");
   }
   if (!settings.model && template.has("model")) throw new InputError("--agent-cmd has {model}. Add --model.");
+  if (settings.context === "keep")
+    throw new InputError(
+      "--context keep cannot be honoured with --agent-cmd. Give --context fresh, and put the program's own flag for carrying on in the template.",
+    );
   // --trust is not here: such a program runs unchecked, which is what it asks for.
   const given = {
     "--command": settings.command,
-    "--context keep": settings.context === "keep",
     "--plan": settings.plan,
     "--system-prompt": settings.systemPrompt,
     "--allowed-tools": settings.allowedTools.length,

@@ -21,17 +21,22 @@ export type Job = Letter & {
   shelvedAt?: string | undefined;
 };
 
+/** The first line that says something, past front matter and a heading's hashes. */
+const FIRST_WORDS = /^(?:---\r?\n(?:.*\r?\n)*?---\r?\n)?\s*(?:#+ +)?(.*)/;
+
 /** What people call it. */
 export const nameOf = (id: string, job: Job): string => (job.from === "file" ? basename(job.path) : id);
 
 export function taskOf(id: string, job: Job, plan: Plan): Task {
   const tries = job.tries ?? UNTRIED;
   const file = job.from === "file" ? job.path : null;
-  const origin = file && `It comes from the file ${shownAs(file, plan.workdir)}, which the loop moves away afterwards.`;
+  const source = job.text.trim() ? "the file" : "the empty file";
+  const origin =
+    file && `It comes from ${source} ${shownAs(file, plan.workdir)}, which the loop moves away afterwards.`;
   return {
     key: id,
     id: nameOf(id, job),
-    title: excerpt(job.text.trimStart().split("\n", 1)[0] ?? "", 80) || `from the ${job.from}`,
+    title: excerpt(FIRST_WORDS.exec(job.text)?.[1] ?? "", 80) || `from the ${job.from}`,
     text: job.text,
     background: [origin, historyOf(tries, plan.tries)].filter(Boolean).join("\n\n"),
     file,

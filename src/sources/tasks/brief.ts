@@ -1,8 +1,13 @@
+import { excerpt } from "../../loop/format.ts";
 import type { Task } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { shownAs } from "../../plan/values.ts";
 import { type Tries, withHistory } from "../tries.ts";
 import type { ListedTask, TaskList } from "./file/task-file.ts";
+
+/** A bare number says little, and in a list that gets shorter it soon means another task. */
+export const nameOf = ({ id, title }: Pick<Task, "id" | "title">): string =>
+  /^\d+$/.test(id) ? `task ${id} (${excerpt(title, 40)})` : id;
 
 /** A task as the agent is given it. `plan` is as the loop's own steps see it. */
 export function briefOf(plan: Plan, { howToMark }: TaskList, { key, id, title, text }: ListedTask, tries: Tries): Task {

@@ -5,6 +5,7 @@ import type { StepContext } from "../../steps/context.ts";
 import type { Arrival, Keeper } from "../../steps/landing.ts";
 import type { Move } from "../../workspace/integration.ts";
 import type { Board, BoardState, Papers } from "./board.ts";
+import { nameOf } from "./brief.ts";
 import { doneBetween, type ListedTask, loadTaskText, readTasks, unmark } from "./file/task-file.ts";
 import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
 
@@ -106,7 +107,7 @@ export class Desk implements Keeper {
       const left = new Set(this.#board.listOf(state).tasks.flatMap((task) => (task.state === "done" ? [] : task.key)));
       const marked = this.marksIn(state);
       if (this.papersIn(state)?.isLanded || marked.some(({ key }) => left.has(key))) return null;
-      return `${marked.map(({ id }) => id).join(", ")} has been dealt with meanwhile`;
+      return `${marked.map(nameOf).join(", ")} has been dealt with meanwhile`;
     });
   }
 

@@ -16,7 +16,7 @@ import {
   UNTRIED,
 } from "../tries.ts";
 import type { Board, BoardState, Papers } from "./board.ts";
-import { briefOf } from "./brief.ts";
+import { briefOf, nameOf } from "./brief.ts";
 import type { Containment } from "./containment.ts";
 import type { Desk } from "./desk.ts";
 import { type ListedTask, setAside } from "./file/task-file.ts";
@@ -99,13 +99,16 @@ export class TaskSource implements Source {
     const kept =
       contained.kind === "clean" && contained.branch ? `; its work is on the branch ${contained.branch}` : "";
     const reason = aside.reason + kept;
-    announceSetAside(context, `${id} is set aside after ${formatCount(tries.count, "try", "tries")}: ${reason}`);
+    announceSetAside(
+      context,
+      `${nameOf(aside)} is set aside after ${formatCount(tries.count, "try", "tries")}: ${reason}`,
+    );
     return this.#board.update((state): Settlement => {
       this.#board.edit(state, (text) => setAside(text, key, { tries: tries.count, reason }, state.dialect));
       setTries(state, key, null);
       const settlement = { progressed: true, ...failureOf(verdict, tries, true), ...this.#sumUp(state) };
       if (contained.kind === "clean") return settlement;
-      const left = `${id} is set aside, but nothing was reset, because ${contained.reason}. Take its work out by hand, then run onloop resume ${context.loop.name}`;
+      const left = `${nameOf(aside)} is set aside, but nothing was reset, because ${contained.reason}. Take its work out by hand, then run onloop resume ${context.loop.name}`;
       return { ...settlement, isDry: false, ending: { outcome: "stuck", reason: left } };
     });
   }
@@ -126,11 +129,20 @@ export class TaskSource implements Source {
     if (!results.claim) await desk.collect(state);
     const marked = desk.marksIn(state);
     // With nothing to check it by, the mark of an agent that was skipped is as good as any.
-    if (plan.verify || plan.worktree) desk.withdraw(state);
+    if (plan.verify || plan.worktree) {
+      desk.withdraw(state);
+      for (const task of papers.isLanded ? [] : marked)
+        journal.record({ type: "note", level: "info", text: `the mark on ${nameOf(task)} is taken back` });
+    }
     if (!isTry(context, verdict, results)) return undefined;
 
     const { key, id, title } = marked.find((task) => task.key === given.key) ?? marked[0] ?? given;
-    const tries = charge(context, triesOf(state, key), verdict);
+    const tries = charge(
+      context,
+      triesOf(state, key),
+      verdict,
+      key === given.key ? "" : ` at ${nameOf({ id, title })}`,
+    );
     // The next agent is given the same task, and will choose as this one did, so it needs to hear of this.
     setTries(state, given.key, { ...triesOf(state, given.key), reports: tries.reports, last: tries.last });
     setTries(state, key, tries);

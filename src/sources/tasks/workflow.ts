@@ -8,6 +8,7 @@ import { openPlace } from "../place.ts";
 import type { Workflow } from "../workflow.ts";
 import { Board } from "./board.ts";
 import { switchTo } from "./branch.ts";
+import { nameOf } from "./brief.ts";
 import { containmentIn } from "./containment.ts";
 import { Desk, type Reading } from "./desk.ts";
 import { GRACE_MS, TaskSource } from "./source.ts";
@@ -59,11 +60,11 @@ async function readClaim(board: Board, desk: Desk, { task, results }: Attempt): 
   }
   const { marked } = reading;
   if (marked.length > 0) {
-    const reason = `the agent marked ${marked.map(({ id }) => id).join(", ")}`;
+    const reason = `the agent marked ${marked.map(nameOf).join(", ")}`;
     return { kind: "ok", finding: { kind: "claim", tasks: marked.map(({ key }) => key), reason } };
   }
   if (!findingsOf(results).some((found) => found.kind === "signal" && found.signal === "complete")) return undefined;
-  const reason = `${task?.id} is not marked done in the task file`;
+  const reason = `${task && nameOf(task)} is not marked done in the task file`;
   const feedback = `The agent said that all was complete, but ${reason}, and only the mark counts.`;
   return { kind: "ok", finding: { kind: "refuted", reason, feedback } };
 }

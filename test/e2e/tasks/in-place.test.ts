@@ -69,7 +69,8 @@ test("a complete signal is no claim", async () => {
 test("a false claim is unmarked, and the failure goes to the next try", async () => {
   const project = storyProject(prd(1));
   const agent = 'cp prd.json "$HOME/seen.$ONLOOP_TRY"; [ "$ONLOOP_TRY" = 2 ] && touch ok; mark; commit';
-  expect((await project.run(agent, "--verify", "test -f ok || { echo no ok file; exit 1; }")).exitCode).toBe(0);
+  const { exitCode, stdout } = await project.run(agent, "--verify", "test -f ok || { echo no ok file; exit 1; }");
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining("the mark on S1 is taken back")]);
   expect(project.read("../seen.2")).toBe(prd(1));
   expect(project.read("../prompt.S1.2")).toMatch(/try 2 of 3[\s\S]*no ok file/);
   expect(project.passing()).toEqual(["S1"]);
