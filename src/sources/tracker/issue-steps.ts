@@ -29,7 +29,7 @@ export function issueSteps(bench: Workbench): LooseStep[] {
   const { when } = make;
   const { verify } = bench.context.plan;
 
-  /** Posts what a step's agent said, or runs that agent again if it failed or said nothing. */
+  /** Posts what a step's agent said, or runs that agent alone again if it failed or said nothing. */
   const post = (what: string, step: string): LooseStep =>
     make.errand(`post-${what.toLowerCase()}`, "as a comment", async ({ lane, job }, { results }) => {
       const words = bench.wordsOf(step);
@@ -45,9 +45,9 @@ export function issueSteps(bench: Workbench): LooseStep[] {
   return [
     post("Summary", bench.mainStep),
     make.errand("to-review", "move the issue", ({ lane, job }) => lane.move(job, "review")),
-    { ...reviewStep(bench), when },
+    { ...reviewStep(bench), when, optional: true },
     post("Review", REVIEW_STEP),
-    { ...resolveStep(bench), when },
+    { ...resolveStep(bench), when, optional: true },
     post("Decisions", RESOLVE_STEP),
     make.commit(RECOMMIT_STEP, RESOLVE_STEP),
     ...(verify ? [{ ...verifyAgainStep(bench, verify), when }] : []),

@@ -76,12 +76,15 @@ test("an issue goes back after its tries, also where nothing changed, the review
   const issues = ["idle", "unreviewed"].map((title) => linear.addIssue(title, { state: "Backlog" }));
   issues.push(linear.addIssue("clashing", { state: "Backlog", branchName: "taken/eng-3" }));
   push("taken", { "a.txt": "" });
-  const script = "build() { [ $id = ENG-1 ] || work; finish; }; review() { exit 1; }";
+  issues.push(linear.addIssue("misconceived", { state: "Backlog" }));
+  const script = `build() { [ $id = ENG-1 ] || work; finish; }; review() { [ $id = ENG-4 ] && echo "It cannot work."; }
+    resolve() { give_up "The review is right."; }`;
   await expectExit(run(script, ...LINEAR, "--tries", "1"), 2);
   expect(issues.map((issue) => [issue.state.name, issue.said().at(-1)])).toEqual([
     ["Backlog", expect.stringContaining("has no change")],
     ["Backlog", expect.stringContaining("the agent gave no review")],
     ["Backlog", expect.stringContaining("the push to taken/eng-3 was refused")],
+    ["Backlog", expect.stringContaining("> The review is right.")],
   ]);
   expect([github.pulls, launches().includes("build ENG-3")]).toEqual([[], false]);
 });
