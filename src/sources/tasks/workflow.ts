@@ -11,6 +11,7 @@ import { switchTo } from "./branch.ts";
 import { nameOf } from "./brief.ts";
 import { containmentIn } from "./containment.ts";
 import { Desk, type Reading } from "./desk.ts";
+import { warnOfEarlierWork } from "./earlier-work.ts";
 import { GRACE_MS, TaskSource } from "./source.ts";
 
 const REREAD_MS = 200;
@@ -21,6 +22,7 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
   const branch = await board.ledger.update((state) => state.branch);
   // The person may have gone to another branch while the loop was down.
   if (branch && !plan.worktree && journal.state.iteration > 0) await switchTo(branch, plan.workdir, plan.tasks ?? "");
+  if (journal.state.iteration === 0 && !plan.worker?.index) await warnOfEarlierWork(outer);
   const desk = new Desk(outer, board);
   const place = await openPlace(outer, { keeper: desk, branch });
   desk.context = place.context;

@@ -151,6 +151,15 @@ test("--land none leaves the checkout alone, and onloop land rebases onto what t
   expect((await project.onloop(["land", "loop"])).stdout).toContain("has all the finished work");
 });
 
+test("a new run says that finished work on its list still waits, and how to land it", async () => {
+  const project = storyProject(prd(1));
+  await project.run("build", "--land", "none");
+  const { stdout } = await project.run("true", "-n", "1");
+  const [, advice] = /will be done again\..* run onloop (land loop --run \S+)/.exec(stdout);
+  await project.onloop(advice.split(" "));
+  expect(project.passing()).toEqual(["S1"]);
+});
+
 test("a worktree is set up once, gets its copies, and commits neither", async () => {
   const project = storyProject(prd(2));
   project.write("config/.env", "secret");
