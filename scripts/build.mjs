@@ -1,9 +1,9 @@
 // Bundles src/ into dist/. Each program has its own entry point, so that it loads only what it uses.
 import { createHash } from "node:crypto";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -28,9 +28,10 @@ const plainWidthForHelp = {
 };
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
-await build({
+const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints,
+  write: false,
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -43,9 +44,28 @@ await build({
   external: ["node-pty", "blessed"],
   // Its main entry is UMD, whose requires a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   logLevel: "warning",
 });
+
+// esbuild splits only ES modules, but Node loads CommonJS in far less time. So src/ has no top-level await.
+mkdirSync(join(root, "dist"));
+writeFileSync(join(root, "dist/package.json"), '{ "type": "commonjs" }\n');
+await Promise.all(
+  outputFiles.map(async ({ path, text }) => {
+    const { code } = await transform(text, {
+      format: "cjs",
+      minify: true,
+      target: "node20",
+      supported: { "dynamic-import": false },
+      define: { "import.meta.url": "__url" },
+      banner: text.includes("import.meta.url")
+        ? '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;'
+        : '"use strict";',
+    });
+    writeFileSync(path, code);
+  }),
+);
+
 await build({
   absWorkingDir: root,
   entryPoints: { "report-page": "src/audit/report/page/main.ts" },

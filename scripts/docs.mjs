@@ -6,7 +6,7 @@ import { build } from "esbuild";
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 // Node 20 cannot load TypeScript. The bundle stands beside the built programs, where src/ expects to be.
-const bundle = `../dist/reference-${process.pid}.js`;
+const bundle = `../dist/reference-${process.pid}.mjs`;
 await build({
   entryPoints: [pathOf("reference.ts")],
   outfile: pathOf(bundle),

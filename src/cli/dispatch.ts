@@ -20,12 +20,14 @@ async function main([name = "--help", ...args]: string[]): Promise<number | unde
     : command.run(invocation, COMMANDS);
 }
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
+function fail(error: unknown): never {
   // Anything but bad input or the system's refusal is a bug, and its stack is for the report.
   const isBug = error instanceof Error && !(error instanceof InputError) && !codeOf(error);
   console.error(`onloop: ${harmless(isBug ? `${error.stack}` : messageOf(error))}`);
   if (isFullDisk(error)) console.error("A disk is full. Free some space and try again; onloop prune removes old runs.");
   process.exit(error instanceof InputError ? INPUT_ERROR_EXIT_CODE : EXIT_CODES.failed);
 }
+
+main(process.argv.slice(2)).then((exitCode) => {
+  process.exitCode = exitCode;
+}, fail);

@@ -74,7 +74,12 @@ const ROLES: Record<string, () => Promise<void>> = {
   inbox: runErrand,
 };
 
-const held = section("Messages from");
-if (held) await acknowledge(held);
-await ((isInDemo && ROLES[ONLOOP_LOOP?.split("-")[0] ?? ""]) || addTests)();
-process.exit(0);
+async function main(): Promise<void> {
+  const held = section("Messages from");
+  if (held) await acknowledge(held);
+  const role = (isInDemo && ROLES[ONLOOP_LOOP?.split("-")[0] ?? ""]) || addTests;
+  await role();
+  process.exit(0);
+}
+
+void main();

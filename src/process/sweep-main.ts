@@ -2,5 +2,6 @@
 import { json } from "node:stream/consumers";
 import { ProcessTree, type TreeRecord } from "./tree.ts";
 
-const records = (await json(process.stdin)) as TreeRecord[];
-await Promise.all(records.map((record) => new ProcessTree(record, "old").end()));
+void json(process.stdin).then((records) =>
+  Promise.all((records as TreeRecord[]).map((record) => new ProcessTree(record, "old").end())),
+);

@@ -23,7 +23,10 @@ export interface ProcessTable {
 /** For one look. It may be a snapshot. */
 export const readProcessTable = (): ProcessTable => (process.platform === "linux" ? procTable : psTable());
 
-function readProc(pid: number, file: string): string {
+/** The last pid that Linux gave out. While it stays the same, no process has started. Empty where it cannot be known. */
+export const lastPid = (): string => readProc("sys", "kernel/ns_last_pid");
+
+function readProc(pid: number | "sys", file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSpared } from "./spared.ts";
-import { type ProcessInfo, type ProcessTable, readProcessTable } from "./table.ts";
+import { lastPid, type ProcessInfo, type ProcessTable, readProcessTable } from "./table.ts";
 
 /** How long a process has between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
@@ -28,6 +28,7 @@ export class ProcessTree {
   readonly record: TreeRecord;
   #seen: Set<number>;
   #seenAtMs: number;
+  #glancedAtPid = "";
   #ending: Promise<void> | undefined;
 
   /** A new tree is made before its program starts, so nothing that was running until then is part of it. */
@@ -41,6 +42,14 @@ export class ProcessTree {
     this.record.root = pid;
     const info = readProcessTable().info(pid);
     if (info) this.record.members[pid] = info.started;
+  }
+
+  /** Observes, unless no process has started anywhere since the last glance. */
+  glance(): void {
+    const pid = lastPid();
+    if (pid && pid === this.#glancedAtPid) this.#seenAtMs = Date.now();
+    else this.observe();
+    this.#glancedAtPid = pid;
   }
 
   /** Notes the processes that have joined. One that is seen here is ended later, however it disguises itself. */

@@ -47,7 +47,7 @@ export class Warden {
     this.#trees.add(tree);
     this.#tell();
     const timer = setInterval(() => {
-      tree.observe();
+      tree.glance();
       this.#tell();
     }, OBSERVE_MS);
     return {

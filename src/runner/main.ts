@@ -3,9 +3,11 @@ import { INPUT_ERROR_EXIT_CODE, messageOf } from "../loop/input-error.ts";
 import { openLoop } from "../store/runs.ts";
 import { ownLoop } from "./own.ts";
 
-try {
+async function main(): Promise<void> {
   await ownLoop(openLoop(process.argv[2] ?? ""), { kind: "pane" });
-} catch (error) {
+}
+
+main().catch((error) => {
   console.error(`onloop: ${messageOf(error)}`);
   process.exit(INPUT_ERROR_EXIT_CODE);
-}
+});

@@ -1,6 +1,6 @@
 import blessed from "blessed";
-import stringWidth from "string-width";
 import { withoutControls } from "../terminal/escapes.ts";
+import { characterWidth, widthOf } from "../terminal/width.ts";
 
 const { unicode } = blessed as unknown as { unicode: { charWidth(character: string): number } };
 
@@ -9,24 +9,6 @@ const EMOJI =
   /\p{RI}{1,2}|\p{Extended_Pictographic}[\ufe0f\p{EMod}]*(?:\u200d\p{Extended_Pictographic}[\ufe0f\p{EMod}]*)*/gu;
 const LOOKALIKES: Record<string, string> = { "✅": "✓", "✔": "✓", "❌": "✗", "✖": "✗", "⚠": "!", "❗": "!" };
 const TAB_WIDTH = 8;
-
-const widths = new Map<string, number>();
-
-function characterWidth(character: string): number {
-  let width = widths.get(character);
-  if (width === undefined) {
-    width = stringWidth(character);
-    widths.set(character, width);
-  }
-  return width;
-}
-
-export function widthOf(text: string): number {
-  if (ASCII.test(text)) return text.length;
-  let width = 0;
-  for (const character of text) width += characterWidth(character);
-  return width;
-}
 
 /** The longest start of `text` that fits in `width` cells. */
 export function startOf(text: string, width: number): string {

@@ -1,4 +1,5 @@
-import { displayable, startOf, widthOf } from "./cells.ts";
+import { widthOf } from "../terminal/width.ts";
+import { displayable, startOf } from "./cells.ts";
 
 export type Style = "plain" | "strong" | "dim" | "accent" | "title" | "good" | "warning" | "attention" | "bad" | Mark;
 type Mark = "match" | "current-match";

@@ -1,6 +1,7 @@
 import type { Passage } from "../audit/transcript.ts";
 import type { Size } from "../process/pty.ts";
-import { displayable, widthOf, wrap } from "./cells.ts";
+import { widthOf } from "../terminal/width.ts";
+import { displayable, wrap } from "./cells.ts";
 import { type Line, type Style, span } from "./line.ts";
 import { LogLines } from "./log-lines.ts";
 

@@ -2,7 +2,6 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { codeOf } from "../loop/input-error.ts";
 import { IS_COPY, ORIGIN_FILE, packagePath } from "../process/programs.ts";
 import { makePrivateDir, shortHash, stateHome } from "./paths.ts";
@@ -20,13 +19,13 @@ function copyDir(): string {
   return join(copiesDir(), shortHash([build, packagePath("."), ...UNBUNDLED.map(mainOf)].join("\0")));
 }
 
-/** The URL of the copy's entry point. Null in the copy itself, and where there can be none. */
+/** The path of the copy's entry point. Null in the copy itself, and where there can be none. */
 export function keepCopy(): string | null {
   if (IS_COPY) return null;
   try {
     const dir = copyDir();
     if (!existsSync(dir)) makeCopy(dir);
-    return pathToFileURL(join(dir, "dist/onloop.js")).href;
+    return join(dir, "dist/onloop.js");
   } catch (error) {
     // The command meets the same full disk or closed folder in a moment, and has better words for it.
     if (codeOf(error)) return null;

@@ -1,5 +1,5 @@
-import stringWidth from "string-width";
 import { paint } from "./style.ts";
+import { characterWidth, widthOf } from "./width.ts";
 
 export interface InputLine {
   draft: string;
@@ -14,7 +14,7 @@ const PROMPT = "› ";
 function fit(characters: readonly string[], columns: number): string[] {
   let width = 0;
   const tooWide = characters.findIndex((character) => {
-    width += stringWidth(character);
+    width += characterWidth(character);
     return width > columns;
   });
   return characters.slice(0, tooWide < 0 ? undefined : tooWide);
@@ -27,7 +27,7 @@ export function drawInputLine({ draft, cursor, hint }: InputLine, columns: numbe
   const before = fit(characters(draft.slice(Math.max(0, cursor - room * 2), cursor)).reverse(), room)
     .reverse()
     .join("");
-  const after = fit(characters(draft.slice(cursor, cursor + room * 2)), room - stringWidth(before)).join("");
+  const after = fit(characters(draft.slice(cursor, cursor + room * 2)), room - widthOf(before)).join("");
   const body = draft ? before + after : paint("dim", fit([...hint], room).join(""));
-  return { text: paint("accent", PROMPT) + body, column: PROMPT.length + stringWidth(before) };
+  return { text: paint("accent", PROMPT) + body, column: PROMPT.length + widthOf(before) };
 }

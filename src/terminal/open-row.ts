@@ -1,5 +1,5 @@
-import stringWidth from "string-width";
 import stripAnsi from "strip-ansi";
+import { characterWidth } from "./width.ts";
 
 const TOKEN = /\x1b\[[\d;]*m|./gsu;
 const NARROW = /^[ -~]*$/;
@@ -7,8 +7,6 @@ const TAB_STOP = 8;
 const RESET = "\x1b[0m";
 /** An indent, and a bullet or a number, past which the further rows of a line begin. */
 const LEAD = /^ *(?:[▸›●○└*-] |\d+\. )?/;
-
-const widthOf = (character: string): number => (character < "\x7f" ? 1 : stringWidth(character));
 
 /**
  * The last row on the screen, while text may still be added to it. It breaks lines between words, though the words
@@ -55,7 +53,7 @@ export class OpenRow {
         this.text += token;
       } else if (token === " " || token === "\t") this.#addSpace(token, columns);
       else {
-        const width = widthOf(token);
+        const width = characterWidth(token);
         if (this.width + width > columns) output += this.#break(columns);
         this.text += token;
         this.width += width;

@@ -3,4 +3,4 @@ import { withServerLock } from "./files.ts";
 
 const dir = process.env.ONLOOP_TMUX_RUN;
 if (!dir) throw new Error("ONLOOP_TMUX_RUN is not set. Only the hooks of onloop's tmux server run this program.");
-await withServerLock({ dir }, () => arrange({ dir }));
+void withServerLock({ dir }, () => arrange({ dir }));

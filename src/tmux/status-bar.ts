@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import stringWidth from "string-width";
 import type { Agent } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
 import type { Run } from "../store/runs.ts";
+import { widthOf } from "../terminal/width.ts";
 import { ACCENT, asWanted } from "./borders.ts";
 import { type Command, literal } from "./command.ts";
 import { OPTION, setGlobal, setPane } from "./options.ts";
@@ -32,7 +32,7 @@ const keysFormat = (keys: Keys): string =>
     .map(([key, action]) => ` #[fg=colour255 bold]${key}#[default] ${action} `)
     .join("");
 
-const widthOf = (keys: Keys): number => keysFormat(keys).replace(/#\[.*?]/g, "").length;
+const widthOfKeys = (keys: Keys): number => keysFormat(keys).replace(/#\[.*?]/g, "").length;
 
 export const setPaneKeys = (id: string, reader: keyof typeof PANE_KEYS): Command =>
   setPane(id, OPTION.keys, asWanted(keysFormat(PANE_KEYS[reader])));
@@ -48,7 +48,7 @@ export const statusNames = (run: Run): Command[] => [
 
 /** Each client gets the fullest bar that fits its terminal. */
 export function statusBar(run: Run): Command[] {
-  const project = { format: projectFormat(OPTION.project), width: stringWidth(projectName(run, PROJECT_LENGTH)) + 2 };
+  const project = { format: projectFormat(OPTION.project), width: widthOf(projectName(run, PROJECT_LENGTH)) + 2 };
   const withRun = { format: `${project.format} #{${OPTION.run}} `, width: project.width + run.id.length + 2 };
   const bars = [
     { name: withRun, keys: ALL_KEYS },
@@ -57,7 +57,7 @@ export function statusBar(run: Run): Command[] {
   ];
   const fullest = (part: (bar: (typeof bars)[number]) => string, narrowest: string): string =>
     bars.reduceRight((narrower, bar) => {
-      const width = bar.name.width + widthOf(PANE_KEYS.streamed) + widthOf(bar.keys);
+      const width = bar.name.width + widthOfKeys(PANE_KEYS.streamed) + widthOfKeys(bar.keys);
       return `#{?#{e|>=:#{client_width},${width}},${part(bar)},${narrower}}`;
     }, narrowest);
 

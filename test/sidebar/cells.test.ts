@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { displayable, widthOf, wrap } from "../../src/sidebar/cells.ts";
+import { displayable, wrap } from "../../src/sidebar/cells.ts";
 import { fit, lineWidth, span } from "../../src/sidebar/line.ts";
+import { widthOf } from "../../src/terminal/width.ts";
 
 const anyText = fc.oneof(
   fc.string({ unit: "binary", size: "medium" }),

@@ -18,6 +18,8 @@ const SIGNAL_SILENCE_MS = 5000;
 const LIMIT_SILENCE_MS = 10_000;
 /** A program that draws its own screen keeps it moving while it works. */
 const MENU_SILENCE_MS = 4000;
+/** After this long, more silence changes nothing, so there is no need to look again until there is output. */
+const SETTLED_MS = Math.max(SIGNAL_SILENCE_MS, LIMIT_SILENCE_MS, MENU_SILENCE_MS);
 const MENU = "the agent shows a menu; answer in its pane";
 
 /** One run of a program of which onloop knows only the output. */
@@ -29,6 +31,7 @@ export class PlainSession implements Session {
   readonly #process: AgentProcess;
   readonly #tail = new Tail(TAIL_LENGTH);
   readonly #modes = new Modes();
+  #looking: NodeJS.Timeout | undefined;
   #outputMs = 0;
   /** The output as last rendered, and the `#outputMs` that it reflects. */
   #seen = {
@@ -65,15 +68,15 @@ export class PlainSession implements Session {
 
   #hear(text: string): void {
     this.#outputMs = performance.now();
+    this.#looking ??= setInterval(() => void this.#look(), LOOK_MS);
     this.#tail.add(text);
     this.#modes.scan(text);
     this.#launch.emit({ kind: "output", text });
   }
 
   async #watch(): Promise<TurnEnd> {
-    const timer = setInterval(() => void this.#look(), LOOK_MS);
     const { code: exitCode, unread } = await this.#process.exited;
-    clearInterval(timer);
+    this.#stopLooking();
     this.#setAtMenu(false);
     this.keyboard.settle(unread());
     const lines = this.#closing?.lines ?? (await this.#render());
@@ -101,6 +104,12 @@ export class PlainSession implements Session {
     if (this.#closing && nowMs >= this.#closing.atMs) this.#process.end();
     const isParked = silentMs >= MENU_SILENCE_MS && this.#modes.hidesCursor && !closes && !limit;
     this.#setAtMenu(isParked && showsMenu(lines.filter(Boolean).slice(-FINAL_LINES)));
+    if (silentMs >= SETTLED_MS && !this.#closing) this.#stopLooking();
+  }
+
+  #stopLooking(): void {
+    clearInterval(this.#looking);
+    this.#looking = undefined;
   }
 
   #setAtMenu(atMenu: boolean): void {
