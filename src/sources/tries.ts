@@ -60,7 +60,7 @@ export function charge(context: StepContext, tries: Tries, verdict: Verdict, whe
 /** What a later try should know, or "". */
 export function historyOf({ count, reports }: Tries, most: number): string {
   if (reports.length === 0) return "";
-  const advice = `This is try ${count + 1} of ${most}. Do not repeat what has failed: try something else.`;
+  const advice = `This is try ${count + 1} of ${Math.max(most, count + 1)}. Do not repeat what has failed: try something else.`;
   return ["### What went wrong before", advice, ...reports].join("\n\n");
 }
 

@@ -120,6 +120,16 @@ test("watched files run in order and move to done/ or failed/, where nothing is 
   await expect.poll(() => project.read("tasks/done/bad.md")).toBe("mended");
 });
 
+test("a file that is put right while its agent gets stuck runs again, and is not set aside", async () => {
+  const project = queueProject();
+  project.write("tasks/a", "vague");
+  project.start('await go; [ "$task" = clear ] || echo "<promise>STUCK</promise>"', ["--watch", "tasks"]);
+  await project.sees("vague");
+  project.write("tasks/a", "clear");
+  project.release("go");
+  await expect.poll(() => project.read("tasks/done/a")).toBe("clear");
+});
+
 test("a file that changes while it runs, runs again; one that changes while it waits, once; a removed one, never", async () => {
   const project = queueProject();
   for (const name of "abc") project.write(`tasks/${name}`, `${name}1`);

@@ -25,19 +25,23 @@ export class Clerk {
     appendFileSync(this.#tally, "", { mode: 0o600 });
   }
 
-  /** For a task whose work holds. If its file has changed since, it stays with this worker, to be run again. */
+  /** For a task whose work holds. */
   finish(slot: Slot, job: Job): void {
+    if (!this.keepIfChanged(slot, { ...job, tries: undefined, isFinished: undefined })) this.putAway(slot, job, "done");
+  }
+
+  /** A task whose file has changed since its agent was given it stays with this worker, to be run again. */
+  keepIfChanged(slot: Slot, job: Job): boolean {
     const now = job.from === "file" ? readTaskFile(job.path) : null;
+    if (job.from !== "file" || !now || now.version === job.version) return false;
     const reruns = (job.reruns ?? 0) + 1;
-    if (job.from !== "file" || !now || now.version === job.version) {
-      this.putAway(slot, job, "done");
-    } else if (reruns < this.#context.plan.tries) {
-      this.#inbox.write(slot, { from: "file", path: job.path, text: now.text, reruns });
-      this.#note("info", `${job.path} has changed, so it runs again`);
-    } else {
+    if (reruns >= this.#context.plan.tries) {
       this.#note("warning", `${job.path} changes whenever it runs, which is taken to be its agent's doing`);
-      this.putAway(slot, job, "done");
+      return false;
     }
+    this.#inbox.write(slot, { ...job, text: now.text, version: undefined, reruns });
+    this.#note("info", `${job.path} has changed, so it runs again`);
+    return true;
   }
 
   putAway(slot: Slot, job: Job, outcome: "done" | "failed"): void {

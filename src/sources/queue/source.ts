@@ -77,8 +77,10 @@ export class QueueSource implements Source {
       return {};
     }
     const tries = charge(context, job.tries ?? UNTRIED, verdict);
-    const isGivenUp = verdict.kind === "stuck" || tries.count >= context.plan.tries;
+    const isSpent = verdict.kind === "stuck" || tries.count >= context.plan.tries;
     this.#inbox.write(slot, { ...job, tries });
+    // Somebody who saw it failing may have put the file right meanwhile.
+    const isGivenUp = isSpent && !this.#clerk.keepIfChanged(slot, { ...job, tries });
     if (isGivenUp) {
       const after = formatCount(tries.count, "try", "tries");
       announceSetAside(

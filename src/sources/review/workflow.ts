@@ -58,6 +58,9 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
       return { kind: "redo", step: mainStepOf(plan), reason: messageOf(error), feedback };
     }
     file.write(review, `**Unfinished:** this is how it stood after ${passes()}.`);
+    const standing = review.findings.filter(({ withdrawn }) => !withdrawn).length;
+    const text = `${formatCount(standing, "finding")} after ${passes()}, and ${review.findings.length - standing} withdrawn`;
+    journal.record({ type: "note", level: "info", text });
     if (await copy.restore(DRAFT))
       journal.record({
         type: "note",
