@@ -33,13 +33,13 @@ try {
     ...["start-server", ";", "set", "-g", "status", "off", ";", "set", "-g", "default-terminal", "screen-256color"],
     ...[";", "new-session", "-d", "-x", `${COLUMNS}`, "-y", `${ROWS}`, process.execPath, ONLOOP, "demo"],
   );
-  await screenWith(/usage limit/);
+  await screenWith(/quota/);
   await terminal("send-keys", "M-2", "keep the public names", "Enter");
   await screenWith(/act on that/);
   await terminal("send-keys", "and test the empty list");
   writeFileSync(
     PICTURE,
-    await screenshot(await screenWith(/the empty list/, /once that is mended/, /refused/, /Port the plugins/), {
+    await screenshot(await screenWith(/the empty list/, /refused/, /Port the plugins/), {
       columns: COLUMNS,
     }),
   );

@@ -1,4 +1,4 @@
-// npm run picture. Runs `onloop demo`, steers two of its loops, and photographs its report as docs/report.png.
+// npm run picture. Runs `onloop demo`, steers one of its loops, and photographs its report as docs/report.png.
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -24,7 +24,6 @@ try {
   await onloop("wait", "fixer");
   await onloop("send", "tests", "leave the fixtures alone");
   await onloop("wait", "upgrade");
-  await onloop("send", "stories-2", "keep the public names");
   await onloop("wait", "stories");
   await onloop("report", "-o", report);
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 1400 }, deviceScaleFactor: 1.5 });
