@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -28,7 +29,8 @@ const plainWidthForHelp = {
 };
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
-const { outputFiles } = await build({
+const programs = await build({
+  metafile: true,
   absWorkingDir: root,
   entryPoints,
   write: false,
@@ -51,7 +53,7 @@ const { outputFiles } = await build({
 mkdirSync(join(root, "dist"));
 writeFileSync(join(root, "dist/package.json"), '{ "type": "commonjs" }\n');
 await Promise.all(
-  outputFiles.map(async ({ path, text }) => {
+  programs.outputFiles.map(async ({ path, text }) => {
     const { code } = await transform(text, {
       format: "cjs",
       minify: true,
@@ -66,7 +68,8 @@ await Promise.all(
   }),
 );
 
-await build({
+const page = await build({
+  metafile: true,
   absWorkingDir: root,
   entryPoints: { "report-page": "src/audit/report/page/main.ts" },
   outdir: "dist",
@@ -76,6 +79,7 @@ await build({
   logLevel: "warning",
 });
 chmodSync(join(root, "dist/onloop.js"), 0o755);
+writeFileSync(join(root, "dist/LICENCES.txt"), licencesOf(root, [programs, page]));
 
 // A live run keeps a copy of dist/ under this name.
 const hash = createHash("sha256");
