@@ -54,9 +54,11 @@ export default command({
       );
     for (const [loop, plan] of plans) if (loop !== here[0]?.loop) storePlan(loop, plan);
     for (const run of isRaised ? new Set(targets.map(({ loop }) => loop.run)) : []) saveRun(run);
+    if (targets.length === 0) print("No loop is paused, waiting or interrupted.");
+    else if (isRaised) print(`The new limits hold for ${targets.map(({ loop }) => loop.name).join(", ")}.`);
 
     const live = targets.filter(({ live }) => live);
-    const exitCode = live.length > 0 || targets.length === 0 ? await tellLoops(live, { verb: "resume" }) : 0;
+    const exitCode = live.length > 0 ? await tellLoops(live, { verb: "resume" }) : 0;
     const inPanes = targets.filter((target) => !target.live && !here.includes(target));
     for (const run of new Set(inPanes.map(({ loop }) => loop.run)))
       await reopenPanes(

@@ -59,7 +59,9 @@ function checkAgent(plan: Plan, runBudget: Budget): void {
   }
   const [wrapper] = plan.wrap ?? [];
   if (wrapper && !findProgram(wrapper, environmentOf(plan).PATH, plan.workdir)) {
-    throw new InputError(`--wrap: the program ${wrapper} was not found, or is not executable.`);
+    throw new InputError(
+      `--wrap: the program ${wrapper} was not found, or is not executable. Install it, or give its path.`,
+    );
   }
   const fallback = fallbackOf(plan);
   if (fallback?.provider === plan.provider && fallback.model === plan.model && !plan.agentCmd) {

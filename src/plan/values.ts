@@ -95,7 +95,7 @@ export const count = (least: 0 | 1): Kind<number> => ({
     const value = numberOf(raw, origin);
     return Number.isSafeInteger(value) && value >= least
       ? value
-      : refuse(raw, `is not a whole number of ${least} or more.`);
+      : refuse(raw, `is not a whole number of ${least} or more. Write it in digits, like 10.`);
   },
 });
 

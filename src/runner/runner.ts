@@ -1,5 +1,6 @@
 import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
+import { type Account, exhausted } from "../loop/budget.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
 import type { Pane } from "../loop/events.ts";
@@ -116,7 +117,7 @@ export class Runner {
       controls: this.controls,
       clock: systemClock,
       limitGroup: this.#context.fallback ?? limitGroupOf(plan),
-      accounts: () => this.#accounts.now(),
+      accounts: () => this.#currentAccounts(),
     });
     return EXIT_CODES[outcome];
   }
@@ -195,14 +196,26 @@ export class Runner {
     }
   }
 
+  /** The run's budget may have been raised by way of another loop, so it is read again before it ends this one. */
+  #currentAccounts(): Account[] {
+    const accounts = this.#accounts.now();
+    if (!accounts.some(exhausted)) return accounts;
+    this.#rereadBudgets();
+    return this.#accounts.now();
+  }
+
+  #rereadBudgets(): void {
+    const { loop } = this.#context;
+    this.#accounts.setBudgets(readPlan(loop), openRun(loop.run.dir).budget);
+  }
+
   /** `resume` stores raised limits before it sends its command. */
   #rereadLimits(): void {
-    const { loop } = this.#context;
-    const plan = readPlan(loop);
+    const plan = readPlan(this.#context.loop);
     const maxIterations = plan.iterations ?? null;
     if (maxIterations !== this.#journal.state.maxIterations)
       this.#journal.record({ type: "count-changed", maxIterations });
-    this.#accounts.setBudgets(plan, openRun(loop.run.dir).budget);
+    this.#rereadBudgets();
     Object.assign(this.#rules, { maxWait: plan.maxWait, maxUsage: plan.maxUsage });
   }
 

@@ -23,7 +23,7 @@ async function expectRefusal(project, args: string[], message: RegExp, options =
 test.each([
   [["lop"], /lop.*Did you mean loop/],
   [["loop", "work", ...AGENT, "--iteratons", "3"], /--iteratons.*Did you mean.*iterations/],
-  [["loop", "work", ...AGENT, "-n", "many"], /--iterations: "many" is not a whole number/],
+  [["loop", "work", ...AGENT, "-n", "many"], /--iterations: "many" is not a whole number.* Write/],
   [["loop", "work", ...AGENT, "-n"], /-n needs a value/],
   [["loop", "work", ...AGENT, "--timeout", "5"], /--timeout: "5" has no unit. Write "5s" or "5m"/],
   [["loop", "work", ...AGENT, "--delay", "5 apples"], /--delay: "5 apples" is not a duration. Write it like 90s/],

@@ -44,6 +44,15 @@ test("a run's budget ends all of its loops within one response each, and is rais
   }
 });
 
+test("a run's budget that is raised by way of one loop holds for the others that are at work", async () => {
+  const project = newProject();
+  const gate = ["--cmd-before", "until [ -e go ]; do sleep 0.05; done"];
+  await project.up(["a", "b"], "[run]\nmax-cost = 0.5", "--command", standIn(project, SPENDER), ...gate);
+  expect((await project.onloop(["resume", "a", "--max-cost", "2"])).stdout).toContain("The new limits hold");
+  project.write("go", "");
+  expect((await project.onloop(["wait", "b"])).stdout).toContain("the run's max-cost is $2.00");
+});
+
 test.each([
   ["an agent", "sleep 600", []],
   ["a hook", "true", ["--cmd-after", "sleep 600"]],
