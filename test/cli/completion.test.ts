@@ -66,6 +66,6 @@ test("nothing is offered for a message, inside a quote, or after an unknown comm
   const project = await projectWithALoop();
   const offers = async (line: string) => (await project.onloop(["completion", "zsh", "--line", line])).stdout;
   expect(await offers("onloop send ")).toBe("gardener\t");
-  for (const line of ["onloop send gardener ", "onloop loop 'see @", "onloop constructor ", "onloop status "])
+  for (const line of ["onloop send gardener ", "onloop loop 'see @", "onloop constructor ", "onloop doctor "])
     expect(await offers(line), line).toBe("");
 });
