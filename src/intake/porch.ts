@@ -4,8 +4,9 @@ import { type Inbox, MAX_WAITING, topicOf, topicOfFile } from "./inbox.ts";
 
 /** A file that has not changed for this long is taken to be whole. */
 export const QUIET_MS = 200;
-/** Each costs a write to the disk, and the runner has a pane to serve meanwhile. */
-const BATCH = 50;
+/** Each file costs a write to the disk, and the runner has work of its own, so a crowd comes in by turns this long. */
+const TURN_MS = 40;
+const REST_MS = 40;
 const FULL_RETRY_MS = 1000;
 
 function versionOf(path: string): string | undefined {
@@ -47,10 +48,11 @@ export class Porch {
   #admit(): void {
     const waiting = this.#inbox.list("waiting");
     const known = new Set([...waiting, ...this.#inbox.list("taken")].map(topicOf));
-    const most = Math.min(waiting.length + BATCH, MAX_WAITING);
+    const turnEndsMs = performance.now() + TURN_MS;
+    const isTurnOver = (): boolean => performance.now() > turnEndsMs;
     let count = waiting.length;
     for (const [path, { version, dueMs }] of this.#files) {
-      if (dueMs > performance.now() || count >= most) break;
+      if (dueMs > performance.now() || count >= MAX_WAITING || isTurnOver()) break;
       this.#files.delete(path);
       if (versionOf(path) !== version) this.see(path);
       else if (!known.has(topicOfFile(path)))
@@ -60,6 +62,6 @@ export class Porch {
     if (isFull && !this.#wasFull) this.#note("warning", "the inbox is full, so further files wait in their folder");
     this.#wasFull ||= isFull;
     this.#timer = undefined;
-    this.#schedule(isFull ? FULL_RETRY_MS : 0);
+    this.#schedule(isFull ? FULL_RETRY_MS : isTurnOver() ? REST_MS : 0);
   }
 }

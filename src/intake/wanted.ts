@@ -1,4 +1,4 @@
-import { basename, dirname, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import picomatch from "picomatch";
 import { SHELVES, type Watched } from "../plan/queue-values.ts";
 
@@ -12,6 +12,9 @@ export interface Sieve {
   mayHoldTasks(folder: string): boolean;
   isTask(file: string): boolean;
 }
+
+export const isWatched = (watch: readonly Watched[], file: string): boolean =>
+  watch.some((watched) => file.startsWith(join(watched.folder, "/")) && sieveOf(watched).isTask(file));
 
 export function sieveOf({ folder, glob }: Watched): Sieve {
   // A glob such as `*/inbox` names folders.

@@ -83,7 +83,7 @@ export function readLayout(
     const place = `${shownAs}: loops.${key}`;
     const id = at(place, () => is.name.parse(key, origin));
     const plan = makePlan(
-      withPipeline(defaults, mergeDrafts({ id }, parseDraft(tableOf(table, place), place, origin), flags), origin.fill),
+      withPipeline(defaults, mergeDrafts({ id }, parseDraft(tableOf(table, place), place, origin), flags), origin),
       baseDir,
       vars,
     );

@@ -1,4 +1,4 @@
-import { InputError } from "../loop/input-error.ts";
+import { InputError, messageOf } from "../loop/input-error.ts";
 import { OPTIONS, type Option, type Options } from "./options.ts";
 import { at, originAt } from "./place.ts";
 import { didYouMean } from "./suggest.ts";
@@ -15,12 +15,24 @@ interface Reading {
   otherKeys?: readonly string[];
 }
 
+/** A refusal quotes the value as it is written, and of `"{{folder}}"` a person wants to know what it came to. */
+function parseValue({ kind }: Option, value: unknown, origin: Origin): unknown {
+  try {
+    return kind.parse(value, origin);
+  } catch (error) {
+    const [quoted, name] = (error instanceof InputError && /^"[^"]*\{\{([\w-]+)\}\}[^"]*"/.exec(error.message)) || [];
+    if (!quoted || origin.fill(quoted) === quoted) throw error;
+    const rest = messageOf(error).slice(quoted.length);
+    throw new InputError(`${origin.fill(quoted)}${rest} It comes from {{${name}}}, which --set ${name}=VALUE changes.`);
+  }
+}
+
 export function parseOptions(raw: Readonly<Record<string, unknown>>, reading: Reading): Partial<Options> {
   const { origin, prefix, otherKeys = [] } = reading;
   const table: Readonly<Record<string, Option>> = reading.table ?? OPTIONS;
   const parse = (key: string, value: unknown): unknown => {
     const option = Object.hasOwn(table, key) ? table[key] : undefined;
-    if (option) return option.kind.parse(value, origin);
+    if (option) return parseValue(option, value, origin);
     throw new InputError(`unknown key.${didYouMean(key, [...Object.keys(table), ...otherKeys]) || " Remove it."}`);
   };
   return Object.fromEntries(

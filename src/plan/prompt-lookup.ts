@@ -33,19 +33,18 @@ function parsePart(raw: unknown, origin: Origin): PromptPart {
   if (!text.startsWith("@") || text.trim() === "@") return { kind: "text", text };
   const name = origin.fill(text.slice(1));
   const juggles = foldersIn(process.env.JUGGLE_PROMPTS);
-  const folders = promptFolders(origin.baseDir);
+  const outer = origin.outerDir ? [origin.outerDir] : [];
+  const folders = new Set([origin.baseDir, ...promptFolders(origin.baseDir), ...outer]);
   const within = (each: readonly string[]): string[] => each.map((folder) => join(folder, name));
   const path =
     firstFile([pathOf(text.slice(1), origin), ...within(ownFolders(origin.baseDir))]) ??
     findAlias(juggles, name) ??
-    firstFile(within([survivorOf(packagePath("prompts"))]));
+    firstFile(within([survivorOf(packagePath("prompts"))])) ??
+    firstFile(outer.map((folder) => resolve(folder, name)));
   if (path)
     return { kind: "file", path, ...(juggles.some((folder) => path.startsWith(`${folder}/`)) && { isJuggles: true }) };
   if (!NAMES_A_FILE.test(text)) return { kind: "text", text };
-  return refuse(
-    raw,
-    `was not found. Create the file, or correct the name. Looked in ${[origin.baseDir, ...folders].join(", ")}.`,
-  );
+  return refuse(raw, `was not found. Create the file, or correct the name. Looked in ${[...folders].join(", ")}.`);
 }
 
 /** Text, or `@name` for a file. */

@@ -10,6 +10,8 @@ import { InputError, messageOf } from "../loop/input-error.ts";
 export interface Origin {
   /** The folder that its paths are relative to. */
   baseDir: string;
+  /** Of a pipeline: the folder of the layout or the command that names it, where its prompts may lie too. */
+  outerDir?: string;
   /** Fills in the layout's `{{vars}}`. */
   fill(text: string): string;
 }

@@ -120,6 +120,17 @@ test("watched files run in order and move to done/ or failed/, where nothing is 
   await expect.poll(() => project.read("tasks/done/bad.md")).toBe("mended");
 });
 
+test("files that an earlier queue of its name left waiting stay where they are, unless it watches them too", async () => {
+  const project = queueProject();
+  for (const path of ["old/a", "old/b", "new/c"]) project.write(path, path);
+  const first = project.start("await go", ["--watch", "old", "-n", "1"]);
+  await project.until({ tasks: { open: 1 } });
+  project.release("go");
+  await first;
+  await project.start("", ["--watch", "new", "-n", "1"]);
+  expect([project.seen(), project.read("old/b")]).toEqual([["old/a", "new/c"], "old/b"]);
+});
+
 test("a file that is put right while its agent gets stuck runs again, and is not set aside", async () => {
   const project = queueProject();
   project.write("tasks/a", "vague");

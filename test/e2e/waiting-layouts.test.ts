@@ -28,6 +28,9 @@ test.each([["built in"], ["copied"]])("build-review, %s, ends when the reviewer 
     "Another agent"*) echo agree >> ../order;;
     *SPEC.md*) echo build >> ../order; echo Built it.; echo '${COMPLETE}';;
   esac`;
+  if (how === "built in")
+    expect((await project.onloop(["up", "build-review"])).stderr).toMatch(/"@SPEC.md" was not found.*--set spec=/);
+  project.write("SPEC.md", "A parser.");
   if (how === "copied")
     expect((await project.onloop(["init", "build-review"])).stdout).toMatch(/pipelines.*review-build/s);
   await up(project, agent, ...(how === "copied" ? [] : ["build-review"]));

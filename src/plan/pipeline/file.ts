@@ -3,7 +3,7 @@ import { InputError } from "../../loop/input-error.ts";
 import { type Draft, mergeDrafts, parseDraft } from "../draft.ts";
 import { OPTIONS } from "../options.ts";
 import { parseOptions } from "../parse-options.ts";
-import { at } from "../place.ts";
+import { at, originAt } from "../place.ts";
 import { parseToml, type Table, tableOf } from "../toml.ts";
 import * as is from "../values.ts";
 import { inOrder } from "./order.ts";
@@ -18,9 +18,10 @@ export const TOP_KEYS = {
 const JUGGLE_DEFAULTS: Draft = { iterations: 1, onFailure: "stop" };
 
 /** Merges the drafts, with what their pipeline says above the `usual` ones and below the loop's `own`. */
-export function withPipeline(usual: Draft, own: Draft, fill: is.Origin["fill"] = (text) => text): Draft {
+export function withPipeline(usual: Draft, own: Draft, outer: is.Origin = originAt(process.cwd())): Draft {
+  const { baseDir: outerDir, fill } = outer;
   const path = own.pipeline ?? usual.pipeline;
-  return mergeDrafts(usual, path ? readPipeline(path, { baseDir: dirname(path), fill }) : {}, own);
+  return mergeDrafts(usual, path ? readPipeline(path, { baseDir: dirname(path), outerDir, fill }) : {}, own);
 }
 
 function readPipeline(path: string, origin: is.Origin): Draft {

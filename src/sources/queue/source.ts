@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Inbox, type Slot, TICK, topicOf } from "../../intake/inbox.ts";
 import { runIntake } from "../../intake/intake.ts";
 import { QUIET_MS } from "../../intake/porch.ts";
+import { isWatched } from "../../intake/wanted.ts";
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount } from "../../loop/format.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
@@ -51,6 +52,8 @@ export class QueueSource implements Source {
     if (job.outcome) this.#clerk.putAway(slot, job, job.outcome);
     else if (job.isFinished) this.#clerk.finish(slot, job);
     else if (job.from !== "file") return { kind: "task", task: taskOf(slot.id, job, plan) };
+    // An earlier queue of this name took it. It stays in its folder for whoever watches that.
+    else if (!isWatched(plan.watch, job.path)) this.#inbox.remove(slot);
     else {
       const content = readTaskFile(job.path);
       if (content && Math.abs(Date.now() - content.changedMs) < QUIET_MS - 1) return this.#awaitQuiet();
