@@ -7,6 +7,9 @@ import type { Step, StepResult } from "./step.ts";
 /** For a step that does not say. */
 const MAX_REDOS = 3;
 const TICK_MS = 250;
+/** Waking is most of what an idle loop costs, so with no budget, and no timeout under a minute, it wakes less often. */
+const SLOW_TICK_MS = 1000;
+const SHORT_TIMEOUT_MS = 60_000;
 /** A longer gap between ticks means that the machine slept, which is not the agent's doing. */
 const MAX_TICK_MS = 5000;
 
@@ -78,7 +81,9 @@ class Watch {
     this.#loop = loop;
     this.#step = step;
     this.#tickedMs = loop.clock.now();
-    this.#stopTicking = loop.clock.every(TICK_MS, () => this.#tick());
+    const { timeout, idleTimeout } = step.timeouts ?? loop.rules;
+    const isTight = loop.accounts().length > 0 || [timeout, idleTimeout].some((ms) => ms && ms < SHORT_TIMEOUT_MS);
+    this.#stopTicking = loop.clock.every(isTight ? TICK_MS : SLOW_TICK_MS, () => this.#tick());
     this.#stopListening = loop.controls.listen(() => this.check());
   }
 

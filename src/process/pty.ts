@@ -5,6 +5,7 @@ import type { ReadStream } from "node:tty";
 import { type IPty, spawn } from "node-pty";
 import type { Environment, Exit, SpawnRequest } from "../loop/agent.ts";
 import { codeOf } from "../loop/input-error.ts";
+import { Batch } from "./batch.ts";
 import { IMPRINT } from "./mark.ts";
 
 export interface Size {
@@ -51,12 +52,12 @@ export class Pty {
     this.pid = this.#pty.pid;
     const socket = this.#pty._socket.setEncoding("latin1");
     const decoder = new StringDecoder("utf8");
-    const onBytes = (bytes: Buffer): void => onOutput(decoder.write(bytes));
-    this.#pty.onData((data) => onBytes(Buffer.from(data, "latin1")));
+    const batch = new Batch((data) => onOutput(decoder.write(Buffer.from(data, "latin1"))));
+    this.#pty.onData((data) => batch.add(data));
 
     const destroy = socket.destroy.bind(socket);
     socket.destroy = (error?: Error): ReadStream => {
-      if (!this.#closed) this.#drain(onBytes);
+      if (!this.#closed) this.#drain(batch);
       return destroy(error);
     };
     this.exited = new Promise((resolve) => {
@@ -107,12 +108,13 @@ export class Pty {
     }
   }
 
-  #drain(onBytes: (bytes: Buffer) => void): void {
+  #drain(batch: Batch): void {
     this.#closed = true;
     clearTimeout(this.#retry);
     // Reading makes the socket emit what it had buffered.
     while (this.#pty._socket.read() !== null);
-    readAvailable(this.#pty.fd, onBytes);
+    readAvailable(this.#pty.fd, (bytes) => batch.add(bytes.toString("latin1")));
+    batch.flush();
     if (this.#typedInto) this.#unread = `${unreadInput(this.#pty)}${Buffer.concat(this.#input)}`;
   }
 }

@@ -7,6 +7,7 @@ import { JournalReader } from "../store/journal-reader.ts";
 import { HANDOVER_MS, runnerLockPath, START_TIMEOUT_MS } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import type { StoredLoop } from "../store/runs.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { Runner } from "./runner.ts";
 
 /** Long enough for `status` to finish looking at the lock. */
@@ -32,6 +33,7 @@ export async function ownLoop(loop: StoredLoop, start: Start): Promise<never> {
   socket.handle = (command): Reply =>
     command.verb === "start" ? { ok: false, text: "is running already" } : runner.obey(command);
 
+  keepHeapSmall();
   const exitCode = await supervise(runner);
   await runner.close();
   process.off("exit", stopServing);

@@ -22,7 +22,7 @@ export class RunWatch {
   readonly #onChange: () => void;
   readonly #loops: LoopWatch[] = [];
   readonly #watcher: FSWatcher;
-  readonly #tick = setInterval(() => this.#changed(), TICK_MS);
+  readonly #tick = setInterval(() => this.#throttle ?? this.#onChange(), TICK_MS);
   #throttle: NodeJS.Timeout | undefined;
   #closed = false;
 

@@ -35,8 +35,8 @@ async function processesOf(stage) {
   return pids;
 }
 
-/** For the last panes to be labelled, and for V8 to collect what starting left behind. */
-const SETTLE_MS = 15_000;
+/** In its first minute the sidebar counts seconds, and V8 collects what starting left behind. */
+const SETTLE_MS = 62_000;
 const WATCH_MS = 15_000;
 
 /** What a run that has just started costs once it is at rest. */
