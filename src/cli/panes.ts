@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
@@ -10,6 +10,7 @@ import type { Plan } from "../plan/plan.ts";
 import { findProgram, ownProgram, packagePath } from "../process/programs.ts";
 import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
+import { socketPath } from "../store/paths.ts";
 import { makeProjectDir, planPath, type Run, readJson, type StoredLoop } from "../store/runs.ts";
 import { focusPane, openPanes } from "../tmux/panes.ts";
 import { attach, isUp, startServer } from "../tmux/server.ts";
@@ -54,7 +55,10 @@ function modeOf(loopDir: string): Agent["mode"] {
 }
 
 async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {
+  const socket = socketPath(loop.dir, "control");
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(KNOCK_MS)) {
+    // A failed call costs far more than a look, and the runners need the processor in order to start.
+    if (!existsSync(socket)) continue;
     const reply = await sendCommand(loop.dir, { verb: "start", env: process.env as Environment, pane });
     if (reply?.ok) return;
     if (reply) throw new InputError(`${loop.name} did not start: ${reply.text}`);

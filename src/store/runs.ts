@@ -104,7 +104,7 @@ export function listRuns(project?: string): Run[] {
     .flatMap(subfolders)
     .filter((dir) => existsSync(join(dir, "run.json")))
     .map(openRun)
-    .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+    .sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
 }
 
 export const planPath = (loopDir: string): string => join(loopDir, "plan.json");

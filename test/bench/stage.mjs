@@ -98,7 +98,7 @@ export class Stage {
   /** Closes every run, and removes its records. */
   async forget() {
     await this.onloop(["down", "--all"], { reject: false });
-    rmSync(this.env.ONLOOP_HOME, { recursive: true, force: true, maxRetries: 5 });
+    rmSync(join(this.env.ONLOOP_HOME, "projects"), { recursive: true, force: true, maxRetries: 5 });
   }
 
   onClose(work) {
