@@ -1,6 +1,6 @@
 import { backoffUntil } from "./backoff.ts";
 import type { Verdict, Wait } from "./events.ts";
-import { formatCount } from "./format.ts";
+import { excerpt, formatCount } from "./format.ts";
 import { isLastIteration } from "./guards.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop, Rules, Settlement } from "./ports.ts";
@@ -44,7 +44,8 @@ export function waitAfter(loop: Loop, { verdict, changed, failures }: Tally): Wa
     untilMs: Math.max(untilMs, clock.now() + rules.delay),
   });
   if (verdict.kind === "failed") {
-    return wait("backoff", "backing off after a failure", backoffUntil(loop, Math.max(failures, state.task?.try ?? 1)));
+    const reason = `backing off after a failure: ${excerpt(verdict.reason)}`;
+    return wait("backoff", reason, backoffUntil(loop, Math.max(failures, state.task?.try ?? 1)));
   }
   const stalls = stallsAfter(state, verdict, changed);
   const stalled = stallReason(rules, state, stalls);

@@ -109,7 +109,9 @@ const VERDICTS: Record<Verdict["kind"], Line> = {
 
 function iterationEnded(iteration: number, verdict: Verdict, wait: Line | null): Line {
   const { tone, text } = VERDICTS[verdict.kind];
-  return { tone, text: `iteration ${iteration} ${text}: ${verdict.reason}${wait ? `; ${wait.text}` : ""}` };
+  // A backoff names the failure too, for whoever sees the wait alone.
+  const next = wait ? `; ${wait.text.replace(`: ${excerpt(verdict.reason)})`, ")")}` : "";
+  return { tone, text: `iteration ${iteration} ${text}: ${verdict.reason}${next}` };
 }
 
 function ended({ outcome, reason }: Ending): Line {

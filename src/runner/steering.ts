@@ -64,7 +64,7 @@ export class Steering implements Seat {
     if (this.#agents.length === 0) this.#said = [];
     // A program that has the screen must have the keys too.
     this.#agents = agent.keyboard ? [agent, ...this.#agents] : [...this.#agents, agent];
-    const { keyboard } = agent.session;
+    const { keyboard } = agent;
     if (this.draft && keyboard?.box) {
       keyboard.box.put(this.#editor.text);
       this.#editor.clear();

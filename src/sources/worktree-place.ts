@@ -4,6 +4,7 @@ import { InputError } from "../loop/input-error.ts";
 import type { Workspace } from "../loop/ports.ts";
 import type { StepResult } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
+import { findProgram } from "../process/programs.ts";
 import type { StepContext } from "../steps/context.ts";
 import { byExitCode, commandStep, type LooseStep } from "../steps/hooks.ts";
 import { Landing } from "../steps/landing.ts";
@@ -22,6 +23,7 @@ export async function checkWorktree({ workdir }: Plan): Promise<void> {
     throw new InputError(
       `Worktrees need a git repository, and ${workdir} is in none. Run git init and commit, ${fix}.`,
     );
+  if (!findProgram("git", process.env.PATH, root)) throw new InputError(`Worktrees need git. Install it, ${fix}.`);
   if (!(await new Git(root).commitOf("HEAD")))
     throw new InputError(`Worktrees start from a commit, and ${root} has none. Make one, ${fix}.`);
 }
