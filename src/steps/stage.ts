@@ -17,7 +17,8 @@ export class Stage {
   constructor(context: StepContext, id: AttemptId) {
     makePrivateDir(iterationDir(context.loop.dir, id.iteration));
     this.#context = context;
-    this.#recording = new Recording(attemptPath(context.loop.dir, id, "cast"), context.screen.size);
+    const path = attemptPath(context.loop.dir, id, "cast");
+    this.#recording = new Recording(path, context.screen.size, context.journal.state.updatedMs);
     if (context.label) this.#lines = new Labelled(context.label, (line, indent) => context.screen.write(line, indent));
     process.stdout.on("resize", this.#resized);
   }

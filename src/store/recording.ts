@@ -10,13 +10,16 @@ const LARGE_BYTES = 1 << 20;
 export class Recording {
   readonly #path: string;
   readonly #fd: number;
-  readonly #startedMs = performance.now();
+  readonly #startedMs: number;
+  #afterMs = 0;
   #length = 0;
 
-  constructor(path: string, size: { columns: number; rows: number }) {
+  /** Its times count from the journal's time of the attempt's start, by the same clock, so that a log can merge the two. */
+  constructor(path: string, size: { columns: number; rows: number }, startedMs: number) {
+    this.#startedMs = startedMs;
     this.#path = path;
     this.#fd = openSync(path, "w", 0o600);
-    this.#append({ version: 2, width: size.columns, height: size.rows, timestamp: Math.floor(Date.now() / 1000) });
+    this.#append({ version: 2, width: size.columns, height: size.rows, timestamp: Math.floor(startedMs / 1000) });
   }
 
   output(text: string): void {
@@ -34,7 +37,8 @@ export class Recording {
   }
 
   #event(code: "o" | "r", data: string): void {
-    this.#append([Math.round(performance.now() - this.#startedMs) / 1000, code, data]);
+    this.#afterMs = Math.max(this.#afterMs, Date.now() - this.#startedMs);
+    this.#append([this.#afterMs / 1000, code, data]);
   }
 
   #append(value: unknown): void {

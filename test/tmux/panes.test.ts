@@ -68,7 +68,7 @@ test("a label stays text, and a closed pane does not hold up the others", async 
     { id: ids[1] ?? "", text: "needs\nyou", tone: "attention" },
   ]);
   await expect.poll(terminal.screen).toContain(` 1  ${text} `);
-  await expect.poll(() => terminal.screen("-e")).toContain("[48;5;214m needs you");
+  await expect.poll(() => terminal.screen("-e")).toContain("[48;5;169m needs you");
 });
 
 test("focusPane brings a parked loop beside the sidebar", async () => {
