@@ -12,6 +12,7 @@ import type { Screen } from "../terminal/screen.ts";
 import { Questions } from "./questions.ts";
 
 const CTRL_C = "\x03";
+const PRINTABLE = /^\P{Cc}+$/u;
 const ERASE_LINE = "\x15";
 const INTERRUPTED = "interrupted; the agent waits for your message";
 const GO_ON = "Carry on.";
@@ -132,6 +133,7 @@ export class Steering implements Seat {
       const isSecret = part !== CTRL_C && isEdge && agent.hidesInput();
       if (part !== CTRL_C) raw.press(part);
       if (isSecret) this.#editor.clear();
+      else if (PRINTABLE.test(typed)) this.#editor.insert(typed);
       else this.#editor.feed(typed);
     }
   }

@@ -49,6 +49,16 @@ export class Editor {
     this.#keys.emit("data", keys);
   }
 
+  /** Printable text only. `feed` would measure the whole draft for each key, which takes as long as an echo does. */
+  insert(text: string): void {
+    const { draft, cursor } = this;
+    Object.assign(this.#line, {
+      line: draft.slice(0, cursor) + text + draft.slice(cursor),
+      cursor: cursor + text.length,
+    });
+    this.#on.changed();
+  }
+
   clear(): void {
     this.#line.write("", { ctrl: true, name: "e" });
     this.#line.write("", { ctrl: true, name: "u" });
