@@ -11,6 +11,8 @@ import { Typist } from "./typist.ts";
 const FINAL_LINES = 20;
 const TAIL_LENGTH = 64 << 10;
 const LOOK_MS = 250;
+/** With this much output between two looks, whatever a look might find has scrolled away at once. */
+const FLOOD_LENGTH = 4 * TAIL_LENGTH;
 /** Time for a program to exit by itself after its marker. */
 const MARKER_GRACE_MS = 1000;
 /** The silence after a stop signal, and after a limit, that shows that a program which stays alive has no more to say. */
@@ -32,6 +34,7 @@ export class PlainSession implements Session {
   readonly #tail = new Tail(TAIL_LENGTH);
   readonly #modes = new Modes();
   #looking: NodeJS.Timeout | undefined;
+  #lengthSinceLook = 0;
   #outputMs = 0;
   /** The output as last rendered, and the `#outputMs` that it reflects. */
   #seen = {
@@ -69,6 +72,7 @@ export class PlainSession implements Session {
   #hear(text: string): void {
     this.#outputMs = performance.now();
     this.#looking ??= setInterval(() => void this.#look(), LOOK_MS);
+    this.#lengthSinceLook += text.length;
     this.#tail.add(text);
     this.#modes.scan(text);
     this.#launch.emit({ kind: "output", text });
@@ -91,7 +95,9 @@ export class PlainSession implements Session {
   /** Ends a program that has finished, or has hit a limit, and stays alive. */
   async #look(): Promise<void> {
     const outputMs = this.#outputMs;
-    if (!this.#closing && outputMs !== this.#seen.outputMs) {
+    const isFlooded = this.#lengthSinceLook > FLOOD_LENGTH;
+    this.#lengthSinceLook = 0;
+    if (!this.#closing && !isFlooded && outputMs !== this.#seen.outputMs) {
       const lines = await this.#render();
       this.#seen = { outputMs, lines, closes: this.#launch.closes(finalOf(lines)), limit: this.#limitIn(lines, null) };
     }
