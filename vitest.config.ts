@@ -1,14 +1,20 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+/** Whole backlogs and story lists, and the faults that take real time to happen. `npm run test:long` runs them. */
+const LONG = [
+  "test/e2e/{trackers,tasks}/*.test.ts",
+  "test/e2e/{alerts,budgets,hangs,limits,nothing-lost,orphans,resume}.test.ts",
+];
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/real-agents/**", "test/install/**", "**/node_modules/**"],
+    include: mode === "long" ? LONG : ["test/**/*.test.ts"],
+    exclude: ["test/real-agents/**", "test/install/**", "**/node_modules/**", ...(mode === "long" ? [] : LONG)],
     globalSetup: "test/support/build.ts",
     // Deadlines, not expectations: the tests wait on real processes, and the machine may be busy.
     testTimeout: 90_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 40 } },
-    maxWorkers: 3,
+    maxWorkers: 4,
   },
-});
+}));
