@@ -26,6 +26,10 @@ export async function* plainText(passages: AsyncIterable<Passage>): AsyncGenerat
   }
 }
 
+export async function* jsonLines(passages: AsyncIterable<Passage>): AsyncGenerator<string> {
+  for await (const passage of passages) yield `${JSON.stringify(passage)}\n`;
+}
+
 export async function* readPassages(loopDir: string, options: LogOptions = {}): AsyncGenerator<Passage> {
   const { follow, signal } = options;
   const selection = new Selection(loopDir, options);

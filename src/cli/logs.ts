@@ -1,6 +1,6 @@
-import { readLog } from "../audit/log.ts";
+import { jsonLines, plainText, readPassages } from "../audit/log.ts";
 import * as is from "../plan/values.ts";
-import { command, runFlag } from "./command.ts";
+import { command, jsonFlag, runFlag } from "./command.ts";
 import { attemptFlags, checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
 import { printStream } from "./print-stream.ts";
 
@@ -13,10 +13,11 @@ export default command({
     ...attemptFlags,
     follow: { kind: is.toggle, alias: "f", help: "Go on printing until the loop ends" },
     ...runFlag,
+    ...jsonFlag,
   },
   async run({ words, flags }): Promise<undefined> {
     const found = await findOneLoop(words, flags.run);
     if (!flags.follow || !found.live) checkFilter(found, flags);
-    await printStream(readLog(found.loop.dir, flags));
+    await printStream((flags.json ? jsonLines : plainText)(readPassages(found.loop.dir, flags)));
   },
 });

@@ -43,6 +43,7 @@ test("status, wait, runs and show open a run of version 0.1", async () => {
 
 test("logs, search, diff and replay open a run of version 0.1", async () => {
   const { printed } = restored();
+  expect(await printed("logs", "flaky", "-i", "2", "--json")).toContain('{"tone":"output","text":"downloaded\\n"}');
   expect(await printed("logs", "flaky", "-i", "2")).toMatch(/──\ndownloaded\niteration 2 ended/);
   expect(await printed("search", "^downloaded")).toBe(`${id}:flaky:2:downloaded`);
   expect(await printed("search", "-l", "--in", "prompt", "List the notes")).toMatch(/:stories-\d:1$/);
