@@ -11,6 +11,8 @@ export default defineConfig(({ mode }) => ({
     include: mode === "long" ? LONG : ["test/**/*.test.ts"],
     exclude: ["test/real-agents/**", "test/install/**", "**/node_modules/**", ...(mode === "long" ? [] : LONG)],
     globalSetup: "test/support/build.ts",
+    // Some tests look at colours, whatever their caller prefers.
+    env: { NO_COLOR: "" },
     // Deadlines, not expectations: the tests wait on real processes, and the machine may be busy.
     testTimeout: 90_000,
     hookTimeout: 60_000,
