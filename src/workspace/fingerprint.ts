@@ -1,7 +1,7 @@
-import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { callGit } from "./call-git.ts";
 
 /** A larger file is known by its size and time, since reading it after every iteration would cost too much. */
 const MAX_READ_BYTES = 4 << 20;
@@ -25,8 +25,9 @@ export interface Look {
 
 /** One `git status`, or null if that fails. It takes no lock, so it never gets in the way of an agent's git. */
 export async function lookAtFiles(root: string, ignored: readonly string[]): Promise<Look | null> {
-  const stdout = await readStatus(root);
-  if (stdout === null) return null;
+  const status = await callGit(["--no-optional-locks", ...STATUS], { cwd: root, timeoutMs: GIT_TIMEOUT_MS });
+  if (status.failed) return null;
+  const stdout = status.stdout.toString("latin1");
   const head = /# branch\.oid (\w+)/.exec(stdout)?.[1] ?? null;
   const hash = createHash("sha1").update(`${head}`);
   const dirty: Buffer[] = [];
@@ -42,24 +43,6 @@ export async function lookAtFiles(root: string, ignored: readonly string[]): Pro
     else dirty.push(name);
   }
   return { root, head, fingerprint: hash.digest("hex"), dirty, unread };
-}
-
-/** Not through execa: this is all the git that an idle iteration needs, and execa would cost more than git does. */
-function readStatus(root: string): Promise<string | null> {
-  const git = spawn("git", ["--no-optional-locks", ...STATUS], {
-    cwd: root,
-    stdio: ["ignore", "pipe", "ignore"],
-    detached: true,
-  });
-  // Node's own timeout would keep the process alive after a git that could not be started.
-  const timer = setTimeout(() => git.kill(), GIT_TIMEOUT_MS);
-  let output = "";
-  git.stdout.setEncoding("latin1").on("data", (text) => {
-    output += text;
-  });
-  return new Promise<string | null>((resolve) => {
-    git.on("error", () => resolve(null)).on("close", (code) => resolve(code === 0 ? output : null));
-  }).finally(() => clearTimeout(timer));
 }
 
 /** A string stands for content that cannot be had: a large or unreadable file, or another repository. */

@@ -1,4 +1,5 @@
 import { excerpt } from "../loop/format.ts";
+import { callGit } from "./call-git.ts";
 
 /** A git hook that starts onloop has these set, and they would point every call at the hook's repository. */
 const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -36,19 +37,16 @@ export class Git {
 
   /** Gives its output, or throws a `GitError`. */
   async run(args: readonly string[], { input, env, settings = [], hooks, timeoutMs }: Call = {}): Promise<string> {
-    const { execa } = await import("execa");
     const options = [...SETTINGS, ...(hooks ? [] : [NO_HOOKS]), ...settings].flatMap((setting) => ["-c", setting]);
-    const { failed, stdout, stderr, originalMessage } = await execa("git", [...options, ...args], {
+    const { failed, stdout, stderr } = await callGit([...options, ...args], {
       cwd: this.dir,
       env: { ...NO_REPOSITORY, GIT_TERMINAL_PROMPT: "0", ...(!hooks && { GIT_LITERAL_PATHSPECS: "1" }), ...env },
-      ...(input === undefined ? { stdin: "ignore" } : { input }),
-      // Neither a Ctrl-C nor a closed pane may stop it half-way, with its locks left behind.
-      detached: true,
-      timeout: timeoutMs,
-      reject: false,
+      input,
+      timeoutMs,
     });
-    if (failed) throw new GitError(args[0], `${stdout}\n${stderr}`.trim() || (originalMessage ?? ""));
-    return stdout;
+    const output = stdout.toString().replace(/\r?\n$/, "");
+    if (failed) throw new GitError(args[0], `${output}\n${stderr}`.trim());
+    return output;
   }
 
   /** Null where git answers no by failing. */

@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ChangedFile, Changes, Commit } from "../store/changes.ts";
 import { makePrivateDir } from "../store/paths.ts";
+import { callGit } from "./call-git.ts";
 import { GIT_TIMEOUT_MS, type Look } from "./fingerprint.ts";
 
 const MAX_PATCH_BYTES = 16 << 20;
@@ -79,21 +80,16 @@ export class Snapshots {
     writeFileSync(alternates, `${resolve(root, gitDir, "objects")}\n`);
   }
 
-  async #git(root: string, args: readonly string[], input: Buffer = Buffer.of()): Promise<Buffer> {
-    const { execa } = await import("execa");
-    const result = await execa("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+  async #git(root: string, args: readonly string[], input?: Buffer): Promise<Buffer> {
+    const { failed, stdout, stderr } = await callGit([...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
       cwd: root,
       env: { GIT_OBJECT_DIRECTORY: this.#objects, GIT_INDEX_FILE: this.#index },
       input,
-      encoding: "buffer",
-      stripFinalNewline: false,
-      maxBuffer: MAX_PATCH_BYTES,
-      detached: true,
-      reject: false,
-      timeout: GIT_TIMEOUT_MS,
+      maxBytes: MAX_PATCH_BYTES,
+      timeoutMs: GIT_TIMEOUT_MS,
     });
-    if (!result.failed || result.isMaxBuffer) return Buffer.from(result.stdout);
-    throw new Error(`${Buffer.from(result.stderr)}`.trim() || `git ${args[0]} did not finish`);
+    if (!failed) return stdout;
+    throw new Error(stderr.trim() || `git ${args[0]} did not finish`);
   }
 }
 
