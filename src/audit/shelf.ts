@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "../loop/input-error.ts";
-import { lookAt, runnerLockPath, type Sighting } from "../store/liveness.ts";
+import { GLANCE_MS, lookAt, runnerLockPath, type Sighting } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import { makePrivateDir } from "../store/paths.ts";
 import { listLoops, type Run } from "../store/runs.ts";
@@ -23,9 +23,6 @@ export interface PruneRules {
   keep?: number | undefined;
   maxBytes?: number | undefined;
 }
-
-/** Long enough for `status` to finish looking at a lock. */
-const GLANCE_MS = 500;
 
 export async function shelve(run: Run): Promise<ShelvedRun> {
   const loops = await Promise.all(listLoops(run).map((loop) => lookAt(loop)));

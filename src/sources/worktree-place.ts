@@ -8,8 +8,7 @@ import { findProgram } from "../process/programs.ts";
 import type { StepContext } from "../steps/context.ts";
 import { byExitCode, commandStep, type LooseStep } from "../steps/hooks.ts";
 import { Landing } from "../steps/landing.ts";
-import { runnerLockPath } from "../store/liveness.ts";
-import { tryLock } from "../store/lock.ts";
+import { lockIfDeserted } from "../store/liveness.ts";
 import { listLoops, projectOf } from "../store/runs.ts";
 import { Git } from "../workspace/git.ts";
 import { Integration } from "../workspace/integration.ts";
@@ -120,9 +119,10 @@ async function clearAfterTheDead(settings: WorktreeSettings): Promise<void> {
   const { name, group, run } = settings.loop;
   for (const loop of listLoops(run)) {
     if (loop.group !== group || loop.name === name || !existsSync(worktreeDir(loop))) continue;
-    const lock = await tryLock(runnerLockPath(loop.dir));
+    const lock = await lockIfDeserted(loop.dir);
     try {
-      if (lock) await (await Worktree.open({ ...settings, loop })).dismantle();
+      // Its own runner, or a colleague, may have removed it since.
+      if (lock && existsSync(worktreeDir(loop))) await (await Worktree.open({ ...settings, loop })).dismantle();
     } finally {
       lock?.release();
     }

@@ -1,17 +1,40 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import type { LoopState } from "../loop/state.ts";
 import { type Standing, standingOf } from "../loop/status.ts";
 import { JournalReader } from "./journal-reader.ts";
-import { isLocked } from "./lock.ts";
+import { isLocked, type Lock, tryLock } from "./lock.ts";
+import { socketPath } from "./paths.ts";
 import type { StoredLoop } from "./runs.ts";
 
 /** How long a new loop's runner may take to appear before the loop counts as interrupted. */
 export const START_TIMEOUT_MS = 60_000;
 /** Long enough for a runner that has just ended its loop to send its alerts and leave. */
 export const HANDOVER_MS = 5000;
+/** Long enough for `status` to finish looking at the lock. */
+export const GLANCE_MS = 1000;
 
 /** A runner holds this for as long as it owns the loop. */
 export const runnerLockPath = (loopDir: string): string => join(loopDir, "runner.lock");
+
+/** Whether a runner owns the loop. One that listens holds the lock, and a knock costs far less than a look at that. */
+export async function hasRunner(loopDir: string): Promise<boolean> {
+  if (!existsSync(loopDir)) return false;
+  const knock = connect(socketPath(loopDir, "control"));
+  return once(knock, "connect")
+    .then(
+      () => true,
+      () => isLocked(runnerLockPath(loopDir)),
+    )
+    .finally(() => knock.destroy());
+}
+
+/** The lock of a loop that has no runner, which keeps one from coming back. Null if it has one. */
+export async function lockIfDeserted(loopDir: string): Promise<Lock | null> {
+  return (await hasRunner(loopDir)) ? null : tryLock(runnerLockPath(loopDir), GLANCE_MS);
+}
 
 export interface Sighting {
   loop: StoredLoop;
@@ -25,7 +48,7 @@ export interface Sighting {
 export async function lookAt(loop: StoredLoop, journal = new JournalReader(loop.dir)): Promise<Sighting> {
   const { phase } = journal.refresh();
   const isDue = phase.kind === "starting" && Date.now() - Date.parse(loop.createdAt) < START_TIMEOUT_MS;
-  const alive = phase.kind !== "ended" && (isDue || (await isLocked(runnerLockPath(loop.dir))));
+  const alive = phase.kind !== "ended" && (isDue || (await hasRunner(loop.dir)));
   // A runner that ended while we looked at its lock has written its ending by now.
   const state = journal.refresh();
   return { loop, state, standing: standingOf(state, alive), live: alive && state.phase.kind !== "ended" };

@@ -6,15 +6,14 @@ import type { Plan } from "../../plan/plan.ts";
 import { mainStepOf } from "../../plan/step-plans.ts";
 import { markOf, type StepContext } from "../../steps/context.ts";
 import { JournalReader } from "../../store/journal-reader.ts";
-import { runnerLockPath } from "../../store/liveness.ts";
-import { tryLock } from "../../store/lock.ts";
+import { lockIfDeserted } from "../../store/liveness.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { gaveUp } from "../clean-finish.ts";
 import type { Job } from "./job.ts";
 
 export const ownerOf = ({ run, name }: StoredLoop): string => `${run.id}.${name}`;
 
-export function dirOfOwner({ run }: StoredLoop, owner: string): string {
+function dirOfOwner({ run }: StoredLoop, owner: string): string {
   const dot = owner.indexOf(".");
   return join(dirname(run.dir), owner.slice(0, dot), "loops", owner.slice(dot + 1));
 }
@@ -23,7 +22,7 @@ export function dirOfOwner({ run }: StoredLoop, owner: string): string {
 export async function adopt({ loop, plan, warden }: StepContext, inbox: Inbox, slot: Slot): Promise<Slot | null> {
   const dir = dirOfOwner(loop, slot.owner ?? "");
   if (!existsSync(dir)) return inbox.move(slot, "taken", ownerOf(loop));
-  const lock = await tryLock(runnerLockPath(dir));
+  const lock = await lockIfDeserted(dir);
   try {
     if (!lock || !inbox.has(slot)) return null;
     const { iteration, open, task } = new JournalReader(dir).refresh();

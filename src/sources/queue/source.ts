@@ -9,12 +9,11 @@ import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import type { Results, Task } from "../../loop/step.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { Colleagues } from "../colleagues.ts";
 import { announceSetAside, charge, failureOf, isTry, reasonToGiveUp, UNTRIED } from "../tries.ts";
 import { Clerk } from "./clerk.ts";
 import { readTaskFile } from "./files.ts";
 import { type Job, nameOf, taskOf } from "./job.ts";
-import { adopt, dirOfOwner, ownerOf } from "./orphans.ts";
+import { adopt, ownerOf } from "./orphans.ts";
 
 /** An inbox, one task an iteration. A clean finish is the claim. */
 export class QueueSource implements Source {
@@ -22,7 +21,6 @@ export class QueueSource implements Source {
   readonly #context: StepContext;
   readonly #inbox: Inbox;
   readonly #clerk: Clerk;
-  readonly #colleagues: Colleagues;
   readonly #owner: string;
   readonly #closing = new AbortController();
   readonly #intake: Promise<void>;
@@ -33,7 +31,6 @@ export class QueueSource implements Source {
     this.#context = context;
     this.#inbox = inbox;
     this.#clerk = new Clerk(context, inbox);
-    this.#colleagues = new Colleagues(loop);
     this.#owner = ownerOf(loop);
     this.#stopWatching = inbox.watch(() => {
       wake();
@@ -112,8 +109,7 @@ export class QueueSource implements Source {
     const own = taken.find(({ owner }) => owner === this.#owner);
     if (own) return own;
     for (const slot of taken) {
-      const isOrphan = await this.#colleagues.isGoneFrom(dirOfOwner(this.#context.loop, slot.owner ?? ""));
-      const adopted = isOrphan && (await adopt(this.#context, this.#inbox, slot));
+      const adopted = await adopt(this.#context, this.#inbox, slot);
       if (adopted) return adopted;
     }
     const isTick = (slot: Slot): boolean => topicOf(slot) === TICK;

@@ -88,6 +88,17 @@ export class Board {
     });
   }
 
+  /** Calls back when the list or the claims have changed, and gives the way to stop. The rest changes far more often. */
+  watch(changed: () => void): () => void {
+    let known = "";
+    return this.ledger.watch(() => {
+      const state = this.ledger.peek();
+      const latest = JSON.stringify([state?.list.truth, state?.claims]);
+      if (latest !== known) changed();
+      known = latest;
+    });
+  }
+
   listOf({ list, dialect }: BoardState): TaskList {
     if (this.#parsed?.id !== list.truth)
       this.#parsed = { id: list.truth, list: readTasks(this.texts.get(list.truth), dialect) };

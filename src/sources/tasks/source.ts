@@ -1,10 +1,11 @@
+import { join } from "node:path";
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import type { Results, Task, TaskCounts } from "../../loop/step.ts";
+import { hasRunner } from "../../store/liveness.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { Colleagues } from "../colleagues.ts";
 import {
   announceSetAside,
   charge,
@@ -39,14 +40,12 @@ export class TaskSource implements Source {
   readonly #board: Board;
   readonly #desk: Desk;
   readonly #containment: Containment;
-  readonly #colleagues: Colleagues;
   #stopWatching: (() => void) | undefined;
 
   constructor(board: Board, desk: Desk, containment: Containment) {
     this.#board = board;
     this.#desk = desk;
     this.#containment = containment;
-    this.#colleagues = new Colleagues(desk.context.loop);
   }
 
   next(): Promise<Next> {
@@ -64,7 +63,7 @@ export class TaskSource implements Source {
       }
       const ending = this.#endingOf(state);
       if (ending) return { kind: "end", ending, isDry: true };
-      this.#stopWatching ??= this.#board.ledger.watch(wake);
+      this.#stopWatching ??= this.#board.watch(wake);
       const isTaken = this.#board.listOf(state).ready.length > 0;
       const reason = isTaken ? "other workers have the tasks that are ready" : "the task file has just lost tasks";
       return { kind: "wait", reason, needsPerson: false };
@@ -156,12 +155,14 @@ export class TaskSource implements Source {
 
   /** Its own task, or else a free one, or else one whose worker is gone. That one may be resumed, so its task comes last. */
   async #choose(state: BoardState): Promise<ListedTask | undefined> {
+    const { name, run } = this.#desk.context.loop;
     const { ready } = this.#board.listOf(state);
     const owners = new Map(Object.entries(state.claims).map(([loop, key]) => [key, loop]));
-    const own = ready.find(({ key }) => owners.get(key) === this.#desk.context.loop.name);
+    const own = ready.find(({ key }) => owners.get(key) === name);
     const task = own ?? ready.find(({ key }) => !owners.has(key));
     if (task) return task;
-    for (const taken of ready) if (await this.#colleagues.isGone(owners.get(taken.key) ?? "")) return taken;
+    for (const taken of ready)
+      if (!(await hasRunner(join(run.dir, "loops", owners.get(taken.key) ?? "")))) return taken;
     return undefined;
   }
 

@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Ledger } from "../../store/ledger.ts";
-import { runnerLockPath } from "../../store/liveness.ts";
-import { isLocked } from "../../store/lock.ts";
+import { hasRunner } from "../../store/liveness.ts";
 import { makeProjectDir, type StoredLoop } from "../../store/runs.ts";
 import { type Tries, UNTRIED } from "../tries.ts";
 import type { Offer, Route } from "./lane.ts";
@@ -50,8 +48,7 @@ interface Book {
   ended: Record<string, Ended>;
 }
 
-const isGone = async (owner: string): Promise<boolean> =>
-  !(existsSync(owner) && (await isLocked(runnerLockPath(owner))));
+const isGone = async (owner: string): Promise<boolean> => !(await hasRunner(owner));
 
 const emptyBook = (): Book => ({ claims: {}, ended: {} });
 
