@@ -1,3 +1,5 @@
+import { expectHeavyWork } from "./v8.ts";
+
 /** A pty gives at most 4 KiB at a time, so a piece near that size is part of a flood, and never a key's echo. */
 const FLOOD_LENGTH = 2048;
 const BATCH_LENGTH = 1 << 16;
@@ -15,6 +17,7 @@ export class Batch {
 
   add(text: string): void {
     this.#held += text;
+    if (this.#held.length >= BATCH_LENGTH) expectHeavyWork();
     if (this.#held.length < FLOOD_LENGTH || this.#held.length >= BATCH_LENGTH) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), MAX_HOLD_MS);
   }

@@ -4,7 +4,8 @@ import { MARK_VARIABLE } from "./mark.ts";
 import { ownProgram } from "./programs.ts";
 import { ProcessTree } from "./tree.ts";
 
-const OBSERVE_MS = 500;
+/** Linux also finds a process by its mark, which is hard to shed, and waking is most of what an idle loop costs. */
+const OBSERVE_MS = process.platform === "linux" ? 1000 : 500;
 
 /**
  * Remembers the last line that it was sent, and hands it to the sweeper when the runner's end of the pipe closes, which

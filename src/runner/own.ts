@@ -3,15 +3,12 @@ import type { Reply } from "../control/verbs.ts";
 import type { Environment } from "../loop/agent.ts";
 import { InputError } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
+import { staySmall } from "../process/v8.ts";
 import { JournalReader } from "../store/journal-reader.ts";
-import { HANDOVER_MS, runnerLockPath, START_TIMEOUT_MS } from "../store/liveness.ts";
+import { GLANCE_MS, HANDOVER_MS, runnerLockPath, START_TIMEOUT_MS } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import type { StoredLoop } from "../store/runs.ts";
-import { keepHeapSmall } from "./heap.ts";
 import { Runner } from "./runner.ts";
-
-/** Long enough for `status` to finish looking at the lock. */
-const GLANCE_MS = 1000;
 
 export type Start =
   /** In this terminal, now. `prepare` runs under the lock, and may refuse by throwing. */
@@ -33,7 +30,7 @@ export async function ownLoop(loop: StoredLoop, start: Start): Promise<never> {
   socket.handle = (command): Reply =>
     command.verb === "start" ? { ok: false, text: "is running already" } : runner.obey(command);
 
-  keepHeapSmall();
+  staySmall();
   const exitCode = await supervise(runner);
   await runner.close();
   process.off("exit", stopServing);

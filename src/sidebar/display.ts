@@ -75,6 +75,7 @@ export class Display {
   /** Draws only the rows that have changed, which keeps a ticking clock cheap. */
   show(lines: Line[]): void {
     this.#lines = lines;
+    let isChanged = false;
     for (const box of this.#boxes.splice(this.#screen.rows)) box.destroy();
     for (let row = 0; row < this.#screen.rows; row++) {
       // blessed cuts a line by its length in code units, so the box is far wider than the screen.
@@ -82,11 +83,12 @@ export class Display {
       const box = this.#boxes[row];
       const content = this.#paint(lines[row] ?? []);
       if (box?.content === content) continue;
+      isChanged = true;
       box?.setContent(content);
       if (!this.#resized) box?.render();
     }
     if (this.#resized) this.#screen.render();
-    else this.#screen.draw(0, this.#screen.rows - 1);
+    else if (isChanged) this.#screen.draw(0, this.#screen.rows - 1);
     this.#resized = false;
   }
 

@@ -1,5 +1,6 @@
 import xterm from "@xterm/headless";
 import type { Size } from "../process/pty.ts";
+import { expectHeavyWork } from "../process/v8.ts";
 
 /** Room for the rows that a resize pushes off the screen. At other times each row is read as it leaves. */
 const RESIZE_SCROLLBACK_ROWS = 100_000;
@@ -14,6 +15,7 @@ export class Emulator {
   #hasTopMargin = false;
 
   constructor({ columns, rows }: Size) {
+    expectHeavyWork();
     const terminal = new xterm.Terminal({
       cols: columns,
       rows,

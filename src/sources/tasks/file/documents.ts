@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import { InputError } from "../../../loop/input-error.ts";
+import { expectHeavyWork } from "../../../process/v8.ts";
 import { JsonDocument } from "./json/document.ts";
 import { findTag } from "./json/list.ts";
 import { parseJson } from "./json/tree.ts";
@@ -10,6 +11,8 @@ import { checkDependencies } from "./order.ts";
 
 /** A merge reads three versions and its result, and the next merge starts from some of the same. */
 const MAX_REMEMBERED = 4;
+/** Some hundreds of stories. */
+const LONG_LENGTH = 1 << 17;
 const OTHER_FORMATS = [".yaml", ".yml", ".toml", ".csv", ".tsv", ".xml", ".jsonl"];
 const STARTS_LIKE_JSON = /^\s*(?:\{(?!\{)|\[\s*(?:[{"/]|\]\s*$|$)|\/[/*])/;
 
@@ -44,6 +47,7 @@ export function documentIfReadable(text: string, dialect: Dialect): Document | u
 }
 
 function parse(text: string, dialect: Dialect): Document {
+  if (text.length >= LONG_LENGTH) expectHeavyWork();
   const document = dialect.format === "json" ? new JsonDocument(text, dialect) : new MarkdownDocument(text, dialect);
   checkDependencies(document, dialect.shownAs);
   return document;
