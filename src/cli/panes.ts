@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
 import { sendCommand } from "../control/client.ts";
-import type { Agent, Environment } from "../loop/agent.ts";
+import type { Environment } from "../loop/agent.ts";
 import type { Pane } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -12,6 +13,7 @@ import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { socketPath } from "../store/paths.ts";
 import { makeProjectDir, planPath, type Run, readJson, type StoredLoop } from "../store/runs.ts";
+import type { LoopProgram } from "../tmux/open-panes.ts";
 import { focusPane, openPanes } from "../tmux/panes.ts";
 import { attach, isUp, startServer } from "../tmux/server.ts";
 import { print } from "./print.ts";
@@ -19,6 +21,8 @@ import { print } from "./print.ts";
 /** Roomy enough for a grid, until a terminal attaches and says otherwise. */
 const DETACHED_SIZE = { columns: 200, rows: 50 };
 const KNOCK_MS = 15;
+/** About the processor time that a worker takes to reach its first agent. */
+const RUNNER_START_S = 0.25;
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
@@ -41,17 +45,19 @@ export async function startInPanes(run: Run, loops: readonly StoredLoop[], { foc
   const { columns, rows } = process.stdout;
   const size = columns && rows ? { columns, rows } : DETACHED_SIZE;
   await startServer(run, { sidebar: [...ownProgram("onloop"), "sidebar", "--run", run.id], size });
-  const panes = await openPanes(
-    run,
-    loops.map(({ name, dir }) => ({ name, argv: [...ownProgram("runner"), dir], mode: modeOf(dir) })),
-  );
+  const panes = await openPanes(run, loops.map(programOf));
   if (takesKeys && panes[0]) await focusPane(panes[0]);
   await Promise.all(loops.map((loop, index) => handOver(loop, panes[index] as Pane)));
 }
 
-function modeOf(loopDir: string): Agent["mode"] {
-  const { agentCmd, interactive } = readJson<Plan>(planPath(loopDir));
-  return agentCmd ? "plain" : interactive ? "interactive" : "streamed";
+/** Workers that start all at once slow each other, and then all want to land at once. So they start one by one. */
+function programOf({ name, group, dir }: StoredLoop, index: number, loops: readonly StoredLoop[]): LoopProgram {
+  const { agentCmd, interactive } = readJson<Plan>(planPath(dir));
+  const ahead = loops.slice(0, index).filter((other) => other.group === group).length;
+  const delayS = (ahead * RUNNER_START_S) / availableParallelism();
+  const delay = ahead > 0 ? ["/bin/sh", "-c", 'sleep "$0"; exec "$@"', delayS.toFixed(2)] : [];
+  const mode = agentCmd ? "plain" : interactive ? "interactive" : "streamed";
+  return { name, argv: [...delay, ...ownProgram("runner"), dir], mode };
 }
 
 async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {

@@ -8,7 +8,7 @@ import { makeProjectDir } from "../store/runs.ts";
 import { nameOf } from "../workspace/branches.ts";
 import type { Git } from "../workspace/git.ts";
 import type { Integration, Move } from "../workspace/integration.ts";
-import { rebase } from "../workspace/rebase.ts";
+import { abortRebase, rebase } from "../workspace/rebase.ts";
 import { Turn } from "../workspace/turn.ts";
 import type { Worktree } from "../workspace/worktree.ts";
 import type { StepContext } from "./context.ts";
@@ -115,7 +115,9 @@ export class Landing {
     const { git, shared } = this.#worktree;
     const { journal, loop } = this.#context;
     const title = task ? `${task.id}: ${task.title}` : `${loop.name}: iteration ${id.iteration}`;
-    const unfinished = await commitLeftovers(this.#worktree, title, mainStepOf(this.#context.plan));
+    await abortRebase(git);
+    const isClean = this.#worktree.memory.conflicts.length === 0 && (await this.#worktree.isClean());
+    const unfinished = !isClean && (await commitLeftovers(this.#worktree, title, mainStepOf(this.#context.plan)));
     if (unfinished) {
       await this.#keeper?.reconcile();
       return unfinished;
@@ -126,8 +128,10 @@ export class Landing {
     if (reason) return { kind: "ok", finding: { kind: "void", reason } };
 
     const from = await this.#integration.tip();
-    for (const path of shared) rmSync(join(git.dir, path), { force: true });
-    await git.run(["reset", "-q", "--hard"]);
+    if (!isClean) {
+      for (const path of shared) rmSync(join(git.dir, path), { force: true });
+      await git.run(["reset", "-q", "--hard"]);
+    }
     const conflicts = await rebase(git, from.commit, shared);
     if (conflicts.length > 0) this.#worktree.remember({ conflicts });
     journal.record({ type: "rebased", onto: from.commit });

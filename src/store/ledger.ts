@@ -26,6 +26,11 @@ export class Ledger<Value> {
     return JSON.parse(this.#read() ?? "null") as Value | null;
   }
 
+  /** For what never changes once it is created. */
+  async read(): Promise<Value> {
+    return this.peek() ?? this.update((value) => value);
+  }
+
   /** `change` edits the value in place. It may `save` early, to announce an act before it is done. */
   update<Result>(change: (value: Value, save: () => void) => Result | Promise<Result>): Promise<Result> {
     return withLock(`${this.#path}.lock`, async () => {

@@ -38,7 +38,7 @@ export class Integration {
       const target = branch ? refOf(branch) : ((await git.currentBranch()) ?? "HEAD");
       return { target, upstream: land === "pr" ? await upstreamOf(git, target) : null };
     });
-    const { target, upstream } = await ledger.update((stored) => stored);
+    const { target, upstream } = await ledger.read();
     return new Integration(git, integrationBranch(loop), target, upstream ?? target);
   }
 
@@ -73,8 +73,11 @@ export class Integration {
    */
   async forward(commit: string, shared: readonly string[]): Promise<string | null> {
     const { git } = this;
-    if (!(await this.isCheckedOut())) return `your checkout is no longer on ${nameOf(this.target)}`;
-    const entries = shared.length > 0 ? await git.run(["ls-tree", "-z", commit, "--", ...shared]) : "";
+    const [isCheckedOut, entries] = await Promise.all([
+      this.isCheckedOut(),
+      shared.length > 0 ? git.run(["ls-tree", "-z", commit, "--", ...shared]) : "",
+    ]);
+    if (!isCheckedOut) return `your checkout is no longer on ${nameOf(this.target)}`;
     try {
       if (entries) await git.run(["update-index", "-z", "--index-info"], { input: entries });
       await git.run(["merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit]);

@@ -23,6 +23,7 @@ export interface Comparison {
 export class Snapshots {
   readonly #objects: string;
   readonly #index: string;
+  #lender: { root: string; objects: string } | undefined;
 
   constructor(loopDir: string) {
     this.#objects = join(loopDir, "objects");
@@ -48,13 +49,16 @@ export class Snapshots {
     const { root, head: to } = after;
     const from = base ?? before.head;
     await this.#borrowFrom(root);
-    const diff = ["diff-tree", "-r", "-M", base ?? before.tree, after.tree];
+    const diff = ["diff-tree", "-r", "-M", "--numstat", "-z", "--patch", "--binary", base ?? before.tree, after.tree];
     const log = ["rev-list", "--reverse", `--max-count=${MAX_COMMITS}`, "--format=%x00%H%x00%an%x00%aI%x00%B%x00"];
-    const [patch, stats, commits] = await Promise.all([
-      this.#git(root, [...diff, "--patch", "--binary"]),
-      this.#git(root, [...diff, "--numstat", "-z"]),
+    const [output, commits] = await Promise.all([
+      this.#git(root, diff),
       to && to !== from ? this.#git(root, [...log, from ? `${from}..${to}` : to, "--"]) : "",
     ]);
+    // An empty record parts the counts from the patch.
+    const parting = output.indexOf("\0\0");
+    const [stats, patch] =
+      parting < 0 ? [output, Buffer.of()] : [output.subarray(0, parting + 1), output.subarray(parting + 2)];
     const unread = Object.keys({ ...before.unread, ...after.unread });
     const changes = {
       from,
@@ -62,7 +66,7 @@ export class Snapshots {
       commits: commitsIn(`${commits}`),
       files: filesIn(`${stats}`),
       omitted: unread.filter((path) => before.unread[path] !== after.unread[path]),
-      truncated: patch.length >= MAX_PATCH_BYTES,
+      truncated: output.length >= MAX_PATCH_BYTES,
     };
     return { changes, patch };
   }
@@ -76,8 +80,11 @@ export class Snapshots {
     const alternates = join(this.#objects, "info/alternates");
     if (existsSync(alternates)) return;
     makePrivateDir(join(this.#objects, "info"));
-    const gitDir = `${await this.#git(root, ["rev-parse", "--git-common-dir"])}`.replace(/\n$/, "");
-    writeFileSync(alternates, `${resolve(root, gitDir, "objects")}\n`);
+    if (this.#lender?.root !== root) {
+      const gitDir = `${await this.#git(root, ["rev-parse", "--git-common-dir"])}`.replace(/\n$/, "");
+      this.#lender = { root, objects: resolve(root, gitDir, "objects") };
+    }
+    writeFileSync(alternates, `${this.#lender.objects}\n`);
   }
 
   async #git(root: string, args: readonly string[], input?: Buffer): Promise<Buffer> {

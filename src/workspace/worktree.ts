@@ -6,7 +6,7 @@ import { makePrivateDir } from "../store/paths.ts";
 import { makeProjectDir, projectOf, readJson, type StoredLoop, writeJson } from "../store/runs.ts";
 import { refOf, rescueBranch } from "./branches.ts";
 import { Git } from "./git.ts";
-import { abortRebase, removeStaleLocks } from "./rebase.ts";
+import { abortRebase, isMerging, removeStaleLocks } from "./rebase.ts";
 
 export interface WorktreeSettings {
   loop: StoredLoop;
@@ -145,6 +145,21 @@ export class Worktree {
     }
     this.remember({ work: null, conflicts: [] });
     return branch;
+  }
+
+  /** Whether all is committed, but for by-products. It saves the several calls that staging takes. */
+  async isClean(): Promise<boolean> {
+    const records = await this.git.list([
+      "status",
+      "--porcelain",
+      "-z",
+      "--untracked-files=all",
+      "--ignore-submodules=none",
+    ]);
+    const byProducts = new Set(this.#memory.byProducts.filter((path) => !this.shared.includes(path)));
+    return (
+      !isMerging(this.git) && records.every((record) => record.startsWith("?? ") && byProducts.has(record.slice(3)))
+    );
   }
 
   /** Stages all the work that is not committed, and says whether there is any. */

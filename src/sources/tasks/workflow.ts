@@ -19,7 +19,7 @@ const REREAD_MS = 200;
 export async function openTasks(outer: StepContext): Promise<Workflow> {
   const { plan, loop, journal } = outer;
   const board = new Board(loop, plan);
-  const branch = await board.ledger.update((state) => state.branch);
+  const { branch } = await board.ledger.read();
   // The person may have gone to another branch while the loop was down.
   if (branch && !plan.worktree && journal.state.iteration > 0) await switchTo(branch, plan.workdir, plan.tasks ?? "");
   if (journal.state.iteration === 0 && !plan.worker?.index) await warnOfEarlierWork(outer);
