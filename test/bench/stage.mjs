@@ -81,7 +81,9 @@ export class Stage {
 
   /** Runs a program in a pane of a tmux server of the stage's own, and gives the last screen once it has exited 0. */
   async inPane(argv) {
-    const tmux = (...args) => this.run(["tmux", "-u", "-S", join(this.home, "tmux"), "-f", "/dev/null", ...args]);
+    // A socket of its own, since the last server may still be closing.
+    const socket = join(this.home, `tmux-${this.#closers.length}`);
+    const tmux = (...args) => this.run(["tmux", "-u", "-S", socket, "-f", "/dev/null", ...args]);
     const close = () => tmux("kill-server").catch(() => {});
     this.onClose(close);
     const wrapper = this.script("pane", '"$@"; echo "exit $?"; tmux wait-for -S over; read _');
