@@ -50,7 +50,7 @@ test("a message of three lines reaches a program that detects pastes as one, and
   await terminal.sees("ready");
   await project.onloop(["send", "a", "one\ntwo\nthree"]);
   await project.onloop(["send", "a", "-"], { input: "four\n" });
-  await terminal.sees("four");
+  await terminal.sees(/submitted.*four/);
   expect(terminal.text().match(/submitted.*/g)).toEqual(['submitted "|one\\ntwo\\nthree|"', 'submitted "|four|"']);
 });
 

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentEvent, AgentProcess } from "../../loop/agent.ts";
 import { asPaste, withoutControls } from "../../terminal/keys.ts";
 
-/** Programs that detect pastes take an Enter that comes with the text for part of it. */
+/** Programs that detect pastes take an Enter that comes with a text, before or after it, for part of it. */
 const ENTER_GAP_MS = 120;
 /** A terminal that reads whole lines drops what comes after this many bytes. macOS has the smaller buffer. */
 const MAX_LINE_BYTES = process.platform === "darwin" ? 1000 : 4000;
@@ -39,9 +40,10 @@ export class Typist {
     }
     this.#then(async () => {
       this.#process.write(pastes ? asPaste(text) : text);
-      if (pastes) await new Promise((resolve) => setTimeout(resolve, ENTER_GAP_MS));
+      if (pastes) await sleep(ENTER_GAP_MS);
       this.#process.write("\r");
       this.#typed.push({ id, text });
+      if (pastes) await sleep(ENTER_GAP_MS);
     });
   }
 
