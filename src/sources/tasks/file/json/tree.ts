@@ -31,8 +31,16 @@ export interface Json {
   end: number;
 }
 
+/** A file is first parsed to learn its dialect, and then at once for its tasks. */
+let latest: { text: string; root: Json } | undefined;
+
 /** Allows a BOM, comments and trailing commas. */
 export function parseJson(text: string, shownAs: string): Json {
+  if (latest?.text !== text) latest = { text, root: parse(text, shownAs) };
+  return latest.root;
+}
+
+function parse(text: string, shownAs: string): Json {
   const open: Json[] = [];
   const slugs = new Map<string, string>();
   let root: Json | undefined;
