@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. Each program has its own entry point, so that it loads only what it uses.
 import { createHash } from "node:crypto";
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
@@ -10,11 +10,34 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 const entryPoints = {
   onloop: "src/cli/main.ts",
-  runner: "src/runner/main.ts",
   alarm: "src/runner/alarm-main.ts",
   sweep: "src/process/sweep-main.ts",
   arrange: "src/tmux/arrange-main.ts",
   "demo-agent": "src/demo/agent-main.ts",
+};
+
+/** Each has a file of its own, so that a program reads it only once it is needed. */
+const LARGE_LIBRARIES = [
+  "@agentclientprotocol/sdk",
+  "@linear/sdk",
+  "@pydantic/genai-prices",
+  "@xterm/headless",
+  "chokidar",
+  "execa",
+  "picomatch",
+  "string-width",
+  "yargs",
+];
+
+const fileOf = (library) => `library-${library.replace("@", "").replace("/", "-")}`;
+
+const largeLibrariesApart = {
+  name: "large-libraries",
+  setup(build) {
+    build.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      LARGE_LIBRARIES.includes(path) ? { path: `./${fileOf(path)}.js`, external: true } : undefined,
+    );
+  },
 };
 
 /** yargs measures only our help, where a character is a cell. Its Unicode tables would slow the start of every command. */
@@ -28,45 +51,48 @@ const plainWidthForHelp = {
   },
 };
 
-rmSync(join(root, "dist"), { recursive: true, force: true });
-const programs = await build({
+const forNode = {
   metafile: true,
   absWorkingDir: root,
-  entryPoints,
-  write: false,
   outdir: "dist",
   bundle: true,
-  splitting: true,
-  plugins: [plainWidthForHelp],
   minify: true,
   platform: "node",
-  format: "esm",
   target: "node20",
   // node-pty is native, and blessed loads its widgets and terminfo by path.
   external: ["node-pty", "blessed"],
   // Its main entry is UMD, whose requires a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  plugins: [largeLibrariesApart],
   logLevel: "warning",
-});
+};
 
-// esbuild splits only ES modules, but Node loads CommonJS in far less time. So src/ has no top-level await.
-mkdirSync(join(root, "dist"));
+// Node loads CommonJS in far less time than ES modules. So src/ has no top-level await.
+const asCommonJs = (text = "import.meta.url") => ({
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "__url" },
+  banner: `"use strict";${text.includes("import.meta.url") ? 'const __url=require("node:url").pathToFileURL(__filename).href;' : ""}`,
+});
+const inOneFile = { ...forNode, ...asCommonJs(), banner: { js: asCommonJs().banner } };
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+// A runner uses most of its code, and one file loads in less time than many.
+const runner = await build({ ...inOneFile, entryPoints: { runner: "src/runner/main.ts" } });
+// A command uses little of it. esbuild splits only ES modules.
+const programs = await build({ ...forNode, entryPoints, format: "esm", splitting: true, write: false });
+for (const { path, text } of programs.outputFiles) {
+  const { code } = await transform(text, { ...asCommonJs(text), minify: true, target: forNode.target });
+  writeFileSync(path, code);
+}
+const libraries = await build({
+  ...inOneFile,
+  entryPoints: Object.fromEntries(LARGE_LIBRARIES.map((library) => [fileOf(library), library])),
+  plugins: [plainWidthForHelp],
+  // An import of a CommonJS file takes the whole of it for the default export.
+  footer: { js: "module.exports=module.exports.default??module.exports;" },
+});
 writeFileSync(join(root, "dist/package.json"), '{ "type": "commonjs" }\n');
-await Promise.all(
-  programs.outputFiles.map(async ({ path, text }) => {
-    const { code } = await transform(text, {
-      format: "cjs",
-      minify: true,
-      target: "node20",
-      supported: { "dynamic-import": false },
-      define: { "import.meta.url": "__url" },
-      banner: text.includes("import.meta.url")
-        ? '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;'
-        : '"use strict";',
-    });
-    writeFileSync(path, code);
-  }),
-);
 
 const page = await build({
   metafile: true,
@@ -79,7 +105,7 @@ const page = await build({
   logLevel: "warning",
 });
 chmodSync(join(root, "dist/onloop.js"), 0o755);
-writeFileSync(join(root, "dist/LICENCES.txt"), licencesOf(root, [programs, page]));
+writeFileSync(join(root, "dist/LICENCES.txt"), licencesOf(root, [runner, programs, libraries, page]));
 
 // A live run keeps a copy of dist/ under this name.
 const hash = createHash("sha256");

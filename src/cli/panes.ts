@@ -13,8 +13,8 @@ import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { socketPath } from "../store/paths.ts";
 import { makeProjectDir, planPath, type Run, readJson, type StoredLoop } from "../store/runs.ts";
-import type { LoopProgram } from "../tmux/open-panes.ts";
-import { focusPane, openPanes } from "../tmux/panes.ts";
+import { delayed } from "../tmux/command.ts";
+import { focusPane, type LoopProgram, openPanes } from "../tmux/panes.ts";
 import { attach, isUp, startServer } from "../tmux/server.ts";
 import { print } from "./print.ts";
 
@@ -44,7 +44,10 @@ export async function startInPanes(run: Run, loops: readonly StoredLoop[], { foc
   const takesKeys = focus || !(await isUp(run));
   const { columns, rows } = process.stdout;
   const size = columns && rows ? { columns, rows } : DETACHED_SIZE;
-  await startServer(run, { sidebar: [...ownProgram("onloop"), "sidebar", "--run", run.id], size });
+  const sidebar = [...ownProgram("onloop"), "sidebar", "--run", run.id];
+  // The agents come first, while there is nobody to look at the sidebar.
+  const sidebarDelayS = hasTerminal() ? 0 : Math.min(1, (loops.length * RUNNER_START_S) / availableParallelism());
+  await startServer(run, { sidebar, sidebarDelayS, size });
   const panes = await openPanes(run, loops.map(programOf));
   if (takesKeys && panes[0]) await focusPane(panes[0]);
   await Promise.all(loops.map((loop, index) => handOver(loop, panes[index] as Pane)));
@@ -55,9 +58,8 @@ function programOf({ name, group, dir }: StoredLoop, index: number, loops: reado
   const { agentCmd, interactive } = readJson<Plan>(planPath(dir));
   const ahead = loops.slice(0, index).filter((other) => other.group === group).length;
   const delayS = (ahead * RUNNER_START_S) / availableParallelism();
-  const delay = ahead > 0 ? ["/bin/sh", "-c", 'sleep "$0"; exec "$@"', delayS.toFixed(2)] : [];
   const mode = agentCmd ? "plain" : interactive ? "interactive" : "streamed";
-  return { name, argv: [...delay, ...ownProgram("runner"), dir], mode };
+  return { name, argv: delayed(delayS, [...ownProgram("runner"), dir]), mode };
 }
 
 async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {

@@ -94,4 +94,8 @@ export const literal = (text: string): string => text.replace(/\p{Cc}/gu, " ").r
  */
 const RUN_AND_LINGER = 'trap : INT QUIT; "$@"; set -- $?; sleep 0.25; exit "$1"';
 
+/** The same program, started a little later. */
+export const delayed = (seconds: number, argv: readonly string[]): readonly string[] =>
+  seconds > 0 ? ["/bin/sh", "-c", 'sleep "$0"; exec "$@"', seconds.toFixed(2), ...argv] : argv;
+
 export const paneCommand = (argv: readonly string[]): string[] => ["/bin/sh", "-c", RUN_AND_LINGER, "onloop", ...argv];

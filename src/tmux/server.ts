@@ -27,8 +27,15 @@ export async function isUp(run: Run): Promise<boolean> {
   );
 }
 
-/** Starts the run's own server, detached, unless it is up. `size` is that of the terminal that will attach. */
-export function startServer(run: Run, { sidebar, size }: { sidebar: readonly string[]; size: Size }): Promise<void> {
+interface ServerSettings {
+  sidebar: readonly string[];
+  sidebarDelayS?: number;
+  /** That of the terminal that will attach. */
+  size: Size;
+}
+
+/** Starts the run's own server, detached, unless it is up. */
+export function startServer(run: Run, { sidebar, sidebarDelayS, size }: ServerSettings): Promise<void> {
   return withServerLock(run, async () => {
     if (await isUp(run)) return;
     const socket = tmuxSocket(run);
@@ -39,7 +46,7 @@ export function startServer(run: Run, { sidebar, size }: { sidebar: readonly str
     await tmux(
       socket,
       [
-        ...openSidebar(run, ["new-session", "-d", "-s", "onloop", ...lessStatusBar]),
+        ...openSidebar(run, ["new-session", "-d", "-s", "onloop", ...lessStatusBar], sidebarDelayS),
         // tmux 3.2 takes no notice of the size above. Unsetting the option lets the window follow a terminal again.
         ["resize-window", "-t", SESSION, ...lessStatusBar],
         ["set", "-wu", "-t", SESSION, "window-size"],

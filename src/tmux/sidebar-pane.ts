@@ -1,14 +1,14 @@
 import { readJson } from "../store/runs.ts";
-import { type Command, paneCommand, SESSION } from "./command.ts";
+import { type Command, delayed, paneCommand, SESSION } from "./command.ts";
 import { type RunFolder, sidebarPath } from "./files.ts";
 import { OPTION, setPane } from "./options.ts";
 import { setPaneKeys } from "./status-bar.ts";
 
 /** `opener` makes a window and selects it. The sidebar runs there, and the grid forms beside it. */
-export function openSidebar(run: RunFolder, opener: Command): Command[] {
+export function openSidebar(run: RunFolder, opener: Command, delayS = 0): Command[] {
   const current = `${SESSION}:`;
   return [
-    [...opener, "-n", "onloop", "--", ...paneCommand(readJson<string[]>(sidebarPath(run)))],
+    [...opener, "-n", "onloop", "--", ...paneCommand(delayed(delayS, readJson<string[]>(sidebarPath(run))))],
     setPane(current, "remain-on-exit", "on"),
     setPane(current, OPTION.number, "0"),
     setPane(current, OPTION.text, "onloop"),

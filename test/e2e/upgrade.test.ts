@@ -27,12 +27,12 @@ function install(project) {
   put();
   return {
     remove,
-    /** As another build: every chunk has another name. */
+    /** As another build: every chunk and library has another name. */
     upgrade() {
       if (existsSync(root)) remove();
       put();
       const dist = join(root, "dist");
-      const renamed = (text: string) => text.replace(/-([A-Z\d]{8})\.js/g, "-$1-new.js");
+      const renamed = (text: string) => text.replace(/(-[A-Z\d]{8}|\blibrary-[a-z-]+)\.js/g, "$1-new.js");
       for (const name of readdirSync(dist)) {
         const text = readFileSync(join(dist, name), "utf8");
         rmSync(join(dist, name));

@@ -13,7 +13,7 @@ export default {
   title: `${ITERATIONS} iterations of the real Claude Code, with a loopback model that answers at once`,
   against: "the bash loop around claude -p",
   target: { maxRatio: 1.15 },
-  rounds: 3,
+  rounds: 9,
   async prepare(stage) {
     commitPrompt(stage);
     symlinkSync(join(installClis(), "claude"), join(stage.env.PATH, "claude"));
