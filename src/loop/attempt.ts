@@ -58,10 +58,12 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
 }
 
 /** A step that has sent the work back as often as it may, and would again, has failed. */
-function withinRedos({ maxRedos = MAX_REDOS }: Step, result: StepResult, redos: number): StepResult {
+function withinRedos({ maxRedos = MAX_REDOS, kind }: Step, result: StepResult, redos: number): StepResult {
   if (result.kind !== "redo" || redos < maxRedos) return result;
   const reason = redos > 0 ? `${result.reason} (${redos + 1} times in this iteration)` : result.reason;
-  return { kind: "failed", reason, exitCode: result.exitCode };
+  // An effect speaks of how the files stand now, such as in a conflict, and the next iteration starts afresh.
+  const feedback = kind !== "effect" && result.feedback;
+  return { kind: "failed", reason, exitCode: result.exitCode, ...(feedback && { feedback }) };
 }
 
 /** Aborts an attempt that is too old, too quiet, over budget or no longer wanted. */

@@ -31,7 +31,8 @@ export interface Message {
 }
 
 export type Verdict = { reason: string } & (
-  | { kind: "again" | "done" | "stuck" | "failed" | "skipped" }
+  | { kind: "again" | "done" | "stuck" | "skipped" }
+  | { kind: "failed"; feedback?: string }
   | { kind: "refuted"; feedback: string }
 );
 

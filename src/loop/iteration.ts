@@ -79,7 +79,7 @@ function verdictOrRetry(loop: Loop): Verdict | null {
     cause: "retry",
     steps: Object.keys(progress.results),
     reason: verdict.reason,
-    feedback: null,
+    feedback: verdict.feedback ?? null,
     wait: { cause: "backoff", reason: `retry ${retry} of ${rules.retries}`, untilMs: backoffUntil(loop, retry) },
   });
   return null;

@@ -197,7 +197,7 @@ function iterationEnded(state: LoopState, entry: EntryOf<"iteration-ended">): Ch
     open: null,
     pastAttempts: state.open?.attempts ?? {},
     lastVerdict: verdict,
-    feedback: verdict.kind === "refuted" ? verdict.feedback : unheard,
+    feedback: "feedback" in verdict ? verdict.feedback : unheard,
     ending,
   };
 }

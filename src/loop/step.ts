@@ -51,7 +51,8 @@ export interface Unavailable {
 
 export type StepResult = { exitCode?: number } & (
   | { kind: "ok"; finding?: Finding }
-  | { kind: "failed"; reason: string }
+  /** The feedback is of a step that could send the work back no more. It goes into the next prompt. */
+  | { kind: "failed"; reason: string; feedback?: string }
   /** The same step runs again when the limit has passed. */
   | { kind: "wait"; limit: Limit }
   | Unavailable

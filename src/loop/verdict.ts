@@ -16,10 +16,12 @@ export function progressOf({ journal, steps, source }: Loop): Progress {
   return { results, claimed, rejected, failed: failureOf(steps, results, claimed) !== undefined };
 }
 
-function failureOf(steps: readonly Step[], results: Results, claimed: boolean): string | undefined {
+function failureOf(steps: readonly Step[], results: Results, claimed: boolean): Verdict | undefined {
   for (const { name, isClaimant, optional } of steps) {
     const result = results[name];
-    if (result?.kind === "failed" && !optional && !(claimed && isClaimant)) return `${name}: ${result.reason}`;
+    if (result?.kind !== "failed" || optional || (claimed && isClaimant)) continue;
+    const { reason, feedback } = result;
+    return { kind: "failed", reason: `${name}: ${reason}`, ...(feedback && { feedback }) };
   }
   return undefined;
 }
@@ -27,7 +29,7 @@ function failureOf(steps: readonly Step[], results: Results, claimed: boolean): 
 /** The verdict on the work itself. */
 export function verdictOf(steps: readonly Step[], { results, claimed }: Progress): Verdict {
   const failure = failureOf(steps, results, claimed);
-  if (failure) return { kind: "failed", reason: failure };
+  if (failure) return failure;
   const unwanted = find(results, "void");
   if (unwanted) return { kind: "skipped", reason: unwanted.reason };
   const refuted = find(results, "refuted");

@@ -51,6 +51,7 @@ export function charge(context: StepContext, tries: Tries, verdict: Verdict, whe
   const words = lastWords(context);
   const report = [
     `Try ${count}${where}: ${verdict.kind === "refuted" ? verdict.feedback : `${verdict.reason}.`}`,
+    ...(verdict.kind === "failed" && verdict.feedback ? [verdict.feedback] : []),
     ...(words ? [`Its agent's last words:\n\n${words.replace(/^/gm, "> ")}`] : []),
   ].join("\n\n");
   const reports = [...tries.reports, report].slice(-MAX_REPORTS);

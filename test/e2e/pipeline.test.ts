@@ -113,6 +113,17 @@ test("a reviewer sends the work back with its words, a bounded number of times",
   expect((await never.status()).reason).toContain("review sent the work back to build (3 times in this iteration)");
 });
 
+test("a reviewer's last words reach the next iteration, and the next try at a story", async () => {
+  const steps = (build) => [
+    { name: "build", prompt: build },
+    { name: "check", command: "echo Fault $ONLOOP_ITERATION; false", "sends-back-to": "build", "max-redos": 0 },
+  ];
+  const plain = pipelineProject(steps("true"));
+  const stories = pipelineProject(steps("true"), {}, storyProject(prd(1)));
+  await Promise.all([plain.pipeline("-n", "2"), stories.pipeline("--tasks", "prd.json", "--tries", "2")]);
+  for (const project of [plain, stories]) expect(project.read("../prompts").match(/Fault \d/g)).toEqual(["Fault 1"]);
+});
+
 test("the builder runs again once, with the words of every parallel step that found fault", async () => {
   const once = (words) => `[ $ONLOOP_ATTEMPT = 2 ] || { printf '%s fault.\\n%s\\n' ${words} '${REVISE}'; false; }`;
   const reviewing = { parallel: true, "sends-back-to": "build" };
