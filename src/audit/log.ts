@@ -13,10 +13,7 @@ export interface LogOptions extends Filter {
   signal?: AbortSignal | undefined;
 }
 
-/** A loop's log as plain text, oldest first, in pieces that carry their own line ends. */
-export const readLog = (loopDir: string, options: LogOptions = {}): AsyncGenerator<string> =>
-  plainText(readPassages(loopDir, options));
-
+/** In pieces that carry their own line ends. */
 export async function* plainText(passages: AsyncIterable<Passage>): AsyncGenerator<string> {
   let isFirst = true;
   for await (const { tone, text } of passages) {

@@ -34,6 +34,6 @@ export async function checkSource(plan: Plan): Promise<Task | null> {
   if (other) throw new InputError(`${one} and ${other} are two sources of work, and a loop has one. Make two loops.`);
   const task = await sourceOf(plan).check(plan);
   if (plan.worktree) await (await import("./worktree-place.ts")).checkWorktree(plan);
-  if (plan.land === "pr" && sourceOf(plan) !== trackerKind) await (await import("./proposal.ts")).checkProposal(plan);
+  if (plan.land === "pr" && !sourceOf(plan).proposes) await (await import("./proposal.ts")).checkProposal(plan);
   return task;
 }

@@ -55,6 +55,8 @@ export interface SourceKind {
   about?(plan: Plan, loop: StoredLoop | null): [string, string][];
   /** Throws an `InputError` for what would keep it from starting, and gives its first task if that is known. It changes nothing. */
   check(plan: Plan): Promise<Task | null>;
+  /** With `--land pr` it opens pull requests itself, one for each task. */
+  proposes?: true;
   open(context: StepContext): Promise<Workflow>;
   /** Reopens a task that was set aside. False if the loop has no task of this id. */
   retry?(loop: StoredLoop, plan: Plan, id: string): Promise<boolean>;

@@ -16,6 +16,7 @@ export const trackerKind: SourceKind = {
       ([, value]) => value,
     )?.[0],
   goal: (plan) => goalsOf(plan).join(", and "),
+  proposes: true,
   check: async (plan) => (await import("./check.ts")).checkTrackers(plan),
   open: async (context) => (await import("./workflow.ts")).openTrackers(context),
   retry: async (loop, _plan, id) => new (await import("./claims.ts")).Claims(loop).reopen(id),
