@@ -92,7 +92,7 @@ export class Finder {
     return {
       offers: [],
       clear: "",
-      pending: `still red, but red counts only after ${formatDuration(settle)} (--settle)`,
+      pending: `${fix.id} is still red, but red counts only ${formatDuration(settle)} after a fix (--settle)`,
     };
   }
 

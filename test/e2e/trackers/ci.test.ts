@@ -51,6 +51,22 @@ test("a build that stays red ends stuck after its tries, whatever the agent says
   expect(filesOn("main")).toEqual(["main.txt", "never"]);
 });
 
+test("with --settle, red after a fix starts no agent, and green counts at once", async () => {
+  const { project, github, ci, launches } = await withBuild("never");
+  const running = ci(FIX, "main", "--settle", "1h");
+  const isSettling = async () => JSON.stringify((await project.status()) ?? {}).includes("(--settle)");
+  await expect.poll(isSettling, { timeout: 120_000 }).toBe(true);
+  github.checksOf = () => [github.job("test", "SUCCESS")];
+  expect(await expectExit(running, 0)).toContain("main is still red, but red counts only 1h after a fix (--settle)");
+  expect(launches()).toEqual(["build main"]);
+});
+
+test("once --settle has passed, red starts the next try", async () => {
+  const { ci, filesOn } = await withBuild("fix.2");
+  await expectExit(ci(FIX, "main", "--settle", "1s"), 0);
+  expect(filesOn("main")).toEqual(["fix.1", "fix.2"]);
+});
+
 test("a fix is not pushed once somebody else's has made it green", async () => {
   const { push, ci, during, filesOn } = await withBuild("theirs");
   const running = ci("build() { work; pause agent; }", "main");
