@@ -4,7 +4,7 @@ import type { GitHubProject } from "../../trackers/github/project.ts";
 import { pullLinks, pullNumbered } from "../../trackers/github/pulls.ts";
 import { loginOf, Writers } from "../../trackers/github/writers.ts";
 import type { Remote } from "../../trackers/remote.ts";
-import { NoLongerWanted } from "../../trackers/trouble.ts";
+import { NoLongerWanted, nullIfMissing } from "../../trackers/trouble.ts";
 import { nameOf } from "../../workspace/branches.ts";
 
 export interface BuildTarget {
@@ -38,7 +38,9 @@ export async function lookUp(project: GitHubProject, wanted: string, trusted: re
     throw new InputError(`--ci: #${number} is not taken, because ${why}.`);
   };
   if (home && home.toLowerCase() !== repository.name.toLowerCase()) refuse(`this project is ${repository.name}`);
-  const pull = await pullNumbered(repository, Number(number));
+  const pull = await pullNumbered(repository, Number(number)).catch(nullIfMissing);
+  if (!pull)
+    throw new InputError(`--ci: ${repository.name} has no pull request #${number}. gh pr list shows the open ones.`);
   if (pull.state === "MERGED") throw new NoLongerWanted(`#${number} has been merged`);
   if (pull.state === "CLOSED") refuse("it has been closed");
   if (!(await new Writers(repository, trusted).wrote(pull)))
@@ -57,7 +59,8 @@ async function tipIn(
   if (commit) return { remote: remote.name, branch, commit };
   const merged = await pullLinks(await project.repository(), { branch, states: ["MERGED"] });
   if (merged.length > 0) throw new NoLongerWanted(`${branch} has been merged and deleted`);
-  throw new InputError(
-    `--ci: ${remote.name} has no branch ${branch}. Push it, or name another or a pull request's number.`,
-  );
+  const fix = branch.startsWith(`${remote.name}/`)
+    ? `Leave out the remote's name: ${branch.slice(remote.name.length + 1)}`
+    : "Push it, or name another or a pull request's number";
+  throw new InputError(`--ci: ${remote.name} has no branch ${branch}. ${fix}.`);
 }

@@ -105,7 +105,8 @@ test("a wrong branch, a stranger's pull request and a prompt after --ci are exit
   push("theirs", { "a.txt": "" });
   github.addPull("theirs", { author: "member" });
   expect(await expectExit(ci("", "nowhere"), 64)).toContain("origin has no branch nowhere");
-  expect(await expectExit(ci("", "7"), 64)).toContain("number of 7");
+  expect(await expectExit(ci("", "7"), 64)).toContain("--ci: acme/notes has no pull request #7. gh pr list");
+  expect(await expectExit(ci("", "origin/theirs"), 64)).toContain("Leave out the remote's name: theirs.");
   expect(await expectExit(ci("", "@fix-ci"), 64)).toContain("Put the prompt before --ci");
   expect(await expectExit(ci("", "#1"), 64)).toContain("--trust-author member");
   expect(await expectExit(ci("", github.pulls[0].url, "--trust-author", "member", "--dry-run"), 0)).toContain(
