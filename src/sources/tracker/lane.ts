@@ -30,7 +30,7 @@ export interface Survey<Subject = unknown> {
   clear: string;
   /** The ids of tasks that wait for others. */
   blocked?: string[];
-  /** Tasks that are never offered, each in a sentence that says why. */
+  /** Why some tasks are never offered, in a sentence each. */
   refused?: string[];
   /** What the service will know in a moment. Later lanes wait a little for it. */
   unsettled?: string | undefined;

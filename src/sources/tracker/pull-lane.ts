@@ -1,9 +1,9 @@
 import type { Plan } from "../../plan/plan.ts";
 import { shortHash } from "../../store/paths.ts";
-import { isSettled, type Need, needsAmong } from "../../trackers/github/attention.ts";
+import { FEEDBACK_LABEL, isSettled, type Need, needsAmong } from "../../trackers/github/attention.ts";
 import { commentOnce } from "../../trackers/github/comments.ts";
 import { type Feedback, feedbackOn } from "../../trackers/github/feedback.ts";
-import { removeLabel } from "../../trackers/github/labels.ts";
+import { lackOfLabel, removeLabel } from "../../trackers/github/labels.ts";
 import type { GitHubProject } from "../../trackers/github/project.ts";
 import { ownPulls, pullNumbered } from "../../trackers/github/pulls.ts";
 import { Writers } from "../../trackers/github/writers.ts";
@@ -49,6 +49,8 @@ export class PullLane implements Lane<Revision> {
       if (obstacle) refused.push(`#${number} is passed over: ${obstacle}`);
       else offers.push({ key: `pull ${id}`, id: `#${number}`, title, version: headRefOid, subject: need });
     }
+    const complaint = offers.length === 0 && (await this.#lackOfLabel());
+    if (complaint) refused.push(`--prs-label: ${complaint}`);
     return { offers, refused, unsettled, clear: "none of your pull requests needs attention" };
   }
 
@@ -98,6 +100,12 @@ export class PullLane implements Lane<Revision> {
   async unlabel({ subject: { pull, hasFeedback, isOvertaken } }: Job<Revision>): Promise<void> {
     if (hasFeedback && !isOvertaken)
       await removeLabel(await this.#project.repository(), pull.number, this.#plan.prsLabel);
+  }
+
+  /** A mistyped label looks like having nothing to do. Many repositories lack the default one, which is no mistake. */
+  async #lackOfLabel(): Promise<string | null> {
+    const { prsLabel } = this.#plan;
+    return prsLabel === FEEDBACK_LABEL ? null : lackOfLabel(await this.#project.repository(), prsLabel);
   }
 
   async #feedbackOn({ subject }: Job<Revision>): Promise<Feedback> {

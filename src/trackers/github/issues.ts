@@ -12,7 +12,7 @@ import {
 } from "../tracker.ts";
 import { nullIfMissing } from "../trouble.ts";
 import { commentOnce, commentsOn } from "./comments.ts";
-import { addLabel, hasLabel, LABELS, type Labelled, removeLabel } from "./labels.ts";
+import { addLabel, hasLabel, LABELS, type Labelled, lackOfLabel, removeLabel } from "./labels.ts";
 import type { Repository } from "./repository.ts";
 import { AUTHORED, type Authored, loginOf, Writers } from "./writers.ts";
 
@@ -20,9 +20,6 @@ import { AUTHORED, type Authored, loginOf, Writers } from "./writers.ts";
 const STANDING = `state stateReason ${LABELS} assignees(first: 10) { nodes { login } }`;
 const BLOCKER_PAGE = `nodes { number state stateReason repository { nameWithOwner } } ${PAGE_INFO}`;
 
-const LABEL_NAMES = `query Labels($id: ID!, $after: String) {
-  of: node(id: $id) { ... on Repository { page: labels(first: 100, after: $after) { nodes { name } ${PAGE_INFO} } } }
-}`;
 const ISSUES = `query Issues($id: ID!, $filter: IssueFilters!, $after: String) {
   of: node(id: $id) { ... on Repository {
     page: issues(filterBy: $filter, first: 50, after: $after) {
@@ -90,10 +87,9 @@ export class GitHubIssues implements Tracker {
   readonly #settings: IssueSettings;
 
   static async open(repository: Repository, settings: IssueSettings): Promise<GitHubIssues> {
-    const nodes = await repository.list<{ name: string }>(LABEL_NAMES, { id: repository.id });
-    if (hasLabel({ labels: { nodes } }, settings.label)) return new GitHubIssues(repository, settings);
-    const names = nodes.map(({ name }) => name).join(", ") || "none";
-    throw new InputError(`--issues: ${repository.name} has no label "${settings.label}". It has: ${names}.`);
+    const complaint = await lackOfLabel(repository, settings.label);
+    if (complaint) throw new InputError(`--issues: ${complaint}`);
+    return new GitHubIssues(repository, settings);
   }
 
   private constructor(repository: Repository, settings: IssueSettings) {

@@ -1,8 +1,13 @@
+import { PAGE_INFO } from "../pages.ts";
 import { nullIfMissing } from "../trouble.ts";
 import type { Repository } from "./repository.ts";
 
 /** GitHub allows no more than 100 on an issue, so one page is all. */
 export const LABELS = "labels(first: 100) { nodes { name } }";
+
+const LABEL_NAMES = `query Labels($id: ID!, $after: String) {
+  of: node(id: $id) { ... on Repository { page: labels(first: 100, after: $after) { nodes { name } ${PAGE_INFO} } } }
+}`;
 
 export interface Labelled {
   labels: { nodes: { name: string }[] };
@@ -10,6 +15,13 @@ export interface Labelled {
 
 export const hasLabel = ({ labels }: Labelled, label: string): boolean =>
   labels.nodes.some(({ name }) => name.toLowerCase() === label.toLowerCase());
+
+/** Null if the repository has this label, or else a complaint that lists those it has. */
+export async function lackOfLabel(repository: Repository, label: string): Promise<string | null> {
+  const nodes = await repository.list<{ name: string }>(LABEL_NAMES, { id: repository.id });
+  if (hasLabel({ labels: { nodes } }, label)) return null;
+  return `${repository.name} has no label "${label}". It has: ${nodes.map(({ name }) => name).join(", ") || "none"}.`;
+}
 
 /** Unlike GraphQL's, this route makes a label that the repository lacks. */
 export async function addLabel(repository: Repository, number: number, label: string): Promise<void> {

@@ -117,3 +117,12 @@ test("unknown or stale mergeability is asked again, and starts no agent", async 
   await expectExit(run("", "--prs"), 0);
   expect([answers, launches()]).toEqual([[], []]);
 });
+
+test("a --prs-label that the repository lacks gets a warning, unless it is the default one", async () => {
+  const { run } = await newTrackedTeam();
+  expect(await expectExit(run("", "--prs", "--prs-label", "bugs"), 0)).toContain(
+    '--prs-label: acme/notes has no label "bugs". It has: agent, bug.',
+  );
+  expect(await expectExit(run("", "--prs", "--prs-label", "bug"), 0)).not.toContain("has no label");
+  expect(await expectExit(run("", "--prs"), 0)).not.toContain("has no label");
+});
