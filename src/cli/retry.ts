@@ -31,7 +31,9 @@ export default command({
 });
 
 const noSuchTask = (id: string): InputError =>
-  new InputError(`Found no task ${id}. onloop tasks FILE lists a file's tasks, and --tasks FILE says where to look.`);
+  new InputError(
+    `Found no task ${id}. onloop show names those that were set aside; onloop tasks FILE lists a file's tasks, and --tasks FILE says where to look.`,
+  );
 
 function usualFile(id: string): string {
   try {

@@ -6,6 +6,7 @@ import { withPipeline } from "../plan/pipeline/file.ts";
 import { originAt } from "../plan/place.ts";
 import { makePlan, type Plan, readPlan } from "../plan/plan.ts";
 import { type PromptPart, promptPart } from "../plan/prompt-lookup.ts";
+import { checkTrackerFlags } from "../plan/tracker-options.ts";
 import * as is from "../plan/values.ts";
 import { MAX_LOOPS, workersOf } from "../plan/workers.ts";
 import { checkSource } from "../sources/sources.ts";
@@ -27,6 +28,7 @@ export async function start({ flags, options, rest }: Invocation<typeof startFla
   const plan = makePlan(withPipeline(userDefaults(), draft), process.cwd());
   const isInPane = flags.pane || plan.dashboard || plan.workers !== undefined;
   if (flags.detach && !isInPane) throw new InputError("--detach is for a loop in a pane. Add --pane.");
+  checkTrackerFlags({ ...options, linear: plan.linear, issues: plan.issues });
   checkPlan(plan, {});
   if (plan.dryRun) return (await import("./dry-run.ts")).printDryRun(workersOf(plan), {});
   if (plan.interactive && !isInPane && !process.stdout.isTTY)

@@ -1,3 +1,4 @@
+import { InputError } from "../loop/input-error.ts";
 import { FEEDBACK_LABEL } from "../trackers/github/attention.ts";
 import { promptPart } from "./prompt-lookup.ts";
 import * as is from "./values.ts";
@@ -17,6 +18,14 @@ const buildTarget: is.Kind<string | true | undefined> = {
     return written || true;
   },
 };
+
+/** For one loop's own flags, where a filter whose tracker was forgotten would leave a plain loop that never ends. */
+export function checkTrackerFlags(given: Record<string, unknown>): void {
+  for (const tracker of ["linear", "issues"]) {
+    const stray = Object.keys(given).find((flag) => flag.startsWith(`${tracker}-`) && given[flag] !== undefined);
+    if (stray && !given[tracker]) throw new InputError(`--${stray} is for a loop with --${tracker}. Add that.`);
+  }
+}
 
 export const TRACKERS = {
   ci: {

@@ -39,6 +39,7 @@ test.each([
   [["loop", "work", "--agent-cmd", "touch 'ran"], /Close its quotes/],
   [["loop", "work"], /no "claude" on the PATH. Install it: npm/],
   [["loop", "work", "--provider", "cloud"], /--provider: "cloud" is not one of: claude/],
+  [["loop", "work", ...AGENT, "--linear-label", "bug"], /--linear-label is for a loop with --linear. Add/],
   [["up"], /no layout onloop.toml here.*built-in layout: .*improve/],
   [["up", "improv"], /Did you mean improve/],
   [["up", "improve", "--set", "chek=make"], /no var named chek. Did you mean check/],

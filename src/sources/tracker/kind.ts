@@ -3,7 +3,7 @@ import type { SourceKind } from "../workflow.ts";
 
 const goalsOf = ({ ci, prs, linear, issues }: Plan): string[] =>
   [
-    ci && `the checks of ${ci === true ? "this branch" : ci} pass`,
+    ci && `the checks of ${ci === true ? "this branch" : ci.replace(/^\d+$/, "#$&")} pass`,
     prs && "none of your pull requests needs attention",
     linear && `no issue waits in ${linear}`,
     issues && `no issue labelled ${issues} waits`,

@@ -48,7 +48,9 @@ function troubleOf(error: LinearError): Error {
   }
   const message = excerpt(messageOf(cause ?? error), 300);
   if (status === 401 || /"authentication.error"/i.test(kinds))
-    return new CouldNotAsk(`could not ask Linear: ${message}. Check LINEAR_API_KEY`);
+    return new CouldNotAsk(
+      `could not ask Linear: ${message}. Check LINEAR_API_KEY; a new one needs onloop stop, then resume`,
+    );
   const isRefused = errors.length > 0 && status < 500 && !/"(internal|network|lock timeout)/i.test(kinds);
   return isRefused
     ? new Refusal(`Linear refused: ${message}`, /not found|could not find/i.test(message))
