@@ -7,12 +7,31 @@ import { commandHelp, overview, parseArguments } from "./arguments.ts";
 import { COMMANDS } from "./commands.ts";
 import { print } from "./print.ts";
 
+/** What other tools call these commands. By spelling alone, `ls` is nearest to `up`, which starts agents. */
+const OTHER_NAMES = new Map([
+  ["ls", "status"],
+  ["list", "status"],
+  ["ps", "status"],
+  ["start", "up"],
+  ["run", "loop"],
+  ["kill", "stop"],
+  ["restart", "resume"],
+  ["continue", "resume"],
+  ["tail", "logs"],
+  ["version", "--version"],
+]);
+
+function noSuchCommand(name: string): InputError {
+  const meant = OTHER_NAMES.get(name);
+  const hint = meant ? ` Did you mean ${meant}?` : didYouMean(name, Object.keys(COMMANDS));
+  return new InputError(`There is no command ${name}.${hint} See onloop --help.`);
+}
+
 async function main([name = "--help", ...args]: string[]): Promise<number | undefined> {
   if (name === "--version") return print(manifest.version);
   if (["--help", "-h", "help"].includes(name)) return args[0] ? main([args[0], "--help"]) : print(await overview());
   const listing = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
-  if (!listing)
-    throw new InputError(`There is no command ${name}.${didYouMean(name, Object.keys(COMMANDS))} See onloop --help.`);
+  if (!listing) throw noSuchCommand(name);
   const { default: command } = await listing.load();
   const invocation = parseArguments(name, command, args);
   return invocation === "help"

@@ -22,6 +22,8 @@ async function expectRefusal(project, args: string[], message: RegExp, options =
 
 test.each([
   [["lop"], /lop.*Did you mean loop/],
+  [["ls"], /no command ls. Did you mean status/],
+  [["kill"], /no command kill. Did you mean stop/],
   [["loop", "work", ...AGENT, "--iteratons", "3"], /--iteratons.*Did you mean.*iterations/],
   [["loop", "work", ...AGENT, "-n", "many"], /--iterations: "many" is not a whole number.* Write/],
   [["loop", "work", ...AGENT, "-n"], /-n needs a value/],
