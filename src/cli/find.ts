@@ -32,6 +32,11 @@ export async function currentLoops(runs: readonly Run[]): Promise<Sighting[]> {
 export const nothingHere = (): InputError =>
   new InputError(`No loop has run in ${currentProject()}. Start one with onloop loop or onloop up.`);
 
+const MAX_LISTED_LOOPS = 20;
+
+const theLoopsAre = (names: readonly string[]): string =>
+  `The loops are: ${names.slice(0, MAX_LISTED_LOOPS).join(", ")}.`;
+
 /** Each name is a loop or a group: a live one if there is one, or else the latest. */
 export async function findLoops(names: readonly string[], runId: string | undefined): Promise<Sighting[]> {
   const loops = runsInScope(runId).flatMap(listLoops);
@@ -46,9 +51,7 @@ export async function findLoops(names: readonly string[], runId: string | undefi
     const run = liveRuns[0] ?? matches[0]?.loop.run;
     if (!run) {
       const known = [...new Set(loops.map(({ name }) => name))];
-      throw new InputError(
-        `There is no loop named ${wanted}.${didYouMean(wanted, known)} The loops are: ${known.slice(0, 20).join(", ")}.`,
-      );
+      throw new InputError(`There is no loop named ${wanted}.${didYouMean(wanted, known)} ${theLoopsAre(known)}`);
     }
     for (const match of matches) if (match.loop.run === run) found.set(match.loop.dir, match);
   }
@@ -80,10 +83,12 @@ export async function findTargets(
   { all, run }: { all?: boolean; run?: string },
   isWanted = ({ live }: Sighting): boolean => live,
 ): Promise<Sighting[]> {
-  if (Boolean(all) === names.length > 0)
-    throw new InputError(
-      all ? "Name loops or give --all, not both." : "Name a loop, or give --all. onloop status lists them.",
-    );
+  if (all && names.length > 0) throw new InputError("Name loops or give --all, not both.");
+  if (!all && names.length === 0) {
+    const current = await currentLoops(runsInScope(run));
+    if (current.length === 0) throw nothingHere();
+    throw new InputError(`Name a loop, or give --all. ${theLoopsAre(current.map(({ loop }) => loop.name))}`);
+  }
   const targets = all ? (await currentLoops(runsInScope(run))).filter(isWanted) : await findLoops(names, run);
   refuseOwnRun(
     targets.map(({ loop }) => loop.run),
