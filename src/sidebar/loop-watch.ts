@@ -3,6 +3,7 @@ import { type Activity, lastActivity } from "../audit/activity.ts";
 import { untilOver } from "../audit/runner-watch.ts";
 import type { LoopState } from "../loop/state.ts";
 import { standingOf } from "../loop/status.ts";
+import type { AttemptId } from "../loop/step.ts";
 import { JournalReader } from "../store/journal-reader.ts";
 import { lookAt, type Sighting } from "../store/liveness.ts";
 import { attemptPath } from "../store/paths.ts";
@@ -24,6 +25,7 @@ export class LoopWatch {
   #watching = new AbortController();
   #activity: Activity | null = null;
   #recording = "";
+  #lastSpeaker: AttemptId | null = null;
 
   constructor(loop: StoredLoop, onChange: () => void) {
     this.loop = loop;
@@ -72,7 +74,13 @@ export class LoopWatch {
     this.#recording = recording;
     const activity = lastActivity(this.loop.dir, lastAttempt);
     // A silent check leaves the agent's last words, and an agent that has not spoken yet the line before.
-    const line = activity?.line || (lastAgentAttempt && lastActivity(this.loop.dir, lastAgentAttempt)?.line);
+    // That one is read again, since it may have been half written at the last look.
+    const line = activity?.line || this.#lineOf(lastAgentAttempt) || this.#lineOf(this.#lastSpeaker);
+    if (activity?.line) this.#lastSpeaker = lastAttempt;
     this.#activity = { line: line || this.#activity?.line || "", atMs: activity?.atMs ?? updatedMs };
+  }
+
+  #lineOf(attempt: AttemptId | null): string {
+    return (attempt && lastActivity(this.loop.dir, attempt)?.line) ?? "";
   }
 }
