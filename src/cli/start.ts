@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
 import { checkPlan } from "../plan/check.ts";
@@ -12,6 +13,7 @@ import { MAX_LOOPS, workersOf } from "../plan/workers.ts";
 import { checkSource } from "../sources/sources.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { createRun, listLoops, listRuns, type Run, type StoredLoop } from "../store/runs.ts";
+import { harmless } from "../terminal/style.ts";
 import { detachFlag, type Invocation } from "./command.ts";
 import { currentProject, lookAtRuns } from "./find.ts";
 import { carryOnHere, draftOfFlags, startRun, storeLoop, storePlan } from "./launch.ts";
@@ -40,6 +42,10 @@ export async function promptOf(words: readonly string[]): Promise<PromptPart[]> 
   const parts = words.length === 0 && !process.stdin.isTTY ? ["-"] : words;
   if (parts.filter((word) => word === "-").length > 1)
     throw new InputError("Stdin can be read only once. Give - once.");
+  for (const word of parts.filter((each) => /^[^@\s]+\.(md|txt)$/.test(each) && existsSync(each)))
+    console.error(
+      `onloop: the prompt holds the name ${harmless(word)}, and not that file's text. For the text, write @${harmless(word)}`,
+    );
   const named = parts.map((word) => (word === "-" ? null : promptPart.parse(word, originAt(process.cwd()))));
   const base64 = parts.includes("-") ? (await readStdin()).toString("base64") : "";
   if (words.length === 0 && base64 === "") return [];

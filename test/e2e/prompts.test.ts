@@ -68,3 +68,11 @@ test("a prompt file that goes missing fails its iteration, and the loop goes on 
   expect(verdicts).toEqual(["again", "failed", "again"]);
   expect(project.read("got-3")).toBe("back\n");
 });
+
+test("a file's name without its @ stays text, and the person is told", async () => {
+  const project = newProject();
+  project.write("PROMPT.md", "Do the work.");
+  const { stderr } = await project.loop("cat > ../heard", "PROMPT.md", "-n", "1");
+  expect(stderr).toContain("For the text, write @PROMPT.md");
+  expect(project.read("../heard")).toMatch(/^PROMPT\.md/);
+});

@@ -289,3 +289,17 @@ test("bad input starts nothing", async () => {
   expect((await project.trigger("x")).exitCode).toBe(64);
   expect(await project.loops()).toEqual([]);
 });
+
+test("a queue that resumes its cut task counts the tasks that came meanwhile", async () => {
+  const project = queueProject();
+  const first = project.start("await never");
+  await project.until({ state: "waiting" });
+  await project.trigger("one");
+  await project.sees("one");
+  first.kill("SIGKILL");
+  await first;
+  await project.trigger("two");
+  project.onloop(["resume", "q"]);
+  await project.sees("one", "one");
+  await project.until({ state: "running", tasks: { open: 1 } });
+});

@@ -36,6 +36,8 @@ export class QueueSource implements Source {
       wake();
       this.#clerk.countSoon();
     });
+    // A resumed queue may go straight on with its cut task, and tasks have come meanwhile.
+    this.#clerk.countSoon();
     const note = (level: "info" | "warning", text: string): void => journal.record({ type: "note", level, text });
     this.#intake = runIntake({ plan, loop, inbox, note, signal: this.#closing.signal });
   }

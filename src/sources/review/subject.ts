@@ -21,8 +21,11 @@ export async function findSubject({ workdir, review = "HEAD", reviewPr, reviewBa
   const candidates = reviewBase === "auto" ? bases : [reviewBase];
   const tips = (await Promise.all(candidates.map((each) => git.commitOf(each)))).filter((tip) => tip !== null);
   const base = tips.length > 0 && (await git.ask(["merge-base", commit, ...tips]));
-  const fix = "Name another branch, or where this one starts: --review-base COMMIT";
-  if (!base) throw new InputError(`Cannot tell where ${name} starts, by ${candidates.join(", ")}. ${fix}`);
+  const fix = "Name another branch, or where this one starts, as in --review-base HEAD~3";
+  if (!base)
+    throw new InputError(
+      `Cannot tell where ${name} starts, since it forks from none of ${candidates.join(", ")}. ${fix}`,
+    );
   if (base === commit) throw new InputError(`${name} has no commits of its own to review. ${fix}`);
   return { name, commit, base };
 }

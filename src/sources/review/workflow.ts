@@ -55,7 +55,8 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
       review = readReview(draft);
     } catch (error) {
       const feedback = `${messageOf(error)} Write it in the form that you were given.`;
-      return { kind: "redo", step: mainStepOf(plan), reason: messageOf(error), feedback };
+      const reason = existsSync(draft) ? messageOf(error).replace(draft, DRAFT) : `the agent wrote no ${DRAFT}`;
+      return { kind: "redo", step: mainStepOf(plan), reason, feedback };
     }
     file.write(review, `**Unfinished:** this is how it stood after ${passes()}.`);
     const standing = review.findings.filter(({ withdrawn }) => !withdrawn).length;
