@@ -89,8 +89,8 @@ const libraries = await build({
   ...inOneFile,
   entryPoints: Object.fromEntries(LARGE_LIBRARIES.map((library) => [fileOf(library), library])),
   plugins: [plainWidthForHelp],
-  // An import of a CommonJS file takes the whole of it for the default export.
-  footer: { js: "module.exports=module.exports.default??module.exports;" },
+  // Each must be its own default export, as Node takes a CommonJS file to be.
+  footer: { js: "{const all=module.exports;module.exports=all.default??(all.__esModule?{...all}:all)}" },
 });
 writeFileSync(join(root, "dist/package.json"), '{ "type": "commonjs" }\n');
 
