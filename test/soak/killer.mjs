@@ -4,7 +4,9 @@ import { kill } from "./census.mjs";
 
 const MAX_GAP_MS = 900;
 const POLL_MS = 200;
-/** With nothing to kill for this long, the loops are not coming back. */
+/** A blow that waited for ever would hit a lone agent at each try, and its backoff would grow to minutes. */
+const LAPSE_MS = 3000;
+/** After this long, the loops are not coming back. */
 const GIVE_UP_MS = 90_000;
 /** A resume whose runner was killed as it started would wait a minute for it. */
 const RESUME_TIMEOUT_MS = 20_000;
@@ -19,7 +21,7 @@ const RESUMES = [
   ["resume", "--all"],
 ];
 
-/** Sends SIGKILL this often while resuming whatever dies, and returns with every loop running. Counts kills by victim. */
+/** Tries to send SIGKILL this often while resuming whatever dies, and returns with every loop running. Counts kills by victim. */
 export async function killAtRandom(stage, census, { seed, kills, signal, isDone }) {
   const loops = await stage.loops();
   const counts = { agent: 0, runner: 0, tmux: 0 };
@@ -40,7 +42,7 @@ export async function killAtRandom(stage, census, { seed, kills, signal, isDone 
   }
 
   async function strike({ victim, choice }) {
-    for (const deadline = Date.now() + GIVE_UP_MS; Date.now() < deadline; await sleep(POLL_MS, null, { signal })) {
+    for (const deadline = Date.now() + LAPSE_MS; Date.now() < deadline; await sleep(POLL_MS, null, { signal })) {
       if (isDone()) return;
       const candidates = victimsOf(stage, census, loops)[victim];
       const target = candidates[choice % candidates.length];
@@ -52,7 +54,6 @@ export async function killAtRandom(stage, census, { seed, kills, signal, isDone 
       counts[victim]++;
       return;
     }
-    throw new Error(`There has been no ${victim} to kill for ${GIVE_UP_MS / 1000}s.`);
   }
 
   const resumed = keepResuming();
