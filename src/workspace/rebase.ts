@@ -10,8 +10,12 @@ export const gitDirOf = ({ dir }: Git): string =>
 
 /** One that a crash or an agent left half done. The commits that it was moving come back. */
 export async function abortRebase(git: Git): Promise<void> {
-  const isUnderWay = ["rebase-merge", "rebase-apply"].some((name) => existsSync(join(gitDirOf(git), name)));
-  if (isUnderWay) await git.run(["rebase", "--abort"]);
+  const state = ["rebase-merge", "rebase-apply"].map((name) => join(gitDirOf(git), name)).find(existsSync);
+  if (!state || (await git.ask(["rebase", "--abort"])) !== null) return;
+  // Git died in the middle of a step: its files are in the way as untracked ones, or it had not yet noted its start.
+  const start = existsSync(join(state, "orig-head")) && readFileSync(join(state, "orig-head"), "utf8").trim();
+  if (start) await git.run(["checkout", "-q", "--force", "--detach", start]);
+  await git.run(["rebase", "--quit"]);
 }
 
 export const isMerging = (git: Git): boolean => existsSync(join(gitDirOf(git), "MERGE_HEAD"));
