@@ -32,7 +32,7 @@ const END_OF_INPUT = "\x04";
 const REDIRECT = 'i=$1 e=$2; shift 2; [ -z "$e" ] || exec 2>"$e"; [ -z "$i" ] || exec <"$i"; exec "$@"';
 
 /**
- * A program in a pty, with two of node-pty's faults mended: it closes the pty with the last output unread, and its
+ * A program in a pty, with node-pty's faults mended: it closes the pty too soon, with the last output unread, and its
  * `write` spins while the program is not reading, then writes what is left to whichever file reuses the descriptor.
  */
 export class Pty {
@@ -55,15 +55,20 @@ export class Pty {
     const batch = new Batch((data) => onOutput(decoder.write(Buffer.from(data, "latin1"))));
     this.#pty.onData((data) => batch.add(data));
 
+    // The socket closes the pty when its output ends, and that hangs up on a program which has yet to exit, as coreutils
+    // has after closing its stdout. So node-pty is only told of the end, and the pty is closed after the exit.
     const destroy = socket.destroy.bind(socket);
-    socket.destroy = (error?: Error): ReadStream => {
-      if (!this.#closed) this.#drain(batch);
-      return destroy(error);
+    socket.destroy = (): ReadStream => {
+      if (this.#closed) return socket;
+      this.#drain(batch);
+      socket.emit("close");
+      return socket;
     };
     this.exited = new Promise((resolve) => {
-      this.#pty.onExit(({ exitCode, signal }) =>
-        resolve({ code: signal ? 128 + signal : exitCode, unread: () => this.#unread }),
-      );
+      this.#pty.onExit(({ exitCode, signal }) => {
+        destroy();
+        resolve({ code: signal ? 128 + signal : exitCode, unread: () => this.#unread });
+      });
     });
   }
 

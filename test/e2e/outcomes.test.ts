@@ -206,3 +206,9 @@ test("--log holds a copy of the journal", async () => {
     .map((line) => JSON.parse(line));
   expect(copy).toEqual(await project.events());
 });
+
+test("an agent that closes its output before it exits is not hung up on", async () => {
+  const project = newProject();
+  const { exitCode } = await project.loop("echo working; exec >&- 2>&-; sleep 0.5; echo on > went", "work", "-n", "1");
+  expect([exitCode, project.read("went")]).toEqual([0, "on\n"]);
+});
