@@ -19,17 +19,19 @@ export const GLANCE_MS = 1000;
 /** A runner holds this for as long as it owns the loop. */
 export const runnerLockPath = (loopDir: string): string => join(loopDir, "runner.lock");
 
-/** Whether a runner owns the loop. One that listens holds the lock, and a knock costs far less than a look at that. */
-export async function hasRunner(loopDir: string): Promise<boolean> {
-  if (!existsSync(loopDir)) return false;
+export function isListening(loopDir: string): Promise<boolean> {
   const knock = connect(socketPath(loopDir, "control"));
   return once(knock, "connect")
     .then(
       () => true,
-      () => isLocked(runnerLockPath(loopDir)),
+      () => false,
     )
     .finally(() => knock.destroy());
 }
+
+/** Whether a runner owns the loop. One that listens holds the lock, and a knock costs far less than a look at that. */
+export const hasRunner = async (loopDir: string): Promise<boolean> =>
+  existsSync(loopDir) && ((await isListening(loopDir)) || isLocked(runnerLockPath(loopDir)));
 
 /** The lock of a loop that has no runner, which keeps one from coming back. Null if it has one. */
 export async function lockIfDeserted(loopDir: string): Promise<Lock | null> {
