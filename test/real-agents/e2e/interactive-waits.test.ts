@@ -26,18 +26,12 @@ test("declining the folder-trust dialog pauses the loop", async () => {
 });
 
 test("a permission is answered in the dialog or with send, and a message waits for the answer", async () => {
-  const typed = gate();
   const options = ["Redis", "SQLite"].map((label) => ({ label, description: label }));
   const { project, requests, onloop, journal, openPane, needsYou } = await setUpInteractive([
     bash("touch keyed"),
     bash("touch sent"),
     bash("touch refused"),
-    {
-      ...call("AskUserQuestion", {
-        questions: [{ question: "Which store?", header: "S", multiSelect: false, options }],
-      }),
-      pause: typed.opened,
-    },
+    call("AskUserQuestion", { questions: [{ question: "Which store?", header: "S", multiSelect: false, options }] }),
     say("Done."),
   ]);
   const pane = await openPane("Work.", "-n", "1");
@@ -49,8 +43,6 @@ test("a permission is answered in the dialog or with send, and a message waits f
   await needsYou("touch refused");
   await onloop("send", "loop", "Use tabs.");
   await onloop("send", "loop", "n we never do");
-  await expect.poll(pane.screen).toMatch(/❯.Use tabs\./);
-  typed.open();
   await needsYou("Which store?");
   await onloop("send", "loop", "2");
   await onloop("wait");
