@@ -141,7 +141,6 @@ export class InteractiveSession implements Session {
     else this.#waitFor(name === "halted" && isSettled ? HALTED : null);
 
     const mayType = name !== "starting" && !this.#box.inDialog && this.#box.draft === "";
-    if (this.#box.inDialog) this.#courier.meetDialog();
     if (mayType) this.#courier.step();
     if (name !== "over" || !isSettled || this.#box.isInUse || (mayType && this.#courier.isBusy)) return;
     if (activity === "idle" && this.#outcomeIfOver()?.kind === "finished") this.#courier.told(null);
