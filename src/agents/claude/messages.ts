@@ -1,6 +1,6 @@
 import { anyObject, byType, count, flag, list, object, optional, record, type Shape, text } from "../protocol/shape.ts";
 
-const blocks = list(
+export const blocks = list(
   byType({
     text: object({ text }),
     thinking: object({ thinking: text }),

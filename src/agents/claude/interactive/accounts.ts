@@ -1,7 +1,7 @@
 import type { AgentEvent } from "../../../loop/agent.ts";
 import type { UsageWindow } from "../../../loop/limit.ts";
 import { windowName } from "../usage.ts";
-import { Ledger } from "./ledger.ts";
+import { Ledger, type Listener } from "./ledger.ts";
 import type { Report } from "./reports.ts";
 
 /** What one launch has used, over all of its conversations: /clear starts a new one, whose cost starts from nothing. */
@@ -10,16 +10,16 @@ export class Accounts {
   readonly #sinceMs = Date.now();
   readonly #ledgers = new Map<string, Ledger>();
   readonly #emit: (event: AgentEvent) => void;
-  readonly #onTold: (text: string, atMs: number) => void;
+  readonly #listener: Listener;
   #usage = { costUsd: 0, tokens: 0 };
 
-  constructor(emit: (event: AgentEvent) => void, onTold: (text: string, atMs: number) => void) {
+  constructor(emit: (event: AgentEvent) => void, listener: Listener) {
     this.#emit = emit;
-    this.#onTold = onTold;
+    this.#listener = listener;
   }
 
   read({ transcript_path: path, cost, rate_limits }: Report): void {
-    if (path && !this.#ledgers.has(path)) this.#ledgers.set(path, new Ledger(path, this.#sinceMs, this.#onTold));
+    if (path && !this.#ledgers.has(path)) this.#ledgers.set(path, new Ledger(path, this.#sinceMs, this.#listener));
     this.#ledgers.get(path)?.raiseCost(cost.total_cost_usd);
     const windows = Object.entries(rate_limits).map(([type, { used_percentage = 0, resets_at }]) => ({
       name: windowName(type),

@@ -13,7 +13,7 @@ export class Courier {
   readonly #write: (keys: string) => void;
   readonly #emit: (event: AgentEvent) => void;
   readonly #unsent: Said[] = [];
-  #pasted: { message: Said; enteredMs: number | null } | null = null;
+  #pasted: { message: Said; enteredMs: number | null; metDialog?: true } | null = null;
   #submitted: Said[] = [];
 
   constructor(write: (keys: string) => void, emit: (event: AgentEvent) => void) {
@@ -35,11 +35,16 @@ export class Courier {
       this.#write("\r");
       this.#pasted.enteredMs = performance.now();
     } else if (!this.#pasted || performance.now() - this.#pasted.enteredMs > SUBMIT_MS) {
-      const message = this.#unsent.shift();
+      const message = this.#pasted?.metDialog ? this.#pasted.message : this.#unsent.shift();
       this.#pasted = message ? { message, enteredMs: null } : null;
       // The space closes the list that an @ opens, and keeps a backslash from escaping the Enter.
       if (message) this.#write(asPaste(`${COMMAND.test(message.text) ? "Message: " : ""}${message.text.trimEnd()} `));
     }
+  }
+
+  /** A dialog that opens as a message is typed may swallow it. If that message is then not taken, it is typed again. */
+  meetDialog(): void {
+    if (this.#pasted) this.#pasted.metDialog = true;
   }
 
   /** Claude Code has taken this from its input box. */

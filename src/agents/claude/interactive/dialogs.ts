@@ -1,11 +1,16 @@
+import { isDeepStrictEqual } from "node:util";
 import type { AgentEvent, Launch } from "../../../loop/agent.ts";
 import type { ToolCall } from "../messages.ts";
 import { Requests } from "../requests.ts";
 import type { Activity } from "./activity.ts";
 import type { Hooks } from "./hooks.ts";
+import type { ToolUse } from "./ledger.ts";
 
 /** A dialog opens within moments of its hook, unless Claude Code waits for the hook first. */
 const OPENING_MS = 2000;
+
+/** From `dueMs` on, it is taken for answered whenever no dialog is open. */
+type Asked = { call: ToolCall; atMs: number; dueMs: number };
 
 /**
  * Asks onloop's own question beside each of Claude Code's permission dialogs, so that `send` and `--ask-timeout` work
@@ -15,8 +20,8 @@ export class Dialogs {
   readonly #launch: Launch;
   readonly #hooks: Hooks;
   readonly #requests: Requests;
-  /** When each hook that still waits may be taken for answered, if no dialog is open then. */
-  readonly #open = new Map<string, number>();
+  /** By the hook that waits for the answer. */
+  readonly #open = new Map<string, Asked>();
   /** They would be drawn into Claude Code's screen, so they come after it. */
   readonly #denials: AgentEvent[] = [];
   #activity: Activity = "unknown";
@@ -35,7 +40,7 @@ export class Dialogs {
   }
 
   ask(sender: string, call: ToolCall): void {
-    this.#open.set(sender, performance.now() + OPENING_MS);
+    this.#open.set(sender, { call, atMs: Date.now(), dueMs: performance.now() + OPENING_MS });
     void this.#requests.settle(sender, call);
   }
 
@@ -43,10 +48,16 @@ export class Dialogs {
   follow(activity: Activity): void {
     this.#activity = activity;
     if (activity === "unknown") return;
-    for (const [sender, dueMs] of this.#open) {
-      if (activity === "dialog") this.#open.set(sender, 0);
-      else if (performance.now() >= dueMs) this.#withdraw(sender);
+    for (const [sender, asked] of this.#open) {
+      if (activity === "dialog") asked.dueMs = 0;
+      else if (performance.now() >= asked.dueMs) this.#withdraw(sender);
     }
+  }
+
+  /** Where one dialog follows another with no pause, only the call's result shows that the first was answered. */
+  called(use: ToolUse, atMs: number): void {
+    const [sender] = [...this.#open].find(([, asked]) => asked.atMs <= atMs && isSame(asked.call, use)) ?? [];
+    if (sender) this.#withdraw(sender);
   }
 
   stopped(): void {
@@ -65,3 +76,7 @@ export class Dialogs {
     this.#hooks.answer(sender, null);
   }
 }
+
+/** A hook is told no id of its call, and its input may have gained defaults. */
+const isSame = (call: ToolCall, { name, input }: ToolUse): boolean =>
+  call.tool_name === name && isDeepStrictEqual(call.input, { ...call.input, ...input });

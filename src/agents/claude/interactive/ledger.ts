@@ -2,37 +2,52 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import type { Usage } from "../../../loop/agent.ts";
 import { Lines } from "../../protocol/lines.ts";
-import { byType, count, object, text } from "../../protocol/shape.ts";
-import { modelUsage, prose, tokenCounts } from "../messages.ts";
+import { byType, count, list, object, text } from "../../protocol/shape.ts";
+import { blocks, modelUsage, prose, type ToolInput, tokenCounts } from "../messages.ts";
 import { sum, tokensOf } from "../usage.ts";
 import { filesIn } from "./activity.ts";
 
 const MAX_ROW_LENGTH = 48 << 20;
 const CHUNK = Buffer.allocUnsafe(65_536);
 
+const results = list(byType({ tool_result: object({ tool_use_id: text }) }));
+
 const parseRow = byType({
-  assistant: object({ timestamp: text, message: object({ id: text, usage: tokenCounts }) }),
-  user: object({ timestamp: text, message: object({ content: prose }) }),
+  assistant: object({ timestamp: text, message: object({ id: text, usage: tokenCounts, content: blocks }) }),
+  user: object({
+    timestamp: text,
+    message: object({ content: (value) => ({ text: prose(value), results: results(value) }) }),
+  }),
   attachment: object({ timestamp: text, attachment: object({ prompt: prose }) }),
   "cost-state": object({ totalCostUSD: count, modelUsage }),
 });
 
-/** Follows the transcripts of one conversation and its subagents, for what this launch spent and was told. */
+export type ToolUse = { name: string; input: ToolInput };
+
+export interface Listener {
+  /** This text has joined the main conversation. */
+  told(text: string, atMs: number): void;
+  /** This call has its result, whether it ran or was refused. */
+  called(use: ToolUse, atMs: number): void;
+}
+
+/** Follows the transcripts of one conversation and its subagents, for what this launch spent, did and was told. */
 export class Ledger {
   readonly #path: string;
   readonly #sinceMs: number;
-  readonly #onTold: (text: string, atMs: number) => void;
+  readonly #listener: Listener;
   readonly #readers = new Map<string, () => void>();
   readonly #tokensByResponse = new Map<string, number>();
+  readonly #running = new Map<string, ToolUse>();
   /** Claude Code's totals take in what a conversation had spent before it was carried on. */
   #earlier = { costUsd: 0, tokens: 0 };
   #total = { costUsd: 0, tokens: 0 };
   #hasBegun = false;
 
-  constructor(path: string, sinceMs: number, onTold: (text: string, atMs: number) => void) {
+  constructor(path: string, sinceMs: number, listener: Listener) {
     this.#path = path;
     this.#sinceMs = sinceMs;
-    this.#onTold = onTold;
+    this.#listener = listener;
   }
 
   get usage(): Usage {
@@ -67,8 +82,19 @@ export class Ledger {
     const atMs = Date.parse(row?.timestamp ?? "");
     if (!row || !(atMs >= this.#sinceMs)) return;
     this.#hasBegun = true;
-    if (row.type === "assistant") this.#tokensByResponse.set(row.message.id, sum(row.message.usage));
-    else if (isMain) this.#onTold(row.type === "user" ? row.message.content : row.attachment.prompt, atMs);
+    if (row.type === "assistant") {
+      this.#tokensByResponse.set(row.message.id, sum(row.message.usage));
+      for (const block of row.message.content) if (block.type === "tool_use") this.#running.set(block.id, block);
+      return;
+    }
+    if (row.type === "user") for (const { tool_use_id } of row.message.content.results) this.#ended(tool_use_id, atMs);
+    if (isMain) this.#listener.told(row.type === "user" ? row.message.content.text : row.attachment.prompt, atMs);
+  }
+
+  #ended(id: string, atMs: number): void {
+    const use = this.#running.get(id);
+    this.#running.delete(id);
+    if (use) this.#listener.called(use, atMs);
   }
 }
 

@@ -6,7 +6,7 @@ import { commandLine, prepare } from "../command-line.ts";
 import { failed, judgeExit, type Outcome } from "../outcome.ts";
 import type { UserSettings } from "../user-settings.ts";
 import { Accounts } from "./accounts.ts";
-import { ActivityFile } from "./activity.ts";
+import { type Activity, ActivityFile } from "./activity.ts";
 import { Courier } from "./courier.ts";
 import { Dialogs } from "./dialogs.ts";
 import { Hooks } from "./hooks.ts";
@@ -55,12 +55,15 @@ export class InteractiveSession implements Session {
     this.#launch = launch;
     this.#patterns = settings.limitPattern;
     this.#activity = new ActivityFile(user.configDir);
-    this.#accounts = new Accounts(launch.emit, (text, atMs) => this.#told(text, atMs));
+    this.#accounts = new Accounts(launch.emit, {
+      told: (text, atMs): void => this.#told(text, atMs),
+      called: (use, atMs): void => this.#dialogs.called(use, atMs),
+    });
     this.#courier = new Courier(write, launch.emit);
     this.#hooks = new Hooks(launchPath(launch, "hooks"), user.statusLine, (...report) => this.#read(...report));
     this.#dialogs = new Dialogs(launch, settings.workdir, this.#hooks);
     this.keyboard = {
-      press: (keys): void => this.#box.press(keys),
+      press: (keys): void => this.#press(keys),
       entered: (message): void => this.#courier.entered(message),
       box: this.#box,
     };
@@ -89,6 +92,21 @@ export class InteractiveSession implements Session {
   end(): void {
     this.#outcome ??= this.#outcomeIfOver() ?? failed("the turn was cut short");
     this.#process.end();
+  }
+
+  #press(keys: string): void {
+    // The last look may be older than the dialog that these keys answer.
+    this.#followDialogs();
+    this.#box.press(keys);
+  }
+
+  #followDialogs(): Activity {
+    if (this.#sessionId) this.#activity.find(this.#sessionId);
+    const activity = this.#activity.read();
+    this.#dialogs.follow(activity);
+    this.#box.inDialog = this.#wait === FIRST_RUN || activity === "dialog" || this.#dialogs.isAsking;
+    if (this.#box.inDialog) this.#courier.meetDialog();
+    return activity;
   }
 
   #show(text: string): void {
@@ -122,10 +140,8 @@ export class InteractiveSession implements Session {
 
   #look(): void {
     if (this.#outcome) return;
-    if (this.#sessionId) this.#activity.find(this.#sessionId);
-    const activity = this.#activity.read();
+    const activity = this.#followDialogs();
     this.#accounts.catchUp();
-    this.#dialogs.follow(activity);
     const name = this.#turn.stance(activity);
     const nowMs = performance.now();
     // A dialog that was answered from outside takes a moment to close.
@@ -134,7 +150,6 @@ export class InteractiveSession implements Session {
     const isParked = name === "starting" && (nowMs - this.#outputMs > STILL_MS || ageMs > START_MS);
     const atFirstRun = isParked || (name === "starting" && this.#wait === FIRST_RUN);
     const isSettled = ageMs >= SETTLE_MS;
-    this.#box.inDialog = atFirstRun || activity === "dialog" || this.#dialogs.isAsking;
 
     if (atFirstRun) this.#waitFor(FIRST_RUN);
     else if (name === "dialog" && isSettled) this.#waitFor(DIALOG);
