@@ -5,6 +5,7 @@ import { newTeam } from "../trackers/support/team.ts";
 const finding = (id, rest = {}) => ({ id, severity: "minor", file: "a.txt", line: 1, title: `Fault ${id}`, ...rest });
 /** Each launch writes the next of the reviews that it was given, while there is one. */
 const REVIEWER = `echo x >> "$HOME/launches"; n=$(wc -l < "$HOME/launches" | tr -d ' '); cat > "$HOME/prompt.$n"
+test ! -e "$HOME/fail.$n" || exit 1
 cat a.txt > "$HOME/saw"; echo meddled > a.txt; echo '${COMPLETE}'; cp "$HOME/pass.$n" review-findings.json 2> /dev/null; true`;
 
 function reviewProject(passes, project = newProject()) {
@@ -62,6 +63,14 @@ test("it ends when a pass only rewords, with a report, and the code untouched", 
   expect(project.read("../saw")).toBe("first");
   expect(project.git("status", "--porcelain")).toBe("?? review.json\n?? review.md");
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
+});
+
+test("an iteration whose agent failed is not counted as a pass", async () => {
+  const project = onBranch([[finding(1)], [finding(1)], [finding(1)]]);
+  project.write("../fail.2", "");
+  expect(await project.review("--backoff", "10ms")).toBe(0);
+  expect((await project.status("review")).iteration).toBe(3);
+  expect(project.read("review.md")).toContain("settled after 2 passes");
 });
 
 test("the report says when the cap was hit", async () => {

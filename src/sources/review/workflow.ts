@@ -42,7 +42,10 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
     const review = file.read();
     return review && fingerprintOf(review);
   });
-  const passes = (): string => formatCount(journal.state.iteration, "pass", "passes");
+  // An iteration whose agent failed is no pass.
+  const passesFile = join(loop.dir, "passes.json");
+  const passed = new Set(existsSync(passesFile) ? readJson<number[]>(passesFile) : []);
+  const passes = (): string => formatCount(passed.size, "pass", "passes");
 
   async function handOut(): Promise<undefined> {
     const review = file.read();
@@ -58,6 +61,7 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
       const reason = existsSync(draft) ? messageOf(error).replace(draft, DRAFT) : `the agent wrote no ${DRAFT}`;
       return { kind: "redo", step: mainStepOf(plan), reason, feedback };
     }
+    writeJson(passesFile, [...passed.add(journal.state.iteration)]);
     file.write(review, `**Unfinished:** this is how it stood after ${passes()}.`);
     const standing = review.findings.filter(({ withdrawn }) => !withdrawn).length;
     const text = `${formatCount(standing, "finding")} after ${passes()}, and ${review.findings.length - standing} withdrawn`;
