@@ -6,6 +6,7 @@ import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import type { Results, Task, TaskCounts } from "../../loop/step.ts";
 import { hasRunner } from "../../store/liveness.ts";
 import { hasClaim } from "../clean-finish.ts";
+import { howToReopen, named } from "../left-over.ts";
 import {
   announceSetAside,
   charge,
@@ -189,11 +190,10 @@ export class TaskSource implements Source {
     const waiting = tasks.filter((task) => task.state === "waiting").length;
     if (blocked.length + waiting === 0)
       return { outcome: "complete", reason: `every task in ${state.dialect.shownAs} is done` };
-    const named = `${blocked.slice(0, 10).join(", ")}${blocked.length > 10 ? " and more" : ""}`;
     const dependants = waiting > 0 ? `, and ${formatCount(waiting, "task")} waiting on that` : "";
     return {
       outcome: "stuck",
-      reason: `only blocked work is left: ${named}${dependants}; onloop retry TASK reopens one`,
+      reason: `only blocked work is left: ${named(blocked)}${dependants}; ${howToReopen(blocked)}`,
     };
   }
 

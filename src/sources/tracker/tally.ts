@@ -1,8 +1,7 @@
 import type { Ending } from "../../loop/outcome.ts";
+import { howToReopen, named } from "../left-over.ts";
 import type { Obstacle } from "./claims.ts";
 import type { Lane, Offer, Survey } from "./lane.ts";
-
-const named = (ids: readonly string[]): string => `${ids.slice(0, 10).join(", ")}${ids.length > 10 ? " and more" : ""}`;
 
 /** What the lanes have, added up. */
 export class Tally {
@@ -38,7 +37,8 @@ export class Tally {
     const left = [
       this.#red && `${this.#red} is still red`,
       this.blocked.length > 0 && `blocked: ${named(this.blocked)}`,
-      this.aside.length > 0 && `set aside: ${named(this.aside)}; onloop retry TASK reopens one`,
+      this.aside.length > 0 &&
+        `set aside: ${named(this.aside)}; ${howToReopen(this.aside.map((id) => id.replace("#", "")))}`,
     ].filter(Boolean);
     if (left.length === 0) return { outcome: "complete", reason: this.#clear.join(", and ") };
     return { outcome: "stuck", reason: `nothing more can be done; ${left.join("; ")}` };

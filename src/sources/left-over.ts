@@ -1,0 +1,7 @@
+/** The tasks that an ending names. */
+export const named = (ids: readonly string[]): string =>
+  `${ids.slice(0, 10).join(", ")}${ids.length > 10 ? " and more" : ""}`;
+
+/** The command is spelled out for one task, if its id is safe to paste into a shell. */
+export const howToReopen = (ids: readonly string[]): string =>
+  /^\w[\w.-]*$/.test(ids.join(" ")) ? `onloop retry ${ids[0]} reopens it` : "onloop retry TASK reopens one";

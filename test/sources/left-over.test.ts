@@ -1,0 +1,11 @@
+import { expect, test } from "vitest";
+import { howToReopen } from "../../src/sources/left-over.ts";
+
+test.each([
+  [["US-3"], "onloop retry US-3 reopens it"],
+  [["US-3", "US-4"], "onloop retry TASK reopens one"],
+  [["$(reboot)"], "onloop retry TASK reopens one"],
+  [["--run"], "onloop retry TASK reopens one"],
+])("the advice for %j is %s", (ids, advice) => {
+  expect(howToReopen(ids)).toBe(advice);
+});
