@@ -14,7 +14,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { findProgram, packagePath } from "../../../src/process/programs.ts";
 
@@ -50,11 +50,16 @@ export default function stage(project: TestProject) {
     cpSync(realpathSync(packagePath(path)), join(dir, "onloop", path), { recursive: true });
   }
   execFileSync("chmod", ["-R", "a+rX", dir]);
-  place(process.execPath, join(bin, "node"));
+  // A moved Node may not find its libraries.
+  (isOpenToAll(process.execPath) ? symlinkSync : place)(process.execPath, join(bin, "node"));
   place(packagePath("test/real-agents/clis/node_modules/.bin/claude"), join(bin, "claude"));
   placeOthers(join(dir, "others"));
   for (const tool of TOOLS) {
-    const program = findProgram(tool, `/usr/bin:/bin:${process.env.PATH}`, dir);
+    const own = findProgram(tool, process.env.PATH, dir);
+    const program =
+      own && isOpenToAll(realpathSync(own))
+        ? realpathSync(own)
+        : findProgram(tool, `/usr/bin:/bin:${process.env.PATH}`, dir);
     if (program) symlinkSync(program, join(bin, tool));
   }
   project.provide("stage", dir);
@@ -72,9 +77,12 @@ function placeOthers(dir: string) {
   }
 }
 
+const isOpenToAll = (path: string): boolean =>
+  path === "/" || ((statSync(path).mode & 0o001) !== 0 && isOpenToAll(dirname(path)));
+
 function place(program: string, destination: string) {
   const source = realpathSync(program);
-  // Only root has to get round folders that the user cannot enter, and a moved Node may not find its libraries.
+  // Only root has to get round folders that the user cannot enter.
   if (process.getuid?.() !== 0) return symlinkSync(source, destination);
   if (statSync(source).isDirectory()) {
     mkdirSync(destination);
