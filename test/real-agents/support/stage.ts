@@ -54,14 +54,7 @@ export default function stage(project: TestProject) {
   (isOpenToAll(process.execPath) ? symlinkSync : place)(process.execPath, join(bin, "node"));
   place(packagePath("test/real-agents/clis/node_modules/.bin/claude"), join(bin, "claude"));
   placeOthers(join(dir, "others"));
-  for (const tool of TOOLS) {
-    const own = findProgram(tool, process.env.PATH, dir);
-    const program =
-      own && isOpenToAll(realpathSync(own))
-        ? realpathSync(own)
-        : findProgram(tool, `/usr/bin:/bin:${process.env.PATH}`, dir);
-    if (program) symlinkSync(program, join(bin, tool));
-  }
+  for (const tool of TOOLS) symlinkSync(findTool(tool), join(bin, tool));
   project.provide("stage", dir);
   return () => rmSync(dir, { recursive: true, force: true });
 }
@@ -75,6 +68,13 @@ function placeOthers(dir: string) {
   for (const name of ["codex", "gemini", "opencode"]) {
     symlinkSync(join("node_modules/.bin", readlinkSync(join(modules, ".bin", name))), join(dir, name));
   }
+}
+
+/** The one on the PATH, or the system's if an ordinary user cannot reach that one. */
+function findTool(name: string) {
+  const own = findProgram(name, process.env.PATH, "/");
+  if (!own) throw new Error(`These tests need ${name}, which is not on the PATH.`);
+  return isOpenToAll(realpathSync(own)) ? realpathSync(own) : (findProgram(name, "/usr/bin:/bin", "/") ?? own);
 }
 
 const isOpenToAll = (path: string): boolean =>
