@@ -21,8 +21,8 @@ async function sidebarAnswerMs(stage) {
 
 const fleetOf = (count) =>
   shared(async (stage) => {
-    const startMs = await startFleet(stage, count);
-    const figures = { startMs, ...(await costAtRest(stage)), answerMs: await sidebarAnswerMs(stage) };
+    await startFleet(stage, count);
+    const figures = { ...(await costAtRest(stage)), answerMs: await sidebarAnswerMs(stage) };
     await stage.forget();
     return figures;
   });
@@ -49,10 +49,24 @@ const scaled = (what, figure, unit, target = { maxRatio: 10 }) => ({
   }),
 });
 
+async function startMs(stage, count) {
+  const ms = await startFleet(stage, count);
+  await stage.forget();
+  return ms;
+}
+
+const start = {
+  title: "60 loops in one run: until all agents have started",
+  against: "6 loops",
+  rounds: 7,
+  target: { maxRatio: 10 },
+  prepare: (stage) => ({ onloop: () => startMs(stage, 60), baseline: () => startMs(stage, 6) }),
+};
+
 export default [
   idle("memory (PSS)", "megabytes", "MB", 200),
   idle("CPU", "percent", "% of a core", 1),
-  scaled("until all agents have started", "startMs", "ms"),
+  start,
   scaled("idle memory (PSS)", "megabytes", "MB"),
   scaled("idle CPU", "percent", "% of a core"),
   scaled("from a key until the sidebar has drawn its list", "answerMs", "ms", { max: 100 }),
