@@ -33,7 +33,7 @@ async function runNight(iterations) {
   const agent = stage.script(
     "agent",
     `cat ${stage.write("../chatter", chatter())}; echo "${NEEDLE} in $ONLOOP_ITERATION"
-    echo "$ONLOOP_ITERATION" >> work.txt; git add work.txt; git commit -qm "Do part $ONLOOP_ITERATION"`,
+    echo "$ONLOOP_ITERATION" >> work.txt; git add work.txt; git commit -qm "Do part $ONLOOP_ITERATION of $ONLOOP_LOOP"`,
   );
   const loops = Array.from({ length: LOOPS }, (_, index) => {
     stage.git("clone", "-q", ".", `../clone-${index}`);
