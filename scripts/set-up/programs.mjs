@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 /** In the order they are looked for. `refresh` fetches the package lists, which a new machine lacks. */
 const MANAGERS = [
   { program: "brew", install: ["install"], refusesRoot: true },
-  { program: "apt-get", install: ["install", "-y"], refresh: ["update"] },
+  { program: "apt-get", install: ["install", "-y", "--no-install-recommends"], refresh: ["update"] },
   { program: "dnf", install: ["install", "-y"] },
   { program: "pacman", install: ["-S", "--noconfirm"] },
   { program: "zypper", install: ["install", "-y"] },

@@ -73,7 +73,7 @@ test.each(["18.20.4", "20.9.0"])("Node %s is told which version is needed", asyn
 });
 
 test.each([
-  ["by root", 0, { "apt-get": INSTALLS_TMUX }, "apt-get install -y tmux"],
+  ["by root", 0, { "apt-get": INSTALLS_TMUX }, "apt-get install -y --no-install-recommends tmux"],
   ["by a sudo that asks nothing", 1000, { dnf: INSTALLS_TMUX, sudo: SUDO_WITHOUT_PASSWORD }, "dnf install -y tmux"],
   ["by Homebrew", 1000, { brew: INSTALLS_TMUX }, "brew install tmux"],
 ])("a missing tmux is installed %s", async (_, uid, programs, command) => {
@@ -86,7 +86,7 @@ test("where sudo wants a password, the one command to run is printed", async () 
   const machine = newMachine({ programs: { "apt-get": "", sudo: "exit 1" }, pretend: asUser(1000) });
   const { exitCode, stderr, calls } = await machine.setUp("tmux", "git");
   expect({ exitCode, calls }).toEqual({ exitCode: 1, calls: ["sudo -n true"] });
-  expect(stderr).toContain("\n  sudo apt-get update && sudo apt-get install -y tmux git\n");
+  expect(stderr).toContain("\n  sudo apt-get update && sudo apt-get install -y --no-install-recommends tmux git\n");
 });
 
 test("with no package manager, it says what to install", async () => {
