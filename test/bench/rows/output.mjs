@@ -9,7 +9,7 @@ export default {
   title: `${MEGABYTES} MB of output into a pane`,
   against: "tee",
   target: { maxRatio: 1.5 },
-  rounds: 9,
+  rounds: 21,
   prepare(stage) {
     const lines = Array.from({ length: 1e6 / LINE_BYTES }, (_, index) =>
       `ok ${index} - src/notes/${(index * 7919).toString(36)}.test.ts`.padEnd(LINE_BYTES - 1, " passed"),
