@@ -17,8 +17,10 @@ export class Stage {
   readonly own: Pane = { socket: join(this.#dir, "tmux"), id: "%0" };
 
   constructor(columns: number, rows: number) {
-    this.tmux("-f", "/dev/null", "new", "-d", "-x", `${columns}`, "-y", `${rows}`, "cat");
+    this.tmux("-f", "/dev/null", "new", "-d", "cat");
     onTestFinished(() => void this.tmux("kill-server"));
+    // tmux 3.2 takes no notice of a size given to `new`.
+    this.tmux("resizew", "-x", `${columns}`, "-y", `${rows}`);
     this.tmux("set", "-g", "remain-on-exit", "on");
   }
 
