@@ -1,7 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/loop/input-error.ts";
+import { hookEnvironment } from "../../src/tmux/hooks.ts";
 import { openPanes } from "../../src/tmux/panes.ts";
 import { checkTmux, isUp, killServer, startServer, tmuxSocket } from "../../src/tmux/server.ts";
 import { scratchDir } from "../support/scratch.ts";
@@ -42,6 +44,18 @@ test("a server starts over a stale socket, and leaves none when it is closed", a
   expect(await isUp(run)).toBe(false);
   expect(existsSync(tmuxSocket(run))).toBe(false);
   await killServer(run);
+});
+
+test("a hook's program that outlives its server writes nothing in a folder that is being removed", async () => {
+  const run = scratchRun();
+  await startServer(run, { sidebar, size: LARGE });
+  await killServer(run);
+  for (const name of readdirSync(run.dir)) rmSync(join(run.dir, name), { recursive: true });
+
+  const env = hookEnvironment(run);
+  const { exitCode } = await execa(env.ONLOOP_TMUX_NODE, [env.ONLOOP_TMUX_ARRANGE], { env, reject: false });
+  expect(readdirSync(run.dir)).toEqual([]);
+  expect(exitCode).toBe(0);
 });
 
 test("closing the server hangs up on the panes' programs", async () => {
