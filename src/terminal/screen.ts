@@ -4,6 +4,7 @@ import { Modes } from "./modes.ts";
 import { OpenRow } from "./open-row.ts";
 import { Outlet } from "./outlet.ts";
 import { harmless, type Style, styled, wantsColour } from "./style.ts";
+import { widthOf } from "./width.ts";
 
 /** What a program is told when there is no terminal to measure. */
 const DEFAULT_SIZE = { columns: 120, rows: 40 };
@@ -21,6 +22,7 @@ export class Screen {
   #input: InputLine | null = null;
   /** The cursor's column while the input line is on the screen. */
   #drawnAt: number | null = null;
+  #drawnWidth = 0;
   /** Lines of our own that came in the middle of the agent's. They stand below it, with the input line, until it ends. */
   #asides = "";
   #asideRows = 0;
@@ -147,6 +149,7 @@ export class Screen {
       const { text, column } = drawInputLine(this.#input, this.size.columns);
       this.#put(`${start}${this.#tinted(text)}\x1b[K\r\x1b[${column}C`);
       this.#drawnAt = column;
+      this.#drawnWidth = widthOf(stripAnsi(text));
     });
   }
 
@@ -163,6 +166,8 @@ export class Screen {
   /** The terminal has wrapped every row anew, the input line too, so the open row cannot be found again. */
   #resized(): void {
     if (this.#drawnAt === null) return;
+    // tmux may squeeze a pane to one column until the grid is arranged. The line's start is then out of reach.
+    if (this.#drawnWidth >= this.size.columns * this.size.rows) return;
     const rowsDown = Math.floor(this.#drawnAt / this.size.columns);
     // Erasing from a column in, since tmux saves the whole screen to its history when it is erased from the corner.
     this.#put(`\r${"\x1b[A".repeat(rowsDown)}\x1b[K\x1b[C\x1b[J\r`);

@@ -1,5 +1,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { newProject } from "../support/project.ts";
 import { onloopInTerminal } from "../support/terminal.ts";
@@ -70,6 +71,23 @@ test("text streams above the input line, and wraps, wide characters and resizes 
     expect(shown().match(/›/g)).toHaveLength(1);
   }
 });
+
+test.each([1, 3])(
+  "a pane that tmux squeezes to a width of %i for a moment keeps no piece of the hint",
+  async (columns) => {
+    const { terminal, say } = await start(80);
+    say("before\n");
+    await terminal.sees("before");
+    terminal.resize({ columns, rows: 7 });
+    // Time for the runner to hear of it. Nothing on so small a screen shows that it has.
+    await sleep(600);
+    terminal.resize({ columns: 60, rows: 12 });
+    await sleep(600);
+    terminal.type("a draft");
+    await terminal.sees("a draft");
+    expect(terminal.text().replace(/^.*Model: stand-in\n/s, "")).toBe("before\n› a draft");
+  },
+);
 
 test("lines break between words, and what is typed meanwhile does not split the agent's sentence", async () => {
   const { terminal, say } = await start(40);
