@@ -21,7 +21,7 @@ export async function readDiff({ loop, state, live }: Sighting, iteration: numbe
   const recorded = recordedDiff(loop.dir, iteration);
   const isOpen = state.open && !state.open.interlude && state.iteration === iteration && state.phase.kind !== "ended";
   if (!isOpen || (recorded && !live) || !existsSync(changesPath(loop.dir, iteration, "before.json"))) return recorded;
-  const { changesSoFar } = await import("../workspace/changes.ts");
+  const { changesSoFar } = await import("../git/changes.ts");
   const { log } = readJson<{ log?: string }>(planPath(loop.dir));
   const now = await changesSoFar(loop.dir, state, log ? [log] : []);
   if (!now) return recorded;

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { integrationBranch, refOf } from "../git/branches.ts";
 import { planPath, type Run, readJson, type StoredLoop } from "../store/runs.ts";
-import { integrationBranch, refOf } from "../workspace/branches.ts";
 
 /** A loop that ends in good order removes its worktree, so one that is left holds work. */
 export function worktreesOf({ dir }: Run): string[] {

@@ -1,11 +1,11 @@
+import { nameOf } from "../git/branches.ts";
+import { catchUp } from "../git/catch-up.ts";
+import { Integration } from "../git/integration.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
-import { Board } from "../sources/tasks/board.ts";
+import { Board } from "../sources/file/board.ts";
 import { turnToMerge } from "../steps/landing.ts";
 import type { StoredLoop } from "../store/runs.ts";
-import { nameOf } from "../workspace/branches.ts";
-import { catchUp } from "../workspace/catch-up.ts";
-import { Integration } from "../workspace/integration.ts";
 import { command, runFlag } from "./command.ts";
 import { findTargets } from "./find.ts";
 import { print } from "./print.ts";

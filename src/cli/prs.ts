@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as is from "../plan/values.ts";
+import { FEEDBACK_LABEL, isSettled, type Need, needsAmong } from "../services/github/attention.ts";
+import { ownPulls } from "../services/github/pulls.ts";
+import { Repository } from "../services/github/repository.ts";
+import { CouldNotAsk, Refusal } from "../services/trouble.ts";
 import { harmless } from "../terminal/style.ts";
-import { FEEDBACK_LABEL, isSettled, type Need, needsAmong } from "../trackers/github/attention.ts";
-import { ownPulls } from "../trackers/github/pulls.ts";
-import { Repository } from "../trackers/github/repository.ts";
-import { CouldNotAsk, Refusal } from "../trackers/trouble.ts";
 import { command, jsonFlag } from "./command.ts";
 import { print, printJson } from "./print.ts";
 

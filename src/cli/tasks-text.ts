@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import { formatCount } from "../loop/format.ts";
-import type { ListedTask, TaskList } from "../sources/tasks/file/task-file.ts";
+import type { ListedTask, TaskList } from "../sources/file/format/task-file.ts";
 import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
 
 const BAR_CELLS = 24;

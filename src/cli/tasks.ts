@@ -1,4 +1,4 @@
-import { dialectOf, loadTaskText, readTasks } from "../sources/tasks/file/task-file.ts";
+import { dialectOf, loadTaskText, readTasks } from "../sources/file/format/task-file.ts";
 import { command, jsonFlag } from "./command.ts";
 import { print, printJson } from "./print.ts";
 import { tasksJson, tasksTable } from "./tasks-text.ts";

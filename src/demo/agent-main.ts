@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { Git } from "../git/git.ts";
 import { ownProgram } from "../process/programs.ts";
-import { Git } from "../workspace/git.ts";
 import { type Chore, errand, FIXES, REPORT_ERRAND, STORIES, TESTS, UPGRADES } from "./chores.ts";
 import { about, acknowledge, ask, emit, finish, stream, useTool } from "./voice.ts";
 

@@ -1,9 +1,9 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { Git } from "../git/git.ts";
 import { InputError } from "../loop/input-error.ts";
 import { findProgram } from "../process/programs.ts";
 import { makePrivateDir } from "../store/paths.ts";
-import { Git } from "../workspace/git.ts";
 import { ERRANDS, STORIES } from "./chores.ts";
 import { DEMO_LAYOUT } from "./layout.ts";
 

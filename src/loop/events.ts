@@ -65,6 +65,15 @@ export interface ChangeCounts {
   removed: number;
 }
 
+/** Something that a person should look at. It stays under "Needs you". */
+export interface Flag {
+  /** What it is about, such as `task-file`, `uncommitted-work` or `ignored-file`. */
+  kind: string;
+  text: string;
+}
+
+type TaskLabel = Pick<Task, "key" | "id" | "title">;
+
 type Graph = { name: string; kind: StepKind; after: readonly string[] }[];
 
 export type LoopEvent =
@@ -112,6 +121,12 @@ export type LoopEvent =
   | { type: "wait-ended" }
   | { type: "requested"; request: "pause" | "stop" | "stop-now" | "skip" | "resume" }
   | { type: "tasks"; counts: TaskCounts }
+  /** The task is checked and done. Its work ends at `commit`, where that is known. */
+  | { type: "task-landed"; task: TaskLabel; commit: string | null }
+  | { type: "task-blocked"; task: TaskLabel; tries: number; text: string }
+  /** An agent has added this many tasks to the list. */
+  | { type: "tasks-added"; count: number }
+  | ({ type: "flag" } & Flag)
   /** The open iteration's work has been moved onto this commit, so what came with that commit is not its own. */
   | { type: "rebased"; onto: string }
   | { type: "paused" }

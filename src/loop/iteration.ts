@@ -19,6 +19,7 @@ export async function advanceIteration(loop: Loop, outage: Outage): Promise<Endi
   const halt = halts.find(({ result }) => result.kind !== "redo") ?? halts[0];
   if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit, !halt.step.hasOwnAccount);
   if (halt?.result.kind === "unavailable") return postpone(loop, outage.meet(halt.step.name, halt.result));
+  if (halt?.result.kind === "fault") return stopForPerson(loop, halt.result.reason);
   const unlucky = !halt && dueForRetry(loop);
   if (unlucky) return retryStep(loop, unlucky);
   const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
@@ -52,6 +53,12 @@ function postpone(loop: Loop, wait: Wait): null {
   loop.journal.record({ type: "steps-reopened", cause: "limit", steps, reason: wait.reason, feedback: null, wait });
   return null;
 }
+
+/** The iteration stays open, so the fault costs no try. */
+const stopForPerson = (loop: Loop, reason: string): Ending | null =>
+  loop.rules.attended
+    ? postpone(loop, { cause: "person", reason, untilMs: null })
+    : { outcome: "failed", reason: `${reason}. Once that is mended, onloop resume carries on` };
 
 /** Steps that ran side by side may each have found fault, and the work is done again with the words of all. */
 function sendBack({ journal, steps }: Loop, halts: readonly Halt[]): void {

@@ -48,6 +48,9 @@ export function narrate(entry: Entry): Line | null {
       return { tone: "dim", text: "pinned messages removed" };
     case "note":
       return { tone: entry.level === "warning" ? "warning" : "dim", text: entry.text };
+    case "task-blocked":
+    case "flag":
+      return { tone: "warning", text: entry.text };
     case "loop-ended":
       return ended(entry);
     default:

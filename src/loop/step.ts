@@ -56,6 +56,8 @@ export type StepResult = { exitCode?: number } & (
   /** The same step runs again when the limit has passed. */
   | { kind: "wait"; limit: Limit }
   | Unavailable
+  /** No agent can mend this, so the loop stops for the person. The step runs again when they carry on. */
+  | { kind: "fault"; reason: string }
   /** An earlier step, and all that follows it, runs again. The feedback goes into the next prompt. */
   | { kind: "redo"; step: string; reason: string; feedback: string | null }
   /** Ended from outside: by a person, a budget or the runner's death. Only the engine says this. */

@@ -1,5 +1,6 @@
 import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
+import { ChangeRecorder } from "../git/changes.ts";
 import { type Account, exhausted } from "../loop/budget.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
@@ -18,7 +19,6 @@ import { openRun, type StoredLoop } from "../store/runs.ts";
 import { type Keyboard, openKeyboard } from "../terminal/keyboard.ts";
 import { Screen } from "../terminal/screen.ts";
 import { styled } from "../terminal/style.ts";
-import { ChangeRecorder } from "../workspace/changes.ts";
 import { Accounts } from "./accounts.ts";
 import { type Alarm, armAlarm } from "./alarm.ts";
 import { type Alerts, openAlerts } from "./alerts.ts";

@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { checkout } from "../git/checkout.ts";
+import { Neighbours } from "../git/neighbours.ts";
 import type { StepContext } from "../steps/context.ts";
 import { projectOf } from "../store/runs.ts";
-import { checkout } from "../workspace/checkout.ts";
-import { Neighbours } from "../workspace/neighbours.ts";
 import type { Place, PlaceSettings } from "./workflow.ts";
 
 export async function openPlace(context: StepContext, settings: PlaceSettings = {}): Promise<Place> {

@@ -1,20 +1,20 @@
 import { join } from "node:path";
+import type { Git } from "../git/git.ts";
+import type { Integration, Move } from "../git/integration.ts";
+import { unpushedIn, wouldPublish } from "../git/unpushed.ts";
+import { upstreamOf } from "../git/upstream.ts";
 import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Plan } from "../plan/plan.ts";
+import { GitHubProject } from "../services/github/project.ts";
+import { createPull, pullLinks } from "../services/github/pulls.ts";
+import { atTheStart, Refusal } from "../services/trouble.ts";
 import type { StepContext } from "../steps/context.ts";
 import { errandStep } from "../steps/errand.ts";
 import type { LooseStep } from "../steps/hooks.ts";
 import type { Outlet } from "../steps/landing.ts";
 import { groupDir } from "../store/ledger.ts";
 import { withLock } from "../store/lock.ts";
-import { GitHubProject } from "../trackers/github/project.ts";
-import { createPull, pullLinks } from "../trackers/github/pulls.ts";
-import { atTheStart, Refusal } from "../trackers/trouble.ts";
-import type { Git } from "../workspace/git.ts";
-import type { Integration, Move } from "../workspace/integration.ts";
-import { unpushedIn, wouldPublish } from "../workspace/unpushed.ts";
-import { upstreamOf } from "../workspace/upstream.ts";
 
 /** The branch on GitHub that this remote-tracking ref stands for. */
 async function baseOf(project: GitHubProject, upstream: string | null): Promise<string> {

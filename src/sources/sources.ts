@@ -3,12 +3,12 @@ import type { Task } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { StepContext } from "../steps/context.ts";
 import { endless } from "./endless.ts";
+import { tasksKind } from "./file/kind.ts";
 import { monitorKind } from "./monitor/kind.ts";
 import { promptKind } from "./prompt.ts";
 import { queueKind } from "./queue/kind.ts";
 import { reviewKind } from "./review/kind.ts";
 import { stableKind } from "./stable.ts";
-import { tasksKind } from "./tasks/kind.ts";
 import { trackerKind } from "./tracker/kind.ts";
 import type { SourceKind, Workflow } from "./workflow.ts";
 

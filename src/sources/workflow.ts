@@ -1,3 +1,4 @@
+import type { Worktree } from "../git/worktree.ts";
 import type { Source, Workspace } from "../loop/ports.ts";
 import type { Step, Task } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -5,7 +6,6 @@ import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
 import type { Keeper, Landing } from "../steps/landing.ts";
 import type { StoredLoop } from "../store/runs.ts";
-import type { Worktree } from "../workspace/worktree.ts";
 
 /** Where a loop works: in the person's checkout, or in a worktree of its own. */
 export interface Place {

@@ -1,5 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { Git } from "../git/git.ts";
+import { Integration } from "../git/integration.ts";
+import { pathIn, Worktree, type WorktreeSettings, worktreeDir } from "../git/worktree.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Workspace } from "../loop/ports.ts";
 import type { StepResult } from "../loop/step.ts";
@@ -10,9 +13,6 @@ import { byExitCode, commandStep, type LooseStep } from "../steps/hooks.ts";
 import { Landing } from "../steps/landing.ts";
 import { lockIfDeserted } from "../store/liveness.ts";
 import { listLoops, projectOf } from "../store/runs.ts";
-import { Git } from "../workspace/git.ts";
-import { Integration } from "../workspace/integration.ts";
-import { pathIn, Worktree, type WorktreeSettings, worktreeDir } from "../workspace/worktree.ts";
 import type { Place, PlaceSettings } from "./workflow.ts";
 
 export async function checkWorktree({ workdir }: Plan): Promise<void> {

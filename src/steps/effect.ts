@@ -1,6 +1,6 @@
+import { GitError } from "../git/git.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Attempt, StepResult } from "../loop/step.ts";
-import { GitError } from "../workspace/git.ts";
 import type { LooseStep } from "./hooks.ts";
 
 /**

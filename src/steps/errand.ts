@@ -1,5 +1,5 @@
 import type { Attempt, StepResult, Unavailable } from "../loop/step.ts";
-import { CouldNotAsk, NoLongerWanted, Refusal } from "../trackers/trouble.ts";
+import { CouldNotAsk, NoLongerWanted, Refusal } from "../services/trouble.ts";
 import { effectStep } from "./effect.ts";
 import type { LooseStep } from "./hooks.ts";
 

@@ -1,7 +1,7 @@
+import { GitError } from "../git/git.ts";
+import { abortRebase, isMerging, unmergedIn, withMarkers } from "../git/rebase.ts";
+import type { Worktree } from "../git/worktree.ts";
 import type { StepResult } from "../loop/step.ts";
-import { GitError } from "../workspace/git.ts";
-import { abortRebase, isMerging, unmergedIn, withMarkers } from "../workspace/rebase.ts";
-import type { Worktree } from "../workspace/worktree.ts";
 
 /** Commits what the agent of `step` left uncommitted, or sends the work back to it. */
 export async function commitLeftovers(

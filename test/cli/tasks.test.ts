@@ -3,7 +3,7 @@ import { join } from "node:path";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { tasksTable } from "../../src/cli/tasks-text.ts";
-import { open, pretty, stories, story } from "../sources/tasks/file/reading.ts";
+import { open, pretty, stories, story } from "../sources/file/format/reading.ts";
 import { newProject } from "../support/project.ts";
 
 const PRD = pretty({

@@ -1,4 +1,5 @@
 import { setImmediate as settle } from "node:timers/promises";
+import { checkout } from "../../src/git/checkout.ts";
 import { spendOf } from "../../src/loop/budget.ts";
 import { Controls } from "../../src/loop/controls.ts";
 import { runLoop } from "../../src/loop/engine.ts";
@@ -7,7 +8,6 @@ import { reduce } from "../../src/loop/reduce.ts";
 import { initialState } from "../../src/loop/state.ts";
 import { standingOf } from "../../src/loop/status.ts";
 import { promptSource } from "../../src/sources/prompt.ts";
-import { checkout } from "../../src/workspace/checkout.ts";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

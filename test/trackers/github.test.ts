@@ -1,11 +1,11 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { buildOf } from "../../src/trackers/github/checks.ts";
-import { commentOnce } from "../../src/trackers/github/comments.ts";
-import { feedbackOn } from "../../src/trackers/github/feedback.ts";
-import { GitHubIssues } from "../../src/trackers/github/issues.ts";
-import { jobLog, whatMatters } from "../../src/trackers/github/job-log.ts";
-import { Repository } from "../../src/trackers/github/repository.ts";
-import { Writers } from "../../src/trackers/github/writers.ts";
+import { buildOf } from "../../src/services/github/checks.ts";
+import { commentOnce } from "../../src/services/github/comments.ts";
+import { feedbackOn } from "../../src/services/github/feedback.ts";
+import { GitHubIssues } from "../../src/services/github/issues.ts";
+import { jobLog, whatMatters } from "../../src/services/github/job-log.ts";
+import { Repository } from "../../src/services/github/repository.ts";
+import { Writers } from "../../src/services/github/writers.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { GITHUB_FAULTS, startGitHub } from "./support/github.ts";
 import { remark } from "./support/github-model.ts";

@@ -1,7 +1,7 @@
 import { parse, validate } from "graphql";
 import { afterEach, expect, test, vi } from "vitest";
-import { LinearIssues } from "../../src/trackers/linear/issues.ts";
-import { CouldNotAsk } from "../../src/trackers/trouble.ts";
+import { LinearIssues } from "../../src/services/linear/issues.ts";
+import { CouldNotAsk } from "../../src/services/trouble.ts";
 import { LINEAR_FAULTS, startLinear } from "./support/linear.ts";
 import { linearSchema } from "./support/linear-schema.ts";
 

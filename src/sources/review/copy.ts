@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { Git } from "../../git/git.ts";
+import { changingWorktrees, worktreeDir } from "../../git/worktree.ts";
 import type { Preparation, Workspace } from "../../loop/ports.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { projectOf } from "../../store/runs.ts";
-import { Git } from "../../workspace/git.ts";
-import { changingWorktrees, worktreeDir } from "../../workspace/worktree.ts";
 
 /** A worktree at the commit under review. Nothing that is done to it lasts. */
 export class ReadingCopy implements Workspace {

@@ -1,8 +1,8 @@
+import { Git } from "../../git/git.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { gh } from "../../services/github/gh.ts";
 import { projectOf } from "../../store/runs.ts";
-import { gh } from "../../trackers/github/gh.ts";
-import { Git } from "../../workspace/git.ts";
 
 const USUAL_BASES = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
 

@@ -1,11 +1,11 @@
+import type { Git } from "../../git/git.ts";
+import { abortRebase, isMerging, merge, rebase, removeStaleLocks, unmergedIn } from "../../git/rebase.ts";
+import { unpushedIn, wouldPublish } from "../../git/unpushed.ts";
+import type { Worktree } from "../../git/worktree.ts";
 import type { StepResult } from "../../loop/step.ts";
+import { Remote } from "../../services/remote.ts";
+import { NoLongerWanted, Refusal } from "../../services/trouble.ts";
 import { commitLeftovers, sendBack } from "../../steps/leftovers.ts";
-import { Remote } from "../../trackers/remote.ts";
-import { NoLongerWanted, Refusal } from "../../trackers/trouble.ts";
-import type { Git } from "../../workspace/git.ts";
-import { abortRebase, isMerging, merge, rebase, removeStaleLocks, unmergedIn } from "../../workspace/rebase.ts";
-import { unpushedIn, wouldPublish } from "../../workspace/unpushed.ts";
-import type { Worktree } from "../../workspace/worktree.ts";
 import type { Route } from "./lane.ts";
 
 /** A worktree's work on one branch of a remote. The branch only ever gains commits. */

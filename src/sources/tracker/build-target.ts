@@ -1,11 +1,11 @@
+import { nameOf } from "../../git/branches.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { pullLinks, pullNumbered } from "../../trackers/github/pulls.ts";
-import { loginOf, Writers } from "../../trackers/github/writers.ts";
-import type { Remote } from "../../trackers/remote.ts";
-import { NoLongerWanted, nullIfMissing } from "../../trackers/trouble.ts";
-import { nameOf } from "../../workspace/branches.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { pullLinks, pullNumbered } from "../../services/github/pulls.ts";
+import { loginOf, Writers } from "../../services/github/writers.ts";
+import type { Remote } from "../../services/remote.ts";
+import { NoLongerWanted, nullIfMissing } from "../../services/trouble.ts";
 
 export interface BuildTarget {
   /** The branch's name, or `#12`. */

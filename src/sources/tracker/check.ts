@@ -1,9 +1,9 @@
+import { pathIn } from "../../git/worktree.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Task } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { GitHubProject } from "../../trackers/github/project.ts";
-import { atTheStart } from "../../trackers/trouble.ts";
-import { pathIn } from "../../workspace/worktree.ts";
+import { GitHubProject } from "../../services/github/project.ts";
+import { atTheStart } from "../../services/trouble.ts";
 import { wantedBy } from "./build-target.ts";
 import type { Lane } from "./lane.ts";
 import { lanesOf } from "./lanes.ts";

@@ -1,6 +1,6 @@
+import { unpushedIn } from "../../git/unpushed.ts";
 import { formatDuration } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
-import { unpushedIn } from "../../workspace/unpushed.ts";
 import type { Lane, Offer, Route, Survey } from "./lane.ts";
 import { Tally } from "./tally.ts";
 import type { Workbench } from "./workbench.ts";

@@ -1,6 +1,6 @@
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount, formatDuration } from "../../loop/format.ts";
-import { NoLongerWanted, Refusal } from "../../trackers/trouble.ts";
+import { NoLongerWanted, Refusal } from "../../services/trouble.ts";
 import { announceSetAside, type Tries } from "../tries.ts";
 import { type Parting, REST_MS } from "./claims.ts";
 import { RESOLVE_STEP } from "./review.ts";

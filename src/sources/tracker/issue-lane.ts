@@ -1,7 +1,7 @@
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { createPull, type PullLink, pullLinks } from "../../trackers/github/pulls.ts";
-import type { Issue, Stage, Tracker } from "../../trackers/tracker.ts";
-import { NoLongerWanted } from "../../trackers/trouble.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { createPull, type PullLink, pullLinks } from "../../services/github/pulls.ts";
+import type { Issue, Stage, Tracker } from "../../services/tracker.ts";
+import { NoLongerWanted } from "../../services/trouble.ts";
 import type { Brief, Job, Lane, Route, Survey, Tip } from "./lane.ts";
 import { type Footing, footingsOf, stackingText } from "./stack.ts";
 import { discussionText, paragraphs } from "./wording.ts";

@@ -1,7 +1,7 @@
 import type { Plan } from "../../plan/plan.ts";
-import { GitHubIssues } from "../../trackers/github/issues.ts";
-import { type GitHubProject, remembered } from "../../trackers/github/project.ts";
-import { LinearIssues } from "../../trackers/linear/issues.ts";
+import { GitHubIssues } from "../../services/github/issues.ts";
+import { type GitHubProject, remembered } from "../../services/github/project.ts";
+import { LinearIssues } from "../../services/linear/issues.ts";
 import { BuildLane } from "./build-lane.ts";
 import { IssueLane } from "./issue-lane.ts";
 import type { Lane } from "./lane.ts";

@@ -1,5 +1,5 @@
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { CouldNotAsk } from "../../trackers/trouble.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { CouldNotAsk } from "../../services/trouble.ts";
 
 /** On a pull request's branch the entries would wait for its merge, and conflict with every other's. */
 const BRANCH = "onloop/progress";

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Git } from "../../git/git.ts";
+import { removeStaleLocks } from "../../git/rebase.ts";
+import { unpushedIn } from "../../git/unpushed.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { outgoing } from "../../services/outgoing.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { readJson, writeJson } from "../../store/runs.ts";
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { outgoing } from "../../trackers/outgoing.ts";
-import type { Git } from "../../workspace/git.ts";
-import { removeStaleLocks } from "../../workspace/rebase.ts";
-import { unpushedIn } from "../../workspace/unpushed.ts";
 import { ProgressBranch } from "./progress-branch.ts";
 import { paragraphs } from "./wording.ts";
 

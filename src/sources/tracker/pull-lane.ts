@@ -1,13 +1,13 @@
 import type { Plan } from "../../plan/plan.ts";
+import { FEEDBACK_LABEL, isSettled, type Need, needsAmong } from "../../services/github/attention.ts";
+import { commentOnce } from "../../services/github/comments.ts";
+import { type Feedback, feedbackOn } from "../../services/github/feedback.ts";
+import { lackOfLabel, removeLabel } from "../../services/github/labels.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { ownPulls, pullNumbered } from "../../services/github/pulls.ts";
+import { Writers } from "../../services/github/writers.ts";
+import { NoLongerWanted } from "../../services/trouble.ts";
 import { shortHash } from "../../store/paths.ts";
-import { FEEDBACK_LABEL, isSettled, type Need, needsAmong } from "../../trackers/github/attention.ts";
-import { commentOnce } from "../../trackers/github/comments.ts";
-import { type Feedback, feedbackOn } from "../../trackers/github/feedback.ts";
-import { lackOfLabel, removeLabel } from "../../trackers/github/labels.ts";
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { ownPulls, pullNumbered } from "../../trackers/github/pulls.ts";
-import { Writers } from "../../trackers/github/writers.ts";
-import { NoLongerWanted } from "../../trackers/trouble.ts";
 import type { Brief, Job, Lane, Offer, Route, Survey } from "./lane.ts";
 import { discussionText, paragraphs, remarksText, section } from "./wording.ts";
 

@@ -1,6 +1,6 @@
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { pullLinks } from "../../trackers/github/pulls.ts";
-import type { Issue } from "../../trackers/tracker.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { pullLinks } from "../../services/github/pulls.ts";
+import type { Issue } from "../../services/tracker.ts";
 import type { Tip } from "./lane.ts";
 
 /** A finished issue whose pull request is not merged yet. */

@@ -1,7 +1,7 @@
 import type { Attempt, Step, StepResult } from "../../loop/step.ts";
+import { NoLongerWanted } from "../../services/trouble.ts";
 import { errandStep } from "../../steps/errand.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { NoLongerWanted } from "../../trackers/trouble.ts";
 import type { Lane } from "./lane.ts";
 import type { Work, Workbench } from "./workbench.ts";
 

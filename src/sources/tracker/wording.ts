@@ -1,6 +1,6 @@
 import { formatCount } from "../../loop/format.ts";
 import { type Plan, signalsOf } from "../../plan/plan.ts";
-import type { Discussion, Remark } from "../../trackers/tracker.ts";
+import type { Discussion, Remark } from "../../services/tracker.ts";
 import type { Brief, Lane, Route } from "./lane.ts";
 
 /** About 25,000 tokens. */

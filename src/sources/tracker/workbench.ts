@@ -1,11 +1,11 @@
+import type { Worktree } from "../../git/worktree.ts";
 import { signalsOf } from "../../plan/plan.ts";
 import { mainStepOf } from "../../plan/step-plans.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { outgoing } from "../../services/outgoing.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import type { GitHubProject } from "../../trackers/github/project.ts";
-import { outgoing } from "../../trackers/outgoing.ts";
-import type { Worktree } from "../../workspace/worktree.ts";
 import { finalMessageOf, iterationId } from "../tries.ts";
 import { BranchWork } from "./branch-work.ts";
 import type { Claim, Claims } from "./claims.ts";

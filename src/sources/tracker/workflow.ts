@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { GitHubProject } from "../../services/github/project.ts";
 import type { StepContext } from "../../steps/context.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
 import { groupDir, Ledger } from "../../store/ledger.ts";
-import { GitHubProject } from "../../trackers/github/project.ts";
 import type { Workflow } from "../workflow.ts";
 import { openBareWorktree } from "../worktree-place.ts";
 import { buildSteps, findFixStep, fixClaimStep } from "./build-steps.ts";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { refOf } from "../../git/branches.ts";
+import { Git, GitError } from "../../git/git.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { projectOf } from "../../store/runs.ts";
-import { refOf } from "../../workspace/branches.ts";
-import { Git, GitError } from "../../workspace/git.ts";
 
 /** Checks out the task file's `branchName`, or creates it. True if that moved the checkout. */
 export async function switchTo(branch: string, workdir: string, taskFile: string): Promise<boolean> {

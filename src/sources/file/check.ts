@@ -1,11 +1,11 @@
+import { Git } from "../../git/git.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Task } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { shownAs } from "../../plan/values.ts";
-import { Git } from "../../workspace/git.ts";
 import { UNTRIED } from "../tries.ts";
 import { briefOf } from "./brief.ts";
-import { dialectOf, loadTaskText, readTasks } from "./file/task-file.ts";
+import { dialectOf, loadTaskText, readTasks } from "./format/task-file.ts";
 
 export async function checkTasks(plan: Plan): Promise<Task | null> {
   const { tasks = "", workers = 1, worktree, progress, workdir } = plan;

@@ -4,7 +4,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { replaceFile } from "../../store/replace-file.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { Board } from "./board.ts";
-import { type Dialect, dialectOf, loadTaskText, readTasks, reopen } from "./file/task-file.ts";
+import { type Dialect, dialectOf, loadTaskText, readTasks, reopen } from "./format/task-file.ts";
 
 /** The text with every blocked task of this id reopened, or null if it has no task of this id. */
 function reopened(text: string, dialect: Dialect, id: string): string | null {

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Git } from "../../src/workspace/git.ts";
-import { abortRebase, gitDirOf } from "../../src/workspace/rebase.ts";
+import { Git } from "../../src/git/git.ts";
+import { abortRebase, gitDirOf } from "../../src/git/rebase.ts";
 import { newProject } from "../support/project.ts";
 
 /** A worktree whose one commit conflicts with main. */

@@ -1,5 +1,5 @@
 import { InputError } from "../../../../src/loop/input-error.ts";
-import { dialectOf, readTasks } from "../../../../src/sources/tasks/file/task-file.ts";
+import { dialectOf, readTasks } from "../../../../src/sources/file/format/task-file.ts";
 
 export const JSON_FILE = "prd.json";
 export const MARKDOWN_FILE = "todo.md";

@@ -7,7 +7,7 @@ import {
   reopen,
   setAside,
   unmark,
-} from "../../../../src/sources/tasks/file/task-file.ts";
+} from "../../../../src/sources/file/format/task-file.ts";
 import { open } from "./reading.ts";
 import { filesOf, SHAPES, titleOf } from "./shapes.ts";
 

@@ -1,8 +1,8 @@
+import { integrationBranch } from "../../git/branches.ts";
+import { Git } from "../../git/git.ts";
 import { readPlan } from "../../plan/plan.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { listLoops, listRuns } from "../../store/runs.ts";
-import { integrationBranch } from "../../workspace/branches.ts";
-import { Git } from "../../workspace/git.ts";
 
 /** The marks of work that has not reached the checkout wait with it, so a new run would do those tasks again. */
 export async function warnOfEarlierWork({ plan, loop, journal }: StepContext): Promise<void> {

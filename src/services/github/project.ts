@@ -1,6 +1,6 @@
+import { Git } from "../../git/git.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { projectOf } from "../../store/runs.ts";
-import { Git } from "../../workspace/git.ts";
 import { Remote, remotesOf } from "../remote.ts";
 import type { Pull } from "./pulls.ts";
 import { Repository } from "./repository.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
+import { Git } from "../../git/git.ts";
 import type { TextId, Texts } from "../../store/texts.ts";
-import { Git } from "../../workspace/git.ts";
 
 /** Latin-1 maps each byte to itself, so notes in any encoding come through unchanged. */
 export const NOTES_ENCODING = "latin1";

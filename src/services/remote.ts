@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { mask } from "../audit/mask.ts";
+import { refOf } from "../git/branches.ts";
+import { type Git, GitError } from "../git/git.ts";
 import { excerpt } from "../loop/format.ts";
 import { withLock } from "../store/lock.ts";
 import { makeProjectDir } from "../store/runs.ts";
-import { refOf } from "../workspace/branches.ts";
-import { type Git, GitError } from "../workspace/git.ts";
 import { CouldNotAsk, REQUEST_TIMEOUT_MS, Refusal } from "./trouble.ts";
 
 /** A first fetch may be large, and a pre-push hook may run the tests. */

@@ -3,7 +3,7 @@ import type { Task } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { shownAs } from "../../plan/values.ts";
 import { type Tries, withHistory } from "../tries.ts";
-import type { ListedTask, TaskList } from "./file/task-file.ts";
+import type { ListedTask, TaskList } from "./format/task-file.ts";
 
 /** A bare number says little, and in a list that gets shorter it soon means another task. */
 export const nameOf = ({ id, title }: Pick<Task, "id" | "title">): string =>

@@ -1,5 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { Integration, type Move } from "../../git/integration.ts";
+import { pathIn } from "../../git/worktree.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { shownAs } from "../../plan/values.ts";
@@ -8,11 +10,9 @@ import { groupDir, Ledger } from "../../store/ledger.ts";
 import { replaceFile } from "../../store/replace-file.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { type TextId, Texts } from "../../store/texts.ts";
-import { Integration, type Move } from "../../workspace/integration.ts";
-import { pathIn } from "../../workspace/worktree.ts";
 import type { Tries } from "../tries.ts";
 import { switchTo } from "./branch.ts";
-import { type Dialect, dialectOf, loadTaskText, mergeTasks, readTasks, type TaskList } from "./file/task-file.ts";
+import { type Dialect, dialectOf, loadTaskText, mergeTasks, readTasks, type TaskList } from "./format/task-file.ts";
 import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
 
 /** A file of the person's that the group keeps up to date. */

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { Git, GitError } from "../../git/git.ts";
+import { Neighbours } from "../../git/neighbours.ts";
+import { Rescue, type Rescued } from "../../git/rescue.ts";
+import { pathIn } from "../../git/worktree.ts";
 import { projectOf } from "../../store/runs.ts";
-import { Git, GitError } from "../../workspace/git.ts";
-import { Neighbours } from "../../workspace/neighbours.ts";
-import { Rescue, type Rescued } from "../../workspace/rescue.ts";
-import { pathIn } from "../../workspace/worktree.ts";
 import type { Place } from "../workflow.ts";
 
 /** Keeps the work on a task that is given up from breaking the next one. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { doneBetween, mergeTasks, reopen, setAside, unmark } from "../../../../src/sources/tasks/file/task-file.ts";
+import { doneBetween, mergeTasks, reopen, setAside, unmark } from "../../../../src/sources/file/format/task-file.ts";
 import { open, pretty, refusal, stories, story } from "./reading.ts";
 
 const SETBACK = { tries: 3, reason: "tests fail" };

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Move } from "../../git/integration.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { StepContext } from "../../steps/context.ts";
 import type { Arrival, Keeper } from "../../steps/landing.ts";
-import type { Move } from "../../workspace/integration.ts";
 import type { Board, BoardState, Papers } from "./board.ts";
 import { nameOf } from "./brief.ts";
-import { doneBetween, type ListedTask, loadTaskText, readTasks, unmark } from "./file/task-file.ts";
+import { doneBetween, type ListedTask, loadTaskText, readTasks, unmark } from "./format/task-file.ts";
 import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
 
 /** What an agent has made of its task file. */

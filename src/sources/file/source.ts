@@ -21,7 +21,7 @@ import type { Board, BoardState, Papers } from "./board.ts";
 import { briefOf, nameOf } from "./brief.ts";
 import type { Containment } from "./containment.ts";
 import type { Desk } from "./desk.ts";
-import { type ListedTask, setAside } from "./file/task-file.ts";
+import { type ListedTask, setAside } from "./format/task-file.ts";
 
 /** Editors and agents write a file in several steps, so one that looks wrong gets this long to come right. */
 export const GRACE_MS = 3000;

@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ChangeRecorder } from "../../src/git/changes.ts";
+import { checkout } from "../../src/git/checkout.ts";
 import { changesPath, readChanges } from "../../src/store/changes.ts";
 import { JournalWriter } from "../../src/store/journal-writer.ts";
-import { ChangeRecorder } from "../../src/workspace/changes.ts";
-import { checkout } from "../../src/workspace/checkout.ts";
 import { newProject } from "../support/project.ts";
 import { scratchDir } from "../support/scratch.ts";
 

@@ -1,0 +1,116 @@
+import type { Verdict } from "../loop/events.ts";
+import { formatCount } from "../loop/format.ts";
+import type { Journal } from "../loop/ports.ts";
+import type { Results, TaskCounts } from "../loop/step.ts";
+import { hasRunner } from "../store/liveness.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import type { TaskChange } from "./log.ts";
+import { type TaskName, type TaskRecord, type TaskState, type Tries, UNTRIED } from "./state.ts";
+import { withTry } from "./tries.ts";
+
+/** All that a source needs of its loop, so that it can be tested without a runner. */
+export interface SourceContext {
+  loop: StoredLoop;
+  journal: Journal;
+  /** `--tries`. */
+  maxTries: number;
+  /** The step whose agent does the work. */
+  mainStep: string;
+  /** Whether a person can answer, so that the loop may wait for one. */
+  attended: boolean;
+  /** What the agent of this step said last in the open iteration, or "" if it has not run. */
+  finalMessageOf(step: string): string;
+  /** Makes a waiting loop ask its source again at once. */
+  wake(): void;
+}
+
+export const groupIdOf = ({ run, group }: Pick<StoredLoop, "run" | "group">): string => `${run.id} ${group}`;
+
+export const taskNameOf = ({ key, id, title, version }: TaskName): TaskName => ({ key, id, title, version });
+
+/** One loop's part in a task log: it takes tasks, counts their tries and ends them, and tells its journal the same. */
+export class TaskOwner {
+  readonly context: SourceContext;
+  readonly group: string;
+
+  constructor(context: SourceContext) {
+    this.context = context;
+    this.group = groupIdOf(context.loop);
+  }
+
+  /** The task that this loop has now. */
+  taskIn({ tasks }: Readonly<TaskState>): TaskRecord | undefined {
+    for (const task of tasks.values()) if (task.owner === this.context.loop.dir) return task;
+    return undefined;
+  }
+
+  /** Its own task, or else a free one, or else one whose owner is gone. That one may be resumed, so its task comes last. */
+  async choose<Task extends { key: string }>(
+    { tasks }: Readonly<TaskState>,
+    ready: readonly Task[],
+  ): Promise<Task | undefined> {
+    const ownerOf = ({ key }: Task): string | null => tasks.get(key)?.owner ?? null;
+    const chosen =
+      ready.find((task) => ownerOf(task) === this.context.loop.dir) ?? ready.find((task) => !ownerOf(task));
+    if (chosen) return chosen;
+    for (const task of ready) if (!(await hasRunner(ownerOf(task) ?? ""))) return task;
+    return undefined;
+  }
+
+  /** A loop has one task at a time, so this releases any other. */
+  take(change: TaskChange, task: TaskName | undefined): void {
+    const own = this.taskIn(change);
+    if (own?.key === task?.key) return;
+    if (own) change.add({ type: "released", key: own.key });
+    if (task) change.add({ type: "taken", ...taskNameOf(task), owner: this.context.loop.dir, group: this.group });
+  }
+
+  /** An iteration that was skipped, or that failed before any agent ran, is not the task's fault. */
+  isTry({ kind }: Verdict, results: Results): boolean {
+    return kind !== "skipped" && (kind !== "failed" || this.context.mainStep in results);
+  }
+
+  get tryId(): string {
+    const { loop, journal } = this.context;
+    return `${loop.run.id} ${loop.name} ${journal.state.iteration}`;
+  }
+
+  get lastWords(): string {
+    return this.context.finalMessageOf(this.context.mainStep);
+  }
+
+  /** Counts the open iteration as one try of this task, however often it is called. */
+  countTry(change: TaskChange, task: TaskName, verdict: Verdict, where = ""): Tries {
+    const before = change.tasks.get(task.key)?.tries ?? UNTRIED;
+    const tries = withTry(before, { id: this.tryId, verdict, words: this.lastWords, where });
+    if (tries !== before) change.add({ type: "tried", ...taskNameOf(task), tries });
+    return tries;
+  }
+
+  isSpent(tries: Tries, verdict: Verdict): boolean {
+    return verdict.kind === "stuck" || tries.count >= this.context.maxTries;
+  }
+
+  /** `commit` is where the task's work ends, if it is known. */
+  finish(change: TaskChange, task: TaskName, commit: string | null): void {
+    const { key, id, title } = task;
+    change.add({ type: "landed", ...taskNameOf(task), group: this.group, commit });
+    this.context.journal.record({ type: "task-landed", task: { key, id, title }, commit });
+  }
+
+  /** `label` is what people call it. */
+  block(change: TaskChange, task: TaskName, reason: string, label = task.id): void {
+    const { journal } = this.context;
+    const { key, id, title } = task;
+    const tries = change.tasks.get(key)?.tries.count ?? 0;
+    const text = `${label} is set aside after ${formatCount(tries, "try", "tries")}: ${reason}`;
+    change.add({ type: "blocked", ...taskNameOf(task), reason });
+    journal.record({ type: "task-blocked", task: { key, id, title }, tries, text });
+    journal.record({ type: "alert", about: "set-aside", text });
+  }
+
+  reportCounts(counts: TaskCounts): void {
+    const { journal } = this.context;
+    if (JSON.stringify(counts) !== JSON.stringify(journal.state.tasks)) journal.record({ type: "tasks", counts });
+  }
+}
