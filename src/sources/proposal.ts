@@ -10,9 +10,9 @@ import { GitHubProject } from "../services/github/project.ts";
 import { createPull, pullLinks } from "../services/github/pulls.ts";
 import { atTheStart, Refusal } from "../services/trouble.ts";
 import type { StepContext } from "../steps/context.ts";
-import { errandStep } from "../steps/errand.ts";
 import type { LooseStep } from "../steps/hooks.ts";
 import type { Outlet } from "../steps/landing.ts";
+import { networkStep } from "../steps/network.ts";
 import { groupDir } from "../store/ledger.ts";
 import { withLock } from "../store/lock.ts";
 
@@ -70,7 +70,7 @@ export class Proposal implements Outlet {
   step(): LooseStep {
     const lock = join(groupDir(this.#context.loop), "pull-request.lock");
     return {
-      ...errandStep("open-pr", "", () => withLock(lock, () => this.#open())),
+      ...networkStep("open-pr", "", () => withLock(lock, () => this.#open())),
       when: ({ results, failed }): boolean => "land" in results && !failed,
     };
   }

@@ -13,9 +13,9 @@ import { groupDir } from "../store/ledger.ts";
 import { makeProjectDir } from "../store/runs.ts";
 import type { StepContext } from "./context.ts";
 import { effectStep } from "./effect.ts";
-import { errandStep } from "./errand.ts";
 import type { LooseStep } from "./hooks.ts";
 import { commitLeftovers, sendBack } from "./leftovers.ts";
+import { networkStep } from "./network.ts";
 
 const MAX_CONFLICTS = 5;
 
@@ -94,7 +94,7 @@ export class Landing {
 
   landSteps(): LooseStep[] {
     const land: LooseStep = {
-      ...errandStep("land", "", () => this.#land()),
+      ...networkStep("land", "", () => this.#land()),
       when: ({ results, failed, rejected }): boolean => "rebase" in results && !failed && !rejected,
     };
     return this.#outlet ? [land, this.#outlet.step()] : [land];

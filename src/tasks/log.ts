@@ -2,7 +2,7 @@ import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync,
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf } from "../loop/input-error.ts";
-import { DamagedRecord, parseWith } from "../store/json.ts";
+import { DamagedRecord, parseWith, type Schema } from "../store/json.ts";
 import { withLock } from "../store/lock.ts";
 import { makePrivateDir, shortHash } from "../store/paths.ts";
 import { replaceFile } from "../store/replace-file.ts";
@@ -35,9 +35,9 @@ export class TaskLog {
   #read: { file: string; bytes: number; events: number } | null = null;
   #isChanging = false;
 
-  /** `source` is any text that all loops on that source agree on. */
-  constructor(project: string, source: string) {
-    this.dir = makePrivateDir(join(makeProjectDir(project), "tasks", shortHash(source)));
+  /** `source` is any text that all loops on that source agree on. A log that ends with its run has a `home` there. */
+  constructor(project: string, source: string, home = makeProjectDir(project)) {
+    this.dir = makePrivateDir(join(home, "tasks", shortHash(source)));
     this.#path = join(this.dir, FILE);
   }
 
@@ -72,6 +72,11 @@ export class TaskLog {
     });
   }
 
+  /** Parses what a source keeps in the log. */
+  parse<Value>(schema: Schema<Value>, data: unknown): Value {
+    return this.#parse(schema, JSON.stringify(data ?? null));
+  }
+
   /** Calls back when anybody has written to it, and gives the way to stop. */
   watch(changed: () => void): () => void {
     return watchFolder(this.dir, (name) => name === FILE && changed());
@@ -97,7 +102,7 @@ export class TaskLog {
     const bytes = Buffer.alloc(size - read.bytes);
     readSync(fd, bytes, { position: read.bytes });
     const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
-    const lines = `${whole}`.split("\n").flatMap((line) => (line ? this.#parse(line) : []));
+    const lines = `${whole}`.split("\n").flatMap((line) => (line ? this.#parse(lineSchema, line) : []));
     for (const { atMs, events } of lines) {
       for (const event of events) applyEvent(this.#state, event, atMs);
       read.events += events.length;
@@ -105,9 +110,9 @@ export class TaskLog {
     read.bytes += whole.length;
   }
 
-  #parse(line: string): v.InferOutput<typeof lineSchema> {
+  #parse<Value>(schema: Schema<Value>, text: string): Value {
     try {
-      return parseWith(lineSchema, line);
+      return parseWith(schema, text);
     } catch (error) {
       const fix = "Once its loops have stopped, delete its folder. Its tasks then start with fresh tries";
       throw new DamagedRecord(`${this.#path} is damaged (${messageOf(error)}). ${fix}`);

@@ -109,6 +109,10 @@ export class TaskOwner {
     journal.record({ type: "alert", about: "set-aside", text });
   }
 
+  note(level: "info" | "warning", text: string): void {
+    this.context.journal.record({ type: "note", level, text });
+  }
+
   reportCounts(counts: TaskCounts): void {
     const { journal } = this.context;
     if (JSON.stringify(counts) !== JSON.stringify(journal.state.tasks)) journal.record({ type: "tasks", counts });

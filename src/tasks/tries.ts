@@ -1,7 +1,7 @@
 import type { Verdict } from "../loop/events.ts";
 import { excerpt } from "../loop/format.ts";
 import type { Settlement } from "../loop/ports.ts";
-import type { Tries } from "./state.ts";
+import { type Tries, UNTRIED } from "./state.ts";
 
 const MAX_REPORTS = 5;
 const LAST_WORDS_LENGTH = 1500;
@@ -57,3 +57,7 @@ export function failureOf(verdict: Verdict, tries: Tries, isGivenUp: boolean): P
   if (verdict.kind !== "failed") return {};
   return { failure: isGivenUp && tries.onlyCrashed ? "counts" : "pending" };
 }
+
+/** Format 1 named an iteration without its run. `group` starts with that run's id. */
+export const triesOfFormat1 = (tries: Tries | undefined, group: string): Tries =>
+  tries ? { ...tries, last: `${group.split(" ")[0]} ${tries.last}` } : UNTRIED;

@@ -6,7 +6,7 @@ import type { StepResult } from "../../loop/step.ts";
 import { Remote } from "../../services/remote.ts";
 import { NoLongerWanted, Refusal } from "../../services/trouble.ts";
 import { commitLeftovers, sendBack } from "../../steps/leftovers.ts";
-import type { Route } from "./lane.ts";
+import type { Route } from "./list.ts";
 
 /** A worktree's work on one branch of a remote. The branch only ever gains commits. */
 export class BranchWork {

@@ -1,12 +1,12 @@
 import { pathIn } from "../../git/worktree.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Task } from "../../loop/step.ts";
-import type { Plan } from "../../plan/plan.ts";
+import { type Plan, signalsOf } from "../../plan/plan.ts";
 import { GitHubProject } from "../../services/github/project.ts";
 import { atTheStart } from "../../services/trouble.ts";
-import { wantedBy } from "./build-target.ts";
-import type { Lane } from "./lane.ts";
-import { lanesOf } from "./lanes.ts";
+import { wantedBy } from "../ci/target.ts";
+import type { TaskList } from "./list.ts";
+import { listsOf } from "./lists.ts";
 import { taskText } from "./wording.ts";
 
 export async function checkTrackers(plan: Plan): Promise<Task | null> {
@@ -20,22 +20,22 @@ export async function checkTrackers(plan: Plan): Promise<Task | null> {
     throw new InputError(
       "--progress is outside the repository, where the agent would not find it. Name a file inside.",
     );
-  const lanes = lanesOf(project, { ...plan, ci: await wantedBy(plan, project) });
+  const lists = listsOf(project, { ...plan, ci: await wantedBy(plan, project) }, () => plan.workdir);
   return atTheStart(plan.dryRun, async () => {
-    for (const lane of lanes) await lane.check();
+    for (const list of lists) await list.check();
     if (!plan.dryRun) return null;
     await (await project.remote()).peek((await project.repository()).defaultBranch);
-    return firstTask(plan, lanes);
+    return firstTask(plan, lists);
   });
 }
 
-async function firstTask(plan: Plan, lanes: readonly Lane[]): Promise<Task | null> {
+async function firstTask(plan: Plan, lists: readonly TaskList[]): Promise<Task | null> {
   const offers = await Promise.all(
-    lanes.map(async (lane) => (await lane.survey()).offers.map((offer) => ({ ...offer, lane }))),
+    lists.map(async (list) => (await list.survey()).offers.map((offer) => ({ ...offer, list }))),
   );
   const [first] = offers.flat();
   if (!first) return null;
-  const { key, id, title, subject, lane } = first;
-  const brief = await lane.brief({ subject, amend: async () => {} });
-  return { key, id, title, text: taskText(plan, lane, brief, { merges: [] }), file: null, try: 1 };
+  const { key, id, title, subject, list } = first;
+  const brief = await list.brief({ subject, amend: async () => {} });
+  return { key, id, title, text: taskText(signalsOf(plan), list, brief, { merges: [] }), file: null, try: 1 };
 }

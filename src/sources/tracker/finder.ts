@@ -1,43 +1,58 @@
-import { unpushedIn } from "../../git/unpushed.ts";
-import { formatDuration } from "../../loop/format.ts";
+import { formatCount, formatDuration } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
-import type { Lane, Offer, Route, Survey } from "./lane.ts";
-import { Tally } from "./tally.ts";
-import type { Workbench } from "./workbench.ts";
+import { howToReopen, named } from "../left-over.ts";
+import type { Survey, TaskList } from "./list.ts";
+import type { TrackerTasks } from "./tasks.ts";
 
-/** How long later lanes wait for an earlier one to know whether it has work. */
+/** How long later lists wait for an earlier one to know whether it has work. */
 const PATIENCE_MS = 10_000;
 const ASK_AGAIN_MS = 2000;
 
-/** Why there is no task to take. */
-export type Lull = { kind: "wait"; reason: string; forMs: number } | { kind: "end"; ending: Ending };
+export interface FinderOptions {
+  poll: number;
+  settle: number;
+  /** The person's commits that no remote has. */
+  unpushed(): Promise<string[]>;
+}
 
-/** Asks the lanes in their order, and takes the first task that it may. */
+/** What the lists have, added up. */
+interface Totals extends Pick<Survey, "unsettled"> {
+  pending?: string | undefined;
+  /** How many tasks nobody has. */
+  free: number;
+  dependent: string[];
+  blocked: string[];
+  clear: string[];
+  red?: string;
+}
+
+/** Asks the lists in their order, and takes the first task that it may. */
 export class Finder {
-  readonly #bench: Workbench;
+  readonly #tasks: TrackerTasks;
+  readonly #options: FinderOptions;
   readonly #told = new Set<string>();
   #unsettledMs: number | null = null;
 
-  constructor(bench: Workbench) {
-    this.#bench = bench;
+  constructor(tasks: TrackerTasks, options: FinderOptions) {
+    this.#tasks = tasks;
+    this.#options = options;
   }
 
   /** Null if the loop has a task now, or should look again. A dead colleague may be resumed, so its task comes last. */
-  async take(): Promise<Lull | null> {
+  async take(): Promise<Ending | { reason: string; forMs: number } | null> {
     if (await this.#adopt("stranger")) return null;
-    const tally = await this.#survey(true);
-    if (!tally || (await this.#adopt("colleague"))) return null;
-    const ending = this.#endingOf(tally);
-    if (ending) return { kind: "end", ending };
-    const { poll } = this.#bench.context.plan;
-    const reason = tally.unsettled ?? tally.pending ?? "other loops have what is left";
-    return { kind: "wait", reason, forMs: tally.unsettled && this.#isPatient ? Math.min(ASK_AGAIN_MS, poll) : poll };
+    const totals = await this.#survey(true);
+    if (!totals || (await this.#adopt("colleague"))) return null;
+    const { poll } = this.#options;
+    const reason = totals.unsettled ?? totals.pending ?? "other loops have what is left";
+    const forMs = totals.unsettled && this.#isPatient ? Math.min(ASK_AGAIN_MS, poll) : poll;
+    return this.#endingOf(totals) ?? { reason, forMs };
   }
 
   /** The loop's ending, if there is no task left. It takes none. */
   async ending(): Promise<Ending | null> {
-    const tally = await this.#survey(false);
-    return tally && this.#endingOf(tally);
+    const totals = await this.#survey(false);
+    return totals && this.#endingOf(totals);
   }
 
   get #isPatient(): boolean {
@@ -45,83 +60,98 @@ export class Finder {
   }
 
   /** Null if it has taken a task. */
-  async #survey(isToTake: boolean): Promise<Tally | null> {
-    const { lanes, claims } = this.#bench;
+  async #survey(isToTake: boolean): Promise<Totals | null> {
+    const tasks = this.#tasks;
     const surveyMs = Date.now();
-    const tally = new Tally();
-    for (const lane of lanes) {
-      const survey = await this.#ask(lane);
-      await claims.clearFor(survey.offers);
-      const free = tally.add(lane, survey, claims.obstaclesTo(survey.offers, surveyMs));
+    const totals: Totals = { free: 0, dependent: [], blocked: [], clear: [] };
+    for (const list of tasks.lists) {
+      const survey = await this.#ask(list);
+      const free = this.#add(totals, list, survey, surveyMs);
       for (const offer of isToTake ? free : []) {
-        const route = await lane.chart(offer.subject);
+        const route = await offer.findRoute();
         if (!route) {
-          tally.unsettled ??= `GitHub's news of ${offer.id} is out of date`;
+          totals.unsettled ??= `GitHub's news of ${offer.id} is out of date`;
           continue;
         }
-        tally.free--;
-        if (!(await this.#claim(lane, { ...offer, route }, surveyMs))) {
-          tally.pending ??= `another loop is working on ${offer.id}`;
-          continue;
+        totals.free--;
+        if (
+          await tasks.take(offer, { listName: list.name, route, unpushed: await this.#options.unpushed() }, surveyMs)
+        ) {
+          this.#unsettledMs = null;
+          this.#count(totals);
+          return null;
         }
-        this.#unsettledMs = null;
-        this.#count(tally);
-        return null;
+        totals.pending ??= `another loop is working on ${offer.id}`;
       }
-      if (tally.unsettled) this.#unsettledMs ??= Date.now();
-      if (tally.unsettled && this.#isPatient) return tally;
+      if (totals.unsettled) this.#unsettledMs ??= Date.now();
+      if (totals.unsettled && this.#isPatient) return totals;
     }
-    if (!tally.unsettled) this.#unsettledMs = null;
+    if (!totals.unsettled) this.#unsettledMs = null;
     // A colleague's task that has just ended may have unblocked others.
-    if (claims.hasEndedSince(surveyMs)) return this.#survey(isToTake);
-    this.#count(tally);
-    return tally;
+    if (tasks.endedMs.some((ms) => ms >= surveyMs)) return this.#survey(isToTake);
+    this.#count(totals);
+    return totals;
   }
 
-  async #ask(lane: Lane): Promise<Survey> {
-    const { claims, context } = this.#bench;
-    const { settle } = context.plan;
-    const survey = await lane.survey();
+  async #ask(list: TaskList): Promise<Survey> {
+    const { settle } = this.#options;
+    const survey = await list.survey();
     for (const text of survey.refused ?? []) {
-      if (!this.#told.has(text)) this.#bench.note("warning", text);
+      if (!this.#told.has(text)) this.#tasks.owner.note("warning", text);
       this.#told.add(text);
     }
-    const fix = lane.kind === "build" && claims.unproven;
-    if (fix && survey.clear) await claims.prove();
+    await this.#tasks.freeOffers(survey.offers);
+    const fix = list.kind === "build" && this.#tasks.unproven;
+    if (fix && survey.clear) await this.#tasks.prove();
     if (!fix || survey.offers.length === 0 || Date.now() - fix.atMs >= settle) return survey;
-    return {
-      offers: [],
-      clear: "",
-      pending: `${fix.id} is still red, but red counts only ${formatDuration(settle)} after a fix (--settle)`,
-    };
+    const pending = `${fix.id} is still red, but red counts only ${formatDuration(settle)} after a fix (--settle)`;
+    return { offers: [], clear: "", pending };
   }
 
-  async #claim(lane: Lane, offer: Offer & { route: Route }, surveyMs: number): Promise<boolean> {
-    const { claims, project } = this.#bench;
-    return claims.take({ ...offer, lane: lane.name, unpushed: await unpushedIn(project.checkout) }, surveyMs);
+  /** Gives the offers that are free. */
+  #add(totals: Totals, { kind }: TaskList, survey: Survey, surveyMs: number): Survey["offers"] {
+    const obstacles = survey.offers.map((offer) => this.#tasks.obstacleTo(offer, surveyMs));
+    totals.dependent.push(...(survey.dependent ?? []));
+    totals.clear.push(survey.clear);
+    totals.unsettled ??= survey.unsettled;
+    totals.pending ??= survey.pending;
+    for (const task of obstacles) {
+      if (!task) totals.free++;
+      // An issue that is taken leaves the backlog, but these stay as they are until that loop has mended them.
+      else if (task.state === "running" && kind !== "issue") totals.pending ??= `another loop is working on ${task.id}`;
+      else if (task.state === "blocked" && kind !== "build") totals.blocked.push(task.id);
+      else if (task.state === "blocked")
+        totals.red = `${task.id} is still red after ${formatCount(task.tries.count, "try", "tries")}`;
+    }
+    return survey.offers.filter((_, index) => !obstacles[index]);
   }
 
-  /** An issue in progress is in no backlog any more, so it is carried on. Any other task is simply offered again. */
   async #adopt(from: "colleague" | "stranger"): Promise<boolean> {
-    const { claims, lanes } = this.#bench;
-    const names = lanes.map(({ name }) => name);
-    if (!(await claims.adopt(names, from))) return false;
-    const { work } = this.#bench;
-    if (work?.lane.kind !== "issue") await claims.release("dropped");
-    else this.#bench.note("info", `taking over ${work.claim.id} from a loop that is not running`);
+    if (!(await this.#tasks.adopt(from))) return false;
+    const { own, owner } = this.#tasks;
+    if (own) owner.note("info", `taking over ${own.id} from a loop that is not running`);
     return true;
   }
 
-  #endingOf(tally: Tally): Ending | null {
-    return this.#bench.claims.ofGroup.open > 0 ? null : tally.ending;
+  /** Null while there is, or may be, something to take. */
+  #endingOf({ free, unsettled, pending, red, dependent, blocked, clear }: Totals): Ending | null {
+    if (free > 0 || unsettled || pending || this.#inGroup("running") > 0) return null;
+    const left = [
+      red,
+      dependent.length > 0 && `blocked: ${named(dependent)}`,
+      blocked.length > 0 && `set aside: ${named(blocked)}; ${howToReopen(blocked.map((id) => id.replace("#", "")))}`,
+    ].filter(Boolean);
+    if (left.length === 0) return { outcome: "complete", reason: clear.join(", and ") };
+    return { outcome: "stuck", reason: `nothing more can be done; ${left.join("; ")}` };
   }
 
-  #count({ blocked, aside, free }: Tally): void {
-    const { claims, context, lanes } = this.#bench;
-    if (lanes.every(({ kind }) => kind === "build")) return;
-    const { open, done } = claims.ofGroup;
-    const counts = { done, blocked: aside.length, open: free + blocked.length + open };
-    if (JSON.stringify(counts) !== JSON.stringify(context.journal.state.tasks))
-      context.journal.record({ type: "tasks", counts });
+  #inGroup(wanted: "running" | "done"): number {
+    return this.#tasks.ofGroup.filter(({ state }) => state === wanted).length;
+  }
+
+  #count({ dependent, blocked, free }: Totals): void {
+    if (this.#tasks.lists.every(({ kind }) => kind === "build")) return;
+    const open = free + dependent.length + this.#inGroup("running");
+    this.#tasks.owner.reportCounts({ done: this.#inGroup("done"), blocked: blocked.length, open });
   }
 }

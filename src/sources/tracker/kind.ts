@@ -19,5 +19,5 @@ export const trackerKind: SourceKind = {
   proposes: true,
   check: async (plan) => (await import("./check.ts")).checkTrackers(plan),
   open: async (context) => (await import("./workflow.ts")).openTrackers(context),
-  retry: async (loop, _plan, id) => new (await import("./claims.ts")).Claims(loop).reopen(id),
+  retry: async (loop, _plan, id) => (await import("./workflow.ts")).retry(loop, id),
 };

@@ -1,24 +1,26 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import * as v from "valibot";
 import type { Git } from "../../git/git.ts";
 import { removeStaleLocks } from "../../git/rebase.ts";
 import { unpushedIn } from "../../git/unpushed.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
 import { outgoing } from "../../services/outgoing.ts";
 import type { StepContext } from "../../steps/context.ts";
-import { readJson, writeJson } from "../../store/runs.ts";
+import { readRecordIfAny, writeRecord } from "../../store/json.ts";
 import { ProgressBranch } from "./progress-branch.ts";
 import { paragraphs } from "./wording.ts";
 
-interface Memory {
-  task: string;
+const memorySchema = v.object({
+  task: v.string(),
   /** Those of the branch. */
-  entries: string;
+  entries: v.string(),
   /** What the task's agents have added. */
-  own: string;
+  own: v.string(),
   /** While an agent has the file: what it was given, and the index entry that git had for it. */
-  out: { iteration: number; given: string; entry: string } | null;
-}
+  out: v.nullable(v.object({ iteration: v.number(), given: v.string(), entry: v.string() })),
+});
+type Memory = v.InferOutput<typeof memorySchema>;
 
 const NEW: Memory = { task: "", entries: "", own: "", out: null };
 const UNMERGED = /^\d+ \w+ [1-3]\t/;
@@ -46,7 +48,7 @@ export class ProgressFile {
     this.#git = worktree;
     this.#path = path;
     this.#memoryPath = join(context.loop.dir, "progress.json");
-    this.#memory = existsSync(this.#memoryPath) ? readJson<Memory>(this.#memoryPath) : NEW;
+    this.#memory = readRecordIfAny(this.#memoryPath, memorySchema) ?? NEW;
   }
 
   async fetch(task: string): Promise<void> {
@@ -105,6 +107,6 @@ export class ProgressFile {
 
   #remember(change: Partial<Memory>): void {
     this.#memory = { ...this.#memory, ...change };
-    writeJson(this.#memoryPath, this.#memory);
+    writeRecord(this.#memoryPath, this.#memory);
   }
 }

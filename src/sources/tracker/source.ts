@@ -1,40 +1,48 @@
 import type { Verdict } from "../../loop/events.ts";
-import { formatCount } from "../../loop/format.ts";
+import { formatCount, formatDuration } from "../../loop/format.ts";
 import { isLastIteration } from "../../loop/guards.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import { type Finding, findingsOf, type Results, type Task } from "../../loop/step.ts";
-import { nullIfMissing, Refusal } from "../../services/trouble.ts";
-import { unavailableIf } from "../../steps/errand.ts";
+import { NoLongerWanted, nullIfMissing, Refusal } from "../../services/trouble.ts";
+import { unavailableIf } from "../../steps/network.ts";
+import type { TaskOwner } from "../../tasks/owner.ts";
+import { failureOf, withHistory } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { announceSetAside, charge, failureOf, isTry, withHistory } from "../tries.ts";
-import type { Claim } from "./claims.ts";
-import { Finder } from "./finder.ts";
-import { giveUp, handBack } from "./hand-back.ts";
-import { START_STEP } from "./steps.ts";
-import { taskText } from "./wording.ts";
-import type { Work, Workbench } from "./workbench.ts";
+import { Finder, type FinderOptions } from "./finder.ts";
+import type { TrackerLoop } from "./loop.ts";
+import { RESOLVE_STEP, START_STEP } from "./steps.ts";
+import { REST_MS, type TrackerTask, type TrackerTasks } from "./tasks.ts";
+import { paragraphs, quoted, type StopSignals, taskText } from "./wording.ts";
+
+export interface TrackerOptions extends FinderOptions, Pick<TrackerLoop, "worktree" | "branchOf" | "wordsOf"> {
+  signals: StopSignals;
+}
 
 /** A worktree carries on with what it holds while this stays the same, so work from another start needs another. */
-const taskKeyOf = ({ key, route }: Claim): string => `${key} ${route.start}`;
+const taskKeyOf = ({ key, route }: TrackerTask): string => `${key} ${route.start}`;
 
 /** Red builds, pull requests and issues, one an iteration. */
 export class TrackerSource implements Source {
-  readonly #bench: Workbench;
+  readonly #tasks: TrackerTasks;
+  readonly #owner: TaskOwner;
+  readonly #options: TrackerOptions;
   readonly #finder: Finder;
-  /** The engine asks every second, and a service must not be. */
-  #asleep: { next: Next; untilMs: number; stamp: string } | null = null;
+  /** The engine asks every second, and a service must not be, unless a task has ended or been reopened. */
+  #asleep: { next: Next; untilMs: number; ended: string } | null = null;
 
-  constructor(bench: Workbench) {
-    this.#bench = bench;
-    this.#finder = new Finder(bench);
+  constructor(tasks: TrackerTasks, options: TrackerOptions) {
+    this.#tasks = tasks;
+    this.#owner = tasks.owner;
+    this.#options = options;
+    this.#finder = new Finder(tasks, options);
   }
 
   async next(): Promise<Next> {
     const asleep = this.#asleep;
     // A person who ends the wait wants it to look now.
-    const isWaiting = this.#bench.context.journal.state.phase.kind === "waiting";
-    if (asleep && isWaiting && Date.now() < asleep.untilMs && asleep.stamp === this.#bench.claims.stamp)
+    const isWaiting = this.#owner.context.journal.state.phase.kind === "waiting";
+    if (asleep && isWaiting && Date.now() < asleep.untilMs && asleep.ended === this.#tasks.endedMs.join())
       return asleep.next;
     this.#asleep = null;
     return this.#find().catch((error: unknown): Next => {
@@ -44,13 +52,12 @@ export class TrackerSource implements Source {
   }
 
   awaitsProof(): boolean {
-    const { claims, context } = this.#bench;
-    return context.plan.ci !== undefined && isLastIteration(context.journal.state) && claims.unproven !== undefined;
+    return isLastIteration(this.#owner.context.journal.state) && this.#tasks.unproven !== undefined;
   }
 
   async holds({ key }: Task): Promise<boolean> {
-    const { work } = this.#bench;
-    return work !== null && taskKeyOf(work.claim) === key;
+    const { own } = this.#tasks;
+    return own !== null && taskKeyOf(own) === key;
   }
 
   claims(findings: readonly Finding[]): boolean {
@@ -58,90 +65,130 @@ export class TrackerSource implements Source {
   }
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
-    const { work, worktree, claims, context } = this.#bench;
-    if (!work) return {};
-    if (verdict.kind === "done") {
-      worktree.remember({ work: null });
-      if (work.lane.kind === "build") return this.#awaitChecks(work);
-      await claims.release("done");
-      return { progressed: true, ...(await this.#sumUp()) };
-    }
+    const task = this.#tasks.own;
+    if (!task) return {};
+    if (verdict.kind === "done") return this.#finish(task);
     if (findingsOf(results).some(({ kind }) => kind === "void")) {
-      await this.#leave(work);
-      return { progressed: true, ...(await this.#sumUp()) };
+      // It may be its agent that keeps rewriting the branch.
+      if (task.list.kind !== "issue" && this.#owner.context.mainStep in results)
+        await this.#tasks.countTry(task, verdict);
+      await this.#leave(task);
+      return this.#moveOn();
     }
     // A task that cannot even be started must not stand in the way of the others.
-    if (!isTry(context, verdict, results) && results[START_STEP]?.kind !== "failed") return {};
-    if (results.verify && !results.review) await worktree.noteByProducts();
+    if (!this.#owner.isTry(verdict, results) && results[START_STEP]?.kind !== "failed") return {};
+    if (results.verify && !results.review) await this.#options.worktree.noteByProducts();
     const why = verdict.kind === "again" ? { ...verdict, reason: "the agent did not say that it was done" } : verdict;
-    const tries = charge(context, work.claim.tries, why);
-    if (verdict.kind !== "stuck" && tries.count < context.plan.tries) {
-      await claims.amend({ tries });
-      return failureOf(verdict, tries, false);
-    }
-    if (!work.claim.parting) await giveUp(this.#bench, work, why, tries);
+    const tries = await this.#tasks.countTry(task, why);
+    if (!this.#owner.isSpent(tries, verdict)) return failureOf(verdict, tries, false);
+    if (!task.parting) await this.#giveUp(task, why, tries.count);
     await this.#handBack().catch(unavailableIf);
-    return { progressed: true, ...failureOf(verdict, tries, true), ...(await this.#sumUp()) };
+    return { ...failureOf(verdict, tries, true), ...(await this.#moveOn()) };
   }
 
   async close(): Promise<void> {}
 
   async #find(): Promise<Next> {
-    const bench = this.#bench;
     for (;;) {
       await this.#handBack();
-      const { stamp } = bench.claims;
-      const task = bench.work && (await this.#taskOf(bench.work));
+      const { own, endedMs } = this.#tasks;
+      const task = own && (await this.#describe(own));
       if (task) return { kind: "task", task };
-      const lull = await this.#finder.take();
-      if (lull?.kind === "end") return { ...lull, isDry: true };
-      if (!lull) continue;
-      const next: Next = { kind: "wait", reason: lull.reason, needsPerson: false };
-      this.#asleep = { next, untilMs: Date.now() + lull.forMs, stamp };
+      const found = await this.#finder.take();
+      if (!found) continue;
+      if ("outcome" in found) return { kind: "end", ending: found, isDry: true };
+      const next: Next = { kind: "wait", reason: found.reason, needsPerson: false };
+      this.#asleep = { next, untilMs: Date.now() + found.forMs, ended: endedMs.join() };
       return next;
     }
   }
 
-  async #awaitChecks({ claim, branch }: Work): Promise<Settlement> {
-    const { claims, context } = this.#bench;
-    const reason = `it was pushed as ${(await branch.head()).slice(0, 7)}, and the checks failed again`;
-    await claims.release("unproven", charge(context, claim.tries, { kind: "done", reason }));
-    return { progressed: true };
-  }
-
-  /** Null for one that has been deleted, and for a build that has had all its tries. */
-  async #taskOf(work: Work): Promise<Task | null> {
-    const { claims, context } = this.#bench;
-    const { claim, lane, job } = work;
-    const { id, title, route, tries } = claim;
-    if (lane.kind === "build" && tries.count >= context.plan.tries) {
-      announceSetAside(context, `${id} is still red after ${formatCount(tries.count, "try", "tries")}`);
-      return claims.release("aside").then(() => null);
+  /** Null for one that has been deleted, and for one that has come back after all its tries. */
+  async #describe(task: TrackerTask): Promise<Task | null> {
+    const { id, title, list, route, tries } = task;
+    const { maxTries } = this.#owner.context;
+    if (list.kind !== "issue" && tries.count >= maxTries) {
+      const reason = list.kind === "build" ? "it is still red" : "it changed during its last try";
+      return this.#tasks.release("blocked", route.start, reason).then(() => null);
     }
-    const brief = await lane.brief(job).catch(nullIfMissing);
-    if (!brief) return this.#leave(work).then(() => null);
-    await claims.amend({ about: brief.about });
-    const text = withHistory(taskText(context.plan, lane, brief, route), tries, context.plan.tries);
-    return { key: taskKeyOf(claim), id, title, text, file: brief.file ?? null, try: tries.count + 1 };
+    const brief = await list.brief(task).catch(nullIfMissing);
+    if (!brief) return this.#leave(task).then(() => null);
+    await this.#tasks.amend({ about: brief.about });
+    const text = withHistory(taskText(this.#options.signals, list, brief, route), tries, maxTries);
+    return { key: taskKeyOf(task), id, title, text, file: brief.file ?? null, try: tries.count + 1 };
   }
 
+  /** A fix is not done until its checks pass, nor a pull request until an agent has read all that was asked. */
+  async #finish(task: TrackerTask): Promise<Settlement> {
+    this.#options.worktree.remember({ work: null });
+    const commit = await this.#options.branchOf(task).head();
+    const fate = task.list.kind === "build" ? "unproven" : task.list.hasChanged?.(task) ? "dropped" : "done";
+    const sequel = fate === "unproven" ? "the checks failed again" : "more was asked for meanwhile";
+    const reason = `it was pushed as ${commit.slice(0, 7)}, and ${sequel}`;
+    if (fate !== "done") await this.#tasks.countTry(task, { kind: "done", reason });
+    await this.#tasks.release(fate, commit);
+    return fate === "unproven" ? { progressed: true } : this.#moveOn();
+  }
+
+  /** `#handBack` tells the tracker, now or when it next answers. */
+  async #giveUp(task: TrackerTask, { kind, reason }: Verdict, tries: number): Promise<void> {
+    const { wordsOf, branchOf } = this.#options;
+    const words = wordsOf(RESOLVE_STEP) || wordsOf(this.#owner.context.mainStep);
+    const why = `after ${formatCount(tries, "try", "tries")}: ${reason}`;
+    const comment = paragraphs(
+      "**Not finished**",
+      `onloop gave this up ${kind === "stuck" ? "because its agent says that it cannot be done" : why}.`,
+      words && `The agent's last words:\n\n${quoted(words)}`,
+    );
+    // An open pull request is not the place for work that failed its checks.
+    const commit = task.list.kind === "issue" ? await branchOf(task).salvage() : null;
+    await this.#tasks.amend({ parting: { key: `${this.#owner.tryId} parting`, reason, comment, commit } });
+  }
+
+  /** Keeps the work, says why it was given up, and puts the task back. It may throw `CouldNotAsk`. */
   async #handBack(): Promise<void> {
-    const { work } = this.#bench;
-    if (work?.claim.parting) await handBack(this.#bench, work, work.claim.parting);
+    const task = this.#tasks.own;
+    if (!task?.parting) return;
+    const { list, route, parting } = task;
+    const branch = this.#options.branchOf(task);
+    const passOver = (error: unknown): null => {
+      if (!(error instanceof Refusal || error instanceof NoLongerWanted)) throw error;
+      this.#owner.note("warning", error.message);
+      return null;
+    };
+    try {
+      await list.assertStillOpen(task);
+      const isPushed = parting.commit !== null && (await branch.push(parting.commit).catch(passOver));
+      const text = paragraphs(
+        parting.comment,
+        isPushed && `What there is of the work is on the branch \`${route.branch}\`.`,
+        `It is passed over for ${formatDuration(REST_MS)}, or until \`onloop retry ${task.id.replace("#", "")}\`.`,
+      );
+      await list.comment?.(task, parting.key, text).catch(passOver);
+      await list.putBack?.(task);
+    } catch (error) {
+      passOver(error);
+    }
+    const tip = list.kind === "issue" ? null : await branch.remote.peek(route.branch).catch(passOver);
+    await this.#keepWork();
+    await this.#tasks.release("blocked", tip, parting.reason);
   }
 
   /** An issue that a person has moved back must not be taken again at once. A pull request that they rewrote may be. */
-  async #leave({ claim, lane }: Work): Promise<void> {
-    const { worktree, claims } = this.#bench;
+  async #leave({ list: { kind } }: TrackerTask): Promise<void> {
+    await this.#keepWork();
+    await this.#tasks.release(kind === "build" ? "unproven" : kind === "issue" ? "left" : "dropped");
+  }
+
+  async #keepWork(): Promise<void> {
+    const { worktree } = this.#options;
     if (worktree.memory.work !== null) await worktree.rescue();
-    if (lane.kind === "build") await claims.release("unproven", claim.tries);
-    else await claims.release(lane.kind === "issue" ? "left" : "dropped");
   }
 
   /** After its last iteration a loop is not asked for another task, and its goal may be met all the same. */
-  async #sumUp(): Promise<Pick<Settlement, "ending" | "isDry">> {
+  async #moveOn(): Promise<Settlement> {
     const ending =
-      isLastIteration(this.#bench.context.journal.state) && (await this.#finder.ending().catch(() => null));
-    return ending ? { ending, isDry: true } : {};
+      isLastIteration(this.#owner.context.journal.state) && (await this.#finder.ending().catch(() => null));
+    return { progressed: true, ...(ending && { ending, isDry: true }) };
   }
 }

@@ -1,81 +1,81 @@
 import type { Attempt, Step, StepResult } from "../../loop/step.ts";
 import { NoLongerWanted } from "../../services/trouble.ts";
-import { errandStep } from "../../steps/errand.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import type { Lane } from "./lane.ts";
-import type { Work, Workbench } from "./workbench.ts";
+import { networkStep } from "../../steps/network.ts";
+import type { TaskList } from "./list.ts";
+import type { TrackerLoop } from "./loop.ts";
+import type { TrackerTask } from "./tasks.ts";
 
 export const START_STEP = "start";
 export const COMMIT_STEP = "commit";
+export const RESOLVE_STEP = "resolve";
 
-type Act<Its> = (work: Its, attempt: Attempt) => Promise<StepResult | undefined> | Promise<void>;
+type Act<Its> = (task: Its, attempt: Attempt) => Promise<StepResult | undefined> | Promise<void>;
 
 /** Makes the steps of one kind of task, or with no kind of every task. */
-export class StepMaker<Its extends Work = Work> {
-  readonly #bench: Workbench;
-  readonly #kind: Lane["kind"] | undefined;
+export class StepMaker<Its extends TrackerTask = TrackerTask> {
+  readonly #loop: TrackerLoop;
+  readonly #kind: TaskList["kind"] | undefined;
 
-  constructor(bench: Workbench, kind?: Lane["kind"]) {
-    this.#bench = bench;
+  constructor(loop: TrackerLoop, kind?: TaskList["kind"]) {
+    this.#loop = loop;
     this.#kind = kind;
   }
 
   /** While the task is claimed to be done, and nothing speaks against that. */
   readonly when: Step["when"] = ({ claimed, failed, rejected }) =>
-    claimed && !failed && !rejected && (!this.#kind || this.#bench.work?.lane.kind === this.#kind);
+    claimed && !failed && !rejected && (!this.#kind || this.#loop.tasks.own?.list.kind === this.#kind);
 
-  errand(name: string, runs: string, act: Act<Its>): LooseStep {
-    const step = errandStep(name, runs, async (attempt) => {
-      const { work } = this.#bench;
-      if (!work) throw new NoLongerWanted("another loop has taken it over");
-      return (await act(work as Its, attempt)) ?? undefined;
+  network(name: string, runs: string, act: Act<Its>): LooseStep {
+    const step = networkStep(name, runs, async (attempt) => {
+      const task = this.#loop.tasks.own;
+      if (!task) throw new NoLongerWanted("another loop has taken it over");
+      return (await act(task as Its, attempt)) ?? undefined;
     });
     return { ...step, when: this.when };
   }
 
   /** Commits what the agent of `builder` left, and takes in what others have pushed. */
   commit(name: string, builder: string): LooseStep {
-    return this.errand(name, "", async ({ claim, lane, job, branch }) => {
-      await lane.insist(job);
-      return branch.gather(`${claim.id}: ${claim.title}`, builder);
+    return this.network(name, "", async (task) => {
+      await task.list.assertStillOpen(task);
+      return this.#loop.branchOf(task).gather(`${task.id}: ${task.title}`, builder);
     });
   }
 
   /** If somebody has pushed first, all runs again from the step `commit`. */
   push(name: string, commit: string): LooseStep {
-    return this.errand(name, "to its branch", async ({ claim, lane, job, branch }): Promise<StepResult | undefined> => {
-      await this.#bench.worktree.noteByProducts();
-      await lane.insist(job);
+    return this.network(name, "to its branch", async (task): Promise<StepResult | undefined> => {
+      await this.#loop.worktree.noteByProducts();
+      await task.list.assertStillOpen(task);
+      const branch = this.#loop.branchOf(task);
       if (await branch.push(await branch.head())) return undefined;
-      return {
-        kind: "redo",
-        step: commit,
-        reason: `somebody has just pushed to ${claim.route.branch}`,
-        feedback: null,
-      };
+      const reason = `somebody has just pushed to ${task.route.branch}`;
+      return { kind: "redo", step: commit, reason, feedback: null };
     });
   }
 
   /** Notes that cannot be pushed are no reason to hold the work back. */
-  progress(name: string, summaryOf: (work: Its) => string): LooseStep[] {
-    const { progress } = this.#bench;
+  progress(name: string, summaryOf: (task: Its) => string): LooseStep[] {
+    const { progress } = this.#loop;
     if (!progress) return [];
-    const step = this.errand(name, "", (work) =>
-      progress.add(this.#bench.keyOf(name), `${work.claim.id}: ${work.claim.title}`, summaryOf(work)),
+    const step = this.network(name, "", (task) =>
+      progress.add(this.#loop.keyOf(name), `${task.id}: ${task.title}`, summaryOf(task)),
     );
     return [{ ...step, optional: true }];
   }
 }
 
-export function startStep(bench: Workbench): LooseStep {
-  const step = new StepMaker(bench).errand(START_STEP, "", async ({ claim, lane, job, branch }) => {
-    await lane.insist(job);
-    await bench.progress?.fetch(claim.key);
-    if (lane.kind === "issue") await branch.makeBranch();
-    await lane.begin?.(job);
+export function startStep(loop: TrackerLoop): LooseStep {
+  const step = new StepMaker(loop).network(START_STEP, "", async (task) => {
+    await task.list.assertStillOpen(task);
+    await loop.progress?.fetch(task.key);
+    const branch = loop.branchOf(task);
+    if (task.list.kind === "issue") await branch.makeBranch();
+    await task.list.begin?.(task);
     const conflicts = await branch.takeIn();
     const ending = conflicts.length > 0 ? `, with a merge conflict in ${conflicts.join(", ")}` : "";
-    bench.note("info", `working on ${claim.route.branch}${ending}`);
+    loop.tasks.owner.note("info", `working on ${task.route.branch}${ending}`);
   });
   return { ...step, when: ({ failed }) => !failed };
 }

@@ -1,7 +1,6 @@
 import { formatCount } from "../../loop/format.ts";
-import { type Plan, signalsOf } from "../../plan/plan.ts";
 import type { Discussion, Remark } from "../../services/tracker.ts";
-import type { Brief, Lane, Route } from "./lane.ts";
+import type { Brief, Route, TaskList } from "./list.ts";
 
 /** About 25,000 tokens. */
 const MAX_REMARKS_LENGTH = 100_000;
@@ -43,8 +42,14 @@ const mergeAdvice = ({ merges }: Pick<Route, "merges">): string | false =>
 export const WORKTREE_ADVICE =
   "You are in a git worktree of your own, on a detached HEAD. Commit there. Do not switch branches, rebase, push or write to the tracker: the loop does that.";
 
-export function taskText(plan: Plan, { kind }: Lane, { about, orders }: Brief, route: Pick<Route, "merges">): string {
-  const { complete, stuck } = signalsOf(plan);
+export type StopSignals = Record<"complete" | "stuck", readonly string[]>;
+
+export function taskText(
+  { complete, stuck }: StopSignals,
+  { kind }: TaskList,
+  { about, orders }: Brief,
+  route: Pick<Route, "merges">,
+): string {
   return paragraphs(
     about,
     "### What to do",

@@ -1,47 +1,72 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
+import { unpushedIn } from "../../git/unpushed.ts";
+import { signalsOf } from "../../plan/plan.ts";
 import { GitHubProject } from "../../services/github/project.ts";
 import type { StepContext } from "../../steps/context.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { groupDir, Ledger } from "../../store/ledger.ts";
+import { readRecord, writeRecord } from "../../store/json.ts";
+import { groupDir } from "../../store/ledger.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { buildSteps, findFixStep, fixClaimStep } from "../ci/steps.ts";
+import { wantedBy } from "../ci/target.ts";
+import { sourceContextOf } from "../context.ts";
+import { changeStep, issueSteps } from "../issues/steps.ts";
+import { pullSteps } from "../pulls/steps.ts";
 import type { Workflow } from "../workflow.ts";
 import { openBareWorktree } from "../worktree-place.ts";
-import { buildSteps, findFixStep, fixClaimStep } from "./build-steps.ts";
-import { wantedBy } from "./build-target.ts";
-import { Claims } from "./claims.ts";
-import { changeStep, issueSteps } from "./issue-steps.ts";
-import type { Lane } from "./lane.ts";
-import { pullSteps } from "./pull-steps.ts";
+import type { TaskList } from "./list.ts";
+import { listsOf } from "./lists.ts";
+import { type TrackerLoop, trackerLoopOf, withNotes } from "./loop.ts";
 import { TrackerSource } from "./source.ts";
 import { COMMIT_STEP, StepMaker, startStep } from "./steps.ts";
-import { Workbench } from "./workbench.ts";
+import { openTrackerLog, reopen, TrackerTasks } from "./tasks.ts";
 
 export async function openTrackers(outer: StepContext): Promise<Workflow> {
-  const { plan, loop } = outer;
+  const { plan } = outer;
   const project = new GitHubProject(plan.workdir);
-  const claims = new Claims(loop);
+  const log = await openTrackerLog(outer.loop.run.project);
   // The person may go to another branch while the loop runs, or is down.
-  const watched = new Ledger(join(groupDir(loop), "ci.json"), async () => ({ ci: await wantedBy(plan, project) }));
-  const { ci } = await watched.update((stored) => stored);
+  const { ci } = await log.change(async () => {
+    const path = join(groupDir(outer.loop), "ci.json");
+    if (!existsSync(path)) writeRecord(path, { ci: await wantedBy(plan, project) });
+    return readRecord(path, v.object({ ci: v.optional(v.string()) }));
+  });
   // Whoever starts or resumes a loop gives a red build its tries anew.
-  if (ci) await claims.reopenBuilds();
-  const base = async (): Promise<string> => claims.own?.route.start ?? project.checkout.run(["rev-parse", "HEAD"]);
+  if (ci) await reopen(log, ({ key, state }) => state === "blocked" && key === `build ${ci}`);
+  const lists = listsOf(project, { ...plan, ci }, () => place.context.plan.workdir);
+  const tasks = new TrackerTasks(sourceContextOf(outer), log, lists);
+  await tasks.disownIfUnlisted();
+  const base = async (): Promise<string> => tasks.own?.route.start ?? project.checkout.run(["rev-parse", "HEAD"]);
   const place = await openBareWorktree({ ...outer, plan: { ...plan, ci } }, base);
-  const bench = new Workbench(place.context, project, claims, place.worktree);
-  // It has been resumed with other filters, so its task is left for a loop that has the old ones.
-  if (claims.own && !bench.work) await claims.amend({ owner: "", group: "" });
-  const forEach = (kind: Lane["kind"], stepsOf: (bench: Workbench) => LooseStep | LooseStep[]): LooseStep[] =>
-    bench.lanes.some((lane) => lane.kind === kind) ? [stepsOf(bench)].flat() : [];
+  const loop = trackerLoopOf(place, project, tasks);
+  const unpushed = (): Promise<string[]> => unpushedIn(project.checkout);
+  const forEach = (kind: TaskList["kind"], stepsOf: (loop: TrackerLoop) => LooseStep | LooseStep[]): LooseStep[] =>
+    lists.some((list) => list.kind === kind) ? [stepsOf(loop)].flat() : [];
   return {
-    source: new TrackerSource(bench),
+    source: new TrackerSource(tasks, {
+      ...loop,
+      poll: plan.poll,
+      settle: plan.settle,
+      signals: signalsOf(plan),
+      unpushed,
+    }),
     place,
-    beforeAgent: [startStep(bench)],
-    aroundAgent: (step) => bench.withNotes({ ...step, when: (progress) => !progress.rejected && step.when(progress) }),
+    beforeAgent: [startStep(loop)],
+    aroundAgent: (step) => withNotes(loop, { ...step, when: (progress) => !progress.rejected && step.when(progress) }),
     afterAgent: [
       ...forEach("build", fixClaimStep),
-      new StepMaker(bench).commit(COMMIT_STEP, bench.mainStep),
+      new StepMaker(loop).commit(COMMIT_STEP, loop.mainStep),
       ...forEach("build", findFixStep),
       ...forEach("issue", changeStep),
     ],
     afterChecks: [...forEach("build", buildSteps), ...forEach("pull", pullSteps), ...forEach("issue", issueSteps)],
   };
 }
+
+/** A shell takes `#12` for a comment, so `12` will do. */
+export const retry = async ({ run }: StoredLoop, wanted: string): Promise<boolean> =>
+  reopen(await openTrackerLog(run.project), ({ id }) =>
+    [wanted.toLowerCase(), `#${wanted}`].includes(id.toLowerCase()),
+  );

@@ -15,7 +15,7 @@ function resultOf(error: unknown): StepResult {
 }
 
 /** An effect that talks to a service or a git remote. */
-export const errandStep = (
+export const networkStep = (
   name: string,
   runs: string,
   act: (attempt: Attempt) => Promise<StepResult | undefined>,

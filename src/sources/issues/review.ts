@@ -7,12 +7,12 @@ import { agentStep } from "../../steps/agent.ts";
 import { promptFor } from "../../steps/attempt-prompt.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import type { Ticket } from "./issue-lane.ts";
-import { paragraphs, quoted, section, WORKTREE_ADVICE } from "./wording.ts";
-import type { Workbench } from "./workbench.ts";
+import { type TrackerLoop, withNotes } from "../tracker/loop.ts";
+import { RESOLVE_STEP } from "../tracker/steps.ts";
+import { paragraphs, quoted, section, WORKTREE_ADVICE } from "../tracker/wording.ts";
+import type { IssueSubject } from "./list.ts";
 
 export const REVIEW_STEP = "review";
-export const RESOLVE_STEP = "resolve";
 
 /** A longer diff is left for the reviewer to read file by file. */
 const MAX_DIFF_LENGTH = 60_000;
@@ -26,11 +26,11 @@ const promptWith = (plan: Plan, part: PromptPart, state: LoopState, text: string
     { ...state, task: state.task && { ...state.task, text } },
   );
 
-const baseOf = ({ work }: Workbench): string => `${(work?.job.subject as Ticket | undefined)?.base?.commit}`;
+const baseOf = ({ tasks }: TrackerLoop): string => `${(tasks.own?.subject as IssueSubject | undefined)?.base?.commit}`;
 
 /** A second agent, which knows the issue and the diff alone. Neither its signals nor its edits count. */
-export function reviewStep(bench: Workbench): LooseStep {
-  const { context, worktree } = bench;
+export function reviewStep(loop: TrackerLoop): LooseStep {
+  const { context, worktree } = loop;
   let change = "";
   const step = agentStep(context, {
     name: REVIEW_STEP,
@@ -40,12 +40,12 @@ export function reviewStep(bench: Workbench): LooseStep {
         plan,
         partOf(plan.reviewPrompt, "@review-issue"),
         { ...state, feedback: null },
-        paragraphs(bench.work?.claim.about, section("The change", change)),
+        paragraphs(loop.tasks.own?.about, section("The change", change)),
       ),
   });
   const { run } = effectStep(step.name, step.runs, async (attempt): Promise<StepResult> => {
     const { git } = worktree;
-    const range = `${baseOf(bench)}...HEAD`;
+    const range = `${baseOf(loop)}...HEAD`;
     const diff = await git.run(["diff", "--no-color", "--no-ext-diff", range]);
     change = paragraphs(
       `\`git diff ${range}\` shows it.`,
@@ -61,17 +61,17 @@ export function reviewStep(bench: Workbench): LooseStep {
 }
 
 /** The builder's second turn. It may still find that the issue cannot be done. */
-export function resolveStep(bench: Workbench): LooseStep {
-  const { context } = bench;
+export function resolveStep(loop: TrackerLoop): LooseStep {
+  const { context } = loop;
   const step = agentStep(context, {
     name: RESOLVE_STEP,
     plan: context.plan,
     prompt(plan, state): Buffer {
       const text = paragraphs(
-        bench.work?.claim.about,
-        section("Your summary of the work so far", quoted(bench.wordsOf(bench.mainStep))),
-        `\`git diff ${baseOf(bench)}...HEAD\` shows that work.`,
-        section("The review", quoted(bench.wordsOf(REVIEW_STEP))),
+        loop.tasks.own?.about,
+        section("Your summary of the work so far", quoted(loop.wordsOf(loop.mainStep))),
+        `\`git diff ${baseOf(loop)}...HEAD\` shows that work.`,
+        section("The review", quoted(loop.wordsOf(REVIEW_STEP))),
         WORKTREE_ADVICE,
         `If the review shows that the issue cannot be done at all, say why, and end with ${signalsOf(plan).stuck[0]} on a line of its own.`,
       );
@@ -80,5 +80,5 @@ export function resolveStep(bench: Workbench): LooseStep {
       return promptWith(plan, partOf(plan.resolvePrompt, "@resolve-review"), { ...state, feedback }, text);
     },
   });
-  return bench.withNotes(step);
+  return withNotes(loop, step);
 }

@@ -1,14 +1,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import * as v from "valibot";
 import { formatCount } from "../../loop/format.ts";
-import type { Plan } from "../../plan/plan.ts";
 import { buildOf, type Check } from "../../services/github/checks.ts";
 import { jobLog, whatMatters } from "../../services/github/job-log.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
 import { NoLongerWanted, Refusal } from "../../services/trouble.ts";
-import { type BuildTarget, lookUp } from "./build-target.ts";
-import type { Brief, Job, Lane, Route, Survey } from "./lane.ts";
-import { paragraphs, quoted, section } from "./wording.ts";
+import { type Brief, type OwnTask, type Route, type Survey, type TaskList, tipSchema } from "../tracker/list.ts";
+import { paragraphs, quoted, section } from "../tracker/wording.ts";
+import { type BuildTarget, lookUp } from "./target.ts";
 
 /** In the worktree, where an agent may read without asking. */
 const LOG_FILE = ".onloop-ci/failed.log";
@@ -16,28 +16,38 @@ const LOG_FILE = ".onloop-ci/failed.log";
 const MAX_EXCERPTS = 5;
 const MAX_LOGS = 20;
 
-export interface RedBuild {
-  target: BuildTarget;
-  failed: Check[];
+const subjectSchema = v.object({
+  target: tipSchema,
+  failed: v.array(
+    v.object({ name: v.string(), url: v.nullable(v.string()), summary: v.string(), job: v.nullable(v.number()) }),
+  ),
+});
+type RedBuild = v.InferOutput<typeof subjectSchema>;
+
+export interface BuildOptions {
+  /** A branch, or a pull request's number or address. */
+  wanted: string;
+  trustAuthor: readonly string[];
+  dryRun?: boolean | undefined;
+  workdir(): string;
 }
 
 /** The checks of one branch's newest commit. Only they can show that a fix has worked. */
-export class BuildLane implements Lane<RedBuild> {
+export class BuildList implements TaskList<RedBuild> {
   readonly kind = "build";
   readonly name: string;
+  readonly subjectSchema = subjectSchema;
   readonly #project: GitHubProject;
-  readonly #plan: Plan;
-  readonly #wanted: string;
+  readonly #options: BuildOptions;
 
-  constructor(project: GitHubProject, plan: Plan, wanted: string) {
-    this.name = `build ${wanted}`;
+  constructor(project: GitHubProject, options: BuildOptions) {
+    this.name = `build ${options.wanted}`;
     this.#project = project;
-    this.#plan = plan;
-    this.#wanted = wanted;
+    this.#options = options;
   }
 
   check(): Promise<BuildTarget> {
-    return lookUp(this.#project, this.#wanted, this.#plan.trustAuthor);
+    return lookUp(this.#project, this.#options.wanted, this.#options.trustAuthor);
   }
 
   async survey(): Promise<Survey<RedBuild>> {
@@ -50,7 +60,7 @@ export class BuildLane implements Lane<RedBuild> {
   }
 
   async #surveyOf(target: BuildTarget): Promise<Survey<RedBuild>> {
-    const { id, commit, hint } = target;
+    const { id, remote, branch, commit, hint } = target;
     const build = await buildOf(await this.#project.repository(), commit);
     const at = `${id} at ${commit.slice(0, 7)}`;
     if (build.kind === "green") return { offers: [], clear: `the checks of ${at} pass` };
@@ -58,15 +68,14 @@ export class BuildLane implements Lane<RedBuild> {
     const [first, ...others] = build.failed;
     const title = `Fix ${first?.name}${others.length > 0 ? ` and ${formatCount(others.length, "other check")}` : ""}`;
     const subject = { target, failed: build.failed };
-    return { offers: [{ key: this.name, id, title, version: commit, subject }], clear: "" };
+    const findRoute = async (): Promise<Route | null> =>
+      (await this.#project.remoteNamed(remote).fetch(branch)) === commit
+        ? { remote, branch, start: commit, merges: [] }
+        : null;
+    return { offers: [{ key: this.name, id, title, version: commit, subject, findRoute }], clear: "" };
   }
 
-  async chart({ target: { remote, branch, commit } }: RedBuild): Promise<Route | null> {
-    const start = await this.#project.remoteNamed(remote).fetch(branch);
-    return start === commit ? { remote, branch, start, merges: [] } : null;
-  }
-
-  async brief({ subject: { target, failed } }: Job<RedBuild>): Promise<Brief> {
+  async brief({ subject: { target, failed } }: OwnTask<RedBuild>): Promise<Brief> {
     const logs: string[] = [];
     for (const check of failed.slice(0, MAX_LOGS)) logs.push(await this.#logOf(check));
     const file = logs.some(Boolean)
@@ -89,14 +98,14 @@ export class BuildLane implements Lane<RedBuild> {
     };
   }
 
-  async insist(): Promise<void> {
+  async assertStillOpen(): Promise<void> {
     const { id, commit } = await this.check();
     const { kind } = await buildOf(await this.#project.repository(), commit);
     if (kind === "green") throw new NoLongerWanted(`the checks of ${id} have passed meanwhile`);
   }
 
   /** A log may have expired. */
-  async #logOf({ job }: Check): Promise<string> {
+  async #logOf({ job }: Pick<Check, "job">): Promise<string> {
     try {
       return job ? await jobLog(await this.#project.repository(), job) : "";
     } catch (error) {
@@ -106,8 +115,8 @@ export class BuildLane implements Lane<RedBuild> {
   }
 
   #keep(logs: readonly string[]): string {
-    const path = join(this.#plan.workdir, LOG_FILE);
-    if (this.#plan.dryRun) return path;
+    const path = join(this.#options.workdir(), LOG_FILE);
+    if (this.#options.dryRun) return path;
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(join(dirname(path), ".gitignore"), "*\n");
     writeFileSync(path, logs.join("\n"));

@@ -1,13 +1,12 @@
+import * as v from "valibot";
 import type { GitHubProject } from "../../services/github/project.ts";
 import { pullLinks } from "../../services/github/pulls.ts";
 import type { Issue } from "../../services/tracker.ts";
-import type { Tip } from "./lane.ts";
+import { type Tip, tipSchema } from "../tracker/list.ts";
 
 /** A finished issue whose pull request is not merged yet. */
-export interface Footing extends Tip {
-  id: string;
-  pull: number;
-}
+export const stackedBaseSchema = v.object({ ...tipSchema.entries, id: v.string(), pull: v.number() });
+type StackedBase = v.InferOutput<typeof stackedBaseSchema>;
 
 const wordsOf = (text: string): string => `-${text.toLowerCase().replace(/[^a-z0-9]+/g, "-")}-`;
 
@@ -18,24 +17,24 @@ function isNamedAfter(branch: string, tag: string): boolean {
 }
 
 /** The unmerged work of an issue's blockers, less any that another one holds already. */
-export async function footingsOf(project: GitHubProject, { blockers }: Issue): Promise<Footing[]> {
+export async function stackedBasesOf(project: GitHubProject, { blockers }: Issue): Promise<StackedBase[]> {
   const done = blockers.filter(({ state }) => state === "done");
   const open = done.length > 0 ? await pullLinks(await project.repository(), { states: ["OPEN"] }) : [];
-  let footings: Footing[] = [];
+  let stackedOn: StackedBase[] = [];
   for (const { id, tag } of done) {
     const pull = open.find(({ headRefName }) => isNamedAfter(headRefName, tag));
     if (!pull) continue;
     const found = { id, pull: pull.number, branch: pull.headRefName, commit: await project.tipOf(pull.headRefName) };
     const holds = (a: Tip, b: Tip): Promise<boolean> => project.checkout.contains(a.commit, b.commit);
-    if ((await Promise.all(footings.map((other) => holds(other, found)))).includes(true)) continue;
-    const isHeld = await Promise.all(footings.map((other) => holds(found, other)));
-    footings = [...footings.filter((_, index) => !isHeld[index]), found];
+    if ((await Promise.all(stackedOn.map((other) => holds(other, found)))).includes(true)) continue;
+    const isHeld = await Promise.all(stackedOn.map((other) => holds(found, other)));
+    stackedOn = [...stackedOn.filter((_, index) => !isHeld[index]), found];
   }
-  return footings;
+  return stackedOn;
 }
 
-export function stackingText(footings: readonly Footing[]): string {
-  const [base, ...others] = footings.map(({ pull, id }) => `#${pull} (${id})`);
+export function stackingText(stackedOn: readonly StackedBase[]): string {
+  const [base, ...others] = stackedOn.map(({ pull, id }) => `#${pull} (${id})`);
   if (!base) return "";
   const also = others.length > 0 ? `, and also holds the commits of ${others.join(" and ")}` : "";
   return `This is stacked on ${base}${also}. Merge ${also ? "those" : "that"} first.`;

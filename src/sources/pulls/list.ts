@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import type { Plan } from "../../plan/plan.ts";
 import { FEEDBACK_LABEL, isSettled, type Need, needsAmong } from "../../services/github/attention.ts";
 import { commentOnce } from "../../services/github/comments.ts";
@@ -8,29 +9,36 @@ import { ownPulls, pullNumbered } from "../../services/github/pulls.ts";
 import { Writers } from "../../services/github/writers.ts";
 import { NoLongerWanted } from "../../services/trouble.ts";
 import { shortHash } from "../../store/paths.ts";
-import type { Brief, Job, Lane, Offer, Route, Survey } from "./lane.ts";
-import { discussionText, paragraphs, remarksText, section } from "./wording.ts";
+import type { Brief, Offer, OwnTask, Route, Survey, TaskList } from "../tracker/list.ts";
+import { discussionText, paragraphs, remarksText, section } from "../tracker/wording.ts";
 
-export interface Revision extends Need {
+const text = v.string();
+const subjectSchema = v.object({
+  pull: v.object({ id: text, number: v.number(), title: text, url: text, headRefName: text, baseRefName: text }),
+  hasFeedback: v.boolean(),
   /** A digest of the feedback that the agent was given. */
-  heard?: string;
+  heard: v.optional(text),
   /** Whether more came while it worked. */
-  isOvertaken?: boolean;
-}
+  isOvertaken: v.optional(v.boolean()),
+});
+export type Revision = v.InferOutput<typeof subjectSchema>;
+
+export type PullOptions = Pick<Plan, "prsLabel" | "trustAuthor">;
 
 const digestOf = ({ remarks, reviews, threads }: Feedback): string =>
   shortHash(JSON.stringify([remarks, reviews, threads.map((thread) => thread.remarks)]));
 
 /** The user's own pull requests that have the label or a conflict. */
-export class PullLane implements Lane<Revision> {
+export class PullList implements TaskList<Revision> {
   readonly kind = "pull";
   readonly name = "pull requests";
+  readonly subjectSchema = subjectSchema;
   readonly #project: GitHubProject;
-  readonly #plan: Plan;
+  readonly #options: PullOptions;
 
-  constructor(project: GitHubProject, plan: Plan) {
+  constructor(project: GitHubProject, options: PullOptions) {
     this.#project = project;
-    this.#plan = plan;
+    this.#options = options;
   }
 
   check(): Promise<unknown> {
@@ -43,18 +51,19 @@ export class PullLane implements Lane<Revision> {
     const unsettled = unknown && `GitHub does not know yet whether #${unknown.number} can be merged`;
     const offers: Offer<Revision>[] = [];
     const refused: string[] = [];
-    for (const need of needsAmong(pulls, this.#plan.prsLabel)) {
+    for (const need of needsAmong(pulls, this.#options.prsLabel)) {
       const { id, number, title, headRefOid } = need.pull;
       const obstacle = await this.#project.obstacleToPushing(need.pull);
+      const findRoute = (): Promise<Route | null> => this.#findRoute(need);
       if (obstacle) refused.push(`#${number} is passed over: ${obstacle}`);
-      else offers.push({ key: `pull ${id}`, id: `#${number}`, title, version: headRefOid, subject: need });
+      else offers.push({ key: `pull ${id}`, id: `#${number}`, title, version: headRefOid, subject: need, findRoute });
     }
     const complaint = offers.length === 0 && (await this.#lackOfLabel());
     if (complaint) refused.push(`--prs-label: ${complaint}`);
     return { offers, refused, unsettled, clear: "none of your pull requests needs attention" };
   }
 
-  async chart({ pull, conflicting, hasFeedback }: Revision): Promise<Route | null> {
+  async #findRoute({ pull, conflicting, hasFeedback }: Need): Promise<Route | null> {
     const remote = await this.#project.remoteOf(pull);
     const start = await remote?.fetch(pull.headRefName);
     if (!remote || !start) return null;
@@ -63,10 +72,10 @@ export class PullLane implements Lane<Revision> {
     return hasFeedback || merges.length > 0 ? { remote: remote.name, branch: pull.headRefName, start, merges } : null;
   }
 
-  async brief(job: Job<Revision>): Promise<Brief> {
-    const { pull, hasFeedback } = job.subject;
-    const feedback = await this.#feedbackOn(job);
-    await job.amend({ heard: digestOf(feedback) });
+  async brief(task: OwnTask<Revision>): Promise<Brief> {
+    const { pull, hasFeedback } = task.subject;
+    const feedback = await this.#feedbackOn(task);
+    await task.amend({ heard: digestOf(feedback) });
     const threads = feedback.threads.map(({ place, remarks }) => `On ${place}:\n\n${remarksText(remarks)}`);
     return {
       about: paragraphs(
@@ -81,35 +90,39 @@ export class PullLane implements Lane<Revision> {
     };
   }
 
-  async insist({ subject: { pull } }: Job<Revision>): Promise<void> {
+  async assertStillOpen({ subject: { pull } }: OwnTask<Revision>): Promise<void> {
     const { state } = await pullNumbered(await this.#project.repository(), pull.number);
     if (state !== "OPEN") throw new NoLongerWanted(`#${pull.number} has been ${state.toLowerCase()} meanwhile`);
   }
 
-  async comment({ subject }: Job<Revision>, key: string, text: string): Promise<void> {
+  async comment({ subject }: OwnTask<Revision>, key: string, text: string): Promise<void> {
     await commentOnce(await this.#project.repository(), subject.pull.id, key, text);
   }
 
+  hasChanged({ subject }: OwnTask<Revision>): boolean {
+    return subject.isOvertaken === true;
+  }
+
   /** Call it before the reply is posted, which would count as more. */
-  async lookForMoreFeedback(job: Job<Revision>): Promise<void> {
-    if (job.subject.hasFeedback)
-      await job.amend({ isOvertaken: digestOf(await this.#feedbackOn(job)) !== job.subject.heard });
+  async lookForMoreFeedback(task: OwnTask<Revision>): Promise<void> {
+    if (task.subject.hasFeedback)
+      await task.amend({ isOvertaken: digestOf(await this.#feedbackOn(task)) !== task.subject.heard });
   }
 
   /** The label stays for feedback that no agent has read. */
-  async unlabel({ subject: { pull, hasFeedback, isOvertaken } }: Job<Revision>): Promise<void> {
+  async unlabel({ subject: { pull, hasFeedback, isOvertaken } }: OwnTask<Revision>): Promise<void> {
     if (hasFeedback && !isOvertaken)
-      await removeLabel(await this.#project.repository(), pull.number, this.#plan.prsLabel);
+      await removeLabel(await this.#project.repository(), pull.number, this.#options.prsLabel);
   }
 
   /** A mistyped label looks like having nothing to do. Many repositories lack the default one, which is no mistake. */
   async #lackOfLabel(): Promise<string | null> {
-    const { prsLabel } = this.#plan;
+    const { prsLabel } = this.#options;
     return prsLabel === FEEDBACK_LABEL ? null : lackOfLabel(await this.#project.repository(), prsLabel);
   }
 
-  async #feedbackOn({ subject }: Job<Revision>): Promise<Feedback> {
+  async #feedbackOn({ subject }: OwnTask<Revision>): Promise<Feedback> {
     const repository = await this.#project.repository();
-    return feedbackOn(repository, subject.pull.id, new Writers(repository, this.#plan.trustAuthor));
+    return feedbackOn(repository, subject.pull.id, new Writers(repository, this.#options.trustAuthor));
   }
 }

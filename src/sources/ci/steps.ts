@@ -1,0 +1,28 @@
+import type { StepResult } from "../../loop/step.ts";
+import type { LooseStep } from "../../steps/hooks.ts";
+import { cleanFinishStep } from "../clean-finish.ts";
+import type { TrackerLoop } from "../tracker/loop.ts";
+import { COMMIT_STEP, StepMaker } from "../tracker/steps.ts";
+
+/** A fix needs no signal, since the next checks judge it. */
+export function fixClaimStep(loop: TrackerLoop): LooseStep {
+  const step = cleanFinishStep("the fix is pushed, and its checks will tell");
+  return {
+    ...step,
+    when: (progress) => loop.tasks.own?.list.kind === "build" && !progress.rejected && step.when(progress),
+  };
+}
+
+export const findFixStep = (loop: TrackerLoop): LooseStep =>
+  new StepMaker(loop, "build").network("find-fix", "", async (task): Promise<StepResult | undefined> => {
+    const branch = loop.branchOf(task);
+    const newest = await loop.worktree.git.commitOf(branch.remote.trackingRefOf(task.route.branch));
+    if ((await branch.head()) !== newest) return undefined;
+    const reason = "the agent changed nothing";
+    return { kind: "ok", finding: { kind: "refuted", reason, feedback: `Nothing was pushed, because ${reason}.` } };
+  });
+
+export function buildSteps(loop: TrackerLoop): LooseStep[] {
+  const make = new StepMaker(loop, "build");
+  return [make.push("push-fix", COMMIT_STEP), ...make.progress("keep-fix-notes", () => "")];
+}

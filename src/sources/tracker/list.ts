@@ -1,0 +1,78 @@
+import * as v from "valibot";
+import type { Schema } from "../../store/json.ts";
+import type { TaskName } from "../../tasks/state.ts";
+
+export const tipSchema = v.object({ branch: v.string(), commit: v.string() });
+export type Tip = v.InferOutput<typeof tipSchema>;
+
+/** Where a task's work starts, and where it goes. */
+export const routeSchema = v.object({
+  remote: v.string(),
+  branch: v.string(),
+  /** The branch's commit, or else the one that it is made from. */
+  start: v.string(),
+  /** What the work must take in, and `start` lacks. */
+  merges: v.array(tipSchema),
+});
+export type Route = v.InferOutput<typeof routeSchema>;
+
+export interface Offer<Subject = object> extends TaskName {
+  /** What its list needs to know of it. */
+  subject: Subject;
+  /** Null if git shows that the service's news is out of date. It may add to the subject. */
+  findRoute(): Promise<Route | null>;
+}
+
+export interface Survey<Subject = object> {
+  /** The most urgent first. */
+  offers: Offer<Subject>[];
+  /** What it means that it has nothing to offer. A build has this only if it is green. */
+  clear: string;
+  /** The ids of tasks that wait for others. */
+  dependent?: string[];
+  /** Why some tasks are never offered, in a sentence each. */
+  refused?: string[];
+  /** What the service will know in a moment. Later lists wait a little for it. */
+  unsettled?: string | undefined;
+  /** What may yet bring work. Later lists go ahead. */
+  pending?: string;
+}
+
+export interface OwnTask<Subject = object> {
+  readonly subject: Subject;
+  /** Stores a change of its subject before it returns. */
+  amend(change: Partial<Subject>): Promise<void>;
+}
+
+export interface Brief {
+  /** What people wrote. */
+  about: string;
+  /** What the builder is to do about it. */
+  orders: string;
+  /** Where there is more to read. */
+  file?: string | undefined;
+}
+
+/** One list of work in a tracker. Every call may throw what `services/trouble.ts` declares, and may be made twice. */
+export interface TaskList<Subject = object> {
+  readonly kind: "build" | "pull" | "issue";
+  /** Loops whose lists have one name may finish each other's tasks. */
+  readonly name: string;
+  readonly subjectSchema: Schema<Subject>;
+  /** Throws an `InputError` for a name that the service does not know. */
+  check(): Promise<unknown>;
+  /** It changes nothing, here or there. */
+  survey(): Promise<Survey<Subject>>;
+  /** Read anew for each try. */
+  brief(task: OwnTask<Subject>): Promise<Brief>;
+  /** Throws `NoLongerWanted` if a person has ended the task or taken it over. */
+  assertStillOpen(task: OwnTask<Subject>): Promise<void>;
+  /** Shows in the tracker that work on it has begun. */
+  begin?(task: OwnTask<Subject>): Promise<void>;
+  /** Posts nothing if a comment with this key is there already. */
+  comment?(task: OwnTask<Subject>, key: string, text: string): Promise<void>;
+  /** Leaves it in the tracker as it was found. */
+  putBack?(task: OwnTask<Subject>): Promise<void>;
+  /** Whether more was asked for than its agent has read. */
+  hasChanged?(task: OwnTask<Subject>): boolean;
+}

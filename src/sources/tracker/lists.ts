@@ -1,0 +1,35 @@
+import type { Plan } from "../../plan/plan.ts";
+import { GitHubIssues } from "../../services/github/issues.ts";
+import { type GitHubProject, remembered } from "../../services/github/project.ts";
+import { LinearIssues } from "../../services/linear/issues.ts";
+import { BuildList } from "../ci/list.ts";
+import { IssueList } from "../issues/list.ts";
+import { PullList } from "../pulls/list.ts";
+import type { TaskList } from "./list.ts";
+
+function linearList(project: GitHubProject, plan: Plan, team: string): TaskList {
+  const scope = { team, project: plan.linearProject, label: plan.linearLabel, assignee: plan.linearAssignee };
+  const states = {
+    from: plan.linearFrom,
+    progress: plan.linearProgress,
+    review: plan.linearReview,
+    done: plan.linearDone,
+  };
+  const open = remembered(() => LinearIssues.open({ ...scope, ...states }));
+  return new IssueList(project, `Linear ${JSON.stringify(scope).toLowerCase()}`, open);
+}
+
+function gitHubList(project: GitHubProject, plan: Plan, label: string): TaskList {
+  const scope = { label, assignee: plan.issuesAssignee };
+  const settings = { ...scope, progress: plan.issuesProgress, review: plan.issuesReview, trusted: plan.trustAuthor };
+  const open = remembered(async () => GitHubIssues.open(await project.repository(), settings));
+  return new IssueList(project, `GitHub ${JSON.stringify(scope).toLowerCase()}`, open);
+}
+
+/** In the order in which they are asked. `workdir` is where the agent works. */
+export const listsOf = (project: GitHubProject, plan: Plan, workdir: () => string): TaskList[] => [
+  ...(typeof plan.ci === "string" ? [new BuildList(project, { ...plan, wanted: plan.ci, workdir })] : []),
+  ...(plan.prs ? [new PullList(project, plan)] : []),
+  ...(plan.linear ? [linearList(project, plan, plan.linear)] : []),
+  ...(plan.issues ? [gitHubList(project, plan, plan.issues)] : []),
+];

@@ -1,0 +1,56 @@
+import type { Worktree } from "../../git/worktree.ts";
+import { signalsOf } from "../../plan/plan.ts";
+import type { GitHubProject } from "../../services/github/project.ts";
+import { outgoing } from "../../services/outgoing.ts";
+import type { StepContext } from "../../steps/context.ts";
+import { effectStep } from "../../steps/effect.ts";
+import type { LooseStep } from "../../steps/hooks.ts";
+import { BranchWork } from "./branch-work.ts";
+import { ProgressFile } from "./progress.ts";
+import type { TrackerTask, TrackerTasks } from "./tasks.ts";
+import { withoutSignal } from "./wording.ts";
+
+/** What the steps of a tracker loop share. */
+export interface TrackerLoop {
+  context: StepContext;
+  tasks: TrackerTasks;
+  worktree: Worktree;
+  progress: ProgressFile | null;
+  mainStep: string;
+  branchOf(task: TrackerTask): BranchWork;
+  /** By this an effect of the open iteration is known again after a crash. */
+  keyOf(effect: string): string;
+  /** The final message of a step's agent as it may be posted, without its stop signal. */
+  wordsOf(step: string): string;
+}
+
+export function trackerLoopOf(
+  { context, worktree }: Pick<TrackerLoop, "context" | "worktree">,
+  project: GitHubProject,
+  tasks: TrackerTasks,
+): TrackerLoop {
+  const { plan, env } = context;
+  const { mainStep, finalMessageOf } = tasks.owner.context;
+  const { complete, stuck, marker } = signalsOf(plan);
+  return {
+    context,
+    tasks,
+    worktree,
+    mainStep,
+    progress: plan.progress ? new ProgressFile(context, project, worktree.git, plan.progress) : null,
+    branchOf: (task) => new BranchWork(worktree, project.checkout, task),
+    keyOf: (effect) => `${tasks.owner.tryId} ${effect}`,
+    wordsOf: (step) =>
+      outgoing([...complete, ...stuck, ...marker].reduce(withoutSignal, finalMessageOf(step)).trim(), env),
+  };
+}
+
+/** An agent's step, for the length of which the notes are in the worktree. */
+export function withNotes({ progress }: TrackerLoop, step: LooseStep): LooseStep {
+  if (!progress) return step;
+  const { run } = effectStep(step.name, step.runs, async (attempt) => {
+    await progress.layOut();
+    return step.run(attempt).finally(() => progress.putAway());
+  });
+  return { ...step, run };
+}
