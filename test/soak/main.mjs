@@ -2,6 +2,7 @@
 import { equal } from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import { parseArgs } from "node:util";
+import { soakCareless } from "./careless/main.mjs";
 import { Census } from "./census.mjs";
 import { killAtRandom } from "./killer.mjs";
 import { promptLoops } from "./prompt-loops.mjs";
@@ -17,6 +18,8 @@ import { stories } from "./stories.mjs";
  */
 const SCENARIOS = [promptLoops, stories, queue];
 
+if (process.argv[2] === "careless") process.exit(await soakCareless(process.argv.slice(3)));
+
 const { positionals: filters, values } = parseArgs({
   allowPositionals: true,
   options: { seed: { type: "string", default: `${randomInt(1e6)}` }, kills: { type: "string", default: "200" } },
@@ -24,6 +27,7 @@ const { positionals: filters, values } = parseArgs({
 const chosen = SCENARIOS.filter(({ name }) => filters.length === 0 || filters.some((part) => name.includes(part)));
 if (chosen.length === 0 || !/^\d+$/.test(values.seed + values.kills)) {
   console.error(`Usage: npm run soak -- [${SCENARIOS.map(({ name }) => name).join(" | ")}] [--seed N] [--kills N]`);
+  console.error("       npm run soak -- careless [options]");
   process.exit(64);
 }
 

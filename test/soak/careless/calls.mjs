@@ -1,0 +1,84 @@
+// The agent, the check and a wrapper of git are shell scripts that leave a call in a folder and wait for the answer,
+// which is shell lines. So onloop stands still at a known moment while the night acts, and nothing depends on timing.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** A caller that is told to end withdraws its call. If that is too late it waits, so that no turn outlives its process. */
+const callFunction = (calls) => `hold() { trap - HUP INT TERM; while [ -e ${calls}/open ]; do sleep 0.1; done; exit 1; }
+call() {
+  file=${calls}/$$-$1; trap 'ended=yes' HUP INT TERM
+  pwd -P > $file.dir; env -0 > $file.env; : > $file.ask
+  until [ -e $file.answer ]; do
+    [ -e ${calls}/open ] || exit 1
+    [ -z "$ended" ] || ! mv $file.ask $file.withdrawn 2> /dev/null || exit 143
+    sleep 0.03
+  done
+  [ -z "$ended" ] || exit 143
+  trap - HUP INT TERM; . $file.answer
+}`;
+
+/** Prints what is wrong with the work in the current folder. */
+export const CHECK = `faults=$(ls work/*.broken 2> /dev/null; grep -ls '^<<<<<<<' shared.txt
+  for file in $(cat work/*.needs 2> /dev/null); do [ -e $file ] || echo "missing $file"; done)
+echo "$faults"; [ -z "$faults" ]`;
+
+const gitWrapper = (calls, tools) => `if read -r left 2> /dev/null < ${calls}/countdown; then
+  if [ "$left" -gt 1 ]; then echo $((left - 1)) > ${calls}/countdown; elif rm ${calls}/countdown; then call git; fi
+fi 2> /dev/null
+exec ${tools}/git "$@"`;
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+export function openCalls(stage) {
+  const [calls, bin] = [join(stage.home, "calls"), join(stage.home, "bin")];
+  for (const folder of [calls, bin]) mkdirSync(folder);
+  const script = (name, body) => {
+    writeFileSync(join(bin, name), `#!/bin/sh\n${callFunction(calls)}\n${body}\n`, { mode: 0o755 });
+    return join(bin, name);
+  };
+  writeFileSync(join(calls, "open"), "");
+
+  function take(file) {
+    const [pid, kind] = file.slice(calls.length + 1).split("-");
+    try {
+      renameSync(`${file}.ask`, `${file}.taken`);
+    } catch {
+      return undefined;
+    }
+    if (!isAlive(Number(pid))) return undefined;
+    const read = (part) => (existsSync(`${file}.${part}`) ? readFileSync(`${file}.${part}`, "utf8") : "");
+    const variables = read("env").split("\0").filter(Boolean);
+    return {
+      kind,
+      dir: read("dir").trimEnd(),
+      prompt: read("prompt"),
+      env: { ...Object.fromEntries(variables.map((pair) => pair.split(/=(.*)/s))), PATH: stage.env.PATH },
+      answer(lines) {
+        writeFileSync(`${file}.draft`, lines);
+        renameSync(`${file}.draft`, `${file}.answer`);
+      },
+    };
+  }
+
+  return {
+    agent: script("agent", `cat > ${calls}/$$-agent.prompt; call agent`),
+    check: script("check", `call check\n${CHECK}`),
+    /** Gives a PATH on which git can be made to call. */
+    wrapGit() {
+      script("git", gitWrapper(calls, stage.env.PATH));
+      return `${bin}:${stage.env.PATH}`;
+    },
+    callAtGit: (count) => writeFileSync(join(calls, "countdown"), `${count}\n`),
+    next() {
+      const name = readdirSync(calls).find((each) => each.endsWith(".ask"));
+      return name && take(join(calls, name.slice(0, -".ask".length)));
+    },
+    close: () => rmSync(join(calls, "open")),
+  };
+}

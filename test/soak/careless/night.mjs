@@ -1,0 +1,113 @@
+// One night: draw.mjs draws it, repository.mjs builds the project, and run.mjs attends each start of onloop, playing the
+// agent's turns and the person's acts. What they did goes into the ledger, against which judge.mjs and target.mjs hold
+// what is left in git and on disk.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { Census } from "../census.mjs";
+import { openCalls } from "./calls.mjs";
+import { drawNight } from "./draw.mjs";
+import { startGitHub } from "./github.mjs";
+import { judgeNight } from "./judge.mjs";
+import { Ledger } from "./ledger.mjs";
+import { waitingBranches } from "./named.mjs";
+import { onloopOf } from "./onloop.mjs";
+import { dropLastCommit, perform, tidyUp } from "./person.mjs";
+import { buildRepository } from "./repository.mjs";
+import { attend, HANG_MS, within } from "./run.mjs";
+import { newStage } from "./stage.mjs";
+import { judgeLanding, judgeTarget, wordsWaiting } from "./target.mjs";
+import { FORMATS, taskListAt } from "./task-list.mjs";
+
+/** Attends one start of onloop, reads what it says afterwards, and holds an exit 0 to its word. */
+async function run(night, started) {
+  const { plan, onloop, violations } = night;
+  const result = await attend(night, started);
+  night.codes.push(result.code);
+  if (result.isHung) violations.push({ kind: "hang", detail: `start ${night.codes.length} did not end` });
+  await onloop.command("show");
+  night.names = plan.workers > 1 ? Array.from({ length: plan.workers }, (_, index) => `night-${index + 1}`) : ["night"];
+  if (plan.workers > 1) for (const name of night.names) await onloop.command("logs", name);
+  if (result.code === 0) violations.push(...judgeTarget(night));
+  return result;
+}
+
+/** The person comes back to a loop that ended early, and carries on. */
+async function carryOn(night, { acts, next }) {
+  const { plan, stage, ledger, onloop } = night;
+  for (const act of acts) perform(night, act);
+  tidyUp(night);
+  // A fresh run on another branch would be a run for that branch.
+  if (next === "fresh run" && stage.currentBranch() === ledger.branch) {
+    const built = new Set(ledger.turns.flatMap(({ finished }) => finished));
+    if (plan.place !== "checkout") ledger.allow(built.size, "a fresh run, for work that the checkout does not have");
+    if (plan.workers > 1) await onloop.command("down", "--all");
+    return run(night, onloop.loop([]));
+  }
+  const loops = plan.workers > 1 ? await onloop.loops() : [];
+  const names = night.names.filter((name) => loops.find((loop) => loop.name === name)?.outcome !== "complete");
+  return run(night, onloop.resume(names, plan.budget?.raised ?? []));
+}
+
+async function land(night) {
+  const { plan, onloop, violations } = night;
+  const branch = waitingBranches(night, onloop.printed).at(-1);
+  if (!branch) return;
+  const { acts = [], dropsLastCommit = false } = plan.beforeLanding ?? {};
+  for (const act of acts) perform(night, act);
+  tidyUp(night);
+  if (night.stage.currentBranch() !== night.ledger.branch) return;
+  const dropped = dropsLastCommit ? dropLastCommit(night, branch) : [];
+  const waiting = wordsWaiting(night, branch);
+  const { code, isHung } = await attend({ ...night, plan: { ...plan, events: [] } }, onloop.command("land", "night"));
+  night.codes.push(code);
+  if (isHung) violations.push({ kind: "hang", detail: "onloop land did not end" });
+  if (code === 0) violations.push(...judgeLanding(night, waiting, dropped));
+}
+
+async function play(night) {
+  const { plan, ledger, onloop } = night;
+  let result = await run(night, onloop.loop(plan.budget?.flags ?? []));
+  for (const pause of plan.breaks) {
+    const isBlocked = result.code === 2 && !result.isInterrupted && !ledger.isAway && pause.next === "resume";
+    if (result.isGivenUp || isBlocked || [0, 64].includes(result.code)) break;
+    if (!result.isInterrupted && (result.code !== 2 || ledger.isAway))
+      ledger.allow(plan.workers, "a fault or a budget");
+    result = await carryOn(night, pause);
+  }
+  if (plan.place === "waiting" && !result.isGivenUp) await land(night);
+}
+
+/** Plays the night of this seed with the onloop at `program`. Its folder is removed unless `isKept`. */
+export async function playNight(seed, { program, isCalm = false, isKept = false }) {
+  const plan = drawNight(seed, { isCalm });
+  const [stage, ledger, format] = [newStage(plan), new Ledger(), FORMATS[plan.format]];
+  const list = taskListAt(join(stage.dir, format.name), format);
+  const calls = openCalls(stage);
+  const night = {
+    plan,
+    stage,
+    ledger,
+    format,
+    list,
+    calls,
+    spoiled: new Map(),
+    moments: {},
+    codes: [],
+    violations: [],
+  };
+  night.onloop = onloopOf(night, calls, program);
+  try {
+    buildRepository(night);
+    if (plan.place === "pull request") night.github = await startGitHub(stage);
+    await play(night);
+  } finally {
+    if (plan.workers > 1) await within(HANG_MS, night.onloop.command("down", "--all"));
+    calls.close();
+    night.onloop.killCommands();
+    await new Census(stage.home).endSurvivors();
+    night.github?.close();
+  }
+  const violations = [...night.violations, ...judgeNight(night)];
+  if (!isKept) rmSync(stage.home, { recursive: true, force: true, maxRetries: 3 });
+  return { plan, home: stage.home, story: ledger.story, codes: night.codes, launches: ledger.turns.length, violations };
+}
