@@ -2,8 +2,10 @@ import { type FileHandle, open } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { createGunzip } from "node:zlib";
+import * as v from "valibot";
 import { codeOf } from "../loop/input-error.ts";
 import type { Size } from "../process/pty.ts";
+import { parseIfWhole } from "../store/json.ts";
 
 /** `afterMs` counts from the start of the recording. */
 export type CastEvent = { kind: "output"; text: string; afterMs: number } | { kind: "size"; size: Size };
@@ -11,24 +13,18 @@ export type CastEvent = { kind: "output"; text: string; afterMs: number } | { ki
 /** Small enough that the strings made from it die young, which keeps the heap small. */
 const READ_BYTES = 1 << 16;
 
+const SIDE = v.pipe(v.number(), v.integer(), v.minValue(1));
+const LINE = v.union([v.tuple([v.number(), v.string(), v.string()]), v.object({ width: SIDE, height: SIDE })]);
+
 /** One line of an asciicast v2 file. Null if it is torn, or says nothing about the screen. */
 export function parseCastLine(line: string): CastEvent | null {
-  try {
-    const value = JSON.parse(line);
-    if (!Array.isArray(value)) return value.width ? sizeEvent(value.width, value.height) : null;
-    const [seconds, code, data] = value;
-    if (typeof data !== "string") return null;
-    if (code === "r") return sizeEvent(...data.split("x"));
-    return code === "o" ? { kind: "output", text: data, afterMs: Number(seconds) * 1000 } : null;
-  } catch {
-    return null;
-  }
+  const value = parseIfWhole(LINE, line);
+  if (!Array.isArray(value)) return value && { kind: "size", size: { columns: value.width, rows: value.height } };
+  const [seconds, code, data] = value;
+  if (code === "o") return { kind: "output", text: data, afterMs: seconds * 1000 };
+  const [columns, rows] = data.split("x").map(Number);
+  return code === "r" && columns && rows ? { kind: "size", size: { columns, rows } } : null;
 }
-
-const sizeEvent = (columns?: string, rows?: string): CastEvent => ({
-  kind: "size",
-  size: { columns: Number(columns), rows: Number(rows) },
-});
 
 /** Reads a recording that may be missing, growing or gzipped. Once open, it outlives being replaced by its `.gz`. */
 export class CastReader {

@@ -1,22 +1,19 @@
 // How a report finds the secrets of a loop's environment, which is never stored, from a shell that lacks them.
 import { createHash, randomInt } from "node:crypto";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readJson, writeJson } from "../store/runs.ts";
+import * as v from "valibot";
+import { readRecordIfAny, writeRecord } from "../store/json.ts";
 import { MIN_SECRET_LENGTH, type Span, secretsIn } from "./mask.ts";
 
 /** Enough to recognise a secret in a text, and not to read it. */
-interface Mark {
-  length: number;
+const MARK = v.object({
+  length: v.number(),
   /** A few bits of a rolling hash of its start, so that only one place in thousands needs a digest. */
-  hint: number;
-  digest: string;
-}
-
-export interface Marks {
-  salt: number;
-  marks: Mark[];
-}
+  hint: v.number(),
+  digest: v.string(),
+});
+const MARKS = v.object({ salt: v.number(), marks: v.array(MARK) });
+export type Marks = v.InferOutput<typeof MARKS>;
 
 const HINT_BITS = 14;
 const BASE = 0x01000193;
@@ -39,7 +36,7 @@ function eachHint(text: string, salt: number, visit: (hint: number, start: numbe
 }
 
 export function marksOf(env: NodeJS.ProcessEnv, salt = randomInt(2 ** 47)): Marks {
-  const marks: Mark[] = [];
+  const marks: Marks["marks"] = [];
   for (const secret of secretsIn(env)) {
     const digest = digestOf(secret, salt);
     eachHint(secret.slice(0, MIN_SECRET_LENGTH), salt, (hint) => marks.push({ length: secret.length, hint, digest }));
@@ -47,15 +44,15 @@ export function marksOf(env: NodeJS.ProcessEnv, salt = randomInt(2 ** 47)): Mark
   return { salt, marks };
 }
 
-export const readMarks = (loopDir: string): Marks | null =>
-  existsSync(marksPath(loopDir)) ? readJson<Marks>(marksPath(loopDir)) : null;
+/** Damage throws, since a report that went on without them could show a secret. */
+export const readMarks = (loopDir: string): Marks | null => readRecordIfAny(marksPath(loopDir), MARKS);
 
 /** Adds to what earlier runners noted, since a resumed loop has its caller's environment. */
 export function noteSecrets(loopDir: string, env: NodeJS.ProcessEnv): void {
   const known = readMarks(loopDir);
   const { salt, marks } = marksOf(env, known?.salt);
   const fresh = marks.filter(({ digest }) => !known?.marks.some((mark) => mark.digest === digest));
-  if (fresh.length > 0) writeJson(marksPath(loopDir), { salt, marks: [...(known?.marks ?? []), ...fresh] });
+  if (fresh.length > 0) writeRecord(marksPath(loopDir), { salt, marks: [...(known?.marks ?? []), ...fresh] });
 }
 
 export function finderOf({ salt, marks }: Marks): (text: string) => Span[] {

@@ -1,10 +1,12 @@
-import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "../loop/input-error.ts";
-import { GLANCE_MS, lookAt, runnerLockPath, type Sighting } from "../store/liveness.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { unlessDamaged } from "../store/damage.ts";
+import { GLANCE_MS, hasRunner, lookAt, runnerLockPath, type Sighting } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import { makePrivateDir } from "../store/paths.ts";
-import { listLoops, type Run } from "../store/runs.ts";
+import { listLoops, loopDirsOf, type Run } from "../store/runs.ts";
 import { lastActiveMs } from "./loop-summary.ts";
 import { waitingBranch, worktreesOf } from "./unlanded.ts";
 
@@ -26,10 +28,11 @@ export interface PruneRules {
 
 export async function shelve(run: Run): Promise<ShelvedRun> {
   const loops = await Promise.all(listLoops(run).map((loop) => lookAt(loop)));
+  const unopened = loopDirsOf(run).filter((dir) => !loops.some(({ loop }) => loop.dir === dir));
   return {
     run,
     loops,
-    live: loops.some(({ live }) => live),
+    live: loops.some(({ live }) => live) || (await Promise.all(unopened.map(hasRunner))).includes(true),
     lastActiveMs: Math.max(Date.parse(run.createdAt), ...loops.map(lastActiveMs)),
     bytes: diskUse(run.dir),
   };
@@ -50,8 +53,12 @@ function diskUse(path: string): number {
 /** Why a run may not be deleted, whatever the rules say. */
 export function reasonToKeep({ run, loops, live }: ShelvedRun): string | null {
   if (live) return "it is live";
-  // The branch would stay, but `onloop land` needs the run.
-  const [place] = [...worktreesOf(run), ...loops.flatMap(({ loop }) => waitingBranch(loop) ?? [])];
+  const kept = join(run.dir, "kept");
+  if (existsSync(kept) && readdirSync(kept).length > 0)
+    return `${kept} holds files that were saved for you; deleting that folder frees the run`;
+  // The branch would stay, but `onloop land` needs the run, unless that is damaged.
+  const branches = loops.flatMap(({ loop }) => unlessDamaged(run.id, () => waitingBranch(loop)) ?? []);
+  const [place] = [...worktreesOf(run), ...branches];
   return place ? `${place} holds work that has not landed` : null;
 }
 
@@ -70,13 +77,13 @@ export async function applyRules(
 
 /** False if a runner has taken one of its loops meanwhile. Nobody ever sees half of a run. */
 export async function deleteRun(run: Run): Promise<boolean> {
-  const locks = await Promise.all(listLoops(run).map(({ dir }) => tryLock(runnerLockPath(dir), GLANCE_MS)));
+  const locks = await Promise.all(loopDirsOf(run).map((dir) => tryLock(runnerLockPath(dir), GLANCE_MS)));
   try {
     if (locks.includes(null)) return false;
     const bin = makePrivateDir(join(dirname(run.dir), "pruned"));
     renameSync(run.dir, join(bin, run.id));
     // With whatever an interrupted prune left there.
-    for (const name of readdirSync(bin)) rmSync(join(bin, name), { recursive: true, force: true });
+    for (const name of readdirSync(bin)) deleteOwn(join(bin, name));
     return true;
   } finally {
     for (const lock of locks) lock?.release();

@@ -1,6 +1,7 @@
-import { createWriteStream, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { deleteOwn } from "../process/own-files.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { iterationDir, journalPath, makePrivateDir } from "../store/paths.ts";
 import type { StoredLoop } from "../store/runs.ts";
@@ -47,8 +48,7 @@ export async function renderedLogs(sighting: Sighting, progress: Progress): Prom
   const missing = texts.filter(({ iteration }) => !present.has(nameOf(iteration)) || (live && iteration === last));
   if (missing.length === 0) return texts;
   // Another search may be reading a version of one of the last two.
-  for (const name of present)
-    if (Number(/^(\d+)-/.exec(name)?.[1]) < last - 1) rmSync(join(dir, name), { force: true });
+  for (const name of present) if (Number(/^(\d+)-/.exec(name)?.[1]) < last - 1) deleteOwn(join(dir, name));
   await render(loop.dir, missing, progress);
   return texts;
 }
@@ -66,7 +66,7 @@ async function render(loopDir: string, texts: readonly Text[], progress: Progres
       );
       renameSync(draft, path);
     } finally {
-      rmSync(draft, { force: true });
+      deleteOwn(draft);
     }
   }
 }

@@ -4,7 +4,7 @@ import * as is from "../plan/values.ts";
 import type { Run } from "../store/runs.ts";
 import { killServer } from "../tmux/server.ts";
 import { command, runFlag } from "./command.ts";
-import { ambiguous, lookAtRuns, refuseOwnRun, runsInScope } from "./find.ts";
+import { ambiguous, lookAtRuns, refuseOwnRun, storedRunsInScope } from "./find.ts";
 import { runsThatAreUp } from "./panes.ts";
 import { print } from "./print.ts";
 import { STOP_TIMEOUT_MS } from "./stop.ts";
@@ -27,7 +27,7 @@ export default command({
   words: [0, 0],
   flags: { all: { kind: is.toggle, help: "Every run of the project" }, ...runFlag },
   async run({ flags }): Promise<undefined> {
-    const runs = runsInScope(flags.run);
+    const runs = storedRunsInScope(flags.run);
     const up = await runsThatAreUp(runs);
     // A loop in somebody's own terminal is meant only if there are no panes to close.
     const live = (await lookAtRuns(runs)).filter(({ live }) => live).map(({ loop }) => loop.run);

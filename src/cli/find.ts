@@ -1,22 +1,26 @@
 import { InputError } from "../loop/input-error.ts";
 import { didYouMean } from "../plan/suggest.ts";
 import { lookAt, type Sighting } from "../store/liveness.ts";
-import { listLoops, listRuns, projectOf, type Run } from "../store/runs.ts";
+import { listLoops, listRuns, projectOf, type Run, storedRuns } from "../store/runs.ts";
 
 export const currentProject = (): string => projectOf(process.cwd());
 
-/** The run that `--run` names, or else all of this project's, newest first. */
-export function runsInScope(id: string | undefined): Run[] {
-  if (id === undefined) return listRuns(currentProject());
-  const runs = listRuns();
+/** The run that `--run` names, or else all of this project's, newest first. They may be damaged. */
+export function storedRunsInScope(id: string | undefined): Run[] {
+  if (id === undefined) return storedRuns(currentProject());
+  const runs = storedRuns();
   const run = runs.find((run) => run.id === id);
   if (run) return [run];
-  throw new InputError(
-    `There is no run ${id}.${didYouMean(
-      id,
-      runs.map(({ id }) => id),
-    )} See onloop runs --all.`,
-  );
+  const ids = runs.map(({ id }) => id);
+  throw new InputError(`There is no run ${id}.${didYouMean(id, ids)} See onloop runs --all.`);
+}
+
+/** The same without the damaged ones, which are refused if they are named. */
+export function runsInScope(id: string | undefined): Run[] {
+  if (id === undefined) return listRuns(currentProject());
+  const runs = storedRunsInScope(id);
+  if (runs[0]?.damage) throw new InputError(`Cannot open run ${id}: ${runs[0].damage}.`);
+  return runs;
 }
 
 export const lookAtRuns = (runs: readonly Run[]): Promise<Sighting[]> =>
@@ -27,6 +31,13 @@ export async function currentLoops(runs: readonly Run[]): Promise<Sighting[]> {
   const all = await lookAtRuns(runs);
   const liveRuns = new Set(all.filter(({ live }) => live).map(({ loop }) => loop.run));
   return all.filter(({ loop }) => (liveRuns.size > 0 ? liveRuns.has(loop.run) : loop.run === all[0]?.loop.run));
+}
+
+/** The same for each project among the runs. */
+export async function currentLoopsByProject(runs: readonly Run[]): Promise<Sighting[]> {
+  const projects = [...new Set(runs.map(({ project }) => project))];
+  const loops = projects.map((project) => currentLoops(runs.filter((run) => run.project === project)));
+  return (await Promise.all(loops)).flat();
 }
 
 export const nothingHere = (): InputError =>
@@ -58,17 +69,11 @@ export async function findLoops(names: readonly string[], runId: string | undefi
   return [...found.values()];
 }
 
-export const ambiguous = (problem: string, runs: readonly Run[]): InputError =>
-  new InputError(
-    `${problem}. Choose one with:\n${runs
-      .map(
-        (run) =>
-          `  --run ${run.id}  (${listLoops(run)
-            .map(({ name }) => name)
-            .join(", ")})`,
-      )
-      .join("\n")}`,
-  );
+export function ambiguous(problem: string, runs: readonly Run[]): InputError {
+  const namesIn = (run: Run): string[] => listLoops(run).map(({ name }) => name);
+  const choices = runs.map((run) => `\n  --run ${run.id}  (${namesIn(run).join(", ")})`);
+  return new InputError(`${problem}. Choose one with:${choices.join("")}`);
+}
 
 /** An agent that tests or tidies up must not stop or steer its own run by accident. */
 export function refuseOwnRun(runs: readonly Run[], runId: string | undefined): void {

@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { InputError } from "../loop/input-error.ts";
 import { checkPlan } from "../plan/check.ts";
 import type { Draft } from "../plan/draft.ts";
@@ -7,9 +6,11 @@ import { parseOptions } from "../plan/parse-options.ts";
 import { originAt } from "../plan/place.ts";
 import { type Plan, readPlan } from "../plan/plan.ts";
 import { groupOf } from "../plan/workers.ts";
+import { deleteOwn } from "../process/own-files.ts";
 import { JournalReader } from "../store/journal-reader.ts";
+import { writeRecord } from "../store/json.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { createLoop, createRun, listLoops, planPath, type Run, type StoredLoop, writeJson } from "../store/runs.ts";
+import { createLoop, createRun, listLoops, planPath, type Run, type StoredLoop } from "../store/runs.ts";
 
 export const draftOfFlags = (options: Record<string, unknown>): Draft =>
   parseOptions(options, { origin: originAt(process.cwd()), prefix: "--" });
@@ -17,7 +18,7 @@ export const draftOfFlags = (options: Record<string, unknown>): Draft =>
 export const storeLoop = (run: Run, plan: Plan): StoredLoop =>
   createLoop(run, { name: plan.name, group: groupOf(plan), label: plan.label ?? null }, plan);
 
-export const storePlan = (loop: StoredLoop, plan: Plan): void => writeJson(planPath(loop.dir), plan);
+export const storePlan = (loop: StoredLoop, plan: Plan): void => writeRecord(planPath(loop.dir), plan);
 
 /** The stored plan with these changes, checked in the caller's environment. */
 export function replan(loop: StoredLoop, changes: Draft): Plan {
@@ -38,8 +39,7 @@ export async function startRun(project: string, layout: string | null, { budget,
     return run;
   } catch (error) {
     await killServer(run);
-    if (listLoops(run).every(({ dir }) => new JournalReader(dir).refresh().iteration === 0))
-      rmSync(run.dir, { recursive: true, force: true });
+    if (listLoops(run).every(({ dir }) => new JournalReader(dir).refresh().iteration === 0)) deleteOwn(run.dir);
     throw error;
   }
 }

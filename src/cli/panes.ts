@@ -7,12 +7,11 @@ import { sendCommand } from "../control/client.ts";
 import type { Environment } from "../loop/agent.ts";
 import type { Pane } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
-import type { Plan } from "../plan/plan.ts";
 import { findProgram, ownProgram, packagePath } from "../process/programs.ts";
 import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { socketPath } from "../store/paths.ts";
-import { makeProjectDir, planPath, type Run, readJson, type StoredLoop } from "../store/runs.ts";
+import { makeProjectDir, type Run, readPlanOutline, type StoredLoop } from "../store/runs.ts";
 import { delayed } from "../tmux/command.ts";
 import { focusPane, type LoopProgram, openPanes } from "../tmux/panes.ts";
 import { attach, isUp, startServer } from "../tmux/server.ts";
@@ -55,7 +54,7 @@ export async function startInPanes(run: Run, loops: readonly StoredLoop[], { foc
 
 /** Workers that start all at once slow each other, and then all want to land at once. So they start one by one. */
 function programOf({ name, group, dir }: StoredLoop, index: number, loops: readonly StoredLoop[]): LoopProgram {
-  const { agentCmd, interactive } = readJson<Plan>(planPath(dir));
+  const { agentCmd, interactive } = readPlanOutline(dir);
   const ahead = loops.slice(0, index).filter((other) => other.group === group).length;
   const delayS = (ahead * RUNNER_START_S) / availableParallelism();
   const mode = agentCmd ? "plain" : interactive ? "interactive" : "streamed";

@@ -4,14 +4,15 @@ import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
 import { deleteOtherCopies } from "../store/copies.ts";
-import { listRuns } from "../store/runs.ts";
+import { hasRunner } from "../store/liveness.ts";
+import { loopDirsOf, storedRuns } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { isUp } from "../tmux/server.ts";
 import { command, jsonFlag, runFlag } from "./command.ts";
-import { lookAtRuns } from "./find.ts";
+import { storedRunsInScope } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { shelveAll } from "./runs.ts";
-import { everyProjectFlag, runsOf } from "./scope.ts";
+import { everyProjectFlag } from "./scope.ts";
 
 const size: is.Kind<number> = {
   placeholder: "SIZE",
@@ -31,8 +32,10 @@ async function tryToDelete(shelved: ShelvedRun, isDry: boolean): Promise<string 
 }
 
 async function isAnyRunOpen(): Promise<boolean> {
-  for (const run of listRuns())
-    if ((await isUp(run)) || (await lookAtRuns([run])).some(({ live }) => live)) return true;
+  for (const run of storedRuns()) {
+    const runners = await Promise.all(loopDirsOf(run).map(hasRunner));
+    if (runners.includes(true) || (await isUp(run))) return true;
+  }
   return false;
 }
 
@@ -57,7 +60,8 @@ export default command({
     const verb = dryRun ? "Would delete" : "Deleted";
     const deleted: { id: string; bytes: number }[] = [];
     const kept: { id: string; reason: string }[] = [];
-    await applyRules(await shelveAll(runsOf(flags)), rules, async (shelved) => {
+    const runs = flags.all && !flags.run ? storedRuns() : storedRunsInScope(flags.run);
+    await applyRules(await shelveAll(runs), rules, async (shelved) => {
       const { run, bytes } = shelved;
       const reason = await tryToDelete(shelved, dryRun);
       if (reason) kept.push({ id: run.id, reason });

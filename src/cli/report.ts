@@ -1,4 +1,4 @@
-import { createWriteStream, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { htmlOf } from "../audit/report/html.ts";
@@ -6,6 +6,7 @@ import { markdownOf } from "../audit/report/markdown.ts";
 import type { Summary } from "../audit/summary.ts";
 import { formatBytes } from "../audit/words.ts";
 import * as is from "../plan/values.ts";
+import { deleteOwn } from "../process/own-files.ts";
 import { harmless } from "../terminal/style.ts";
 import { command, MANY } from "./command.ts";
 import { print } from "./print.ts";
@@ -31,7 +32,7 @@ async function save(path: string, pieces: AsyncIterable<string> | string[]): Pro
     await pipeline(pieces, createWriteStream(draft));
     renameSync(draft, path);
   } finally {
-    rmSync(draft, { force: true });
+    deleteOwn(draft);
   }
 }
 

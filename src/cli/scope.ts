@@ -2,9 +2,12 @@ import { type Summary, summarise } from "../audit/summary.ts";
 import { formatDuration } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
+import { unlessDamaged } from "../store/damage.ts";
+import { DamagedRecord } from "../store/json.ts";
+import type { Sighting } from "../store/liveness.ts";
 import { listRuns, type Run } from "../store/runs.ts";
 import { runFlag, type ValuesOf } from "./command.ts";
-import { currentLoops, findLoops, lookAtRuns, nothingHere, runsInScope } from "./find.ts";
+import { currentLoopsByProject, findLoops, lookAtRuns, nothingHere, runsInScope } from "./find.ts";
 
 export const everyProjectFlag = { all: { kind: is.toggle, help: "Every project on this machine" } };
 
@@ -17,21 +20,27 @@ export const scopeFlags = {
 export const runsOf = ({ all, run }: { all?: boolean; run?: string }): Run[] =>
   all && !run ? listRuns() : runsInScope(run);
 
+function summariseUndamaged(loops: readonly Sighting[], sinceMs: number): Summary {
+  try {
+    return summarise(loops, sinceMs);
+  } catch (error) {
+    if (!(error instanceof DamagedRecord)) throw error;
+    const whole = loops.filter((each) => unlessDamaged(each.loop.run.id, () => summarise([each], sinceMs)));
+    if (whole.length === 0) throw new InputError("No loop is left to tell of.");
+    return summarise(whole, sinceMs);
+  }
+}
+
 /** Of the loops that are named; or else of those active `--since`; or else of each project's live or latest run. */
 export async function summaryOf(names: readonly string[], flags: ValuesOf<typeof scopeFlags>): Promise<Summary> {
   const { since, run } = flags;
   const runs = runsOf(flags);
-  const projects = [...new Set(runs.map(({ project }) => project))];
-  const current = (project: string): ReturnType<typeof currentLoops> =>
-    currentLoops(runs.filter((each) => each.project === project));
   const loops =
     names.length > 0
       ? await findLoops(names, run)
-      : since === undefined
-        ? (await Promise.all(projects.map(current))).flat()
-        : await lookAtRuns(runs);
+      : await (since === undefined ? currentLoopsByProject : lookAtRuns)(runs);
   if (loops.length === 0) throw nothingHere();
-  const summary = summarise(loops, since === undefined ? 0 : Date.now() - since);
+  const summary = summariseUndamaged(loops, since === undefined ? 0 : Date.now() - since);
   if (summary.loops.length > 0) return summary;
   throw new InputError(`No loop was active in the last ${formatDuration(since ?? 0)}. onloop runs lists them all.`);
 }

@@ -12,7 +12,7 @@ import * as is from "../plan/values.ts";
 import { MAX_LOOPS, workersOf } from "../plan/workers.ts";
 import { checkSource } from "../sources/sources.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { createRun, listLoops, listRuns, type Run, type StoredLoop } from "../store/runs.ts";
+import { createRun, listLoops, listRuns, type Run, readPlanOutline, type StoredLoop } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { detachFlag, type Invocation } from "./command.ts";
 import { currentProject, lookAtRuns } from "./find.ts";
@@ -56,7 +56,7 @@ export async function promptOf(words: readonly string[]): Promise<PromptPart[]> 
 async function findResumable(plan: Plan): Promise<Sighting[]> {
   if (!plan.resume) return [];
   const isSame = ({ loop }: Sighting): boolean =>
-    plan.log && !plan.id ? readPlan(loop).log === plan.log : loop.group === plan.name;
+    plan.log && !plan.id ? readPlanOutline(loop.dir).log === plan.log : loop.group === plan.name;
   const found = (await lookAtRuns(listRuns(currentProject()))).filter(
     (each) => isUnfinished(each.state) && isSame(each),
   );

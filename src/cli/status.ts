@@ -1,19 +1,10 @@
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
-import type { Sighting } from "../store/liveness.ts";
 import { listRuns } from "../store/runs.ts";
 import { command, jsonFlag, MANY, runFlag } from "./command.ts";
-import { currentLoops, findLoops, runsInScope } from "./find.ts";
+import { currentLoopsByProject, findLoops, runsInScope } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { statusJson, statusLine, statusTable } from "./status-text.ts";
-
-async function ofEveryProject(): Promise<Sighting[]> {
-  const runs = listRuns();
-  const projects = [...new Set(runs.map(({ project }) => project))];
-  return (
-    await Promise.all(projects.map((project) => currentLoops(runs.filter((run) => run.project === project))))
-  ).flat();
-}
 
 export default command({
   usage: "[LOOP…] [--json | --line] [--all]",
@@ -30,7 +21,7 @@ export default command({
     const loops =
       words.length > 0
         ? await findLoops(words, flags.run)
-        : await (flags.all && !flags.run ? ofEveryProject() : currentLoops(runsInScope(flags.run)));
+        : await currentLoopsByProject(flags.all && !flags.run ? listRuns() : runsInScope(flags.run));
     if (flags.json) return printJson(statusJson(loops));
     if (flags.line) return print(statusLine(loops));
     return print(loops.length > 0 ? statusTable(loops) : "No loop has run here. Try onloop demo, or onloop --help.");

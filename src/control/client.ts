@@ -1,9 +1,11 @@
 import { connect, type Socket } from "node:net";
+import { parseIfWhole } from "../store/json.ts";
 import { socketPath } from "../store/paths.ts";
-import type { Command, Reply } from "./verbs.ts";
+import { type Command, REPLY, type Reply } from "./verbs.ts";
 
 /** A runner answers at once, unless somebody has suspended it. */
 const REPLY_TIMEOUT_MS = 10_000;
+const UNREADABLE: Reply = { ok: false, text: "gave an answer that this version of onloop cannot read" };
 
 function open(loopDir: string, command: Command): Socket {
   const socket = connect(socketPath(loopDir, "control"));
@@ -25,7 +27,7 @@ export function sendCommand(loopDir: string, command: Command): Promise<Reply | 
       resolve({ ok: false, text: "does not answer; its runner may be suspended" });
       socket.destroy();
     });
-    socket.on("close", () => resolve(reply.endsWith("\n") ? (JSON.parse(reply) as Reply) : null));
+    socket.on("close", () => resolve(reply.endsWith("\n") ? (parseIfWhole(REPLY, reply) ?? UNREADABLE) : null));
   });
 }
 

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { messageOf } from "../loop/input-error.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { parseWith } from "../store/json.ts";
 import { socketPath } from "../store/paths.ts";
-import type { Command, Reply } from "./verbs.ts";
+import { COMMAND, type Command, type Reply } from "./verbs.ts";
 
 export type Handler = (command: Exclude<Command, { verb: "watch" }>) => Reply | Promise<Reply>;
 
@@ -25,7 +26,7 @@ export async function serveCommands(loopDir: string, handle: Handler): Promise<(
       else if (line.length > MAX_COMMAND_LENGTH) socket.destroy();
     });
   });
-  rmSync(path, { force: true });
+  deleteOwn(path);
   await once(server.listen(path), "listening");
   return () => {
     server.close();
@@ -33,10 +34,18 @@ export async function serveCommands(loopDir: string, handle: Handler): Promise<(
   };
 }
 
+function parseCommand(line: string): Command {
+  try {
+    return parseWith(COMMAND, line);
+  } catch (error) {
+    throw new Error(`does not know this command (${messageOf(error)}). Its runner may be of an older onloop`);
+  }
+}
+
 async function answer(socket: Socket, line: string, handle: Handler): Promise<void> {
   let reply: Reply;
   try {
-    const command = JSON.parse(line) as Command;
+    const command = parseCommand(line);
     if (command.verb === "watch") return;
     reply = await handle(command);
   } catch (error) {

@@ -1,20 +1,22 @@
-import type { Environment } from "../loop/agent.ts";
-import type { Message, Pane } from "../loop/events.ts";
+import * as v from "valibot";
+import { PANE } from "../store/journal-schema.ts";
+import { LEFT_MESSAGE } from "../store/left-messages.ts";
+import { BOOLEAN, TEXT, tableOf } from "../store/shapes.ts";
 
 /** What can be asked of a runner. Each connection carries one command and one reply, a line of JSON each. */
-export type Command =
-  | { verb: "pause" | "resume" | "skip" | "unpin" }
-  | { verb: "stop"; now: boolean }
-  | { verb: "send"; text: string; when: Message["when"] }
-  /** A trigger, for a loop that has no inbox. Its text, if any, is for the next prompt. */
-  | { verb: "wake"; text: string }
-  /** A runner in a pane waits for this. The environment comes by socket so that it is never on disk. */
-  | { verb: "start"; env: Environment; pane: Pane }
-  /** Has no reply: the connection stays open until the runner is gone. */
-  | { verb: "watch" };
+export const COMMAND = v.variant("verb", [
+  v.strictObject({ verb: v.picklist(["pause", "resume", "skip", "unpin"]) }),
+  v.strictObject({ verb: v.literal("stop"), now: BOOLEAN }),
+  v.strictObject({ verb: v.literal("send"), ...LEFT_MESSAGE.entries }),
+  // A trigger, for a loop that has no inbox. Its text, if any, is for the next prompt.
+  v.strictObject({ verb: v.literal("wake"), text: TEXT }),
+  // A runner in a pane waits for this. The environment comes by socket so that it is never on disk.
+  v.strictObject({ verb: v.literal("start"), env: tableOf(TEXT), pane: PANE }),
+  // Has no reply: the connection stays open until the runner is gone.
+  v.strictObject({ verb: v.literal("watch") }),
+]);
+export type Command = v.InferOutput<typeof COMMAND>;
 
 /** `text` says what came of the command, to follow the loop's name: "will stop after iteration 3". */
-export interface Reply {
-  ok: boolean;
-  text: string;
-}
+export const REPLY = v.object({ ok: BOOLEAN, text: TEXT });
+export type Reply = v.InferOutput<typeof REPLY>;

@@ -1,7 +1,8 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Git } from "../git/git.ts";
 import { InputError } from "../loop/input-error.ts";
+import { deleteOwn } from "../process/own-files.ts";
 import { findProgram } from "../process/programs.ts";
 import { makePrivateDir } from "../store/paths.ts";
 import { ERRANDS, STORIES } from "./chores.ts";
@@ -37,7 +38,7 @@ const FILES = {
 export async function makeDemoProject(dir: string): Promise<string> {
   if (!findProgram("git", process.env.PATH, "/"))
     throw new InputError("The demo needs git. Install it, and try again.");
-  rmSync(dir, { recursive: true, force: true });
+  deleteOwn(dir);
   for (const [path, text] of Object.entries(FILES)) {
     makePrivateDir(dirname(join(dir, path)));
     writeFileSync(join(dir, path), text);

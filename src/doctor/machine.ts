@@ -1,10 +1,11 @@
-import { mkdtempSync, rmSync, statfsSync } from "node:fs";
+import { mkdtempSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import manifest from "../../package.json" with { type: "json" };
 import { excerpt } from "../loop/format.ts";
 import { messageOf } from "../loop/input-error.ts";
 import { userDefaults } from "../plan/draft.ts";
+import { deleteOwn } from "../process/own-files.ts";
 import { withLock } from "../store/lock.ts";
 import { configHome, makePrivateDir, socketPath, stateHome } from "../store/paths.ts";
 import { checkTmux, installCommand } from "../tmux/version.ts";
@@ -59,7 +60,7 @@ async function stateFolder(): Promise<Finding> {
   const move = "or set ONLOOP_HOME to a folder of yours on a local disk.";
   try {
     const trial = mkdtempSync(join(makePrivateDir(home), "doctor-"));
-    await withLock(join(trial, "lock"), () => {}).finally(() => rmSync(trial, { recursive: true }));
+    await withLock(join(trial, "lock"), () => {}).finally(() => deleteOwn(trial));
     socketPath(home, "control");
     const { bavail, bsize } = statfsSync(home);
     if (bavail * bsize >= ENOUGH_BYTES) return ok("state", home);

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { lookAt, type Sighting } from "../store/liveness.ts";
 import { makePrivateDir, shortHash } from "../store/paths.ts";
-import { makeProjectDir, openLoop, projectOf, type StoredLoop } from "../store/runs.ts";
+import { makeProjectDir, openLoopIfWhole, projectOf, type StoredLoop } from "../store/runs.ts";
 
 /** Longer than any task's tries take. */
 const REMEMBER_MS = 2 * 86_400_000;
@@ -53,7 +53,8 @@ export class Neighbours {
       if (path.endsWith(LEFT) && writtenMs < Date.now() - REMEMBER_MS) rmSync(path, { force: true });
       if (path.endsWith(LEFT) && writtenMs < leftSinceMs) continue;
       const [loopDir = "", workdir = ""] = (await readFile(path, "utf8").catch(() => "")).split("\0");
-      if (workdir && existsSync(loopDir)) found.push({ ...(await lookAt(openLoop(loopDir))), workdir });
+      const loop = workdir && existsSync(loopDir) && openLoopIfWhole(loopDir);
+      if (loop) found.push({ ...(await lookAt(loop)), workdir });
     }
     return found;
   }

@@ -31,16 +31,17 @@ export function narrate(entry: Entry): Line | null {
     case "answered":
       return { tone: entry.ruling.kind === "unanswered" ? "warning" : "good", text: describeRuling(entry.ruling) };
     case "asking":
-      if (entry.question) return { tone: "warning", text: describeQuestion(entry.question) };
+      if (entry.question?.kind === "question" || entry.question?.kind === "permission")
+        return { tone: "warning", text: describeQuestion(entry.question) };
       return entry.reason ? { tone: "warning", text: entry.reason } : null;
     case "requested":
-      return { tone: "warning", text: REQUESTS[entry.request] };
+      return { tone: "warning", text: REQUESTS[entry.request] ?? entry.request };
     case "paused":
       return { tone: "warning", text: "paused; Enter or onloop resume carries on" };
     case "message":
       return {
         tone: "plain",
-        text: `${MESSAGES[entry.message.when]}${entry.message.to ? `, to ${entry.message.to}` : ""}: ${excerpt(entry.message.text, 2000)}`,
+        text: `${MESSAGES[entry.message.when] ?? MESSAGES.now}${entry.message.to ? `, to ${entry.message.to}` : ""}: ${excerpt(entry.message.text, 2000)}`,
       };
     case "delivered":
       return { tone: "good", text: delivered(entry.ids.length, entry.by) };
@@ -111,7 +112,7 @@ const VERDICTS: Record<Verdict["kind"], Line> = {
 };
 
 function iterationEnded(iteration: number, verdict: Verdict, wait: Line | null): Line {
-  const { tone, text } = VERDICTS[verdict.kind];
+  const { tone, text } = VERDICTS[verdict.kind] ?? VERDICTS.again;
   // A backoff names the failure too, for whoever sees the wait alone.
   const next = wait ? `; ${wait.text.replace(`: ${excerpt(verdict.reason)})`, ")")}` : "";
   return { tone, text: `iteration ${iteration} ${text}: ${verdict.reason}${next}` };

@@ -56,5 +56,7 @@ export function describeRuling(ruling: Ruling): string {
       return `answered: ${excerpt(ruling.text, 2000)}`;
     case "unanswered":
       return "nobody answered within --ask-timeout, so the agent goes on without";
+    default:
+      return "answered";
   }
 }

@@ -1,15 +1,15 @@
 import { split } from "shlex";
+import * as v from "valibot";
 import { messageOf } from "../loop/input-error.ts";
 import { type Kind, program, refuse, textOf } from "./values.ts";
 
-export interface AgentChoice {
-  provider: string;
-  model?: string | undefined;
-}
+const AGENT_CHOICE = v.object({ provider: v.string(), model: v.optional(v.string()) });
+export type AgentChoice = v.InferOutput<typeof AGENT_CHOICE>;
 
 /** A model's own name may hold a colon. */
 export const agentChoice: Kind<AgentChoice> = {
   placeholder: "PROVIDER[:MODEL]",
+  stored: AGENT_CHOICE,
   parse(raw, { fill }): AgentChoice {
     const [, provider, model] = /^([^:]+)(?::(.+))?$/.exec(fill(textOf(raw))) ?? [];
     return provider ? { provider, model } : refuse(raw, "is not a provider, or a provider, a colon and a model.");
@@ -19,6 +19,7 @@ export const agentChoice: Kind<AgentChoice> = {
 /** A command that is run without a shell, as its words. */
 export const prefix: Kind<readonly string[]> = {
   placeholder: "COMMAND",
+  stored: v.array(v.string()),
   parse(raw, origin): string[] {
     const [first, ...rest] = wordsOf(textOf(raw));
     const unexpanded = rest.find((word) => /^(~\/|\$\{?[A-Za-z_(])/.test(word));

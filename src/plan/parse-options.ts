@@ -1,10 +1,16 @@
+import * as v from "valibot";
 import { InputError, messageOf } from "../loop/input-error.ts";
 import { OPTIONS, type Option, type Options } from "./options.ts";
 import { at, originAt } from "./place.ts";
 import { didYouMean } from "./suggest.ts";
-import type { Origin } from "./values.ts";
+import { type Origin, storedAs } from "./values.ts";
 
 const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+
+/** How a plan stores the options. */
+export const OPTION_FIELDS = Object.fromEntries(
+  Object.entries<Option>(OPTIONS).map(([name, { kind }]) => [camelCase(name), v.optional(storedAs(kind))]),
+) as object;
 
 interface Reading {
   origin: Origin;

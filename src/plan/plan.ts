@@ -1,32 +1,37 @@
 import { basename, extname, join } from "node:path";
+import * as v from "valibot";
 import { childEnvironment } from "../agents/environment.ts";
 import { providerFor } from "../agents/providers.ts";
 import type { Agent, Environment } from "../loop/agent.ts";
 import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, type Signals } from "../loop/signals.ts";
-import { planPath, readJson } from "../store/runs.ts";
+import { readRecord } from "../store/json.ts";
+import { planPath } from "../store/runs.ts";
+import { listOf, NUMBER, TEXT, tableOf } from "../store/shapes.ts";
 import type { Draft } from "./draft.ts";
 import type { Options } from "./options.ts";
-import { defaultOptions } from "./parse-options.ts";
-import type { PipelineStep } from "./pipeline/model.ts";
+import { defaultOptions, OPTION_FIELDS } from "./parse-options.ts";
+import { PIPELINE_STEP } from "./pipeline/model.ts";
 import { composePrompt, mentionedTexts, readParts } from "./prompt.ts";
-import type { PromptPart } from "./prompt-lookup.ts";
+import { PROMPT_PART, type PromptPart } from "./prompt-lookup.ts";
 import { notesPathOf } from "./task-paths.ts";
 
-/** All that is needed to run one loop, with every path absolute. It is stored with the loop, for `resume`. */
-export interface Plan extends Options {
-  name: string;
-  workdir: string;
-  prompt: readonly PromptPart[];
-  vars: Readonly<Record<string, string>>;
+const BESIDE_OPTIONS = v.object({
+  name: TEXT,
+  workdir: TEXT,
+  prompt: listOf(PROMPT_PART),
+  vars: tableOf(TEXT),
   /** The layout's own `env` table. The caller's environment is never part of a plan. */
-  env: Readonly<Record<string, string>>;
-  agentArgs: readonly string[];
+  env: tableOf(TEXT),
+  agentArgs: listOf(TEXT),
   /** Those of its pipeline, as they were when it started. */
-  steps?: readonly PipelineStep[];
-  maxParallelSteps?: number | undefined;
+  steps: v.optional(listOf(PIPELINE_STEP)),
+  maxParallelSteps: v.optional(NUMBER),
   /** Its place among a group's `--workers`, from 0. */
-  worker?: { group: string; index: number };
-}
+  worker: v.optional(v.object({ group: TEXT, index: NUMBER })),
+});
+
+/** All that is needed to run one loop, with every path absolute. It is stored with the loop, for `resume`. */
+export type Plan = Options & v.InferOutput<typeof BESIDE_OPTIONS>;
 
 export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {}): Plan {
   const { prompt = [], env = {}, agentArgs = [] } = draft;
@@ -51,8 +56,13 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
   };
 }
 
+const STORED_PLAN = v.looseObject({ ...OPTION_FIELDS, ...BESIDE_OPTIONS.entries });
+
 /** Options that were added after the plan was stored get their defaults. */
-export const readPlan = ({ dir }: { dir: string }): Plan => ({ ...defaultOptions(), ...readJson<Plan>(planPath(dir)) });
+export const readPlan = ({ dir }: { dir: string }): Plan => ({
+  ...defaultOptions(),
+  ...readRecord(planPath(dir), STORED_PLAN),
+});
 
 function nameAfter(prompt: readonly PromptPart[], pipeline = ""): string {
   const path = prompt.find((part) => part.kind === "file")?.path ?? pipeline;

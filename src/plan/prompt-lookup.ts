@@ -1,14 +1,17 @@
 import { join, resolve } from "node:path";
+import * as v from "valibot";
 import { packagePath, survivorOf } from "../process/programs.ts";
 import { findAlias, foldersIn } from "./library.ts";
 import { existingFile, type Kind, type Origin, pathOf, refuse, textOf, typeOfPath } from "./values.ts";
 
-export type PromptPart =
-  | { kind: "text"; text: string }
-  /** A file of a juggle library is read without its front matter. */
-  | { kind: "file"; path: string; isJuggles?: true }
-  /** Stdin can be read only once, and need not be UTF-8. */
-  | { kind: "stdin"; base64: string };
+export const PROMPT_PART = v.variant("kind", [
+  v.object({ kind: v.literal("text"), text: v.string() }),
+  // A file of a juggle library is read without its front matter.
+  v.object({ kind: v.literal("file"), path: v.string(), isJuggles: v.optional(v.literal(true)) }),
+  // Stdin can be read only once, and need not be UTF-8.
+  v.object({ kind: v.literal("stdin"), base64: v.string() }),
+]);
+export type PromptPart = v.InferOutput<typeof PROMPT_PART>;
 
 /** `@@…` and `@someone wrote …` are text, unless there is such a file. */
 const NAMES_A_FILE = /^@[^@\s](\S*|[^\n]*\.(md|txt))$/;
@@ -48,7 +51,7 @@ function parsePart(raw: unknown, origin: Origin): PromptPart {
 }
 
 /** Text, or `@name` for a file. */
-export const promptPart: Kind<PromptPart> = { placeholder: "TEXT|@FILE", parse: parsePart };
+export const promptPart: Kind<PromptPart> = { placeholder: "TEXT|@FILE", stored: PROMPT_PART, parse: parsePart };
 
 /** A built-in layout names its pipeline as `pipelines/NAME.toml`, for which the person's own copy stands in. */
 export const pipelineFile: Kind<string> = {

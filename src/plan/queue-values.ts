@@ -1,15 +1,15 @@
 import { basename, dirname } from "node:path";
+import * as v from "valibot";
 import { type Kind, pathOf, refuse, typeOfPath } from "./values.ts";
 
-export interface Address {
-  host: string;
-  port: number;
-}
+const ADDRESS = v.object({ host: v.string(), port: v.number() });
+export type Address = v.InferOutput<typeof ADDRESS>;
 
 export const urlOf = ({ host, port }: Address): string => `http://${host.includes(":") ? `[${host}]` : host}:${port}/`;
 
 export const address: Kind<Address> = {
   placeholder: "[HOST]:PORT",
+  stored: ADDRESS,
   schema: { type: ["string", "integer"] },
   parse(raw, { fill }): Address {
     const [, bracketed, named, port] = /^(?:(?:\[([\da-f:]+)\]|([\w.-]*)):)?(\d{1,5})$/i.exec(fill(String(raw))) ?? [];
@@ -21,16 +21,15 @@ export const address: Kind<Address> = {
 /** Where a watched file goes when it is finished, and when it is set aside. */
 export const SHELVES = ["done", "failed"];
 
-export interface Watched {
-  folder: string;
-  /** Relative to the folder. */
-  glob: string;
-}
+/** The glob is relative to the folder. */
+const WATCHED = v.object({ folder: v.string(), glob: v.string() });
+export type Watched = v.InferOutput<typeof WATCHED>;
 
 const WILD = /[*?[{]/;
 
 export const watched: Kind<Watched> = {
   placeholder: "DIR|GLOB",
+  stored: WATCHED,
   parse(raw, origin): Watched {
     const path = pathOf(raw, origin);
     // A folder that is there is taken at its name, whatever characters that has.

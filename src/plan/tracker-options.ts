@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { InputError } from "../loop/input-error.ts";
 import { FEEDBACK_LABEL } from "../services/github/attention.ts";
 import { promptPart } from "./prompt-lookup.ts";
@@ -10,6 +11,7 @@ const label = is.text("LABEL");
 const buildTarget: is.Kind<string | true | undefined> = {
   placeholder: "[BRANCH|PR]",
   mayBeBare: true,
+  stored: v.union([v.string(), v.literal(true)]),
   schema: { type: ["boolean", "number", "string"] },
   parse(raw, { fill }): string | true | undefined {
     if (typeof raw === "boolean") return raw || undefined;

@@ -2,9 +2,11 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative, resolve } from "node:path";
 import parseDuration from "parse-duration";
+import * as v from "valibot";
 import type { Price } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
 import { InputError, messageOf } from "../loop/input-error.ts";
+import type { Schema } from "../store/json.ts";
 
 /** Where a value was written. */
 export interface Origin {
@@ -36,8 +38,13 @@ export interface Kind<Value> {
   mayBeBare?: boolean;
   /** What an editor should accept for it in a layout. Without it, any text. */
   schema?: JsonSchema;
+  /** What its value looks like in a stored plan. Without it, any text. */
+  stored?: Schema<Value>;
   parse(raw: unknown, origin: Origin): Value;
 }
+
+export const storedAs = <Value>({ stored }: Kind<Value>): Schema<Value> =>
+  stored ?? v.custom<Value>((value) => typeof value === "string", "it is not text");
 
 export function refuse(raw: unknown, problem: string): never {
   throw new InputError(`${excerpt(JSON.stringify(raw) ?? String(raw), 80)} ${problem}`);
@@ -53,6 +60,7 @@ export function textOf(raw: unknown): string {
 export const toggle: Kind<boolean> = {
   placeholder: null,
   schema: { type: "boolean" },
+  stored: v.boolean(),
   parse: (raw) =>
     typeof raw === "boolean" ? raw : refuse(raw, "is not true or false. Write one of them, with no quotes."),
 };
@@ -82,6 +90,7 @@ export const signalText: Kind<string> = {
 export const choice = <Word extends string>(words: readonly Word[], offered = words): Kind<Word> => ({
   placeholder: offered.join("|"),
   schema: { enum: words },
+  stored: v.picklist(words),
   parse: (raw) => words.find((word) => word === raw) ?? refuse(raw, `is not one of: ${offered.join(", ")}.`),
 });
 
@@ -92,6 +101,7 @@ function numberOf(raw: unknown, { fill }: Origin): number {
 
 export const count = (least: 0 | 1): Kind<number> => ({
   placeholder: "N",
+  stored: v.number(),
   schema: numeric("integer", { minimum: least }),
   parse(raw, origin): number {
     const value = numberOf(raw, origin);
@@ -103,6 +113,7 @@ export const count = (least: 0 | 1): Kind<number> => ({
 
 export const amount = (placeholder: string, most = Number.MAX_VALUE): Kind<number> => ({
   placeholder,
+  stored: v.number(),
   schema: numeric("number", { minimum: 0, ...(most < Number.MAX_VALUE && { maximum: most }) }),
   parse(raw, origin): number {
     const value = numberOf(raw, origin);
@@ -116,6 +127,7 @@ export const amount = (placeholder: string, most = Number.MAX_VALUE): Kind<numbe
 export const price: Kind<Price> = {
   placeholder: "IN,OUT[,CACHED]",
   schema: { type: ["string", "array"] },
+  stored: v.object({ input: v.number(), output: v.number(), cached: v.optional(v.number()) }),
   parse(raw, origin): Price {
     const parts = Array.isArray(raw) ? raw : origin.fill(String(raw)).split(/ *, */);
     const [input = -1, output = -1, cached, ...rest] = parts.map((part) => numberOf(part, origin));
@@ -136,6 +148,7 @@ const DURATION = /^(\d+(\.\d+)?(ms|s|m|h|d))+$/;
 
 export const duration: Kind<number> = {
   placeholder: "DURATION",
+  stored: v.number(),
   schema: numeric("number", { minimum: 0, maximum: 0 }, `^0$|${DURATION.source}`),
   parse(raw, origin): number {
     const bare = numberOf(raw, origin);
@@ -161,14 +174,13 @@ export const interval: Kind<number> = {
   },
 };
 
-export interface Delay {
-  ms: number;
-  /** It was written with no unit, which means minutes, and the banner says so. */
-  bare: boolean;
-}
+/** A `bare` one was written with no unit, which means minutes, and the banner says so. */
+const DELAY = v.object({ ms: v.number(), bare: v.boolean() });
+export type Delay = v.InferOutput<typeof DELAY>;
 
 export const delay: Kind<Delay> = {
   placeholder: "DURATION",
+  stored: DELAY,
   schema: numeric("number", { minimum: 0 }, `^[\\d.]+$|${DURATION.source}`),
   parse(raw, origin): Delay {
     const minutes = numberOf(raw, origin);
@@ -251,6 +263,7 @@ export const many = <Value>(kind: Kind<Value>): Kind<readonly Value[]> => ({
   placeholder: kind.placeholder,
   repeats: true,
   schema: oneOrMore(kind.schema),
+  stored: v.array(storedAs(kind)),
   parse: (raw, origin) => [raw].flat().map((item) => kind.parse(item, origin)),
 });
 
@@ -259,6 +272,7 @@ export const tools: Kind<readonly string[]> = {
   placeholder: "LIST",
   repeats: true,
   schema: oneOrMore(),
+  stored: v.array(v.string()),
   parse: (raw, { fill }) =>
     [raw].flat().flatMap((item) =>
       fill(textOf(item))

@@ -1,9 +1,20 @@
+import * as v from "valibot";
+import type { Schema } from "../store/json.ts";
+
 export interface Page<Node> {
   nodes: (Node | null)[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
+
+const PAGE_END = v.pipe(
+  v.object({ hasNextPage: v.boolean(), endCursor: v.nullable(v.string()) }),
+  v.check(({ hasNextPage, endCursor }) => !hasNextPage || endCursor !== null, "the next page has no cursor"),
+);
+
+export const pageOf = <Node>(node: Schema<Node>): Schema<Page<Node>> =>
+  v.object({ nodes: v.array(v.nullable(node)), pageInfo: PAGE_END });
 
 /** Every node of a GraphQL connection. Give `first` where that page came with its parent. */
 export async function allPages<Node>(

@@ -1,4 +1,6 @@
+import { excerpt } from "../loop/format.ts";
 import { InputError, messageOf } from "../loop/input-error.ts";
+import { parseWith, type Schema } from "../store/json.ts";
 
 /** The service did not answer, and may later: an outage, a rate limit or a bad token. */
 export class CouldNotAsk extends Error {
@@ -36,6 +38,15 @@ export async function atTheStart<Value>(isDryRun: boolean, check: () => Promise<
     throw [CouldNotAsk, Refusal, NoLongerWanted].some((kind) => error instanceof kind)
       ? new InputError(messageOf(error))
       : error;
+  }
+}
+
+export function parseAnswer<Value>(service: string, schema: Schema<Value>, text: string): Value {
+  try {
+    return parseWith(schema, text);
+  } catch (error) {
+    const fault = error instanceof SyntaxError ? "JSON" : `as expected (${excerpt(messageOf(error), 200)})`;
+    throw new CouldNotAsk(`could not ask ${service}: the answer is not ${fault}`);
   }
 }
 

@@ -7,7 +7,7 @@ import type { AttemptId } from "../loop/step.ts";
 import { JournalReader } from "../store/journal-reader.ts";
 import { lookAt, type Sighting } from "../store/liveness.ts";
 import { attemptPath } from "../store/paths.ts";
-import { planPath, readJson, type StoredLoop } from "../store/runs.ts";
+import { readPlanOutline, type StoredLoop } from "../store/runs.ts";
 
 export interface LoopView extends Sighting {
   activity: Activity | null;
@@ -31,7 +31,7 @@ export class LoopWatch {
     this.loop = loop;
     this.#journal = new JournalReader(loop.dir);
     this.#onChange = onChange;
-    this.#isQueue = readJson<{ queue?: boolean }>(planPath(loop.dir)).queue === true;
+    this.#isQueue = readPlanOutline(loop.dir).queue === true;
   }
 
   async start(): Promise<void> {

@@ -1,36 +1,30 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import type { ChangeCounts } from "../loop/events.ts";
+import { readRecordIfAny } from "./json.ts";
 import { iterationDir } from "./paths.ts";
-import { readJson } from "./runs.ts";
+import { BOOLEAN, NUMBER, TEXT } from "./shapes.ts";
 
-export interface Commit {
-  hash: string;
-  author: string;
-  at: string;
-  message: string;
-}
-
-export interface ChangedFile {
-  path: string;
-  /** Lines. Null for a binary file. */
-  added: number | null;
-  removed: number | null;
-}
-
-/** What an iteration did to its repository, committed or not. The patch is in a file beside it. */
-export interface Changes {
+const COMMIT = v.object({ hash: TEXT, author: TEXT, at: TEXT, message: TEXT });
+/** It counts lines, or has null for a binary file. */
+const CHANGED_FILE = v.object({ path: TEXT, added: v.nullable(NUMBER), removed: v.nullable(NUMBER) });
+const CHANGES = v.object({
   /** The commits that it started from and ended on. */
-  from: string | null;
-  to: string | null;
+  from: v.nullable(TEXT),
+  to: v.nullable(TEXT),
   /** Oldest first. */
-  commits: Commit[];
-  files: ChangedFile[];
+  commits: v.array(COMMIT),
+  files: v.array(CHANGED_FILE),
   /** Changed, but not in the patch: large or unreadable uncommitted files, and repositories within this one. */
-  omitted: string[];
+  omitted: v.array(TEXT),
   /** The patch was too large, and stops short. */
-  truncated: boolean;
-}
+  truncated: BOOLEAN,
+});
+
+export type Commit = v.InferOutput<typeof COMMIT>;
+export type ChangedFile = v.InferOutput<typeof CHANGED_FILE>;
+/** What an iteration did to its repository, committed or not. The patch is in a file beside it. */
+export type Changes = v.InferOutput<typeof CHANGES>;
 
 export const changesPath = (
   loopDir: string,
@@ -39,10 +33,8 @@ export const changesPath = (
 ): string => join(iterationDir(loopDir, iteration), file);
 
 /** Null if the iteration changed nothing, or nobody could look. */
-export function readChanges(loopDir: string, iteration: number): Changes | null {
-  const path = changesPath(loopDir, iteration, "changes.json");
-  return existsSync(path) ? readJson<Changes>(path) : null;
-}
+export const readChanges = (loopDir: string, iteration: number): Changes | null =>
+  readRecordIfAny(changesPath(loopDir, iteration, "changes.json"), CHANGES);
 
 export const countChanges = ({ commits, files, omitted }: Changes): ChangeCounts => ({
   commits: commits.length,

@@ -1,8 +1,10 @@
 // A live run loads code and starts helpers for days, so it runs from a copy of its version, kept in the state folder.
-import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { codeOf } from "../loop/input-error.ts";
+import { deleteOwn } from "../process/own-files.ts";
 import { IS_COPY, ORIGIN_FILE, packagePath } from "../process/programs.ts";
 import { makePrivateDir, shortHash, stateHome } from "./paths.ts";
 
@@ -51,7 +53,7 @@ function makeCopy(dir: string): void {
     write(ORIGIN_FILE, packagePath("."));
     renameSync(draft, dir);
   } catch (error) {
-    rmSync(draft, { recursive: true, force: true });
+    deleteOwn(draft);
     // Another command may have been first.
     if (!existsSync(dir)) throw error;
   }
@@ -60,5 +62,5 @@ function makeCopy(dir: string): void {
 /** Only while nothing on the machine is running from them. */
 export function deleteOtherCopies(): void {
   const dirs = existsSync(copiesDir()) ? readdirSync(copiesDir()).map((name) => join(copiesDir(), name)) : [];
-  for (const dir of dirs) if (dir !== copyDir()) rmSync(dir, { recursive: true, force: true });
+  for (const dir of dirs) if (dir !== copyDir()) deleteOwn(dir);
 }

@@ -1,20 +1,14 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Entry } from "../loop/events.ts";
 import { reduce } from "../loop/reduce.ts";
 import { initialState, type LoopState } from "../loop/state.ts";
+import { CHECKPOINT, ENTRY } from "./journal-schema.ts";
+import { parseIfWhole, readCache } from "./json.ts";
 import { journalPath } from "./paths.ts";
 
-/** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
-export const CHECKPOINT_SHAPE = 4;
 const READ_BYTES = 1 << 18;
 const NEWLINE = 10;
-
-export interface Checkpoint {
-  shape: number;
-  offset: number;
-  state: LoopState;
-}
 
 export const checkpointPath = (loopDir: string): string => join(loopDir, "checkpoint.json");
 
@@ -33,22 +27,14 @@ export function readEntries(loopDir: string, from: number, onEntry: (entry: Entr
     if (end === 0 && chunk.length < length) break;
     if (end === 0) length *= 2;
     for (const line of chunk.toString("utf8", 0, end).split("\n")) {
-      const entry = line && parse<Entry>(line);
-      if (entry && typeof entry.at === "string") onEntry(entry);
+      // A power cut can leave a line of zeros in a file, and the lines around it still hold.
+      const entry = line && parseIfWhole(ENTRY, line);
+      if (entry) onEntry(entry);
     }
     offset += end;
   }
   closeSync(fd);
   return offset;
-}
-
-/** A power cut can leave a line of zeros in a file, and the lines around it still hold. */
-function parse<Value>(text: string): Value | null {
-  try {
-    return JSON.parse(text) as Value;
-  } catch {
-    return null;
-  }
 }
 
 /** Follows a loop's state. It starts from the checkpoint, and then reads only what is new. */
@@ -59,9 +45,8 @@ export class JournalReader {
 
   constructor(loopDir: string) {
     this.#loopDir = loopDir;
-    const path = checkpointPath(loopDir);
-    const checkpoint = statSync(path, { throwIfNoEntry: false }) && parse<Checkpoint>(readFileSync(path, "utf8"));
-    if (checkpoint?.shape === CHECKPOINT_SHAPE && checkpoint.offset <= sizeOf(loopDir)) {
+    const checkpoint = readCache(checkpointPath(loopDir), CHECKPOINT);
+    if (checkpoint && checkpoint.offset <= sizeOf(loopDir)) {
       this.state = checkpoint.state;
       this.offset = checkpoint.offset;
     }

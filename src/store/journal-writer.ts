@@ -3,7 +3,8 @@ import type { Entry, LoopEvent } from "../loop/events.ts";
 import type { Journal } from "../loop/ports.ts";
 import { reduce } from "../loop/reduce.ts";
 import type { LoopState } from "../loop/state.ts";
-import { CHECKPOINT_SHAPE, type Checkpoint, checkpointPath, JournalReader } from "./journal-reader.ts";
+import { checkpointPath, JournalReader } from "./journal-reader.ts";
+import { CHECKPOINT_SHAPE } from "./journal-schema.ts";
 import { journalPath } from "./paths.ts";
 
 /** The most that a reader has to fold. */
@@ -75,7 +76,7 @@ export class JournalWriter implements Journal {
 
   #checkpoint(): void {
     const path = checkpointPath(this.#loopDir);
-    const checkpoint: Checkpoint = { shape: CHECKPOINT_SHAPE, offset: this.#size, state: this.state };
+    const checkpoint = { shape: CHECKPOINT_SHAPE, offset: this.#size, state: this.state };
     this.#checkpointedSize = this.#size;
     try {
       writeFileSync(`${path}.new`, JSON.stringify(checkpoint), { mode: 0o600 });

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import * as v from "valibot";
-import { InputError, messageOf } from "../loop/input-error.ts";
+import { codeOf, InputError, messageOf } from "../loop/input-error.ts";
 import { replaceFile } from "./replace-file.ts";
 
 export type Schema<Value> = v.GenericSchema<unknown, Value>;
@@ -16,16 +16,30 @@ export function parseWith<Value>(schema: Schema<Value>, text: string): Value {
 }
 
 export function readRecord<Value>(path: string, schema: Schema<Value>): Value {
-  const text = readFileSync(path, "utf8");
   try {
-    return parseWith(schema, text);
+    return parseWith(schema, readFileSync(path, "utf8"));
   } catch (error) {
+    // Other failures to read, such as too many open files, say nothing about the record.
+    if (!["ENOENT", "EISDIR", "EACCES", undefined].includes(codeOf(error))) throw error;
     throw new DamagedRecord(`${path} is damaged (${messageOf(error)})`);
   }
 }
 
 export const readRecordIfAny = <Value>(path: string, schema: Schema<Value>): Value | null =>
   existsSync(path) ? readRecord(path, schema) : null;
+
+/** For a line or a cache that may be passed over. The value stays as it was written, with any fields of a later version. */
+export function parseIfWhole<Value>(schema: Schema<Value>, text: string): Value | null {
+  try {
+    const value = JSON.parse(text);
+    return v.is(schema, value) ? (value as Value) : null;
+  } catch {
+    return null;
+  }
+}
+
+export const readCache = <Value>(path: string, schema: Schema<Value>): Value | null =>
+  existsSync(path) ? parseIfWhole(schema, readFileSync(path, "utf8")) : null;
 
 export function writeRecord(path: string, value: unknown): void {
   replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);

@@ -1,17 +1,19 @@
-import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Message } from "../loop/events.ts";
-import { readJson, writeJson } from "./runs.ts";
+import * as v from "valibot";
+import { deleteOwn } from "../process/own-files.ts";
+import { readRecordIfAny, writeRecord } from "./json.ts";
+
+export const LEFT_MESSAGE = v.object({ text: v.string(), when: v.picklist(["now", "next", "pinned"]) });
 
 /** A message for a loop that has no runner. Only runners write journals, so it waits in a file for the next one. */
-export type LeftMessage = Pick<Message, "text" | "when">;
+export type LeftMessage = v.InferOutput<typeof LEFT_MESSAGE>;
 
 const pathIn = (loopDir: string): string => join(loopDir, "messages.json");
 
 export const leftMessages = (loopDir: string): LeftMessage[] =>
-  existsSync(pathIn(loopDir)) ? readJson<LeftMessage[]>(pathIn(loopDir)) : [];
+  readRecordIfAny(pathIn(loopDir), v.array(LEFT_MESSAGE)) ?? [];
 
 /** Both need the loop's lock. */
 export const storeLeftMessages = (loopDir: string, messages: LeftMessage[]): void =>
-  writeJson(pathIn(loopDir), messages);
-export const clearLeftMessages = (loopDir: string): void => rmSync(pathIn(loopDir), { force: true });
+  writeRecord(pathIn(loopDir), messages);
+export const clearLeftMessages = (loopDir: string): void => deleteOwn(pathIn(loopDir));

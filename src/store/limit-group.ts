@@ -1,10 +1,18 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import * as v from "valibot";
 import { limitGroupIn, nothingShared, type Shared } from "../loop/limit-group.ts";
 import type { LimitGroup } from "../loop/ports.ts";
+import { WAIT } from "./journal-schema.ts";
+import { readCache, writeRecord } from "./json.ts";
 import { withLock } from "./lock.ts";
 import { makePrivateDir, shortHash, stateHome } from "./paths.ts";
-import { readJson, writeJson } from "./runs.ts";
+import { NUMBER, tableOf } from "./shapes.ts";
+
+const SHARED = v.object({
+  pause: v.nullable(v.object({ wait: v.object({ ...WAIT.entries, untilMs: NUMBER }), nextTurnMs: NUMBER })),
+  troubleMs: v.nullable(NUMBER),
+  quiet: tableOf(NUMBER),
+});
 
 /**
  * A limit group as one file under the state folder, which every run and project of the user sees. One loop alerts for
@@ -12,13 +20,13 @@ import { readJson, writeJson } from "./runs.ts";
  */
 export function openLimitGroup(name: string, targets: readonly string[]): LimitGroup {
   const path = join(stateHome(), "limits", `${shortHash(name)}.json`);
-  const read = (): Shared => (existsSync(path) ? readJson<Shared>(path) : nothingShared());
+  const read = (): Shared => readCache(path, SHARED) ?? nothingShared();
   const update = async <Result>(change: (shared: Shared) => Result): Promise<Result> => {
     makePrivateDir(dirname(path));
     return withLock(`${path}.lock`, () => {
       const shared = read();
       const result = change(shared);
-      writeJson(path, shared);
+      writeRecord(path, shared);
       return result;
     });
   };

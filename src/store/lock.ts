@@ -11,7 +11,9 @@ export interface Lock {
 
 type Mode = "exclusive" | "shared";
 
-/** Takes the lock, waiting up to `waitMs` for its holder. Null if it is still held. */
+const cannotLock = (path: string, why: string): InputError => new InputError(`Cannot lock ${path}: ${why}.`);
+
+/** Takes the lock, waiting up to `waitMs` for its holder. Null if it is still held. Any other failure throws. */
 export async function tryLock(path: string, waitMs = 0, mode: Mode = "exclusive"): Promise<Lock | null> {
   const fd = await (process.platform === "darwin" ? openLocked : lockWithFlock)(path, waitMs, mode);
   return fd === null ? null : { release: () => closeSync(fd) };
@@ -19,10 +21,11 @@ export async function tryLock(path: string, waitMs = 0, mode: Mode = "exclusive"
 
 export async function withLock<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
   const lock = await tryLock(path, Number.POSITIVE_INFINITY);
+  if (!lock) throw cannotLock(path, "flock gave up");
   try {
     return await work();
   } finally {
-    lock?.release();
+    lock.release();
   }
 }
 
@@ -38,17 +41,25 @@ async function lockWithFlock(path: string, waitMs: number, mode: Mode): Promise<
   const fd = openSync(path, constants.O_RDONLY | constants.O_CREAT, 0o600);
   const patience = waitMs === 0 ? ["-n"] : Number.isFinite(waitMs) ? ["-w", String(waitMs / 1000)] : [];
   const flock = spawn("flock", [mode === "shared" ? "-s" : "-x", ...patience, "3"], {
-    stdio: ["ignore", "ignore", "ignore", fd],
+    stdio: ["ignore", "ignore", "pipe", fd],
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
     // Out of the terminal's reach: a Ctrl-C must not pass for a lock that somebody holds.
     detached: true,
   });
-  const [code] = await once(flock, "exit").catch(() => {
+  let complaint = "";
+  flock.stderr?.on("data", (text) => {
+    complaint += text;
+  });
+  const [code, signal] = await once(flock, "close").catch((error) => {
+    closeSync(fd);
+    if (codeOf(error) !== "ENOENT") throw error;
     throw new InputError("The program flock was not found. Install the util-linux package.");
   });
   if (code === 0) return fd;
   closeSync(fd);
-  return null;
+  // That is how it says that the lock is held.
+  if (code === 1 && !complaint) return null;
+  throw cannotLock(path, complaint.trim() || `flock ended with ${signal ?? `exit code ${code}`}`);
 }
 
 /** macOS has no `flock` program, but its `open` takes the same lock. */

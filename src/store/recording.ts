@@ -1,7 +1,8 @@
 import { closeSync, createReadStream, createWriteStream, openSync, writeFileSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { rename } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { deleteOwn } from "../process/own-files.ts";
 
 /** Smaller recordings stay plain, so that any tool can read them. */
 const LARGE_BYTES = 1 << 20;
@@ -55,8 +56,8 @@ async function compress(path: string): Promise<void> {
     const plain = createReadStream(path, { highWaterMark: 1 << 18 });
     await pipeline(plain, createGzip({ level: 1, chunkSize: 1 << 16 }), createWriteStream(partial, { mode: 0o600 }));
     await rename(partial, `${path}.gz`);
-    await rm(path);
+    deleteOwn(path);
   } catch {
-    await rm(partial, { force: true });
+    deleteOwn(partial);
   }
 }

@@ -1,5 +1,6 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { deleteOwn } from "../process/own-files.ts";
 
 /**
  * Readers see the old content or the new, also after a crash or on a full disk. The usual libraries for this overlook
@@ -11,6 +12,6 @@ export function replaceFile(path: string, content: string | Buffer, mode = 0o600
     writeFileSync(draft, content, { mode, flush: true });
     renameSync(draft, path);
   } finally {
-    rmSync(draft, { force: true });
+    deleteOwn(draft);
   }
 }

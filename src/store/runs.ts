@@ -1,35 +1,40 @@
 import { randomInt } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Budget } from "../loop/budget.ts";
+import * as v from "valibot";
 import { InputError, messageOf } from "../loop/input-error.ts";
+import { nameDamage, unlessDamaged } from "./damage.ts";
+import { DamagedRecord, readRecord, writeRecord } from "./json.ts";
 import { makePrivateDir, shortHash, stateHome } from "./paths.ts";
-import { replaceFile } from "./replace-file.ts";
+import { BOOLEAN, NUMBER, TEXT, TIME } from "./shapes.ts";
 
 /** The version of everything in a run's folder. */
 const FORMAT = 1;
 
-export interface Run {
-  id: string;
-  dir: string;
-  project: string;
+const LIMIT = v.optional(NUMBER);
+const RUN = v.object({
+  id: TEXT,
+  project: TEXT,
   /** The layout's path or built-in name. Null for a single loop. */
-  layout: string | null;
+  layout: v.nullable(TEXT),
   /** For all of its loops together. */
-  budget: Budget;
-  createdAt: string;
-}
+  budget: v.object({ maxCost: LIMIT, maxTokens: LIMIT, maxTime: LIMIT }),
+  createdAt: TIME,
+});
+/** `index` is its place in the run, from 0. */
+const LOOP = v.object({ name: TEXT, group: TEXT, label: v.nullable(TEXT), index: NUMBER, createdAt: TIME });
+/** The little of a plan that can be had without the option table, which is slow to load. */
+const PLAN_OUTLINE = v.object({
+  workdir: TEXT,
+  log: v.optional(TEXT),
+  agentCmd: v.optional(TEXT),
+  queue: v.optional(BOOLEAN),
+  interactive: v.optional(BOOLEAN),
+});
 
-export interface StoredLoop {
-  name: string;
-  group: string;
-  label: string | null;
-  /** Its place in the run, from 0. */
-  index: number;
-  createdAt: string;
-  dir: string;
-  run: Run;
-}
+/** A run with `damage` could not be opened, and only its id and its folder are known. */
+export type Run = v.InferOutput<typeof RUN> & { dir: string; damage?: string };
+export type StoredLoop = v.InferOutput<typeof LOOP> & { dir: string; run: Run };
 
 /** The git repository around a folder, or else the folder. */
 export function projectOf(folder: string): string {
@@ -60,11 +65,8 @@ export function makeProjectDir(project: string): string {
   }
 }
 
-export function writeJson(path: string, value: unknown): void {
-  replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
-}
-
-export const readJson = <Value>(path: string): Value => JSON.parse(readFileSync(path, "utf8")) as Value;
+export const writeJson = writeRecord;
+export const readJson = <Value>(path: string): Value => readRecord(path, v.nonNullable(v.any()));
 
 const subfolders = (dir: string): string[] =>
   existsSync(dir)
@@ -88,45 +90,72 @@ export function createRun(about: Pick<Run, "project" | "layout" | "budget">): Ru
 }
 
 export function saveRun({ dir, ...run }: Run): void {
-  writeJson(join(dir, "run.json"), { format: FORMAT, ...run });
+  writeRecord(join(dir, "run.json"), { format: FORMAT, ...run });
 }
 
 export function openRun(dir: string): Run {
-  const { format, ...run } = readJson<Omit<Run, "dir"> & { format: number }>(join(dir, "run.json"));
-  if (format > FORMAT)
-    throw new InputError(`${dir} was written by a newer onloop (format ${format}). Upgrade to open it.`);
-  return { ...run, dir };
+  const path = join(dir, "run.json");
+  const { format } = readRecord(path, v.object({ format: NUMBER }));
+  if (format > FORMAT) throw new DamagedRecord(`${dir} was written by a newer onloop (format ${format})`);
+  return { ...readRecord(path, RUN), dir };
 }
 
-/** Newest first. With no project, every run on the machine. */
-export function listRuns(project?: string): Run[] {
+function openEvenIfDamaged(dir: string): Run {
+  try {
+    return openRun(dir);
+  } catch (error) {
+    if (!(error instanceof DamagedRecord)) throw error;
+    const createdAt = statSync(join(dir, "run.json")).mtime.toISOString();
+    return { id: basename(dir), dir, project: "", layout: null, budget: {}, createdAt, damage: error.message };
+  }
+}
+
+/** Newest first, damaged ones included. With no project, every run on the machine. */
+export function storedRuns(project?: string): Run[] {
   return (project ? [projectDir(project)] : subfolders(projectsDir()))
     .flatMap(subfolders)
     .filter((dir) => existsSync(join(dir, "run.json")))
-    .map(openRun)
+    .map(openEvenIfDamaged)
     .sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
 }
 
+function isWhole({ id, damage }: Run): boolean {
+  if (damage) nameDamage(id, damage);
+  return !damage;
+}
+
+/** Those that can be opened. */
+export const listRuns = (project?: string): Run[] => storedRuns(project).filter(isWhole);
+
+export const loopDirsOf = (run: Run): string[] => subfolders(join(run.dir, "loops"));
+
 export const planPath = (loopDir: string): string => join(loopDir, "plan.json");
 
+export const readPlanOutline = (loopDir: string): v.InferOutput<typeof PLAN_OUTLINE> =>
+  readRecord(planPath(loopDir), PLAN_OUTLINE);
+
 export function createLoop(run: Run, about: Pick<StoredLoop, "name" | "group" | "label">, plan: unknown): StoredLoop {
-  const index = subfolders(join(run.dir, "loops")).length;
+  const index = loopDirsOf(run).length;
   const dir = makePrivateDir(join(run.dir, "loops", about.name));
   const stored = { ...about, index, createdAt: new Date().toISOString() };
-  writeJson(planPath(dir), plan);
+  writeRecord(planPath(dir), plan);
   // Last, because a folder counts as a loop once it has this file.
-  writeJson(join(dir, "loop.json"), stored);
+  writeRecord(join(dir, "loop.json"), stored);
   return { ...stored, dir, run };
 }
 
 export const openLoop = (dir: string, run = openRun(dirname(dirname(dir)))): StoredLoop => ({
-  ...readJson<Omit<StoredLoop, "dir" | "run">>(join(dir, "loop.json")),
+  ...readRecord(join(dir, "loop.json"), LOOP),
   dir,
   run,
 });
 
+/** Null if its run, the loop itself or its plan is damaged. */
+export const openLoopIfWhole = (dir: string, run?: Run): StoredLoop | null =>
+  unlessDamaged(basename(dirname(dirname(dir))), () => readPlanOutline(dir) && openLoop(dir, run));
+
 export const listLoops = (run: Run): StoredLoop[] =>
-  subfolders(join(run.dir, "loops"))
+  (isWhole(run) ? loopDirsOf(run) : [])
     .filter((dir) => existsSync(join(dir, "loop.json")))
-    .map((dir) => openLoop(dir, run))
+    .flatMap((dir) => openLoopIfWhole(dir, run) ?? [])
     .sort((a, b) => a.index - b.index);

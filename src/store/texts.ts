@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { deleteOwn } from "../process/own-files.ts";
 import { makePrivateDir, shortHash } from "./paths.ts";
 import { replaceFile } from "./replace-file.ts";
 
@@ -31,6 +32,6 @@ export class Texts {
   /** Removes every text that this value does not mention. */
   keepOnly(value: unknown): void {
     const json = JSON.stringify(value);
-    for (const id of readdirSync(this.#dir)) if (!json.includes(id)) rmSync(this.pathOf(id));
+    for (const id of readdirSync(this.#dir)) if (!json.includes(id)) deleteOwn(this.pathOf(id));
   }
 }

@@ -1,9 +1,11 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { InputError, messageOf } from "../loop/input-error.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { writeRecord } from "../store/json.ts";
 import { configHome } from "../store/paths.ts";
-import { type Run, writeJson } from "../store/runs.ts";
+import type { Run } from "../store/runs.ts";
 import { arrange } from "./arrange.ts";
 import { literal, SESSION, serverFlags, tmux, tmuxEnvironment } from "./command.ts";
 import { serverConf } from "./conf.ts";
@@ -39,9 +41,9 @@ export function startServer(run: Run, { sidebar, sidebarDelayS, size }: ServerSe
   return withServerLock(run, async () => {
     if (await isUp(run)) return;
     const socket = tmuxSocket(run);
-    rmSync(socket, { force: true });
+    deleteOwn(socket);
     writeFileSync(confPath(run), await serverConf(run), { mode: 0o600 });
-    writeJson(sidebarPath(run), sidebar);
+    writeRecord(sidebarPath(run), sidebar);
     const lessStatusBar = ["-x", String(Math.max(1, size.columns)), "-y", String(Math.max(1, size.rows - 1))];
     await tmux(
       socket,
@@ -105,5 +107,5 @@ export async function killServer(run: Run): Promise<void> {
   await tmux(socket, [["kill-server"]]).catch(async (error) => {
     if (await isUp(run)) throw error;
   });
-  rmSync(socket, { force: true });
+  deleteOwn(socket);
 }

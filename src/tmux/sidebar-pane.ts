@@ -1,4 +1,5 @@
-import { readJson } from "../store/runs.ts";
+import * as v from "valibot";
+import { readRecord } from "../store/json.ts";
 import { type Command, delayed, paneCommand, SESSION } from "./command.ts";
 import { type RunFolder, sidebarPath } from "./files.ts";
 import { OPTION, setPane } from "./options.ts";
@@ -8,7 +9,13 @@ import { setPaneKeys } from "./status-bar.ts";
 export function openSidebar(run: RunFolder, opener: Command, delayS = 0): Command[] {
   const current = `${SESSION}:`;
   return [
-    [...opener, "-n", "onloop", "--", ...paneCommand(delayed(delayS, readJson<string[]>(sidebarPath(run))))],
+    [
+      ...opener,
+      "-n",
+      "onloop",
+      "--",
+      ...paneCommand(delayed(delayS, readRecord(sidebarPath(run), v.array(v.string())))),
+    ],
     setPane(current, "remain-on-exit", "on"),
     setPane(current, OPTION.number, "0"),
     setPane(current, OPTION.text, "onloop"),

@@ -29,7 +29,7 @@ export class Records {
   die = () => {};
 
   constructor(run = scratchRun(), name = "tests", label: string | null = null, plan = {}, group = name) {
-    this.loop = createLoop(run, { name, group, label }, plan);
+    this.loop = createLoop(run, { name, group, label }, { workdir: run.project, ...plan });
     this.dir = this.loop.dir;
   }
 
@@ -83,7 +83,15 @@ export class Records {
   iterate(text: string) {
     const verdict = { kind: "again", reason: "no stop signal" } as const;
     const { iteration } = this.begin().print(text).exit().id;
-    return this.add({ type: "iteration-ended", iteration, verdict, changed: true, wait: null, ending: null });
+    return this.add({
+      type: "iteration-ended",
+      iteration,
+      verdict,
+      changed: true,
+      failures: 0,
+      wait: null,
+      ending: null,
+    });
   }
 
   end(reason = "the goal was met") {

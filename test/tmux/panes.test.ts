@@ -50,7 +50,7 @@ test("loops that are opened at the same time each get a cell and a number", asyn
 
 test("a loop's number and cell follow its place in the run", async () => {
   const { run, ask, names } = await startRun({ loops: 0 });
-  for (const name of ["a", "b", "c"]) createLoop(run, { name, group: name, label: null }, {});
+  for (const name of ["a", "b", "c"]) createLoop(run, { name, group: name, label: null }, { workdir: run.project });
   const [pane] = await openPanes(run, [echoLoop("c")]);
   await openPanes(run, [echoLoop("a")]);
   expect(ask("#{@onloop_number}", pane?.id)).toBe("3");

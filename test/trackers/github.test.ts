@@ -6,6 +6,7 @@ import { GitHubIssues } from "../../src/services/github/issues.ts";
 import { jobLog, whatMatters } from "../../src/services/github/job-log.ts";
 import { Repository } from "../../src/services/github/repository.ts";
 import { Writers } from "../../src/services/github/writers.ts";
+import { CouldNotAsk } from "../../src/services/trouble.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { GITHUB_FAULTS, startGitHub } from "./support/github.ts";
 import { remark } from "./support/github-model.ts";
@@ -122,4 +123,18 @@ test("a rate limit says when it ends, and an outage is never taken for a lack of
   await expect(buildOf(repository, COMMIT)).rejects.toMatchObject({ untilMs });
   service.fail(GITHUB_FAULTS.outage);
   await expect(new Writers(repository, []).wrote(remark("maintainer", ""))).rejects.toThrow("could not ask GitHub");
+});
+
+test("an answer of the wrong shape is 'could not ask'", async () => {
+  const { service, repository } = await connect();
+  const issues = await GitHubIssues.open(repository, SETTINGS);
+  const endless = { nodes: [], pageInfo: { hasNextPage: true, endCursor: null } };
+  for (const data of [null, { node: {} }, { of: { page: { nodes: [] } } }, { of: { page: endless } }]) {
+    for (const ask of [() => buildOf(repository, COMMIT), () => issues.backlog()]) {
+      service.fail({ json: { data } });
+      await expect(ask()).rejects.toBeInstanceOf(CouldNotAsk);
+    }
+  }
+  service.fail({ json: {} });
+  await expect(new Writers(repository, []).wrote(remark("maintainer", ""))).rejects.toBeInstanceOf(CouldNotAsk);
 });

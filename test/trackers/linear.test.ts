@@ -85,6 +85,7 @@ test("an outage, a bad key and a rate limit are each 'could not ask'", async () 
     [LINEAR_FAULTS.rateLimit(untilMs), { untilMs }],
     [{ status: 429, headers: { "retry-after": "5" }, text: "" }, { untilMs: expect.any(Number) }],
     [{ text: "<html>" }, { untilMs: null }],
+    [{ json: { data: { page: { nodes: [] } } } }, { message: expect.stringContaining("not as expected") }],
   ];
   for (const [fault, fields] of cases) {
     linear.fail(fault);

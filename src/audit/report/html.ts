@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { packagePath } from "../../process/programs.ts";
+import { passOver } from "../../store/damage.ts";
 import { lookAt } from "../../store/liveness.ts";
 import { openLoop } from "../../store/runs.ts";
 import { toldWith } from "../attempts.ts";
@@ -41,7 +42,8 @@ export async function* htmlOf(summary: Summary, progress: Progress): AsyncGenera
     for (const iteration of iterations.filter((each) => detailed.has(each))) {
       progress(done, detailed.size);
       const { number } = iteration;
-      const diff = (): Promise<Diff | null> => readDiff(sighting, number);
+      const diff = (): Promise<Diff | null> =>
+        readDiff(sighting, number).catch((error) => passOver(sighting.loop.run.id, error));
       const share = Math.min(MAX_ITERATION_ROOM, Math.max(room / (detailed.size - done++), ROOM / MAX_DETAILED));
       const detail = await detailOf(
         { loopDir: dir, iteration, entries: entries.get(toldWith(number)) ?? [], diff },

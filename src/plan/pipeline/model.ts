@@ -1,41 +1,49 @@
+import * as v from "valibot";
+import type { Schema } from "../../store/json.ts";
+import { BOOLEAN, listOf, NUMBER, TEXT, tableOf } from "../../store/shapes.ts";
 import type { Options } from "../options.ts";
-import type { PromptPart } from "../prompt-lookup.ts";
+import { OPTION_FIELDS } from "../parse-options.ts";
+import { PROMPT_PART } from "../prompt-lookup.ts";
 
 /** In the order in which they come. */
 export const EVENTS = ["run-start", "loop-start", "loop-body", "loop-end", "run-end", "failure"] as const;
 
 export type PipelineEvent = (typeof EVENTS)[number];
 
-export type Comparison = "==" | "!=" | "<" | "<=" | ">" | ">=";
+const COMPARISON = v.picklist(["==", "!=", "<", "<=", ">", ">="]);
+export type Comparison = v.InferOutput<typeof COMPARISON>;
 
 /** `success` and `exit_code` speak of the step that it waits for. Success is 1 or 0. */
-export type Condition =
-  | { kind: "iteration" | "success" | "exit_code"; is: Comparison; value: number; written: string }
-  | { kind: "shell"; written: string };
+const CONDITION = v.variant("kind", [
+  v.object({ kind: v.picklist(["iteration", "success", "exit_code"]), is: COMPARISON, value: NUMBER, written: TEXT }),
+  v.object({ kind: v.literal("shell"), written: TEXT }),
+]);
+export type Condition = v.InferOutput<typeof CONDITION>;
 
-export interface PipelineStep {
-  name: string;
-  event: PipelineEvent;
+export const PIPELINE_STEP = v.object({
+  name: TEXT,
+  event: v.picklist(EVENTS),
   /** The steps of its event that it waits for. Each comes before it in the list. */
-  after: readonly string[];
+  after: listOf(TEXT),
   /** Another step may run at the same time. */
-  isParallel: boolean;
+  isParallel: BOOLEAN,
   /** Without it, it is an agent's step. */
-  command?: string | undefined;
-  shell?: string | undefined;
-  prompt: readonly PromptPart[];
-  when?: Condition | undefined;
-  onFailure?: "stop" | "continue" | "retry" | undefined;
-  retries: number;
-  sendsBackTo?: string | undefined;
-  maxRedos: number;
+  command: v.optional(TEXT),
+  shell: v.optional(TEXT),
+  prompt: listOf(PROMPT_PART),
+  when: v.optional(CONDITION),
+  onFailure: v.optional(v.picklist(["stop", "continue", "retry"])),
+  retries: NUMBER,
+  sendsBackTo: v.optional(TEXT),
+  maxRedos: NUMBER,
   /** Relative to the loop's. */
-  workdir?: string | undefined;
-  env: Readonly<Record<string, string>>;
-  agentArgs?: readonly string[] | undefined;
+  workdir: v.optional(TEXT),
+  env: tableOf(TEXT),
+  agentArgs: v.optional(listOf(TEXT)),
   /** Its own agent options and timeouts. */
-  options: Partial<Options>;
-}
+  options: v.looseObject({ ...OPTION_FIELDS }) as Schema<Partial<Options>>,
+});
+export type PipelineStep = v.InferOutput<typeof PIPELINE_STEP>;
 
 /** The name of the agent that has the loop's own prompt. */
 export const PROMPT_STEP = "agent";

@@ -1,4 +1,6 @@
-import { allPages, PAGE_INFO, type Page } from "../pages.ts";
+import * as v from "valibot";
+import { NUMBER, TEXT } from "../../store/shapes.ts";
+import { allPages, PAGE_INFO, pageOf } from "../pages.ts";
 import type { Repository } from "./repository.ts";
 
 const CHECKS = `query Checks($id: ID!, $commit: GitObjectID!, $after: String) {
@@ -16,32 +18,28 @@ const CHECKS = `query Checks($id: ID!, $commit: GitObjectID!, $after: String) {
   } } } } }
 }`;
 
-interface CheckRun {
-  databaseId: number;
-  name: string;
-  conclusion: string | null;
-  detailsUrl: string | null;
-  title: string | null;
-  summary: string | null;
-  checkSuite: {
-    status: string;
-    app: { slug: string } | null;
-    workflowRun: { event: string; workflow: { name: string } } | null;
-  };
-}
+const TEXT_OR_NULL = v.nullable(TEXT);
+const CHECK_RUN = v.object({
+  databaseId: NUMBER,
+  name: TEXT,
+  conclusion: TEXT_OR_NULL,
+  detailsUrl: TEXT_OR_NULL,
+  title: TEXT_OR_NULL,
+  summary: TEXT_OR_NULL,
+  checkSuite: v.object({
+    status: TEXT,
+    app: v.nullable(v.object({ slug: TEXT })),
+    workflowRun: v.nullable(v.object({ event: TEXT, workflow: v.object({ name: TEXT }) })),
+  }),
+});
+const STATUS = v.object({ context: TEXT, state: TEXT, description: TEXT_OR_NULL, targetUrl: TEXT_OR_NULL });
+const ROLLUP = v.object({ contexts: pageOf(v.union([CHECK_RUN, STATUS])) });
+const ANSWER = v.object({
+  node: v.object({ object: v.nullable(v.object({ statusCheckRollup: v.nullable(ROLLUP) })) }),
+});
 
-interface Status {
-  context: string;
-  state: string;
-  description: string | null;
-  targetUrl: string | null;
-}
-
-type Context = CheckRun | Status;
-
-interface Answer {
-  node: { object: { statusCheckRollup: { contexts: Page<Context> } | null } | null };
-}
+type CheckRun = v.InferOutput<typeof CHECK_RUN>;
+type Status = v.InferOutput<typeof STATUS>;
 
 export interface Check {
   name: string;
@@ -66,12 +64,12 @@ const RESULTS: Readonly<Record<string, Check["result"]>> = {
   STARTUP_FAILURE: "failed",
 };
 
-const NO_CHECKS: Page<Context> = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
+const NO_CHECKS = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
 
 /** Asks by commit, so that an older commit's result can never be taken for this one's. */
 export async function buildOf(repository: Repository, commit: string): Promise<Build> {
   const contexts = await allPages(async (after) => {
-    const { node } = await repository.graphql<Answer>(CHECKS, { id: repository.id, commit, after });
+    const { node } = await repository.graphql(CHECKS, { id: repository.id, commit, after }, ANSWER);
     return node.object?.statusCheckRollup?.contexts ?? NO_CHECKS;
   });
   const runs = contexts.filter((context) => "name" in context).sort((a, b) => a.databaseId - b.databaseId);

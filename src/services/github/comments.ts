@@ -1,7 +1,8 @@
+import * as v from "valibot";
 import { outgoing } from "../outgoing.ts";
 import { PAGE_INFO } from "../pages.ts";
 import type { Repository } from "./repository.ts";
-import { AUTHORED, type Authored } from "./writers.ts";
+import { AUTHORED, AUTHORED_NODE } from "./writers.ts";
 
 const PAGE = `page: comments(first: 100, after: $after) { nodes { body ${AUTHORED} } ${PAGE_INFO} }`;
 const COMMENTS = `query Comments($id: ID!, $after: String) {
@@ -11,20 +12,22 @@ const ADD_COMMENT = `mutation AddComment($id: ID!, $body: String!) {
   addComment(input: { subjectId: $id, body: $body }) { clientMutationId }
 }`;
 
-export type Comment = Authored & { body: string };
+export const COMMENT = v.object({ ...AUTHORED_NODE.entries, body: v.string() });
+export type Comment = v.InferOutput<typeof COMMENT>;
 
+const ADDED = v.object({ addComment: v.object({}) });
 const MARK = /\s*<!-- onloop \S+ -->$/;
 
 /** The conversation of an issue or a pull request. */
 export async function commentsOn(repository: Repository, id: string): Promise<Comment[]> {
-  const comments = await repository.list<Comment>(COMMENTS, { id });
+  const comments = await repository.list(COMMENTS, { id }, COMMENT);
   return comments.map((comment) => ({ ...comment, body: comment.body.replace(MARK, "") }));
 }
 
 /** The key stands in the comment, where GitHub does not show it. */
 export async function commentOnce(repository: Repository, id: string, key: string, text: string): Promise<void> {
   const mark = `<!-- onloop ${encodeURIComponent(key)} -->`;
-  const comments = await repository.list<Comment>(COMMENTS, { id });
+  const comments = await repository.list(COMMENTS, { id }, COMMENT);
   if (comments.some(({ viewerDidAuthor, body }) => viewerDidAuthor && body.includes(mark))) return;
-  await repository.graphql(ADD_COMMENT, { id, body: `${outgoing(text)}\n\n${mark}` });
+  await repository.graphql(ADD_COMMENT, { id, body: `${outgoing(text)}\n\n${mark}` }, ADDED);
 }

@@ -1,6 +1,8 @@
-import { PAGE_INFO, type Page } from "../pages.ts";
+import * as v from "valibot";
+import { BOOLEAN, NUMBER, TEXT } from "../../store/shapes.ts";
+import { PAGE_INFO, pageOf } from "../pages.ts";
 import type { Discussion, Remark } from "../tracker.ts";
-import { type Comment, commentsOn } from "./comments.ts";
+import { COMMENT, type Comment, commentsOn } from "./comments.ts";
 import type { Repository } from "./repository.ts";
 import { AUTHORED, type Writers } from "./writers.ts";
 
@@ -25,15 +27,16 @@ const REPLIES = `query Replies($id: ID!, $after: String) {
   of: node(id: $id) { ... on PullRequestReviewThread { page: comments(first: 100, after: $after) { ${COMMENT_PAGE} } } }
 }`;
 
-interface ThreadNode {
-  id: string;
-  isResolved: boolean;
-  isOutdated: boolean;
-  path: string;
-  line: number | null;
-  originalLine: number | null;
-  comments: Page<Comment>;
-}
+const REVIEW = v.object({ ...COMMENT.entries, state: TEXT });
+const THREAD = v.object({
+  id: TEXT,
+  isResolved: BOOLEAN,
+  isOutdated: BOOLEAN,
+  path: TEXT,
+  line: v.nullable(NUMBER),
+  originalLine: v.nullable(NUMBER),
+  comments: pageOf(COMMENT),
+});
 
 export interface Thread {
   /** Such as `src/a.ts:12`. */
@@ -56,23 +59,23 @@ export async function feedbackOn(repository: Repository, id: string, writers: Wr
     return heeded;
   };
 
-  const { node } = await repository.graphql<{ node: { body: string } }>(BODY, { id });
+  const { node } = await repository.graphql(BODY, { id }, v.object({ node: v.object({ body: TEXT }) }));
   const remarks = await heed(await commentsOn(repository, id));
   const reviews = await heed(
-    (await repository.list<Comment & { state: string }>(REVIEWS, { id }))
+    (await repository.list(REVIEWS, { id }, REVIEW))
       .filter(({ body }) => body.trim() !== "")
       .map((review) => ({ ...review, body: `(${review.state.toLowerCase().replace("_", " ")}) ${review.body}` })),
   );
   const threads: Thread[] = [];
-  for (const thread of await repository.list<ThreadNode>(THREADS, { id })) {
+  for (const thread of await repository.list(THREADS, { id }, THREAD)) {
     if (thread.isResolved) continue;
-    const said = await heed(await repository.list(REPLIES, { id: thread.id }, thread.comments));
+    const said = await heed(await repository.list(REPLIES, { id: thread.id }, COMMENT, thread.comments));
     if (said.length > 0) threads.push({ place: placeOf(thread), remarks: said });
   }
   return { description: node.body, remarks, reviews, threads, withheld };
 }
 
-function placeOf({ path, line, originalLine, isOutdated }: ThreadNode): string {
+function placeOf({ path, line, originalLine, isOutdated }: v.InferOutput<typeof THREAD>): string {
   const at = line ?? originalLine;
   return `${path}${at ? `:${at}` : ""}${isOutdated ? " (the code has changed since)" : ""}`;
 }

@@ -1,5 +1,7 @@
+import * as v from "valibot";
 import { InputError } from "../../loop/input-error.ts";
-import { PAGE_INFO, type Page } from "../pages.ts";
+import { NUMBER, TEXT } from "../../store/shapes.ts";
+import { PAGE_INFO, pageOf } from "../pages.ts";
 import {
   type Backlog,
   type Blocker,
@@ -12,9 +14,9 @@ import {
 } from "../tracker.ts";
 import { nullIfMissing } from "../trouble.ts";
 import { commentOnce, commentsOn } from "./comments.ts";
-import { addLabel, hasLabel, LABELS, type Labelled, lackOfLabel, removeLabel } from "./labels.ts";
+import { addLabel, hasLabel, LABELLED_NODE, LABELS, type Labelled, lackOfLabel, removeLabel } from "./labels.ts";
 import type { Repository } from "./repository.ts";
-import { AUTHORED, type Authored, loginOf, Writers } from "./writers.ts";
+import { AUTHORED, AUTHORED_NODE, loginOf, Writers } from "./writers.ts";
 
 /** An issue has at most ten assignees. */
 const STANDING = `state stateReason ${LABELS} assignees(first: 10) { nodes { login } }`;
@@ -35,27 +37,26 @@ const CLOSE = `mutation Close($id: ID!) {
   closeIssue(input: { issueId: $id, stateReason: COMPLETED }) { clientMutationId }
 }`;
 
-interface Closable {
-  state: "OPEN" | "CLOSED";
-  stateReason: string | null;
-}
+const CLOSABLE = v.object({ state: v.picklist(["OPEN", "CLOSED"]), stateReason: v.nullable(TEXT) });
+const STANDING_NODE = v.object({
+  ...CLOSABLE.entries,
+  ...LABELLED_NODE.entries,
+  assignees: v.object({ nodes: v.array(v.object({ login: TEXT })) }),
+});
+const DETAILS = v.object({ ...STANDING_NODE.entries, body: TEXT });
+const BLOCKER = v.object({ ...CLOSABLE.entries, number: NUMBER, repository: v.object({ nameWithOwner: TEXT }) });
+const ISSUE_NODE = v.object({
+  ...STANDING_NODE.entries,
+  ...AUTHORED_NODE.entries,
+  id: TEXT,
+  number: NUMBER,
+  title: TEXT,
+  url: TEXT,
+  blockedBy: pageOf(BLOCKER),
+});
+const CLOSED = v.object({ closeIssue: v.object({}) });
 
-interface StandingNode extends Closable, Labelled {
-  assignees: { nodes: { login: string }[] };
-}
-
-interface BlockerNode extends Closable {
-  number: number;
-  repository: { nameWithOwner: string };
-}
-
-interface IssueNode extends StandingNode, Authored {
-  id: string;
-  number: number;
-  title: string;
-  url: string;
-  blockedBy: Page<BlockerNode>;
-}
+type StandingNode = v.InferOutput<typeof STANDING_NODE>;
 
 export interface IssueSettings {
   label: string;
@@ -75,7 +76,7 @@ function priorityOf({ labels }: Labelled): number {
   return rank < 0 ? PRIORITIES.length : rank;
 }
 
-const stateOf = ({ state, stateReason }: Closable): Blocker["state"] =>
+const stateOf = ({ state, stateReason }: v.InferOutput<typeof CLOSABLE>): Blocker["state"] =>
   state === "OPEN" ? "open" : stateReason === "COMPLETED" ? "done" : "dropped";
 
 const assigneesOf = ({ assignees }: StandingNode): string[] => assignees.nodes.map(({ login }) => login).sort();
@@ -100,7 +101,7 @@ export class GitHubIssues implements Tracker {
   async backlog(): Promise<Backlog> {
     const { label, assignee, trusted } = this.#settings;
     const filter = { states: ["OPEN"], labels: [label], assignee };
-    const nodes = await this.#repository.list<IssueNode>(ISSUES, { id: this.#repository.id, filter });
+    const nodes = await this.#repository.list(ISSUES, { id: this.#repository.id, filter }, ISSUE_NODE);
     const writers = new Writers(this.#repository, trusted);
     const backlog: Backlog = { issues: [], refused: [] };
     for (const node of nodes.sort((a, b) => priorityOf(a) - priorityOf(b) || a.number - b.number)) {
@@ -127,7 +128,7 @@ export class GitHubIssues implements Tracker {
     const number = Number(id.slice(1));
     const node = await this.#read(key);
     if (stage === "progress" || stage === "review") await addLabel(this.#repository, number, this.#settings[stage]);
-    if (stage === "done" && node.state === "OPEN") await this.#repository.graphql(CLOSE, { id: key });
+    if (stage === "done" && node.state === "OPEN") await this.#repository.graphql(CLOSE, { id: key }, CLOSED);
     for (const other of ["progress", "review"] as const) {
       const label = this.#settings[other];
       if (other !== stage && hasLabel(node, label)) await removeLabel(this.#repository, number, label);
@@ -138,8 +139,8 @@ export class GitHubIssues implements Tracker {
     return commentOnce(this.#repository, issue.key, key, body);
   }
 
-  async #read(id: string): Promise<StandingNode & { body: string }> {
-    return (await this.#repository.graphql<{ node: StandingNode & { body: string } }>(ONE_ISSUE, { id })).node;
+  async #read(id: string): Promise<v.InferOutput<typeof DETAILS>> {
+    return (await this.#repository.graphql(ONE_ISSUE, { id }, v.object({ node: DETAILS }))).node;
   }
 
   #standingOf(node: StandingNode): Standing {
@@ -151,9 +152,10 @@ export class GitHubIssues implements Tracker {
     return { stage: stage ?? "waiting", state: stage ? this.#settings[stage] : "open", assignees };
   }
 
-  async #issueOf(node: IssueNode): Promise<Issue> {
+  async #issueOf(node: v.InferOutput<typeof ISSUE_NODE>): Promise<Issue> {
     const { id: key, number, title, url } = node;
-    const blockers = (await this.#repository.list(BLOCKERS, { id: key }, node.blockedBy)).map((blocker): Blocker => {
+    const nodes = await this.#repository.list(BLOCKERS, { id: key }, BLOCKER, node.blockedBy);
+    const blockers = nodes.map((blocker): Blocker => {
       const { nameWithOwner } = blocker.repository;
       const home = nameWithOwner === this.#repository.name ? "" : nameWithOwner;
       return { id: `${home}#${blocker.number}`, tag: `${home}issue-${blocker.number}`, state: stateOf(blocker) };

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { PAGE_INFO } from "../pages.ts";
 import { nullIfMissing } from "../trouble.ts";
 import type { Repository } from "./repository.ts";
@@ -9,16 +10,16 @@ const LABEL_NAMES = `query Labels($id: ID!, $after: String) {
   of: node(id: $id) { ... on Repository { page: labels(first: 100, after: $after) { nodes { name } ${PAGE_INFO} } } }
 }`;
 
-export interface Labelled {
-  labels: { nodes: { name: string }[] };
-}
+const LABEL = v.object({ name: v.string() });
+export const LABELLED_NODE = v.object({ labels: v.object({ nodes: v.array(LABEL) }) });
+export type Labelled = v.InferOutput<typeof LABELLED_NODE>;
 
 export const hasLabel = ({ labels }: Labelled, label: string): boolean =>
   labels.nodes.some(({ name }) => name.toLowerCase() === label.toLowerCase());
 
 /** Null if the repository has this label, or else a complaint that lists those it has. */
 export async function lackOfLabel(repository: Repository, label: string): Promise<string | null> {
-  const nodes = await repository.list<{ name: string }>(LABEL_NAMES, { id: repository.id });
+  const nodes = await repository.list(LABEL_NAMES, { id: repository.id }, LABEL);
   if (hasLabel({ labels: { nodes } }, label)) return null;
   return `${repository.name} has no label "${label}". It has: ${nodes.map(({ name }) => name).join(", ") || "none"}.`;
 }

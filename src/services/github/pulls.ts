@@ -1,8 +1,10 @@
+import * as v from "valibot";
+import { BOOLEAN, NUMBER, TEXT } from "../../store/shapes.ts";
 import { outgoing } from "../outgoing.ts";
 import { PAGE_INFO } from "../pages.ts";
-import { LABELS, type Labelled } from "./labels.ts";
+import { LABELLED_NODE, LABELS } from "./labels.ts";
 import type { Repository } from "./repository.ts";
-import { AUTHORED, type Authored } from "./writers.ts";
+import { AUTHORED, AUTHORED_NODE } from "./writers.ts";
 
 const LINK = "number url state headRefName headRefOid baseRefName isCrossRepository";
 const PULL = `${LINK} id title mergeable headRepository { nameWithOwner } ${LABELS} ${AUTHORED}`;
@@ -27,33 +29,39 @@ const CREATE = `mutation CreatePull($input: CreatePullRequestInput!) {
 
 const MAX_TITLE_CHARACTERS = 250;
 
-export interface PullLink {
-  number: number;
-  url: string;
-  state: "OPEN" | "CLOSED" | "MERGED";
-  headRefName: string;
-  headRefOid: string;
-  baseRefName: string;
-  isCrossRepository: boolean;
-}
-
-export interface Pull extends PullLink, Labelled, Authored {
-  id: string;
-  title: string;
-  mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN";
+const LINK_NODE = v.object({
+  number: NUMBER,
+  url: TEXT,
+  state: v.picklist(["OPEN", "CLOSED", "MERGED"]),
+  headRefName: TEXT,
+  headRefOid: TEXT,
+  baseRefName: TEXT,
+  isCrossRepository: BOOLEAN,
+});
+const PULL_NODE = v.object({
+  ...LINK_NODE.entries,
+  ...LABELLED_NODE.entries,
+  ...AUTHORED_NODE.entries,
+  id: TEXT,
+  title: TEXT,
+  mergeable: v.picklist(["MERGEABLE", "CONFLICTING", "UNKNOWN"]),
   /** Null once the fork is deleted. */
-  headRepository: { nameWithOwner: string } | null;
-}
+  headRepository: v.nullable(v.object({ nameWithOwner: TEXT })),
+});
+
+export type PullLink = v.InferOutput<typeof LINK_NODE>;
+export type Pull = v.InferOutput<typeof PULL_NODE>;
 
 /** The user's open pull requests, the oldest first. */
 export async function ownPulls(repository: Repository): Promise<Pull[]> {
-  const everywhere = await repository.list<Pull & { repository: { id: string } }>(OWN_PULLS, {});
+  const node = v.object({ ...PULL_NODE.entries, repository: v.object({ id: TEXT }) });
+  const everywhere = await repository.list(OWN_PULLS, {}, node);
   return everywhere.filter((pull) => pull.repository.id === repository.id).sort((a, b) => a.number - b.number);
 }
 
 export async function pullNumbered(repository: Repository, number: number): Promise<Pull> {
-  const variables = { id: repository.id, number };
-  return (await repository.graphql<{ node: { pullRequest: Pull } }>(ONE_PULL, variables)).node.pullRequest;
+  const data = v.object({ node: v.object({ pullRequest: PULL_NODE }) });
+  return (await repository.graphql(ONE_PULL, { id: repository.id, number }, data)).node.pullRequest;
 }
 
 /** Anybody can give a fork's branch any name, so only the repository's own branches count. */
@@ -61,7 +69,7 @@ export async function pullLinks(
   repository: Repository,
   filter: { states?: PullLink["state"][]; branch?: string },
 ): Promise<PullLink[]> {
-  const links = await repository.list<PullLink>(LINKS, { id: repository.id, ...filter });
+  const links = await repository.list(LINKS, { id: repository.id, ...filter }, LINK_NODE);
   return links.filter(({ isCrossRepository }) => !isCrossRepository);
 }
 
@@ -80,6 +88,6 @@ export async function createPull(repository: Repository, { branch, base, title, 
     title: [...outgoing(title)].slice(0, MAX_TITLE_CHARACTERS).join(""),
     body: outgoing(body),
   };
-  const created = await repository.graphql<{ createPullRequest: { pullRequest: PullLink } }>(CREATE, { input });
-  return created.createPullRequest.pullRequest;
+  const data = v.object({ createPullRequest: v.object({ pullRequest: LINK_NODE }) });
+  return (await repository.graphql(CREATE, { input }, data)).createPullRequest.pullRequest;
 }

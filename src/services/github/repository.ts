@@ -1,16 +1,19 @@
+import * as v from "valibot";
 import { InputError } from "../../loop/input-error.ts";
-import { allPages, type Page } from "../pages.ts";
-import { CouldNotAsk } from "../trouble.ts";
+import type { Schema } from "../../store/json.ts";
+import { TEXT } from "../../store/shapes.ts";
+import { allPages, type Page, pageOf } from "../pages.ts";
+import { parseAnswer } from "../trouble.ts";
 import { bodyOf, gh } from "./gh.ts";
 
 type Variables = Readonly<Record<string, unknown>>;
 
-interface View {
-  id: string;
-  url: string;
-  nameWithOwner: string;
-  defaultBranchRef: { name: string };
-}
+const VIEW = v.object({
+  id: TEXT,
+  url: v.pipe(TEXT, v.url()),
+  nameWithOwner: TEXT,
+  defaultBranchRef: v.object({ name: TEXT }),
+});
 
 const ALLOW_ESCAPES = "--allow-escape-sequences";
 const NO_REPOSITORY = /no git remotes|none of the git remotes|not a git repo|could not resolve to a repository/i;
@@ -30,10 +33,10 @@ export class Repository {
     const output = await gh(dir, ["repo", "view", "--json", "id,url,nameWithOwner,defaultBranchRef", ...named]);
     if (output.failed && NO_REPOSITORY.test(output.complaint))
       throw new InputError(`gh finds no GitHub repository for ${dir}: ${output.complaint}`);
-    return new Repository(dir, parse<View>(bodyOf(output)));
+    return new Repository(dir, parseAnswer("GitHub", VIEW, bodyOf(output)));
   }
 
-  private constructor(dir: string, { id, url, nameWithOwner, defaultBranchRef }: View) {
+  private constructor(dir: string, { id, url, nameWithOwner, defaultBranchRef }: v.InferOutput<typeof VIEW>) {
     this.id = id;
     this.name = nameWithOwner;
     this.defaultBranch = defaultBranchRef.name;
@@ -41,15 +44,15 @@ export class Repository {
     this.#dir = dir;
   }
 
-  async graphql<Data>(query: string, variables: Variables = {}): Promise<Data> {
-    return parse<{ data: Data }>(await this.#api("POST", "graphql", { query, variables })).data;
+  async graphql<Data>(query: string, variables: Variables, data: Schema<Data>): Promise<Data> {
+    const body = await this.#api("POST", "graphql", { query, variables });
+    return parseAnswer("GitHub", v.object({ data }), body).data as Data;
   }
 
   /** All of a list. The query takes `$after`, and calls the list `page` and whatever holds it `of`. */
-  list<Node>(query: string, variables: Variables, first?: Page<Node>): Promise<Node[]> {
-    const pageAfter = async (after: string | null): Promise<Page<Node>> =>
-      (await this.graphql<{ of: { page: Page<Node> } }>(query, { ...variables, after })).of.page;
-    return allPages(pageAfter, first);
+  list<Node>(query: string, variables: Variables, node: Schema<Node>, first?: Page<Node>): Promise<Node[]> {
+    const data = v.object({ of: v.object({ page: pageOf(node) }) });
+    return allPages(async (after) => (await this.graphql(query, { ...variables, after }, data)).of.page, first);
   }
 
   /** For the little that GraphQL lacks. The path starts at the repository. */
@@ -62,13 +65,5 @@ export class Repository {
     const output = await gh(this.#dir, body ? [...args, "--input", "-"] : args, JSON.stringify(body));
     // A newer gh holds back a log with colours in it unless it is given a flag, which an older one does not know.
     return bodyOf(output.complaint.includes(ALLOW_ESCAPES) ? await gh(this.#dir, [...args, ALLOW_ESCAPES]) : output);
-  }
-}
-
-export function parse<Value>(body: string): Value {
-  try {
-    return JSON.parse(body) as Value;
-  } catch {
-    throw new CouldNotAsk("could not ask GitHub: the answer is not JSON");
   }
 }

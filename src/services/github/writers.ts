@@ -1,14 +1,19 @@
+import * as v from "valibot";
+import { BOOLEAN, TEXT } from "../../store/shapes.ts";
 import type { Remark } from "../tracker.ts";
-import { nullIfMissing } from "../trouble.ts";
-import { parse, type Repository } from "./repository.ts";
+import { nullIfMissing, parseAnswer } from "../trouble.ts";
+import type { Repository } from "./repository.ts";
 
 export const AUTHORED = "author { __typename login } viewerDidAuthor";
 
-export interface Authored {
+export const AUTHORED_NODE = v.object({
   /** Null once the account is deleted. */
-  author: { __typename: string; login: string } | null;
-  viewerDidAuthor: boolean;
-}
+  author: v.nullable(v.object({ __typename: TEXT, login: TEXT })),
+  viewerDidAuthor: BOOLEAN,
+});
+type Authored = v.InferOutput<typeof AUTHORED_NODE>;
+
+const PERMISSION = v.object({ permission: TEXT });
 
 /** GraphQL leaves the suffix out, so that an app could pass for the person of the same name. */
 export const loginOf = ({ author }: Authored): string =>
@@ -43,6 +48,6 @@ export class Writers {
 
   async #mayWrite(login: string): Promise<boolean> {
     const answer = await this.#repository.rest("GET", ["collaborators", login, "permission"]).catch(nullIfMissing);
-    return answer !== null && ["admin", "write"].includes(parse<{ permission: string }>(answer).permission);
+    return answer !== null && ["admin", "write"].includes(parseAnswer("GitHub", PERMISSION, answer).permission);
   }
 }

@@ -1,13 +1,15 @@
 import type { LinearError } from "@linear/sdk";
+import * as v from "valibot";
 import { excerpt } from "../../loop/format.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
-import { allPages, type Page } from "../pages.ts";
-import { CouldNotAsk, REQUEST_TIMEOUT_MS, Refusal, rateLimit } from "../trouble.ts";
+import type { Schema } from "../../store/json.ts";
+import { allPages, type Page, pageOf } from "../pages.ts";
+import { CouldNotAsk, parseAnswer, REQUEST_TIMEOUT_MS, Refusal, rateLimit } from "../trouble.ts";
 
 type Variables = Record<string, unknown>;
 
 /** The SDK's own models fetch each relation with a request of its own, so its client is given whole queries. */
-export async function ask<Data>(query: string, variables: Variables = {}): Promise<Data> {
+export async function ask<Data>(query: string, variables: Variables, schema: Schema<Data>): Promise<Data> {
   const { LINEAR_API_KEY: apiKey, LINEAR_API_URL: apiUrl } = process.env;
   if (!apiKey?.trim()) throw new InputError("LINEAR_API_KEY is not set. Make a key in Linear's security settings.");
   if (!/^[ -~]+$/.test(apiKey.trim())) throw new InputError("LINEAR_API_KEY holds a character that no key has.");
@@ -19,16 +21,23 @@ export async function ask<Data>(query: string, variables: Variables = {}): Promi
   } catch (error) {
     throw new InputError(`LINEAR_API_URL: ${messageOf(error)}`);
   }
-  return linear.client.rawRequest<Data, Variables>(query, variables).then(
-    ({ data }) => data as Data,
+  return linear.client.rawRequest<unknown, Variables>(query, variables).then(
+    ({ data }) => parseAnswer("Linear", schema, JSON.stringify(data ?? null)),
     (error: LinearError) => Promise.reject(troubleOf(error)),
   );
 }
 
 /** All of a list. The query takes `$after`, and calls the list `page` and whatever holds it `of`. */
-export function list<Node>(query: string, variables: Variables, first?: Page<Node>): Promise<Node[]> {
+export function list<Node>(
+  query: string,
+  variables: Variables,
+  node: Schema<Node>,
+  first?: Page<Node>,
+): Promise<Node[]> {
+  const holder = v.object({ page: pageOf(node) });
+  const schema = v.union([v.object({ of: holder }), holder]);
   return allPages(async (after) => {
-    const data = await ask<{ of: { page: Page<Node> } } | { page: Page<Node> }>(query, { ...variables, after });
+    const data = await ask(query, { ...variables, after }, schema);
     return ("of" in data ? data.of : data).page;
   }, first);
 }

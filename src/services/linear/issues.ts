@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
+import * as v from "valibot";
+import { BOOLEAN, NUMBER, TEXT } from "../../store/shapes.ts";
 import { outgoing } from "../outgoing.ts";
-import { PAGE_INFO, type Page } from "../pages.ts";
+import { PAGE_INFO, pageOf } from "../pages.ts";
 import type { Backlog, Blocker, Discussion, Issue, Stage, Standing, Tracker } from "../tracker.ts";
 import { branchFor } from "../tracker.ts";
 import { nullIfMissing, Refusal } from "../trouble.ts";
@@ -34,39 +36,23 @@ const MOVE = `mutation Move($id: String!, $state: String!) {
 }`;
 const COMMENT = "mutation Comment($input: CommentCreateInput!) { change: commentCreate(input: $input) { success } }";
 
-interface StandingNode {
-  state: { id: string; name: string };
-  assignee: { displayName: string } | null;
-}
-
-interface Relation {
-  type: string;
-  issue: { identifier: string; state: { type: string } };
-}
-
-interface IssueNode extends StandingNode {
-  id: string;
-  identifier: string;
-  title: string;
-  url: string;
-  branchName: string;
+const PERSON = v.nullable(v.object({ displayName: TEXT }));
+const STANDING_NODE = v.object({ state: v.object({ id: TEXT, name: TEXT }), assignee: PERSON });
+const RELATION = v.object({ type: TEXT, issue: v.object({ identifier: TEXT, state: v.object({ type: TEXT }) }) });
+const ISSUE_NODE = v.object({
+  ...STANDING_NODE.entries,
+  id: TEXT,
+  identifier: TEXT,
+  title: TEXT,
+  url: TEXT,
+  branchName: TEXT,
   /** From 1, urgent, to 4, low; 0 is none. */
-  priority: number;
-  sortOrder: number;
-  inverseRelations: Page<Relation>;
-}
-
-interface Details extends StandingNode {
-  description: string | null;
-  archivedAt: string | null;
-}
-
-interface CommentNode {
-  id: string;
-  body: string;
-  createdAt: string;
-  user: { displayName: string } | null;
-}
+  priority: NUMBER,
+  sortOrder: NUMBER,
+  inverseRelations: pageOf(RELATION),
+});
+const DETAILS = v.object({ ...STANDING_NODE.entries, description: v.nullable(TEXT), archivedAt: v.nullable(TEXT) });
+const COMMENT_NODE = v.object({ id: TEXT, body: TEXT, createdAt: TEXT, user: PERSON });
 
 const NO_PRIORITY = 5;
 const ENDED: Readonly<Record<string, Blocker["state"]>> = {
@@ -92,14 +78,15 @@ export class LinearIssues implements Tracker {
 
   async backlog(): Promise<Backlog> {
     const { filter, from } = this.#scope;
-    const nodes = (await list<IssueNode>(ISSUES, { filter })).sort(
+    const nodes = (await list(ISSUES, { filter }, ISSUE_NODE)).sort(
       (a, b) =>
         from.indexOf(a.state.id) - from.indexOf(b.state.id) ||
         (a.priority || NO_PRIORITY) - (b.priority || NO_PRIORITY) ||
         a.sortOrder - b.sortOrder,
     );
     const issues: Issue[] = [];
-    for (const node of nodes) issues.push(issueOf(node, await list(RELATIONS, { id: node.id }, node.inverseRelations)));
+    for (const node of nodes)
+      issues.push(issueOf(node, await list(RELATIONS, { id: node.id }, RELATION, node.inverseRelations)));
     return { issues, refused: [] };
   }
 
@@ -114,7 +101,7 @@ export class LinearIssues implements Tracker {
   }
 
   async discussion({ key }: Issue): Promise<Discussion> {
-    const remarks = (await list<CommentNode>(COMMENTS, { id: key }))
+    const remarks = (await list(COMMENTS, { id: key }, COMMENT_NODE))
       .sort((a, b) => a.createdAt.localeCompare(b.createdAt))
       .map(({ user, body }) => ({ author: user?.displayName ?? "an integration", body }));
     return { description: (await detailsOf(key)).description ?? "", remarks, withheld: 0 };
@@ -127,21 +114,23 @@ export class LinearIssues implements Tracker {
   /** The key becomes the comment's id, which a client may choose. */
   async comment(issue: Issue, key: string, body: string): Promise<void> {
     const id = uuidOf(`${issue.key} ${key}`);
-    if ((await list<CommentNode>(COMMENTS, { id: issue.key })).some((comment) => comment.id === id)) return;
+    if ((await list(COMMENTS, { id: issue.key }, COMMENT_NODE)).some((comment) => comment.id === id)) return;
     await change(COMMENT, { input: { id, issueId: issue.key, body: outgoing(body) } });
   }
 }
 
-const detailsOf = async (id: string): Promise<Details> => (await ask<{ issue: Details }>(ONE_ISSUE, { id })).issue;
+const detailsOf = async (id: string): Promise<v.InferOutput<typeof DETAILS>> =>
+  (await ask(ONE_ISSUE, { id }, v.object({ issue: DETAILS }))).issue;
 
-const assigneesOf = ({ assignee }: StandingNode): string[] => (assignee ? [assignee.displayName] : []);
+const assigneesOf = ({ assignee }: v.InferOutput<typeof STANDING_NODE>): string[] =>
+  assignee ? [assignee.displayName] : [];
 
 async function change(mutation: string, variables: Record<string, unknown>): Promise<void> {
-  const answer = await ask<{ change: { success: boolean } }>(mutation, variables);
+  const answer = await ask(mutation, variables, v.object({ change: v.object({ success: BOOLEAN }) }));
   if (!answer.change.success) throw new Refusal("Linear did not make the change");
 }
 
-function issueOf(node: IssueNode, relations: readonly Relation[]): Issue {
+function issueOf(node: v.InferOutput<typeof ISSUE_NODE>, relations: v.InferOutput<typeof RELATION>[]): Issue {
   const { id: key, identifier: id, title, url, branchName } = node;
   const tag = id.toLowerCase();
   const branch = PLAIN_BRANCH.test(branchName) && branchName.includes(tag) ? branchName : branchFor(tag, title);

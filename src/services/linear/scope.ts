@@ -1,4 +1,5 @@
 import type { LinearDocument } from "@linear/sdk";
+import * as v from "valibot";
 import { InputError } from "../../loop/input-error.ts";
 import { PAGE_INFO } from "../pages.ts";
 import { list } from "./api.ts";
@@ -31,7 +32,8 @@ export interface Scope {
 }
 
 /** An id, and each name that it goes by. */
-type Named = { id: string } & Record<string, string>;
+const NAMED = v.objectWithRest({ id: v.string() }, v.string());
+type Named = v.InferOutput<typeof NAMED>;
 
 const namesOf = ({ id: _, ...names }: Named): string[] => Object.values(names);
 
@@ -48,11 +50,11 @@ function idsOf(option: string, wanted: string, known: readonly Named[]): [string
 export async function scopeOf(settings: LinearSettings): Promise<Scope> {
   const { project, label, assignee } = settings;
   const among = async (option: string, wanted: string, query: string): Promise<{ id: { in: string[] } }> => ({
-    id: { in: idsOf(option, wanted, await list<Named>(query, {})) },
+    id: { in: idsOf(option, wanted, await list(query, {}, NAMED)) },
   });
 
-  const [team] = idsOf("--linear", settings.team, await list<Named>(listOf("teams", "key name"), {}));
-  const states = await list<Named>(STATES, { team });
+  const [team] = idsOf("--linear", settings.team, await list(listOf("teams", "key name"), {}, NAMED));
+  const states = await list(STATES, { team }, NAMED);
   const stateFor = (stage: keyof Scope["states"]): string => idsOf(`--linear-${stage}`, settings[stage], states)[0];
   const from = settings.from.map((name) => idsOf("--linear-from", name, states)[0]);
   const stages = { progress: stateFor("progress"), review: stateFor("review"), done: stateFor("done") };

@@ -1,27 +1,34 @@
 import { readFileSync } from "node:fs";
+import * as v from "valibot";
 import { InputError, messageOf } from "../../loop/input-error.ts";
+import { parseWith } from "../../store/json.ts";
 import { shortHash } from "../../store/paths.ts";
 
 /** The worst first. */
 export const SEVERITIES = ["critical", "major", "minor", "nit"];
 
-export interface Finding {
-  id?: string | number;
-  severity?: string;
-  file?: string;
-  line?: number | string;
-  title?: string;
-  detail?: string;
-  fix?: string;
-  /** Why it turned out to be no fault. */
-  withdrawn?: string | boolean;
-}
+/** An agent writes these, so any value is taken, and whoever shows one makes text of it. */
+const ANY = v.optional(v.unknown());
+/** `withdrawn` says why it turned out to be no fault. */
+const FINDING = v.looseObject({
+  id: ANY,
+  severity: ANY,
+  file: ANY,
+  line: ANY,
+  title: ANY,
+  detail: ANY,
+  fix: ANY,
+  withdrawn: ANY,
+});
+const COMMIT = v.pipe(
+  v.unknown(),
+  v.transform((commit) => String(commit ?? "")),
+);
+const REVIEW = v.looseObject({ commit: v.optional(COMMIT), summary: ANY, findings: v.array(FINDING) });
+const WRITTEN = v.union([v.array(FINDING), REVIEW], 'it has no "findings" list of objects');
 
-export interface Review {
-  commit?: string;
-  summary?: string;
-  findings: Finding[];
-}
+export type Finding = v.InferOutput<typeof FINDING>;
+export type Review = v.InferOutput<typeof REVIEW>;
 
 export const FORMAT = `{
   "summary": "two or three sentences: is it ready to merge, and why",
@@ -33,11 +40,8 @@ export const FORMAT = `{
 
 export function readReview(path: string): Review {
   try {
-    const value = JSON.parse(new TextDecoder().decode(readFileSync(path))) as Review | Finding[] | null;
-    const review = Array.isArray(value) ? { findings: value } : value;
-    if (Array.isArray(review?.findings) && review.findings.every((each) => typeof each === "object" && each))
-      return review;
-    throw new Error('it has no "findings" list of objects');
+    const value = parseWith(WRITTEN, new TextDecoder().decode(readFileSync(path)));
+    return Array.isArray(value) ? { findings: value } : value;
   } catch (error) {
     throw new InputError(`${path} holds no review: ${messageOf(error)}.`);
   }

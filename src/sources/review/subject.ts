@@ -1,17 +1,16 @@
+import * as v from "valibot";
 import { Git } from "../../git/git.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { gh } from "../../services/github/gh.ts";
+import { parseIfWhole } from "../../store/json.ts";
 import { projectOf } from "../../store/runs.ts";
 
 const USUAL_BASES = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
 
 /** What is reviewed: the commits from `base` to `commit`. */
-export interface Subject {
-  name: string;
-  commit: string;
-  base: string;
-}
+export const SUBJECT = v.object({ name: v.string(), commit: v.string(), base: v.string() });
+export type Subject = v.InferOutput<typeof SUBJECT>;
 
 export async function findSubject({ workdir, review = "HEAD", reviewPr, reviewBase }: Plan): Promise<Subject> {
   const git = new Git(projectOf(workdir));
@@ -43,14 +42,15 @@ async function findBranch(git: Git, branch: string): Promise<Found> {
 /** It fetches into no branch, so the person's stay as they are. */
 async function fetchPull(git: Git, number: number): Promise<Found> {
   const view = await gh(git.dir, ["pr", "view", String(number), "--json", "baseRefName"]);
-  if (view.failed) throw new InputError(`gh cannot show pull request ${number}: ${view.complaint}`);
+  const pull = !view.failed && parseIfWhole(v.object({ baseRefName: v.string() }), view.stdout);
+  if (!pull)
+    throw new InputError(`gh cannot show pull request ${number}: ${view.complaint || "its answer is not as expected"}`);
   const fetch = async (ref: string): Promise<string> => {
     await git.run(["fetch", "-q", "--no-tags", "origin", ref]).catch((error) => {
       throw new InputError(`Cannot fetch pull request ${number} from origin: ${messageOf(error)}`);
     });
     return git.run(["rev-parse", "FETCH_HEAD"]);
   };
-  const { baseRefName } = JSON.parse(view.stdout) as { baseRefName: string };
-  const bases = [await fetch(`refs/heads/${baseRefName}`)];
+  const bases = [await fetch(`refs/heads/${pull.baseRefName}`)];
   return { name: `pull request #${number}`, commit: await fetch(`refs/pull/${number}/head`), bases };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import { formatCount } from "../../loop/format.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
 import type { Source } from "../../loop/ports.ts";
@@ -8,7 +9,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { mainStepOf } from "../../plan/step-plans.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
-import { readJson, writeJson } from "../../store/runs.ts";
+import { readRecord, readRecordIfAny, writeRecord } from "../../store/json.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { promptSource } from "../prompt.ts";
 import { Stability } from "../stability.ts";
@@ -17,7 +18,7 @@ import { briefOf, DRAFT } from "./brief.ts";
 import { ReadingCopy } from "./copy.ts";
 import { ReviewFile } from "./file.ts";
 import { fingerprintOf, type Review, readReview } from "./findings.ts";
-import { findSubject, type Subject } from "./subject.ts";
+import { findSubject, SUBJECT } from "./subject.ts";
 
 export async function checkReview(plan: Plan): Promise<Task> {
   if (plan.worktree || plan.workers || plan.queue)
@@ -32,8 +33,8 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
   const { plan, loop, journal } = outer;
   // The branch may move on, and a resumed review is still of the commit that it began with.
   const pinned = join(loop.dir, "subject.json");
-  if (!existsSync(pinned)) writeJson(pinned, await findSubject(plan));
-  const subject = readJson<Subject>(pinned);
+  if (!existsSync(pinned)) writeRecord(pinned, await findSubject(plan));
+  const subject = readRecord(pinned, SUBJECT);
   const file = new ReviewFile(plan, subject);
   const copy = new ReadingCopy(outer, subject.commit);
   const draft = join(copy.git.dir, DRAFT);
@@ -44,12 +45,12 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
   });
   // An iteration whose agent failed is no pass.
   const passesFile = join(loop.dir, "passes.json");
-  const passed = new Set(existsSync(passesFile) ? readJson<number[]>(passesFile) : []);
+  const passed = new Set(readRecordIfAny(passesFile, v.array(v.number())));
   const passes = (): string => formatCount(passed.size, "pass", "passes");
 
   async function handOut(): Promise<undefined> {
     const review = file.read();
-    if (review) writeJson(draft, review);
+    if (review) writeRecord(draft, review);
   }
 
   async function collect(): Promise<StepResult | undefined> {
@@ -61,7 +62,7 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
       const reason = existsSync(draft) ? messageOf(error).replace(draft, DRAFT) : `the agent wrote no ${DRAFT}`;
       return { kind: "redo", step: mainStepOf(plan), reason, feedback };
     }
-    writeJson(passesFile, [...passed.add(journal.state.iteration)]);
+    writeRecord(passesFile, [...passed.add(journal.state.iteration)]);
     file.write(review, `**Unfinished:** this is how it stood after ${passes()}.`);
     const standing = review.findings.filter(({ withdrawn }) => !withdrawn).length;
     const text = `${formatCount(standing, "finding")} after ${passes()}, and ${review.findings.length - standing} withdrawn`;

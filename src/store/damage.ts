@@ -1,0 +1,27 @@
+import { harmless } from "../terminal/style.ts";
+import { DamagedRecord } from "./json.ts";
+
+const namedRuns = new Set<string>();
+
+/** Says once what is wrong with a run. */
+export function nameDamage(runId: string, damage: string): void {
+  if (namedRuns.has(runId)) return;
+  namedRuns.add(runId);
+  console.error(harmless(`onloop: ${damage}, and is passed over. To delete the run: onloop prune --run ${runId}`));
+}
+
+/** For `catch`. Any error but a damaged record is thrown again. */
+export function passOver(runId: string, error: unknown): null {
+  if (!(error instanceof DamagedRecord)) throw error;
+  nameDamage(runId, error.message);
+  return null;
+}
+
+/** What `read` gives, or null if it meets a damaged record of this run. */
+export function unlessDamaged<Value>(runId: string, read: () => Value): Value | null {
+  try {
+    return read();
+  } catch (error) {
+    return passOver(runId, error);
+  }
+}

@@ -1,0 +1,203 @@
+// The compiler holds these to the types in loop/, which may import nothing.
+import * as v from "valibot";
+import type { Question } from "../loop/agent.ts";
+import type { Entry, Message, Ruling, Verdict, Wait } from "../loop/events.ts";
+import type { LimitClass } from "../loop/limit.ts";
+import type { Outcome } from "../loop/outcome.ts";
+import type { LoopState, Phase } from "../loop/state.ts";
+import type { Finding, Interlude, Results, StepKind, StepResult } from "../loop/step.ts";
+import type { Schema } from "./json.ts";
+import { BOOLEAN, type Fields, listOf, NUMBER, TEXT, TIME, tableOf, tagged, word } from "./shapes.ts";
+
+const NUMBER_OR_NULL = v.nullable(NUMBER);
+const TEXT_OR_NULL = v.nullable(TEXT);
+const OPTIONAL_TEXT = v.optional(TEXT);
+const OPTIONAL_NUMBER = v.optional(NUMBER);
+const OPTIONAL_TRUE = v.optional(v.literal(true));
+
+export const PANE = v.object({ socket: TEXT, id: TEXT });
+export const WAIT = v.object({
+  cause: word<Wait["cause"]>(),
+  reason: TEXT,
+  untilMs: NUMBER_OR_NULL,
+  polls: OPTIONAL_TRUE,
+  sinceMs: OPTIONAL_NUMBER,
+});
+const ATTEMPT = { iteration: NUMBER, step: TEXT, attempt: NUMBER };
+const ENDING = { outcome: word<Outcome>(), reason: TEXT };
+const ENDING_OR_NULL = v.nullable(v.object(ENDING));
+const TASK_LABEL = { key: TEXT, id: TEXT, title: TEXT };
+const TASK = v.object({ ...TASK_LABEL, text: TEXT, background: OPTIONAL_TEXT, file: TEXT_OR_NULL, try: NUMBER });
+const COUNTS = v.object({ done: NUMBER, blocked: NUMBER, open: NUMBER });
+const USAGE = v.object({ costUsd: NUMBER_OR_NULL, tokens: NUMBER, estimated: OPTIONAL_TRUE });
+const WINDOWS = v.array(v.object({ name: TEXT, percent: NUMBER, resetsAtMs: NUMBER_OR_NULL }));
+const STEPS = v.array(v.object({ name: TEXT, kind: word<StepKind>(), after: listOf(TEXT) }));
+const MESSAGE = v.object({
+  id: NUMBER,
+  text: TEXT,
+  origin: word<Message["origin"]>(),
+  to: OPTIONAL_TEXT,
+  when: word<Message["when"]>(),
+});
+
+const VERDICT = tagged<Verdict, "kind", "reason">(
+  "kind",
+  { again: {}, done: {}, stuck: {}, skipped: {}, failed: { feedback: OPTIONAL_TEXT }, refuted: { feedback: TEXT } },
+  { reason: TEXT },
+);
+const FINDING = tagged<Finding, "kind", "reason">(
+  "kind",
+  {
+    signal: { signal: word(), text: TEXT },
+    claim: { tasks: v.array(TEXT) },
+    refuted: { feedback: TEXT },
+    void: {},
+    goal: {},
+  },
+  { reason: TEXT },
+);
+const RESULT = tagged<StepResult, "kind", "exitCode">(
+  "kind",
+  {
+    ok: { finding: v.optional(FINDING) },
+    failed: { reason: TEXT, feedback: OPTIONAL_TEXT },
+    wait: { limit: v.object({ class: word<LimitClass>(), message: TEXT, resetsAtMs: NUMBER_OR_NULL }) },
+    unavailable: { reason: TEXT, untilMs: v.nullish(NUMBER) },
+    fault: { reason: TEXT },
+    redo: { step: TEXT, reason: TEXT, feedback: TEXT_OR_NULL },
+    cut: { reason: TEXT },
+  },
+  { exitCode: OPTIONAL_NUMBER },
+);
+const QUESTION = tagged<Question, "kind">("kind", {
+  permission: { tool: TEXT, summary: TEXT, rule: TEXT },
+  question: { text: TEXT, choices: listOf(TEXT) },
+});
+const RULING = tagged<Ruling, "kind">("kind", {
+  once: {},
+  loop: { rule: TEXT },
+  refused: { why: TEXT },
+  reply: { text: TEXT },
+  unanswered: {},
+});
+
+export const ENTRY = tagged<Entry, "type", "at">(
+  "type",
+  {
+    "runner-started": { pid: NUMBER, pane: v.nullable(PANE), maxIterations: NUMBER_OR_NULL },
+    "iteration-started": { iteration: NUMBER, task: v.nullable(TASK), steps: STEPS },
+    "interlude-started": { name: word(), iteration: NUMBER, steps: STEPS, ending: ENDING_OR_NULL },
+    "interlude-ended": {},
+    "attempt-started": { ...ATTEMPT, kind: word(), runs: TEXT },
+    usage: { ...ATTEMPT, usage: USAGE },
+    windows: { windows: WINDOWS },
+    asking: { reason: TEXT_OR_NULL, question: v.optional(QUESTION), untilMs: OPTIONAL_NUMBER },
+    answered: { ruling: RULING },
+    conversation: { of: TEXT, handle: TEXT },
+    signal: { iteration: NUMBER, signal: word(), text: TEXT, accepted: BOOLEAN, reason: TEXT },
+    "attempt-ended": { ...ATTEMPT, result: RESULT },
+    "steps-reopened": {
+      cause: word(),
+      steps: v.array(TEXT),
+      by: OPTIONAL_TEXT,
+      reason: TEXT,
+      feedback: TEXT_OR_NULL,
+      wait: v.nullable(WAIT),
+    },
+    changes: {
+      iteration: NUMBER,
+      subjects: v.array(TEXT),
+      hashes: v.optional(v.array(TEXT)),
+      commits: NUMBER,
+      files: NUMBER,
+      added: NUMBER,
+      removed: NUMBER,
+    },
+    "iteration-ended": {
+      iteration: NUMBER,
+      verdict: VERDICT,
+      changed: v.nullable(BOOLEAN),
+      failures: NUMBER,
+      wait: v.nullable(WAIT),
+      ending: ENDING_OR_NULL,
+    },
+    "wait-started": { wait: WAIT },
+    "wait-ended": {},
+    requested: { request: word() },
+    tasks: { counts: COUNTS },
+    "task-landed": { task: v.object(TASK_LABEL), commit: TEXT_OR_NULL },
+    "task-blocked": { task: v.object(TASK_LABEL), tries: NUMBER, text: TEXT },
+    "tasks-added": { count: NUMBER },
+    flag: { kind: TEXT, text: TEXT },
+    rebased: { onto: TEXT },
+    paused: {},
+    "count-changed": { maxIterations: NUMBER_OR_NULL },
+    message: { message: MESSAGE },
+    delivered: { ids: v.array(NUMBER), by: word() },
+    unpinned: {},
+    note: { level: word(), text: TEXT, topic: v.optional(word<"shared-checkout">()) },
+    alert: { about: word(), text: TEXT, outcome: v.optional(ENDING.outcome) },
+    heartbeat: {},
+    "loop-ended": ENDING,
+  },
+  { at: TIME },
+);
+
+const BY_STEP = tableOf(NUMBER);
+const OPEN_ITERATION = v.object({
+  results: tableOf(RESULT) as Schema<Results>,
+  attempts: BY_STEP,
+  live: tableOf(USAGE),
+  retries: NUMBER,
+  redos: NUMBER,
+  redosBy: v.optional(BY_STEP),
+  retriesOf: v.optional(BY_STEP),
+  interlude: v.optional(v.object({ name: word<Interlude>(), ending: ENDING_OR_NULL })),
+  base: OPTIONAL_TEXT,
+});
+
+const STATE: Fields<LoopState> = {
+  phase: tagged<Phase, "kind">("kind", {
+    starting: {},
+    running: { asking: TEXT_OR_NULL, untilMs: OPTIONAL_NUMBER },
+    waiting: { wait: WAIT },
+    paused: {},
+    ended: ENDING,
+  }),
+  runner: v.nullable(v.object({ pid: NUMBER, pane: v.nullable(PANE) })),
+  iteration: NUMBER,
+  maxIterations: NUMBER_OR_NULL,
+  task: v.nullable(TASK),
+  tasks: v.nullable(COUNTS),
+  countedMs: NUMBER,
+  open: v.nullable(OPEN_ITERATION),
+  interludesAfter: tableOf(NUMBER),
+  pastAttempts: BY_STEP,
+  lastAttempt: v.nullable(v.object(ATTEMPT)),
+  lastAgentAttempt: v.nullable(v.object(ATTEMPT)),
+  lastVerdict: v.nullable(VERDICT),
+  ending: ENDING_OR_NULL,
+  request: v.nullable(v.picklist(["pause", "stop"])),
+  signal: word(),
+  feedback: TEXT_OR_NULL,
+  messages: listOf(MESSAGE),
+  lastMessageId: NUMBER,
+  allowed: listOf(TEXT),
+  conversations: tableOf(TEXT),
+  failures: NUMBER,
+  stalls: NUMBER,
+  limits: v.nullable(v.object({ class: word<LimitClass>(), step: TEXT, count: NUMBER, sinceMs: NUMBER })),
+  windows: WINDOWS,
+  spent: USAGE,
+  activeMs: NUMBER,
+  updatedMs: NUMBER,
+};
+
+/** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
+export const CHECKPOINT_SHAPE = 4;
+
+export const CHECKPOINT = v.object({
+  shape: v.literal(CHECKPOINT_SHAPE),
+  offset: v.pipe(NUMBER, v.safeInteger(), v.minValue(0)),
+  state: v.object(STATE),
+});
