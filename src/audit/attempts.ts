@@ -4,8 +4,6 @@ import { readEntries } from "../store/journal-reader.ts";
 
 export interface PastAttempt extends AttemptId {
   kind: StepKind;
-  /** An ISO time. */
-  startedAt: string;
 }
 
 /** Every attempt that a loop has started, oldest first. */
@@ -13,8 +11,8 @@ export function listAttempts(loopDir: string): PastAttempt[] {
   const attempts: PastAttempt[] = [];
   readEntries(loopDir, 0, (entry) => {
     if (entry.type !== "attempt-started") return;
-    const { iteration, step, attempt, kind, at } = entry;
-    attempts.push({ iteration, step, attempt, kind, startedAt: at });
+    const { iteration, step, attempt, kind } = entry;
+    attempts.push({ iteration, step, attempt, kind });
   });
   return attempts;
 }

@@ -1,11 +1,11 @@
-import { createWriteStream, readdirSync, renameSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { deleteOwn } from "../process/own-files.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { iterationDir, journalPath, makePrivateDir } from "../store/paths.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import { lastTold, toldWith } from "./attempts.ts";
+import { savePieces } from "./save.ts";
 
 /** A file of plain text that belongs to one iteration. */
 export interface Text {
@@ -58,15 +58,6 @@ async function render(loopDir: string, texts: readonly Text[], progress: Progres
   const entries = selectEach(loopDir);
   for (const [index, { iteration, path }] of texts.entries()) {
     progress(index, texts.length);
-    const draft = `${path}.${process.pid}.part`;
-    try {
-      await pipeline(
-        plainText(passagesOf(loopDir, entries.get(iteration) ?? [])),
-        createWriteStream(draft, { mode: 0o600 }),
-      );
-      renameSync(draft, path);
-    } finally {
-      deleteOwn(draft);
-    }
+    await savePieces(path, plainText(passagesOf(loopDir, entries.get(iteration) ?? [])), 0o600);
   }
 }

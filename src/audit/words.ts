@@ -1,6 +1,6 @@
 // How the summary is worded, alike in the terminal, in Markdown and in the report's page.
 import type { Usage } from "../loop/agent.ts";
-import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
+import { formatCost, formatCount, formatDuration } from "../loop/format.ts";
 import type { Line } from "../loop/narrate.ts";
 import type { Standing } from "../loop/status.ts";
 import type { AttemptHistory, IterationHistory, PastMessage, PastWait, Period } from "./history.ts";
@@ -53,7 +53,7 @@ export function isTelling(attempt: AttemptHistory): boolean {
 }
 
 export const costOf = ({ costUsd, estimated }: Pick<Usage, "costUsd" | "estimated">): string =>
-  costUsd === null ? "" : `${estimated ? "~" : ""}${formatUsd(costUsd)}`;
+  costUsd === null ? "" : formatCost(costUsd, estimated);
 
 export const lengthOf = ({ startMs, endMs }: Period): string => formatDuration(endMs - startMs);
 

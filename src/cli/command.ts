@@ -46,5 +46,6 @@ export const MANY = Number.POSITIVE_INFINITY;
 
 export const runFlag = { run: { kind: is.text("ID"), help: "The run, in any project" } };
 export const allFlag = { all: { kind: is.toggle, help: "Every live loop of the project, or of --run" } };
+export const everyProjectFlag = { all: { kind: is.toggle, help: "Every project on this machine" } };
 export const detachFlag = { detach: { kind: is.toggle, alias: "d", help: "Do not attach" } };
 export const jsonFlag = { json: { kind: is.toggle, help: "Print JSON" } };

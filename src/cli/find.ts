@@ -23,6 +23,9 @@ export function runsInScope(id: string | undefined): Run[] {
   return runs;
 }
 
+export const runsOf = ({ all, run }: { all?: boolean; run?: string }): Run[] =>
+  all && !run ? listRuns() : runsInScope(run);
+
 export const lookAtRuns = (runs: readonly Run[]): Promise<Sighting[]> =>
   Promise.all(runs.flatMap(listLoops).map((loop) => lookAt(loop)));
 

@@ -8,11 +8,10 @@ import { hasRunner } from "../store/liveness.ts";
 import { loopDirsOf, storedRuns } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { isUp } from "../tmux/server.ts";
-import { command, jsonFlag, runFlag } from "./command.ts";
+import { command, everyProjectFlag, jsonFlag, runFlag } from "./command.ts";
 import { storedRunsInScope } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { shelveAll } from "./runs.ts";
-import { everyProjectFlag } from "./scope.ts";
 
 const size: is.Kind<number> = {
   placeholder: "SIZE",

@@ -1,12 +1,12 @@
-import { createWriteStream, renameSync, statSync } from "node:fs";
+import { createWriteStream, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { htmlOf } from "../audit/report/html.ts";
 import { markdownOf } from "../audit/report/markdown.ts";
+import { savePieces } from "../audit/save.ts";
 import type { Summary } from "../audit/summary.ts";
 import { formatBytes } from "../audit/words.ts";
 import * as is from "../plan/values.ts";
-import { deleteOwn } from "../process/own-files.ts";
 import { harmless } from "../terminal/style.ts";
 import { command, MANY } from "./command.ts";
 import { print } from "./print.ts";
@@ -24,17 +24,11 @@ const output: is.Kind<string> = {
 /** Not in the project, where a running agent would commit it. */
 const defaultPath = ({ loops }: Summary): string => join(loops[0]?.dir ?? "", "../../report.html");
 
-/** An earlier report stays until the new one is whole. A device or a FIFO is written to, and never replaced. */
-async function save(path: string, pieces: AsyncIterable<string> | string[]): Promise<void> {
-  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return pipeline(pieces, createWriteStream(path));
-  const draft = `${path}.${process.pid}.part`;
-  try {
-    await pipeline(pieces, createWriteStream(draft));
-    renameSync(draft, path);
-  } finally {
-    deleteOwn(draft);
-  }
-}
+/** A device or a FIFO is written to, and never replaced. */
+const save = (path: string, pieces: AsyncIterable<string> | string[]): Promise<void> =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() === false
+    ? pipeline(pieces, createWriteStream(path))
+    : savePieces(path, pieces);
 
 export default command({
   usage: "[LOOP…] [-o FILE] [--format html|md]",

@@ -5,10 +5,10 @@ import { costOf, formatBytes, stateWord } from "../audit/words.ts";
 import { formatCount, formatTime } from "../loop/format.ts";
 import type { Run } from "../store/runs.ts";
 import { type Cell, coloured, columns, heads } from "./columns.ts";
-import { command, jsonFlag } from "./command.ts";
+import { command, everyProjectFlag, jsonFlag } from "./command.ts";
+import { runsOf } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { ProgressLine } from "./progress.ts";
-import { everyProjectFlag, runsOf } from "./scope.ts";
 
 export async function shelveAll(runs: readonly Run[]): Promise<ShelvedRun[]> {
   const progress = new ProgressLine();

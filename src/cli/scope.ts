@@ -5,20 +5,14 @@ import * as is from "../plan/values.ts";
 import { unlessDamaged } from "../store/damage.ts";
 import { DamagedRecord } from "../store/json.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { listRuns, type Run } from "../store/runs.ts";
-import { runFlag, type ValuesOf } from "./command.ts";
-import { currentLoopsByProject, findLoops, lookAtRuns, nothingHere, runsInScope } from "./find.ts";
-
-export const everyProjectFlag = { all: { kind: is.toggle, help: "Every project on this machine" } };
+import { everyProjectFlag, runFlag, type ValuesOf } from "./command.ts";
+import { currentLoopsByProject, findLoops, lookAtRuns, nothingHere, runsOf } from "./find.ts";
 
 export const scopeFlags = {
   since: { kind: is.duration, help: "All that happened within this time, in any run" },
   ...everyProjectFlag,
   ...runFlag,
 };
-
-export const runsOf = ({ all, run }: { all?: boolean; run?: string }): Run[] =>
-  all && !run ? listRuns() : runsInScope(run);
 
 function summariseUndamaged(loops: readonly Sighting[], sinceMs: number): Summary {
   try {

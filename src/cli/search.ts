@@ -6,10 +6,10 @@ import * as is from "../plan/values.ts";
 import { harmless, wantsColour } from "../terminal/style.ts";
 import { coloured } from "./columns.ts";
 import { command, jsonFlag, MANY, type ValuesOf } from "./command.ts";
-import { lookAtRuns } from "./find.ts";
+import { lookAtRuns, runsOf } from "./find.ts";
 import { printStream } from "./print-stream.ts";
 import { ProgressLine } from "./progress.ts";
-import { runsOf, scopeFlags } from "./scope.ts";
+import { scopeFlags } from "./scope.ts";
 
 const EXIT_CODES = { found: 0, none: 1, error: 2 };
 

@@ -1,7 +1,9 @@
+import { stateWord } from "../audit/words.ts";
 import { excerpt, formatTime } from "../loop/format.ts";
 import { isPastItsTask, type Standing, totalCostOf } from "../loop/status.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
+import { harmless, type Style } from "../terminal/style.ts";
+import { coloured } from "./columns.ts";
 
 export const statusJson = (loops: readonly Sighting[]): unknown => ({
   version: 1,
@@ -16,11 +18,9 @@ export const statusJson = (loops: readonly Sighting[]): unknown => ({
   })),
 });
 
-const wordFor = ({ state, outcome }: Standing): string => outcome ?? state;
-
 /** Such as `4 running, 1 needs-you, 1 complete, $3.20`. It holds nobody's text, so any status bar may show it. */
 export function statusLine(loops: readonly Sighting[]): string {
-  const words = loops.map(({ standing }) => wordFor(standing));
+  const words = loops.map(({ standing }) => stateWord(standing));
   const counts = [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`);
   const cost = totalCostOf(loops.map(({ standing }) => standing));
   return counts.concat(cost ?? []).join(", ") || "no loops";
@@ -50,7 +50,7 @@ function detailOf(standing: Standing): string {
 
 const cellsOf = ({ loop, standing }: Sighting): string[] => [
   loop.name,
-  wordFor(standing),
+  stateWord(standing),
   `${standing.iteration}${standing.maxIterations ? `/${standing.maxIterations}` : ""}`,
   standing.signal,
   totalCostOf([standing]) ?? "-",
@@ -62,18 +62,17 @@ export function statusTable(loops: readonly Sighting[]): string {
   const widths = header.map((title, column) =>
     Math.max(title.length, ...loops.map((loop) => cellsOf(loop)[column]?.length ?? 0)),
   );
-  const colour = (style: Style, text: string): string => (wantsColour() ? paint(style, text) : text);
   const row = (cells: readonly string[], state: Style): string =>
     cells
-      .map((cell, column) => colour(column === 1 ? state : "plain", cell.padEnd(widths[column] ?? 0)))
+      .map((cell, column) => coloured(column === 1 ? state : "plain", cell.padEnd(widths[column] ?? 0)))
       .join("  ")
       .trimEnd();
   return [...new Set(loops.map(({ loop }) => loop.run.id))]
     .map((id) => {
       const members = loops.filter(({ loop }) => loop.run.id === id);
-      const title = `${colour("bold", `run ${id}`)}  ${harmless(members[0]?.loop.run.project ?? "")}`;
-      const rows = members.map((loop) => row(cellsOf(loop), STYLES[wordFor(loop.standing)] ?? "bad"));
-      return [title, colour("dim", row(header, "plain")), ...rows].join("\n");
+      const title = `${coloured("bold", `run ${id}`)}  ${harmless(members[0]?.loop.run.project ?? "")}`;
+      const rows = members.map((loop) => row(cellsOf(loop), STYLES[stateWord(loop.standing)] ?? "bad"));
+      return [title, coloured("dim", row(header, "plain")), ...rows].join("\n");
     })
     .join("\n\n");
 }

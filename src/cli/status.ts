@@ -1,8 +1,7 @@
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
-import { listRuns } from "../store/runs.ts";
-import { command, jsonFlag, MANY, runFlag } from "./command.ts";
-import { currentLoopsByProject, findLoops, runsInScope } from "./find.ts";
+import { command, everyProjectFlag, jsonFlag, MANY, runFlag } from "./command.ts";
+import { currentLoopsByProject, findLoops, runsOf } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { statusJson, statusLine, statusTable } from "./status-text.ts";
 
@@ -13,15 +12,12 @@ export default command({
   flags: {
     ...jsonFlag,
     line: { kind: is.toggle, help: "One short line, for a status bar" },
-    all: { kind: is.toggle, help: "Every project on this machine" },
+    ...everyProjectFlag,
     ...runFlag,
   },
   async run({ words, flags }): Promise<undefined> {
     if (flags.all && words.length > 0) throw new InputError("Name loops or give --all, not both.");
-    const loops =
-      words.length > 0
-        ? await findLoops(words, flags.run)
-        : await currentLoopsByProject(flags.all && !flags.run ? listRuns() : runsInScope(flags.run));
+    const loops = words.length > 0 ? await findLoops(words, flags.run) : await currentLoopsByProject(runsOf(flags));
     if (flags.json) return printJson(statusJson(loops));
     if (flags.line) return print(statusLine(loops));
     return print(loops.length > 0 ? statusTable(loops) : "No loop has run here. Try onloop demo, or onloop --help.");

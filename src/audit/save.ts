@@ -1,0 +1,14 @@
+import { createWriteStream, renameSync } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { deleteOwn } from "../process/own-files.ts";
+
+/** What was there stays until the new file is whole. */
+export async function savePieces(path: string, pieces: AsyncIterable<string> | string[], mode?: number): Promise<void> {
+  const draft = `${path}.${process.pid}.part`;
+  try {
+    await pipeline(pieces, createWriteStream(draft, { mode }));
+    renameSync(draft, path);
+  } finally {
+    deleteOwn(draft);
+  }
+}
