@@ -1,8 +1,8 @@
 import { InputError } from "../loop/input-error.ts";
+import { runsInScope } from "../runs/find.ts";
+import { hasTerminal, runsThatAreUp } from "../runs/panes.ts";
 import { attach, checkTmux } from "../tmux/server.ts";
 import { command, runFlag } from "./command.ts";
-import { runsInScope } from "./find.ts";
-import { hasTerminal, runsThatAreUp } from "./panes.ts";
 
 export default command({
   usage: "[--run ID]",

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { makeDemoProject } from "../demo/project.ts";
 import { findLayout, readLayout } from "../plan/layout.ts";
+import { currentProject } from "../runs/find.ts";
+import { startRun } from "../runs/launch.ts";
+import { runsThatAreUp, whileLaunching } from "../runs/panes.ts";
 import { listRuns, makeProjectDir } from "../store/runs.ts";
 import { checkTmux } from "../tmux/server.ts";
+import { attachOrExplain } from "./attach-or-explain.ts";
 import { command, detachFlag } from "./command.ts";
-import { currentProject } from "./find.ts";
-import { startRun } from "./launch.ts";
-import { attachOrExplain, runsThatAreUp, whileLaunching } from "./panes.ts";
 
 const LAYOUT_ID = "demo";
 

@@ -1,11 +1,11 @@
 import { untilOver } from "../audit/runner-watch.ts";
 import { sendCommand } from "../control/client.ts";
 import * as is from "../plan/values.ts";
+import { ambiguous, lookAtRuns, refuseOwnRun, storedRunsInScope } from "../runs/find.ts";
+import { runsThatAreUp } from "../runs/panes.ts";
 import type { Run } from "../store/runs.ts";
 import { killServer } from "../tmux/server.ts";
 import { command, runFlag } from "./command.ts";
-import { ambiguous, lookAtRuns, refuseOwnRun, storedRunsInScope } from "./find.ts";
-import { runsThatAreUp } from "./panes.ts";
 import { print } from "./print.ts";
 import { STOP_TIMEOUT_MS } from "./stop.ts";
 

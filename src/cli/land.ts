@@ -3,11 +3,11 @@ import { catchUp } from "../git/catch-up.ts";
 import { Integration } from "../git/integration.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
+import { findTargets } from "../runs/find.ts";
 import { Board } from "../sources/file/board.ts";
 import { turnToMerge } from "../steps/landing.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import { command, runFlag } from "./command.ts";
-import { findTargets } from "./find.ts";
 import { print } from "./print.ts";
 
 export default command({

@@ -2,8 +2,8 @@ import { lastTold, listAttempts, toldWith } from "../audit/attempts.ts";
 import type { Filter } from "../audit/selection.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
+import { currentLoops, findLoops, nothingHere, runsInScope } from "../runs/find.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { currentLoops, findLoops, nothingHere, runsInScope } from "./find.ts";
 
 export const iterationFlag = { iteration: { kind: is.count(1), alias: "i", help: "Only this iteration" } };
 

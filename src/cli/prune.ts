@@ -3,13 +3,13 @@ import { formatBytes } from "../audit/words.ts";
 import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
+import { storedRunsInScope } from "../runs/find.ts";
 import { deleteOtherCopies } from "../store/copies.ts";
 import { hasRunner } from "../store/liveness.ts";
 import { loopDirsOf, storedRuns } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { isUp } from "../tmux/server.ts";
 import { command, everyProjectFlag, jsonFlag, runFlag } from "./command.ts";
-import { storedRunsInScope } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { shelveAll } from "./runs.ts";
 

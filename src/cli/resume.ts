@@ -6,13 +6,13 @@ import type { Draft } from "../plan/draft.ts";
 import { BUDGETS, OPTIONS } from "../plan/options.ts";
 import { type Plan, readPlan } from "../plan/plan.ts";
 import * as is from "../plan/values.ts";
+import { findTargets } from "../runs/find.ts";
+import { carryOnHere, draftOfFlags, replan, storePlan } from "../runs/launch.ts";
+import { checkNewCount, whySpent } from "../runs/spent.ts";
 import { lookAt, type Sighting } from "../store/liveness.ts";
 import { type Run, type StoredLoop, saveRun } from "../store/runs.ts";
 import { command, MANY, runFlag } from "./command.ts";
-import { findTargets } from "./find.ts";
-import { carryOnHere, draftOfFlags, replan, storePlan } from "./launch.ts";
 import { print } from "./print.ts";
-import { checkNewCount, whySpent } from "./spent.ts";
 import { tellLoops } from "./tell.ts";
 
 const LIMITS = {
@@ -83,7 +83,7 @@ function raiseRunBudget(loop: StoredLoop, limits: Draft): Draft {
 
 async function reopenPanes(run: Run, targets: readonly Sighting[]): Promise<void> {
   const [{ startInPanes, whileLaunching }, { checkTmux }] = await Promise.all([
-    import("./panes.ts"),
+    import("../runs/panes.ts"),
     import("../tmux/server.ts"),
   ]);
   await checkTmux();

@@ -2,12 +2,12 @@ import { InputError } from "../loop/input-error.ts";
 import { originAt } from "../plan/place.ts";
 import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
+import { runsInScope } from "../runs/find.ts";
 import { reopenInFile } from "../sources/file/reopen.ts";
 import { sourceOf } from "../sources/sources.ts";
 import { lookAt } from "../store/liveness.ts";
 import { listLoops, type StoredLoop } from "../store/runs.ts";
 import { command, runFlag } from "./command.ts";
-import { runsInScope } from "./find.ts";
 import { print } from "./print.ts";
 
 export default command({

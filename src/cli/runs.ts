@@ -3,10 +3,10 @@ import { totalUsage } from "../audit/history.ts";
 import { type ShelvedRun, shelve } from "../audit/shelf.ts";
 import { costOf, formatBytes, stateWord } from "../audit/words.ts";
 import { formatCount, formatTime } from "../loop/format.ts";
+import { runsOf } from "../runs/find.ts";
 import type { Run } from "../store/runs.ts";
 import { type Cell, coloured, columns, heads } from "./columns.ts";
 import { command, everyProjectFlag, jsonFlag } from "./command.ts";
-import { runsOf } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { ProgressLine } from "./progress.ts";
 

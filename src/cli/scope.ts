@@ -2,11 +2,11 @@ import { type Summary, summarise } from "../audit/summary.ts";
 import { formatDuration } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
+import { currentLoopsByProject, findLoops, lookAtRuns, nothingHere, runsOf } from "../runs/find.ts";
 import { unlessDamaged } from "../store/damage.ts";
 import { DamagedRecord } from "../store/json.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { everyProjectFlag, runFlag, type ValuesOf } from "./command.ts";
-import { currentLoopsByProject, findLoops, lookAtRuns, nothingHere, runsOf } from "./find.ts";
 
 export const scopeFlags = {
   since: { kind: is.duration, help: "All that happened within this time, in any run" },

@@ -1,11 +1,11 @@
 import { InputError } from "../loop/input-error.ts";
 import { MAX_PROMPT_BYTES, TOO_MANY_MESSAGES } from "../plan/prompt.ts";
 import * as is from "../plan/values.ts";
+import { findTargets } from "../runs/find.ts";
 import { type LeftMessage, leftMessages, storeLeftMessages } from "../store/left-messages.ts";
 import { HANDOVER_MS, runnerLockPath, type Sighting } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import { allFlag, command, MANY, runFlag } from "./command.ts";
-import { findTargets } from "./find.ts";
 import { print } from "./print.ts";
 import { readStdin } from "./stdin.ts";
 import { tellLoops } from "./tell.ts";

@@ -1,7 +1,7 @@
+import { currentLoops, nothingHere, runsInScope } from "../runs/find.ts";
 import { showSidebar } from "../sidebar/sidebar.ts";
 import { socketPath } from "../store/paths.ts";
 import { command, runFlag } from "./command.ts";
-import { currentLoops, nothingHere, runsInScope } from "./find.ts";
 
 export default command({
   usage: "[--run ID]",

@@ -1,5 +1,5 @@
+import { findTargets } from "../runs/find.ts";
 import { allFlag, command, MANY, runFlag } from "./command.ts";
-import { findTargets } from "./find.ts";
 import { tellLoops } from "./tell.ts";
 
 export default command({

@@ -10,13 +10,13 @@ import { type PromptPart, promptPart } from "../plan/prompt-lookup.ts";
 import { checkTrackerFlags } from "../plan/tracker-options.ts";
 import * as is from "../plan/values.ts";
 import { MAX_LOOPS, workersOf } from "../plan/workers.ts";
+import { currentProject, lookAtRuns } from "../runs/find.ts";
+import { carryOnHere, draftOfFlags, startRun, storeLoop, storePlan } from "../runs/launch.ts";
 import { checkSource } from "../sources/sources.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { createRun, listLoops, listRuns, type Run, readPlanOutline, type StoredLoop } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { detachFlag, type Invocation } from "./command.ts";
-import { currentProject, lookAtRuns } from "./find.ts";
-import { carryOnHere, draftOfFlags, startRun, storeLoop, storePlan } from "./launch.ts";
 import { readStdin } from "./stdin.ts";
 
 export const startFlags = {
@@ -103,8 +103,10 @@ async function runHere(plan: Plan): Promise<never> {
 }
 
 async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<undefined> {
-  const [{ attachOrExplain, hasTerminal, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] =
-    await Promise.all([import("./panes.ts"), import("../tmux/server.ts")]);
+  const [{ hasTerminal, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] = await Promise.all([
+    import("../runs/panes.ts"),
+    import("../tmux/server.ts"),
+  ]);
   await checkTmux();
   const project = currentProject();
   const focus = hasTerminal() && !detach;
@@ -127,7 +129,7 @@ async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<unde
     );
     return up;
   });
-  return attachOrExplain(run, detach);
+  return (await import("./attach-or-explain.ts")).attachOrExplain(run, detach);
 }
 
 function checkRoom(run: Run, plan: Plan): void {

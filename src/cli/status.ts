@@ -1,7 +1,7 @@
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
+import { currentLoopsByProject, findLoops, runsOf } from "../runs/find.ts";
 import { command, everyProjectFlag, jsonFlag, MANY, runFlag } from "./command.ts";
-import { currentLoopsByProject, findLoops, runsOf } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { statusJson, statusLine, statusTable } from "./status-text.ts";
 

@@ -1,7 +1,7 @@
 import { untilOver } from "../audit/runner-watch.ts";
 import * as is from "../plan/values.ts";
+import { findTargets } from "../runs/find.ts";
 import { allFlag, command, MANY, runFlag } from "./command.ts";
-import { findTargets } from "./find.ts";
 import { tellLoops } from "./tell.ts";
 
 /** Ample for an agent to report its cost, ignore SIGTERM and be killed. */

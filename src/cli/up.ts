@@ -4,13 +4,14 @@ import type { Draft } from "../plan/draft.ts";
 import { findLayout, readLayout } from "../plan/layout.ts";
 import { OPTION_GROUPS } from "../plan/options.ts";
 import * as is from "../plan/values.ts";
+import { currentProject, lookAtRuns } from "../runs/find.ts";
+import { draftOfFlags, replan, startRun, storePlan } from "../runs/launch.ts";
+import { runsThatAreUp, startInPanes, whileLaunching } from "../runs/panes.ts";
 import { checkSource } from "../sources/sources.ts";
 import { listRuns, type Run } from "../store/runs.ts";
 import { checkTmux } from "../tmux/server.ts";
+import { attachOrExplain } from "./attach-or-explain.ts";
 import { command, detachFlag } from "./command.ts";
-import { currentProject, lookAtRuns } from "./find.ts";
-import { draftOfFlags, replan, startRun, storePlan } from "./launch.ts";
-import { attachOrExplain, runsThatAreUp, startInPanes, whileLaunching } from "./panes.ts";
 import { print } from "./print.ts";
 
 export default command({
@@ -35,7 +36,7 @@ export default command({
     if (layout?.plans.some(({ dryRun }) => dryRun))
       return (await import("./dry-run.ts")).printDryRun(layout.plans, layout.budget);
     for (const plan of layout?.plans ?? []) if (!plan.worker?.index) await checkSource(plan);
-    if (layout?.requirement) await (await import("./requirement.ts")).checkRequirement(layout.requirement);
+    if (layout?.requirement) await (await import("../runs/requirement.ts")).checkRequirement(layout.requirement);
     await checkTmux();
     const run = await whileLaunching(project, async () => {
       if (!layout) return bringBack((canResume ? runs()[0] : before) as Run, draft);

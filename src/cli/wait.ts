@@ -1,8 +1,8 @@
 import { untilOver } from "../audit/runner-watch.ts";
 import { worstExitCode } from "../loop/outcome.ts";
+import { currentLoops, findLoops, nothingHere, runsInScope } from "../runs/find.ts";
 import { lookAt } from "../store/liveness.ts";
 import { command, jsonFlag, MANY, runFlag } from "./command.ts";
-import { currentLoops, findLoops, nothingHere, runsInScope } from "./find.ts";
 import { print, printJson } from "./print.ts";
 import { statusJson, statusTable } from "./status-text.ts";
 

@@ -1,13 +1,13 @@
-import { sendCommand } from "../control/client.ts";
 import type { Command } from "../control/verbs.ts";
 import { ownProgram } from "../process/programs.ts";
+import { tellLoop } from "../runs/tell.ts";
 import type { Notice } from "./footer.ts";
 import type { LoopView } from "./loop-watch.ts";
 
 /** Asks a loop's runner, and puts its reply into words for the footer. */
-export async function ask({ loop, live }: LoopView, command: Command): Promise<Notice> {
-  const reply = live ? await sendCommand(loop.dir, command) : null;
-  return { text: `${loop.name} ${reply?.text ?? "is not running"}`, style: reply?.ok ? "good" : "warning" };
+export async function ask(view: LoopView, command: Command): Promise<Notice> {
+  const reply = await tellLoop(view, command);
+  return { text: `${view.loop.name} ${reply?.text ?? "is not running"}`, style: reply?.ok ? "good" : "warning" };
 }
 
 /** Carries on a loop that has no runner. One that had no pane would need this terminal, so that is left to the user. */

@@ -1,21 +1,19 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { quote } from "shlex";
 import { sendCommand } from "../control/client.ts";
 import type { Environment } from "../loop/agent.ts";
 import type { Pane } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
-import { findProgram, ownProgram, packagePath } from "../process/programs.ts";
+import { ownProgram } from "../process/programs.ts";
 import { START_TIMEOUT_MS } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { socketPath } from "../store/paths.ts";
 import { makeProjectDir, type Run, readPlanOutline, type StoredLoop } from "../store/runs.ts";
 import { delayed } from "../tmux/command.ts";
 import { focusPane, type LoopProgram, openPanes } from "../tmux/panes.ts";
-import { attach, isUp, startServer } from "../tmux/server.ts";
-import { print } from "./print.ts";
+import { isUp, startServer } from "../tmux/server.ts";
 
 /** Roomy enough for a grid, until a terminal attaches and says otherwise. */
 const DETACHED_SIZE = { columns: 200, rows: 50 };
@@ -71,23 +69,4 @@ async function handOver(loop: StoredLoop, pane: Pane): Promise<void> {
     if (reply) throw new InputError(`${loop.name} did not start: ${reply.text}`);
   }
   throw new InputError(`${loop.name} did not start. Its pane says why: onloop attach`);
-}
-
-/** How to call this very program, which after `npm start` is not on the PATH. */
-function ownName(): string {
-  const script = packagePath("dist/onloop.js");
-  const installed = findProgram("onloop", process.env.PATH, "/");
-  if (installed && realpathSync(installed) === script) return "onloop";
-  const near = relative(process.cwd(), script);
-  return `node ${quote(near.startsWith("..") ? script : near)}`;
-}
-
-/** Attaches if there is a terminal and that is wanted, and says how to come back to a run that is still up. */
-export async function attachOrExplain(run: Run, detach: boolean | undefined): Promise<undefined> {
-  if (hasTerminal() && !detach) await attach(run);
-  if (!(await isUp(run))) return;
-  const onloop = ownName();
-  print(
-    `Run ${run.id} is up.\n  Watch and type:  ${onloop} attach\n  Look in:         ${onloop} status\n  Close it:        ${onloop} down`,
-  );
 }
