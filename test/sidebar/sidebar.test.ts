@@ -58,7 +58,7 @@ test("sixty loops scroll by key and by wheel", async () => {
 async function withTasks(counts, plan = {}) {
   const run = scratchRun();
   const records = (await new Records(run, "stories", null, plan).own()).add({ type: "tasks", counts });
-  records.begin({ id: "US-4", title: "Update a note", text: "", file: null, try: 1 });
+  records.begin({ key: "id:US-4", id: "US-4", title: "Update a note", text: "", file: null, try: 1 });
   return { run, records };
 }
 

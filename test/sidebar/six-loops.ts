@@ -7,7 +7,9 @@ export async function sixLoops(run: Run) {
     const records = await new Records(run, name, label).own(null, max);
     records.add({ type: "heartbeat" }, Date.now() - done * 200_000);
     for (let n = 0; n < done; n++) records.iterate(`pass ${n + 1}\r\n`);
-    records.begin(name === "stories" ? { id: "US-4", title: "Update a note", text: "", file: null, try: 1 } : null);
+    records.begin(
+      name === "stories" ? { key: "id:US-4", id: "US-4", title: "Update a note", text: "", file: null, try: 1 } : null,
+    );
     return records.add({ type: "usage", usage: { costUsd, tokens: 1 }, ...records.id });
   };
   const stories = (await start("stories", null, 3, 25, 1.42)).print("● Edit src/notes/update.ts\r\n");
