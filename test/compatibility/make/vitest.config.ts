@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/compatibility/make/scenarios.ts"],
+    passWithNoTests: true,
+    globalSetup: "test/support/build.ts",
+    testTimeout: 90_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 40 } },
+  },
+});
