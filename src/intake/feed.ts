@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Plan } from "../plan/plan.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import type { Inbox } from "./inbox.ts";
 
+export type FeedOptions = Pick<Plan, "watch" | "every" | "now" | "serve">;
+
 export interface Intake {
-  plan: Plan;
+  options: FeedOptions;
   loop: StoredLoop;
   inbox: Inbox;
   note(level: "info" | "warning", text: string): void;
@@ -12,3 +15,6 @@ export interface Intake {
 
 /** Puts tasks into the inbox until the signal aborts or it has no more, and settles once it has stopped. */
 export type Feed = (intake: Intake) => Promise<void>;
+
+/** Ends early, and quietly, when the signal aborts. */
+export const nap = (ms: number, signal: AbortSignal): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});

@@ -3,26 +3,25 @@ import { statSync } from "node:fs";
 import { watch } from "chokidar";
 import { messageOf } from "../loop/input-error.ts";
 import type { Watched } from "../plan/queue-values.ts";
-import type { Intake } from "./feed.ts";
-import { nap } from "./nap.ts";
-import { Porch } from "./porch.ts";
+import { Debouncer } from "./debouncer.ts";
+import { type Intake, nap } from "./feed.ts";
 import { sieveOf } from "./wanted.ts";
 
 const LOOK_MS = 1000;
 
 /** `--watch`. */
 export async function feed(intake: Intake): Promise<void> {
-  const porch = new Porch(intake.inbox, intake.note);
-  await Promise.all(intake.plan.watch.map((watched) => keepWatching(intake, watched, porch)));
-  porch.close();
+  const debouncer = new Debouncer(intake.inbox, intake.note);
+  await Promise.all(intake.options.watch.map((watched) => keepWatching(intake, watched, debouncer)));
+  debouncer.close();
 }
 
 /** Git removes a folder that has become empty, and a watch does not follow the one that takes its place. */
-async function keepWatching(intake: Intake, watched: Watched, porch: Porch): Promise<void> {
+async function keepWatching(intake: Intake, watched: Watched, debouncer: Debouncer): Promise<void> {
   const { signal } = intake;
   while (!signal.aborted) {
     const identity = identityOf(watched.folder);
-    const close = identity ? await startWatching(intake, watched, porch) : null;
+    const close = identity ? await startWatching(intake, watched, debouncer) : null;
     do await nap(LOOK_MS, signal);
     while (!signal.aborted && identityOf(watched.folder) === identity);
     await close?.();
@@ -34,7 +33,7 @@ function identityOf(folder: string): string | undefined {
   return stats && `${stats.ino} ${stats.birthtimeMs}`;
 }
 
-async function startWatching({ note }: Intake, watched: Watched, porch: Porch): Promise<() => Promise<void>> {
+async function startWatching({ note }: Intake, watched: Watched, debouncer: Debouncer): Promise<() => Promise<void>> {
   const { depth, mayHoldTasks, isTask } = sieveOf(watched);
   const watcher = watch(watched.folder, {
     depth,
@@ -42,11 +41,11 @@ async function startWatching({ note }: Intake, watched: Watched, porch: Porch): 
     ignored: (path, stats) => (stats?.isDirectory() ? !mayHoldTasks(path) : stats !== undefined && !isTask(path)),
   });
   let present: string[] | null = [];
-  const see = (path: string): void => void (present ? present.push(path) : porch.see(path));
+  const see = (path: string): void => void (present ? present.push(path) : debouncer.see(path));
   watcher.on("add", see).on("change", see);
   watcher.on("error", (error) => note("warning", `--watch: ${messageOf(error)}`));
   await once(watcher, "ready").catch(() => {});
-  for (const path of present.sort(new Intl.Collator("en", { numeric: true }).compare)) porch.see(path);
+  for (const path of present.sort(new Intl.Collator("en", { numeric: true }).compare)) debouncer.see(path);
   present = null;
   return () => watcher.close();
 }

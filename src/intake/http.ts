@@ -4,13 +4,12 @@ import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, InputError, messageOf } from "../loop/input-error.ts";
 import { type Address, urlOf } from "../plan/queue-values.ts";
-import type { Intake } from "./feed.ts";
-import { type Inbox, InboxFull, MAX_TASK_BYTES, type Tray } from "./inbox.ts";
-import { nap } from "./nap.ts";
+import { type Intake, nap } from "./feed.ts";
+import { type Inbox, InboxFull, MAX_TASK_BYTES, type QueueStatus } from "./inbox.ts";
 import { tokenOf } from "./token.ts";
 
 const RETRY_MS = 500;
-const STATES: Record<Tray, string> = { waiting: "waiting", taken: "running", done: "done", failed: "failed" };
+const STATES: Record<QueueStatus, string> = { waiting: "waiting", taken: "running", done: "done", failed: "failed" };
 
 type Answer = [status: number, body: object];
 
@@ -32,8 +31,8 @@ export async function checkAddress(address: Address): Promise<void> {
 }
 
 /** `--serve`. */
-export async function feed({ plan, loop, inbox, note, signal }: Intake): Promise<void> {
-  const address = plan.serve as Address;
+export async function feed({ options, loop, inbox, note, signal }: Intake): Promise<void> {
+  const address = options.serve as Address;
   const token = digest(`Bearer ${tokenOf(loop)}`);
   const server = createServer(async (request, response) => {
     const isAllowed = timingSafeEqual(
@@ -68,8 +67,9 @@ const digest = (text: string): Buffer => createHash("sha256").update(text).diges
 async function answer(request: IncomingMessage, inbox: Inbox): Promise<Answer> {
   const [path = ""] = request.url?.split("?") ?? [];
   if (request.method === "GET" && path.startsWith("/tasks/")) {
-    const slot = inbox.find(path.slice("/tasks/".length));
-    return slot ? [200, { id: slot.id, state: STATES[slot.tray] }] : refusal(404, "There is no such task.");
+    const id = path.slice("/tasks/".length);
+    const status = /^\w+-\w+$/.test(id) && inbox.statusOf(id);
+    return status ? [200, { id, state: STATES[status] }] : refusal(404, "There is no such task.");
   }
   if (request.method !== "POST")
     return refusal(path === "/" ? 405 : 404, "POST / queues a task, and GET /tasks/ID gives its state.");

@@ -1,25 +1,26 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { codeOf, InputError } from "../loop/input-error.ts";
+import * as v from "valibot";
+import { InputError } from "../loop/input-error.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { readRecord, writeRecord } from "../store/json.ts";
 import { makePrivateDir, shortHash } from "../store/paths.ts";
-import { replaceFile } from "../store/replace-file.ts";
-import { readJson, type StoredLoop } from "../store/runs.ts";
+import type { StoredLoop } from "../store/runs.ts";
 import { watchFolder } from "../store/watch.ts";
 
 export const MAX_WAITING = 10_000;
 export const MAX_TASK_BYTES = 1 << 20;
 
-export type Letter = { text: string } & ({ from: "trigger" | "http" | "timer" } | { from: "file"; path: string });
+const taskSchema = v.variant("from", [
+  v.object({ from: v.picklist(["trigger", "http", "timer"]), text: v.string() }),
+  v.object({ from: v.literal("file"), text: v.string(), path: v.string() }),
+]);
+export type QueuedTask = v.InferOutput<typeof taskSchema>;
 
-export type Tray = "waiting" | "taken" | "done" | "failed";
-
-/** Where a letter lies. A taken one has its worker in its name. */
-export interface Slot {
-  tray: Tray;
-  id: string;
-  owner?: string;
-}
+/** The inbox's folders, in the order in which a task moves through them. */
+const STATUSES = ["waiting", "taken", "done", "failed"] as const;
+export type QueueStatus = (typeof STATUSES)[number];
 
 export class InboxFull extends InputError {
   constructor() {
@@ -27,10 +28,10 @@ export class InboxFull extends InputError {
   }
 }
 
-/** Of letters that share a topic, only one needs to be there at a time. It is the end of their ids. */
+/** Of tasks that share a topic, only one needs to be there at a time. It is the end of their ids. */
 export const TICK = "tick";
 export const topicOfFile = (path: string): string => shortHash(path);
-export const topicOf = ({ id }: Slot): string => id.slice(id.indexOf("-") + 1);
+export const topicOf = (id: string): string => id.slice(id.indexOf("-") + 1);
 
 let lastStamp = 0;
 
@@ -41,82 +42,57 @@ function newId(topic: string): string {
 }
 
 /**
- * A queue's tasks, one file each. A task changes its state by being renamed into another tray, which only one process
- * can do, so nothing is locked. It belongs to the project, so that a later run of the same name finds what is left.
+ * A queue's tasks, one file each. Anybody may add one, and only the holder of the task log's lock moves one. It belongs
+ * to the project, so that a later run of the same name finds what is left.
  */
 export class Inbox {
-  readonly #dir: string;
+  readonly dir: string;
 
   constructor({ run, group }: Pick<StoredLoop, "run" | "group">) {
-    this.#dir = join(dirname(run.dir), "inboxes", group);
-    for (const tray of ["waiting", "taken", "done", "failed"]) makePrivateDir(join(this.#dir, tray));
+    this.dir = join(dirname(run.dir), "inboxes", group);
+    for (const status of STATUSES) makePrivateDir(join(this.dir, status));
   }
 
   /** Gives the new task's id once it is on disk. */
-  add(letter: Letter, topic = randomBytes(3).toString("hex"), waiting = this.list("waiting").length): string {
+  add(task: QueuedTask, topic = randomBytes(3).toString("hex"), waiting = this.list("waiting").length): string {
     if (waiting >= MAX_WAITING) throw new InboxFull();
     const id = newId(topic);
-    this.write({ tray: "waiting", id }, letter);
-    const folder = openSync(join(this.#dir, "waiting"), "r");
+    writeRecord(this.pathOf("waiting", id), task);
+    const folder = openSync(join(this.dir, "waiting"), "r");
     fsyncSync(folder);
     closeSync(folder);
     return id;
   }
 
-  /** Oldest first. */
-  list(tray: Tray): Slot[] {
-    return readdirSync(join(this.#dir, tray))
-      .filter((name) => !name.startsWith("."))
-      .sort()
-      .map((name) => {
-        const [id = "", owner] = name.split("@");
-        return { tray, id, owner };
-      });
+  /** The ids, oldest first. */
+  list(status: QueueStatus): string[] {
+    return readdirSync(join(this.dir, status))
+      .filter((name) => !/^\.|@/.test(name))
+      .sort();
   }
 
   /** It looks in the order in which tasks move, so that it misses none that is on its way. */
-  find(id: string): Slot | undefined {
-    const lyingIn = (tray: Tray): Slot | undefined => (this.has({ tray, id }) ? { tray, id } : undefined);
-    if (!/^\w+-\w+$/.test(id)) return undefined;
-    return (
-      lyingIn("waiting") ?? this.list("taken").find((slot) => slot.id === id) ?? lyingIn("done") ?? lyingIn("failed")
-    );
+  statusOf(id: string): QueueStatus | undefined {
+    return STATUSES.find((status) => existsSync(this.pathOf(status, id)));
   }
 
-  has(slot: Slot): boolean {
-    return existsSync(this.#pathOf(slot));
+  read(status: QueueStatus, id: string): QueuedTask {
+    return readRecord(this.pathOf(status, id), taskSchema);
   }
 
-  read<Content extends Letter>(slot: Slot): Content {
-    return readJson(this.#pathOf(slot));
-  }
-
-  write<Content extends Letter>(slot: Slot, content: Content): void {
-    replaceFile(this.#pathOf(slot), JSON.stringify(content));
-  }
-
-  /** Null if somebody else has moved it first. */
-  move(from: Slot, tray: Tray, owner?: string): Slot | null {
-    const to = { tray, id: from.id, owner };
-    try {
-      renameSync(this.#pathOf(from), this.#pathOf(to));
-      return to;
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") return null;
-      throw error;
-    }
-  }
-
-  remove(slot: Slot): void {
-    rmSync(this.#pathOf(slot), { force: true });
+  /** With null it is removed. */
+  move(id: string, to: QueueStatus | null): void {
+    const from = this.statusOf(id);
+    if (from && !to) deleteOwn(this.pathOf(from, id));
+    else if (from && to && from !== to) renameSync(this.pathOf(from, id), this.pathOf(to, id));
   }
 
   /** Calls back when a task starts or stops waiting, and gives the way to stop. */
   watch(changed: () => void): () => void {
-    return watchFolder(join(this.#dir, "waiting"), (name) => name.startsWith(".") || changed());
+    return watchFolder(join(this.dir, "waiting"), (name) => name.startsWith(".") || changed());
   }
 
-  #pathOf({ tray, id, owner }: Slot): string {
-    return join(this.#dir, tray, owner ? `${id}@${owner}` : id);
+  pathOf(status: QueueStatus, id: string): string {
+    return join(this.dir, status, id);
   }
 }

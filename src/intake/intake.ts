@@ -1,17 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runnerGone } from "../control/client.ts";
-import type { Plan } from "../plan/plan.ts";
 import { groupDir } from "../store/ledger.ts";
 import { tryLock } from "../store/lock.ts";
-import type { Feed, Intake } from "./feed.ts";
-import { nap } from "./nap.ts";
+import { type Feed, type FeedOptions, type Intake, nap } from "./feed.ts";
 
 /** For the kernel to free a dead holder's lock, or for a new one to sign. */
 const HANDOVER_MS = 100;
 
 /** Each is loaded only by a loop that has it. */
-const feedsOf = ({ watch, every, now, serve }: Plan): Promise<{ feed: Feed }>[] => [
+const feedsOf = ({ watch, every, now, serve }: FeedOptions): Promise<{ feed: Feed }>[] => [
   ...(watch.length > 0 ? [import("./folder.ts")] : []),
   ...(every || now ? [import("./timer.ts")] : []),
   ...(serve ? [import("./http.ts")] : []),
@@ -25,7 +23,7 @@ export async function runIntake(intake: Intake): Promise<void> {
     const lock = await tryLock(path);
     if (lock) {
       writeFileSync(path, loop.name);
-      await Promise.all(feedsOf(intake.plan).map(async (loading) => (await loading).feed(intake)));
+      await Promise.all(feedsOf(intake.options).map(async (loading) => (await loading).feed(intake)));
       lock.release();
       return;
     }

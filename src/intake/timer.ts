@@ -1,32 +1,32 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
+import { readRecord, writeRecord } from "../store/json.ts";
 import { groupDir } from "../store/ledger.ts";
-import { readJson, writeJson } from "../store/runs.ts";
-import type { Intake } from "./feed.ts";
+import { type Intake, nap } from "./feed.ts";
 import { MAX_WAITING, TICK, topicOf } from "./inbox.ts";
-import { nap } from "./nap.ts";
 
 /** Timers stand still while a laptop sleeps, so it looks at the wall clock this often. */
 const LOOK_MS = 5000;
 
 /** `--every` and `--now`. The last tick is on disk, so that a worker who takes over keeps the beat. */
-export async function feed({ plan: { every, now }, loop, inbox, signal }: Intake): Promise<void> {
+export async function feed({ options: { every, now }, loop, inbox, signal }: Intake): Promise<void> {
   const path = join(groupDir(loop), "last-tick.json");
   const post = (): void => {
     const waiting = inbox.list("waiting");
-    if (waiting.length < MAX_WAITING && !waiting.some((slot) => topicOf(slot) === TICK))
+    if (waiting.length < MAX_WAITING && !waiting.some((id) => topicOf(id) === TICK))
       inbox.add({ from: "timer", text: "" }, TICK);
   };
   if (!existsSync(path)) {
     if (now) post();
-    writeJson(path, Date.now());
+    writeRecord(path, Date.now());
   }
-  for (let lastMs = readJson<number>(path); every && !signal.aborted; ) {
+  for (let lastMs = readRecord(path, v.number()); every && !signal.aborted; ) {
     const beats = Math.floor((Date.now() - lastMs) / every);
     if (beats > 0) {
       post();
       lastMs += beats * every;
-      writeJson(path, lastMs);
+      writeRecord(path, lastMs);
     }
     await nap(Math.min(LOOK_MS, lastMs + every - Date.now()), signal);
   }

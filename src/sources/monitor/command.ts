@@ -8,7 +8,7 @@ import { loopEnvironment } from "../../steps/variables.ts";
 import { shortHash } from "../../store/paths.ts";
 import { harmless } from "../../terminal/style.ts";
 import { Tail } from "../../terminal/tail.ts";
-import type { Probe, Reading } from "./probe.ts";
+import type { Probe, Reading } from "./poller.ts";
 
 /** EX_TEMPFAIL. */
 const NOT_YET = 75;

@@ -1,4 +1,11 @@
-import type { Probe, Reading } from "./probe.ts";
+import type { Task } from "../../loop/step.ts";
+
+/** The tries of a task count for as long as its key stays the same. */
+export type Reading =
+  { kind: "green" | "not-yet" | "could-not-ask"; reason: string } | { kind: "work"; task: Omit<Task, "try"> };
+
+/** Asks once. When the signal aborts, it ends what it started, and its answer is not used. */
+export type Probe = (signal: AbortSignal) => Promise<Reading>;
 
 /** The engine looks every second, so an older reading has sat through a pause or a limit. */
 const FRESH_MS = 5000;
@@ -50,15 +57,13 @@ export class Poller {
   async #poll(signal: AbortSignal): Promise<void> {
     const startedMs = Date.now();
     const reading = await this.#probe(signal);
-    const endedMs = Date.now();
-    const askedMs = reading.kind === "could-not-ask" ? (reading.untilMs ?? 0) - endedMs : 0;
     this.#running = null;
-    this.#latest = { reading, startedMs, endedMs };
+    this.#latest = { reading, startedMs, endedMs: Date.now() };
     const due = (): void => {
       this.hurry();
       this.#wake();
     };
-    this.#rest = setTimeout(due, Math.max(this.#gapMs, askedMs));
+    this.#rest = setTimeout(due, this.#gapMs);
     this.#wake();
   }
 }

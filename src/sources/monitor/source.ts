@@ -1,60 +1,53 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import * as v from "valibot";
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount, formatDuration } from "../../loop/format.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
-import type { Results } from "../../loop/step.ts";
-import type { StepContext } from "../../steps/context.ts";
-import { readJson, writeJson } from "../../store/runs.ts";
+import type { Results, Task } from "../../loop/step.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { TaskChange, TaskLog } from "../../tasks/log.ts";
+import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
+import { UNTRIED } from "../../tasks/state.ts";
+import { historyOf } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { charge, historyOf, isTry, type Tries, UNTRIED } from "../tries.ts";
-import { type Poll, Poller } from "./poller.ts";
-import type { Probe, Reading } from "./probe.ts";
+import { type Poll, Poller, type Probe } from "./poller.ts";
 
 /** A check that cannot be asked for this long will not mend itself. */
 const PATIENCE_MS = 10 * 60_000;
 
-/** What has been done about the present trouble. */
-interface Effort {
-  key: string;
-  tries: Tries;
-  /** When its last agent finished. */
-  finishedMs: number;
-  /** That agent said that it was stuck. */
-  gaveUp: boolean;
-}
+/** The latest try: its task, when it ended, and whether its agent said that it was stuck. */
+const lastTrySchema = v.nullable(v.object({ key: v.string(), finishedMs: v.number(), gaveUp: v.boolean() }));
 
-const NO_EFFORT: Effort = { key: "", tries: UNTRIED, finishedMs: 0, gaveUp: false };
+export type MonitorOptions = Pick<Plan, "poll" | "settle" | "promptCmd">;
 
 const waitFor = (reason: string, needsPerson = false): Next => ({ kind: "wait", reason, needsPerson });
 
 /** Polls a probe, and gives its trouble to an agent until it is green. Nothing that the agent says ends it. */
 export class MonitorSource implements Source {
   readonly claims = hasClaim;
-  readonly #context: StepContext;
+  readonly #owner: TaskOwner;
+  readonly #log: TaskLog;
+  readonly #options: MonitorOptions;
   readonly #poller: Poller;
-  readonly #path: string;
-  #effort: Effort;
   #wait = waitFor("checking");
   #answeredMs = Date.now();
 
-  constructor(context: StepContext, probe: Probe) {
-    this.#context = context;
-    this.#poller = new Poller(probe, context.plan.poll, context.wake);
-    this.#path = join(context.loop.dir, "monitor.json");
-    this.#effort = existsSync(this.#path) ? readJson(this.#path) : NO_EFFORT;
+  constructor(context: SourceContext, log: TaskLog, options: MonitorOptions, probe: Probe) {
+    this.#owner = new TaskOwner(context);
+    this.#log = log;
+    this.#options = options;
+    this.#poller = new Poller(probe, options.poll, context.wake);
   }
 
   awaitsProof(): boolean {
-    return this.#effort.tries.count > 0;
+    return Boolean(this.#log.peek().source);
   }
 
   async next(): Promise<Next> {
     // An iteration has just ended, or a person has ended the wait.
-    if (this.#context.journal.state.phase.kind !== "waiting") this.#poller.hurry();
+    if (this.#owner.context.journal.state.phase.kind !== "waiting") this.#poller.hurry();
     const poll = this.#poller.take();
     if (!poll) return this.#wait;
-    const next = this.#judge(poll);
+    const next = await this.#judge(poll);
     if (next.kind === "wait") this.#wait = next;
     else this.#wait = waitFor(next.kind === "end" ? next.ending.reason : "checking");
     if (next.kind !== "wait") this.#poller.hurry();
@@ -66,11 +59,13 @@ export class MonitorSource implements Source {
   }
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
-    const key = this.#context.journal.state.task?.key ?? "";
-    if (!isTry(this.#context, verdict, results)) return {};
+    const { task } = this.#owner.context.journal.state;
+    if (!task || !this.#owner.isTry(verdict, results)) return {};
     const report = verdict.kind === "done" ? { ...verdict, reason: "the check still failed after it" } : verdict;
-    const tries = charge(this.#context, this.#triesAt(key), report);
-    this.#remember({ key, tries, finishedMs: Date.now(), gaveUp: verdict.kind === "stuck" });
+    await this.#log.change((change) => {
+      this.#owner.countTry(change, { ...task, version: "" }, report);
+      change.add({ type: "source", data: { key: task.key, finishedMs: Date.now(), gaveUp: verdict.kind === "stuck" } });
+    });
     return {};
   }
 
@@ -78,42 +73,42 @@ export class MonitorSource implements Source {
     return this.#poller.close();
   }
 
-  #judge({ reading, startedMs }: Poll): Next {
-    if (reading.kind !== "could-not-ask") this.#answeredMs = Date.now();
-    switch (reading.kind) {
-      case "could-not-ask":
-        return waitFor(reading.reason, !reading.untilMs && Date.now() - this.#answeredMs > PATIENCE_MS);
-      case "not-yet":
-        return waitFor(reading.reason);
-      case "green":
-        this.#remember(NO_EFFORT);
-        return { kind: "end", ending: { outcome: "complete", reason: reading.reason } };
-      case "work":
-        return this.#take(reading, startedMs);
-    }
+  async #judge({ reading, startedMs }: Poll): Promise<Next> {
+    if (reading.kind === "could-not-ask") return waitFor(reading.reason, Date.now() - this.#answeredMs > PATIENCE_MS);
+    this.#answeredMs = Date.now();
+    if (reading.kind === "not-yet") return waitFor(reading.reason);
+    if (reading.kind === "work") return this.#log.change((change) => this.#take(change, reading.task, startedMs));
+    if (this.#log.peek().tasks.size > 0)
+      await this.#log.change((change) => {
+        for (const task of change.tasks.values()) if (task.tries.count > 0) this.#owner.finish(change, task, null);
+        startAfresh(change);
+      });
+    return { kind: "end", ending: { outcome: "complete", reason: reading.reason } };
   }
 
-  #take({ task }: Extract<Reading, { kind: "work" }>, startedMs: number): Next {
-    const { plan } = this.#context;
-    const { finishedMs, gaveUp } = this.#effort;
-    if (startedMs < finishedMs + plan.settle)
-      return waitFor(`still red, but the check has ${formatDuration(plan.settle)} to notice the fix (--settle)`);
-    const tries = this.#triesAt(task.key);
-    const background = [!plan.promptCmd && task.background, historyOf(tries, plan.tries)].filter(Boolean).join("\n\n");
-    if (tries.count < plan.tries && !(gaveUp && tries.count > 0))
+  #take(change: TaskChange, task: Omit<Task, "try">, startedMs: number): Next {
+    const { settle, promptCmd } = this.#options;
+    const { maxTries } = this.#owner.context;
+    const last = this.#log.parse(lastTrySchema, change.source);
+    if (last && startedMs < last.finishedMs + settle)
+      return waitFor(`still red, but the check has ${formatDuration(settle)} to notice the fix (--settle)`);
+    const name = { ...task, version: "" };
+    const tries = change.tasks.get(task.key)?.tries ?? UNTRIED;
+    const gaveUp = last?.key === task.key && last.gaveUp;
+    if (tries.count < maxTries && !gaveUp) {
+      this.#owner.take(change, name);
+      const background = [!promptCmd && task.background, historyOf(tries, maxTries)].filter(Boolean).join("\n\n");
       return { kind: "task", task: { ...task, try: tries.count + 1, background } };
-    // Whoever resumes the loop gives it its tries anew.
-    this.#remember(NO_EFFORT);
+    }
+    this.#owner.block(change, name, task.title);
+    startAfresh(change);
     const after = gaveUp ? "and the agent says that it is stuck" : `after ${formatCount(tries.count, "try", "tries")}`;
     return { kind: "end", ending: { outcome: "stuck", reason: `still red ${after}: ${task.title}` } };
   }
+}
 
-  #triesAt(key: string): Tries {
-    return key === this.#effort.key ? this.#effort.tries : UNTRIED;
-  }
-
-  #remember(effort: Effort): void {
-    if (effort !== this.#effort) writeJson(this.#path, effort);
-    this.#effort = effort;
-  }
+/** Trouble that comes after green, or after a stuck loop is resumed, has its tries anew. */
+function startAfresh({ tasks, add }: TaskChange): void {
+  for (const key of tasks.keys()) add({ type: "forgotten", key });
+  add({ type: "source", data: null });
 }

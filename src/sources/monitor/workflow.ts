@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
 import type { StepContext } from "../../steps/context.ts";
+import { TaskLog } from "../../tasks/log.ts";
 import { cleanFinishStep } from "../clean-finish.ts";
+import { sourceContextOf } from "../context.ts";
 import { openPlace } from "../place.ts";
 import type { Workflow } from "../workflow.ts";
 import { commandProbe } from "./command.ts";
+import { importFormat1 } from "./format-1.ts";
 import { MonitorSource } from "./source.ts";
 
 export async function openMonitor(outer: StepContext): Promise<Workflow> {
@@ -11,8 +14,10 @@ export async function openMonitor(outer: StepContext): Promise<Workflow> {
   const own = place.context.plan.workdir;
   // It checks the place where the fix arrives.
   const workdir = (): string => (outer.plan.land !== "merge" && existsSync(own) ? own : outer.plan.workdir);
+  const log = new TaskLog(outer.loop.run.project, "monitor", outer.loop.dir);
+  await importFormat1(log, outer.loop);
   return {
-    source: new MonitorSource(place.context, commandProbe(outer, workdir)),
+    source: new MonitorSource(sourceContextOf(outer), log, outer.plan, commandProbe(outer, workdir)),
     place,
     afterAgent: [cleanFinishStep("the agent has finished, and the next check will tell")],
   };

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
-import { dirname, join, parse } from "node:path";
+import { join, parse } from "node:path";
 import { MAX_TASK_BYTES } from "../../intake/inbox.ts";
 import { messageOf } from "../../loop/input-error.ts";
 import { shortHash } from "../../store/paths.ts";
@@ -41,6 +41,3 @@ export function moveInto(folder: string, path: string, wanted = path): string {
   renameSync(path, target);
   return target;
 }
-
-export const shelve = (path: string, shelf: "done" | "failed"): string | undefined =>
-  existsSync(path) ? moveInto(join(dirname(path), shelf), path) : undefined;

@@ -28,5 +28,5 @@ export const queueKind: SourceKind = {
     return null;
   },
   open: async (context) => (await import("./workflow.ts")).openQueue(context),
-  retry: async (loop, _, id) => (await import("./workflow.ts")).reopen(loop, id),
+  retry: async (loop, _, id) => (await import("./workflow.ts")).retry(loop, id),
 };

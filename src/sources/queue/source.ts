@@ -1,130 +1,223 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Inbox, type Slot, TICK, topicOf } from "../../intake/inbox.ts";
+// The task log says who has a task and how it ended, and the inbox's folders follow it: each change is saved in the
+// log first, and the file is moved second.
+import { existsSync } from "node:fs";
+import { QUIET_MS } from "../../intake/debouncer.ts";
+import type { FeedOptions } from "../../intake/feed.ts";
+import { Inbox, type QueuedTask, TICK, topicOf } from "../../intake/inbox.ts";
 import { runIntake } from "../../intake/intake.ts";
-import { QUIET_MS } from "../../intake/porch.ts";
 import { isWatched } from "../../intake/wanted.ts";
 import type { Verdict } from "../../loop/events.ts";
-import { formatCount } from "../../loop/format.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import type { Results, Task } from "../../loop/step.ts";
-import type { StepContext } from "../../steps/context.ts";
+import { shownAs } from "../../plan/values.ts";
+import { DamagedRecord, writeRecord } from "../../store/json.ts";
+import { hasRunner, lockIfDeserted } from "../../store/liveness.ts";
+import type { TaskChange, TaskLog } from "../../tasks/log.ts";
+import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
+import { type TaskName, type TaskRecord, UNTRIED } from "../../tasks/state.ts";
+import { failureOf, historyOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { announceSetAside, charge, failureOf, isTry, reasonToGiveUp, UNTRIED } from "../tries.ts";
-import { Clerk } from "./clerk.ts";
+import { Archiver } from "./archiver.ts";
 import { readTaskFile } from "./files.ts";
-import { type Job, nameOf, taskOf } from "./job.ts";
-import { adopt, ownerOf } from "./orphans.ts";
+import { dataSchema, doneSchema, nameTask, type QueueData } from "./task.ts";
+
+/** The depth is journalled at most this often. */
+const COUNT_MS = 250;
+const MAX_COUNTED_GROUPS = 20;
+const IDLE: Next = { kind: "wait", reason: "for a task", needsPerson: false, isDry: true };
+
+export interface QueueOptions extends FeedOptions {
+  workdir: string;
+  /** Ends what a dead loop left running for a task, and says whether its work on that task was over. */
+  endOrphan(loopDir: string, key: string): Promise<boolean>;
+}
 
 /** An inbox, one task an iteration. A clean finish is the claim. */
 export class QueueSource implements Source {
   readonly claims = hasClaim;
-  readonly #context: StepContext;
+  readonly #owner: TaskOwner;
+  readonly #log: TaskLog;
+  readonly #options: QueueOptions;
   readonly #inbox: Inbox;
-  readonly #clerk: Clerk;
-  readonly #owner: string;
+  readonly #archiver: Archiver;
   readonly #closing = new AbortController();
   readonly #intake: Promise<void>;
   readonly #stopWatching: () => void;
+  #countTimer: NodeJS.Timeout | undefined;
 
-  constructor(context: StepContext, inbox: Inbox) {
-    const { plan, loop, journal, wake } = context;
-    this.#context = context;
+  constructor(context: SourceContext, log: TaskLog, options: QueueOptions) {
+    const owner = new TaskOwner(context);
+    const inbox = new Inbox(context.loop);
+    this.#owner = owner;
+    this.#log = log;
+    this.#options = options;
     this.#inbox = inbox;
-    this.#clerk = new Clerk(context, inbox);
-    this.#owner = ownerOf(loop);
+    this.#archiver = new Archiver(owner, log, inbox);
     this.#stopWatching = inbox.watch(() => {
-      wake();
-      this.#clerk.countSoon();
+      context.wake();
+      this.#countTimer ??= setTimeout(() => this.#count(), COUNT_MS);
     });
     // A resumed queue may go straight on with its cut task, and tasks have come meanwhile.
-    this.#clerk.countSoon();
-    const note = (level: "info" | "warning", text: string): void => journal.record({ type: "note", level, text });
-    this.#intake = runIntake({ plan, loop, inbox, note, signal: this.#closing.signal });
+    this.#countTimer = setTimeout(() => this.#count(), COUNT_MS);
+    const { signal } = this.#closing;
+    this.#intake = runIntake({ options, loop: context.loop, inbox, note: owner.note.bind(owner), signal });
   }
 
   async next(): Promise<Next> {
-    const slot = await this.#take();
-    this.#clerk.count();
-    if (!slot) return { kind: "wait", reason: "for a task", needsPerson: false, isDry: true };
-    const job = this.#inbox.read<Job>(slot);
-    const { plan } = this.#context;
-    if (job.outcome) this.#clerk.putAway(slot, job, job.outcome);
-    else if (job.isFinished) this.#clerk.finish(slot, job);
-    else if (job.from !== "file") return { kind: "task", task: taskOf(slot.id, job, plan) };
-    // An earlier queue of this name took it. It stays in its folder for whoever watches that.
-    else if (!isWatched(plan.watch, job.path)) this.#inbox.remove(slot);
-    else {
-      const content = readTaskFile(job.path);
-      if (content && Math.abs(Date.now() - content.changedMs) < QUIET_MS - 1) return this.#awaitQuiet();
-      const fresh = { ...job, ...(content && { text: content.text, version: content.version }) };
-      if (fresh.version !== job.version) this.#inbox.write(slot, fresh);
-      if (fresh.version) return { kind: "task", task: taskOf(slot.id, fresh, plan) };
-      // A file that was removed before its turn came has been withdrawn.
-      this.#inbox.remove(slot);
-    }
-    return this.next();
+    const next = (await this.#mayHaveWork()) ? await this.#log.change((change) => this.#take(change)) : IDLE;
+    this.#count();
+    return next ?? this.next();
   }
 
   async holds({ key }: Task): Promise<boolean> {
-    return this.#inbox.has(this.#slotOf(key));
+    return this.#owner.taskIn(this.#log.peek())?.key === key;
   }
 
-  async settle(verdict: Verdict, results: Results): Promise<Settlement> {
-    const context = this.#context;
-    const slot = this.#slotOf(context.journal.state.task?.key ?? "");
-    if (!isTry(context, verdict, results)) return {};
-    const job = this.#inbox.read<Job>(slot);
-    if (verdict.kind === "done") {
-      this.#clerk.finish(slot, job);
-      return {};
-    }
-    const tries = charge(context, job.tries ?? UNTRIED, verdict);
-    const isSpent = verdict.kind === "stuck" || tries.count >= context.plan.tries;
-    this.#inbox.write(slot, { ...job, tries });
-    // Somebody who saw it failing may have put the file right meanwhile.
-    const isGivenUp = isSpent && !this.#clerk.keepIfChanged(slot, { ...job, tries });
-    if (isGivenUp) {
-      const after = formatCount(tries.count, "try", "tries");
-      announceSetAside(
-        context,
-        `${nameOf(slot.id, job)} is set aside after ${after}: ${reasonToGiveUp(context, verdict)}`,
-      );
-      this.#clerk.putAway(slot, job, "failed");
-    }
-    return failureOf(verdict, tries, isGivenUp);
+  settle(verdict: Verdict, results: Results): Promise<Settlement> {
+    const owner = this.#owner;
+    return this.#log.change((change) => {
+      const task = owner.taskIn(change);
+      if (!task || !owner.isTry(verdict, results)) return {};
+      const tries = verdict.kind === "done" ? task.tries : owner.countTry(change, task, verdict);
+      const isOver = verdict.kind === "done" || owner.isSpent(tries, verdict);
+      const reason = verdict.kind === "done" ? null : reasonToBlock(verdict, owner.lastWords);
+      return failureOf(verdict, tries, isOver && this.#end(change, task, reason));
+    });
   }
 
   async close(): Promise<void> {
     this.#stopWatching();
     this.#closing.abort();
     await this.#intake;
-    this.#clerk.count();
+    this.#count();
   }
 
-  #slotOf(id: string): Slot {
-    return { tray: "taken", id, owner: this.#owner };
+  /** An idle queue is asked every second, and takes no lock for that. */
+  async #mayHaveWork(): Promise<boolean> {
+    const state = this.#log.peek();
+    if (this.#owner.taskIn(state) || this.#inbox.list("waiting").length > 0) return true;
+    for (const { owner } of state.tasks.values()) if (owner && !(await hasRunner(owner))) return true;
+    return this.#archiver.dueIn(state).length > 0;
   }
 
-  /** Its own task, or else one whose worker is gone, or else the oldest that waits. */
-  async #take(): Promise<Slot | null> {
-    const taken = this.#inbox.list("taken");
-    const own = taken.find(({ owner }) => owner === this.#owner);
-    if (own) return own;
-    for (const slot of taken) {
-      const adopted = await adopt(this.#context, this.#inbox, slot);
-      if (adopted) return adopted;
+  /** Its own task, or else one whose owner is gone, or else the oldest that waits. Null if it should look again. */
+  async #take(change: TaskChange): Promise<Next | null> {
+    this.#archiver.archive(change);
+    const own = this.#owner.taskIn(change) ?? (await this.#adopt(change));
+    if (own && this.#dataOf(own).isFinished) {
+      this.#end(change, own, null);
+      return null;
     }
-    const isTick = (slot: Slot): boolean => topicOf(slot) === TICK;
-    for (const slot of this.#inbox.list("waiting")) {
-      // Two agents at the same chore would only get in each other's way.
-      const moved = !(isTick(slot) && taken.some(isTick)) && this.#inbox.move(slot, "taken", this.#owner);
-      if (moved) return moved;
+    // Two agents at the same chore would only get in each other's way.
+    const hasTick = [...change.tasks.values()].some(({ key, owner }) => owner && topicOf(key) === TICK);
+    const isFree = (key: string): boolean => !change.tasks.get(key)?.owner && !(hasTick && topicOf(key) === TICK);
+    const key = own?.key ?? this.#inbox.list("waiting").find(isFree);
+    if (!key) return IDLE;
+    const status = this.#inbox.statusOf(key);
+    try {
+      return status ? this.#start(change, key, this.#inbox.read(status, key)) : this.#drop(change, key);
+    } catch (error) {
+      if (!(error instanceof DamagedRecord)) throw error;
+      this.#inbox.move(key, "taken");
+      this.#owner.block(change, { key, id: key, title: key, version: "" }, error.message);
+      return null;
     }
+  }
+
+  /** It holds the dead loop's lock, so that this cannot come back meanwhile. */
+  async #adopt(change: TaskChange): Promise<TaskRecord | undefined> {
+    for (const task of change.tasks.values()) {
+      const { key, owner } = task;
+      if (!owner) continue;
+      const lock = existsSync(owner) ? await lockIfDeserted(owner) : undefined;
+      if (lock === null) continue;
+      try {
+        if (lock && (await this.#options.endOrphan(owner, key))) this.#amend(change, key, { isFinished: true });
+        this.#owner.take(change, task);
+        change.save();
+        return change.tasks.get(key);
+      } finally {
+        lock?.release();
+      }
+    }
+    return undefined;
+  }
+
+  #start(change: TaskChange, key: string, queued: QueuedTask): Next | null {
+    const { maxTries, wake } = this.#owner.context;
+    const { version: given = "", tries = UNTRIED } = change.tasks.get(key) ?? {};
+    const path = queued.from === "file" ? queued.path : null;
+    const content = path ? readTaskFile(path) : null;
+    // A file that was removed before its turn has been withdrawn. One that an earlier queue of this name took stays in
+    // its folder for whoever watches that.
+    if (path && !((content || given) && isWatched(this.#options.watch, path))) return this.#drop(change, key);
+    const isChanging = content && Math.abs(Date.now() - content.changedMs) < QUIET_MS - 1;
+    const text = content?.text ?? queued.text;
+    const name = nameTask(key, { ...queued, text }, content && !isChanging ? content.version : given);
+    this.#owner.take(change, name);
+    if (path) this.#amend(change, key, { path }, name);
+    change.save();
+    this.#inbox.move(key, "taken");
+    if (isChanging) {
+      setTimeout(wake, QUIET_MS).unref();
+      return { kind: "wait", reason: "for its file to stop changing", needsPerson: false };
+    }
+    // Its agent may move the file, and then fail.
+    if (text !== queued.text) writeRecord(this.#inbox.pathOf("taken", key), { ...queued, text });
+    const file = path && `${text.trim() ? "the file" : "the empty file"} ${shownAs(path, this.#options.workdir)}`;
+    const origin = file && `It comes from ${file}, which the loop moves away afterwards.`;
+    const background = [origin, historyOf(tries, maxTries)].filter(Boolean).join("\n\n");
+    return {
+      kind: "task",
+      task: { key, id: name.id, title: name.title, text, background, file: path, try: tries.count + 1 },
+    };
+  }
+
+  #drop(change: TaskChange, key: string): null {
+    this.#inbox.move(key, null);
+    if (change.tasks.has(key)) change.add({ type: "forgotten", key });
     return null;
   }
 
-  #awaitQuiet(): Next {
-    void sleep(QUIET_MS).then(this.#context.wake);
-    return { kind: "wait", reason: "for its file to stop changing", needsPerson: false };
+  /** With a reason it is blocked. False if its file has changed since its agent was given it, so that it runs again. */
+  #end(change: TaskChange, task: TaskRecord, reason: string | null): boolean {
+    const owner = this.#owner;
+    const { path, reruns } = this.#dataOf(task);
+    const version = (path && readTaskFile(path)?.version) || task.version;
+    if (version !== task.version && reruns < Math.max(1, owner.context.maxTries - 1)) {
+      this.#amend(change, task.key, { reruns: reruns + 1, isFinished: false });
+      owner.note("info", `${path} has changed, so it runs again`);
+      return false;
+    }
+    if (version !== task.version)
+      owner.note("warning", `${path} changes whenever it runs, which is taken to be its agent's doing`);
+    if (reason === null) {
+      const { [owner.group]: done = 0, ...others } = this.#log.parse(doneSchema, change.source);
+      const counts = [...Object.entries(others), [owner.group, done + 1]].slice(-MAX_COUNTED_GROUPS);
+      change.add({ type: "source", data: Object.fromEntries(counts) });
+      owner.finish(change, { ...task, version }, null);
+    } else owner.block(change, { ...task, version }, reason);
+    this.#archiver.archive(change);
+    return true;
+  }
+
+  #amend(change: TaskChange, key: string, more: Partial<QueueData>, name?: TaskName): void {
+    if (name) change.add({ type: "renamed", ...name, from: key });
+    change.add({ type: "amended", key, data: { ...this.#dataOf(change.tasks.get(key)), ...more } });
+  }
+
+  #dataOf(task: TaskRecord | undefined): QueueData {
+    return this.#log.parse(dataSchema, task?.data);
+  }
+
+  #count(): void {
+    clearTimeout(this.#countTimer);
+    this.#countTimer = undefined;
+    const done = this.#log.parse(doneSchema, this.#log.peek().source)[this.#owner.group] ?? 0;
+    this.#owner.reportCounts({
+      done,
+      blocked: this.#inbox.list("failed").length,
+      open: this.#inbox.list("waiting").length,
+    });
   }
 }

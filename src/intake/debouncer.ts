@@ -15,7 +15,7 @@ function versionOf(path: string): string | undefined {
 }
 
 /** Where watched files wait until they have stopped changing, and the inbox has room. */
-export class Porch {
+export class Debouncer {
   readonly #inbox: Inbox;
   readonly #note: Intake["note"];
   /** In the order in which they are due. */

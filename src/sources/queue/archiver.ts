@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Inbox, TICK, topicOf } from "../../intake/inbox.ts";
+import { messageOf } from "../../loop/input-error.ts";
+import type { TaskChange, TaskLog } from "../../tasks/log.ts";
+import type { TaskOwner } from "../../tasks/owner.ts";
+import type { TaskRecord, TaskState } from "../../tasks/state.ts";
+import { moveInto, readTaskFile } from "./files.ts";
+import { dataSchema } from "./task.ts";
+
+/** Moves the files of tasks that the log shows to be over. After a crash, any worker does what is left of that. */
+export class Archiver {
+  readonly #owner: TaskOwner;
+  readonly #log: TaskLog;
+  readonly #inbox: Inbox;
+  /** These stay in taken/, which keeps their files from being queued again. */
+  readonly #unmovable = new Set<string>();
+
+  constructor(owner: TaskOwner, log: TaskLog, inbox: Inbox) {
+    this.#owner = owner;
+    this.#log = log;
+    this.#inbox = inbox;
+  }
+
+  /** The ids in taken/ that have no owner. */
+  dueIn({ tasks }: Readonly<TaskState>): string[] {
+    return this.#inbox.list("taken").filter((key) => !tasks.get(key)?.owner && !this.#unmovable.has(key));
+  }
+
+  archive(change: TaskChange): void {
+    change.save();
+    for (const key of this.dueIn(change)) {
+      const task = change.tasks.get(key);
+      if (task?.state === "done" || task?.state === "blocked") this.#putAway(change, task);
+      else this.#inbox.move(key, "waiting");
+    }
+    for (const { key, state } of change.tasks.values())
+      if (state === "done" && this.#inbox.statusOf(key) !== "taken") change.add({ type: "forgotten", key });
+  }
+
+  #putAway(change: TaskChange, { key, state, version, data }: TaskRecord): void {
+    const { path, movedTo } = this.#log.parse(dataSchema, data);
+    const folder = state === "done" ? "done" : "failed";
+    const content = path && !movedTo ? readTaskFile(path) : null;
+    if (version && content && content.version !== version) {
+      // No agent has seen this text.
+      change.add({ type: "reopened", key, keepsTries: false });
+      change.save();
+      this.#inbox.move(key, "waiting");
+      return;
+    }
+    try {
+      if (path && content)
+        change.add({ type: "amended", key, data: { path, movedTo: moveInto(join(dirname(path), folder), path) } });
+    } catch (error) {
+      this.#unmovable.add(key);
+      this.#owner.note(
+        "warning",
+        `${path} cannot be moved to ${folder}/, which the next start tries again: ${messageOf(error)}`,
+      );
+      return;
+    }
+    if (state === "blocked") change.save();
+    // Nobody was told the id of a file or a tick, so nobody will ask how it went.
+    this.#inbox.move(key, state === "done" && (path || topicOf(key) === TICK) ? null : folder);
+  }
+}
+
+/** A file goes back to its folder, where it is found anew. Any other task waits again, in its old place. */
+export const reopen = (log: TaskLog, inbox: Inbox, id: string): Promise<boolean> =>
+  log.change(({ tasks, add, save }) => {
+    const task = [...tasks.values()].findLast((each) => each.id === id && each.state === "blocked");
+    if (!task) return false;
+    const { path, movedTo } = log.parse(dataSchema, task.data);
+    const isMoved = path && movedTo && existsSync(movedTo);
+    if (isMoved) moveInto(dirname(path), movedTo, path);
+    add({ type: "forgotten", key: task.key });
+    save();
+    inbox.move(task.key, isMoved ? null : "waiting");
+    return true;
+  });

@@ -1,0 +1,33 @@
+import { basename } from "node:path";
+import * as v from "valibot";
+import type { QueuedTask } from "../../intake/inbox.ts";
+import { excerpt } from "../../loop/format.ts";
+import type { TaskName } from "../../tasks/state.ts";
+
+/** What the log keeps with a task. The record's version is that of its file, as its agent was given it. */
+export const dataSchema = v.nullish(
+  v.object({
+    path: v.optional(v.string()),
+    /** How often its file has changed under its agent. */
+    reruns: v.optional(v.number(), 0),
+    /** Its work was over when its owner died. */
+    isFinished: v.optional(v.boolean(), false),
+    /** Where its file is, once it is set aside. */
+    movedTo: v.optional(v.string()),
+  }),
+  {},
+);
+export type QueueData = v.InferOutput<typeof dataSchema>;
+
+/** What the log keeps for the queue: how many tasks each of its latest groups has done. */
+export const doneSchema = v.nullish(v.record(v.string(), v.number()), {});
+
+/** The first line that says something, past front matter and a heading's hashes. */
+const FIRST_WORDS = /^(?:---\r?\n(?:.*\r?\n)*?---\r?\n)?\s*(?:#+ +)?(.*)/;
+
+export const nameTask = (key: string, task: QueuedTask, version = ""): TaskName => ({
+  key,
+  id: task.from === "file" ? basename(task.path) : key,
+  title: excerpt(FIRST_WORDS.exec(task.text)?.[1] ?? "", 80) || `from the ${task.from}`,
+  version,
+});
