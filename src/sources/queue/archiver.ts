@@ -70,7 +70,7 @@ export class Archiver {
 export const reopen = (log: TaskLog, inbox: Inbox, id: string): Promise<boolean> =>
   log.change(({ tasks, add, save }) => {
     const task = [...tasks.values()].findLast((each) => each.id === id && each.state === "blocked");
-    if (!task) return false;
+    if (!task || !inbox.statusOf(task.key)) return false;
     const { path, movedTo } = log.parse(dataSchema, task.data);
     const isMoved = path && movedTo && existsSync(movedTo);
     if (isMoved) moveInto(dirname(path), movedTo, path);

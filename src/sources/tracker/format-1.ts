@@ -30,7 +30,7 @@ export async function importFormat1(log: TaskLog, project: string): Promise<Task
       add({ type: "restored", record: { ...record, commit: null, tries: triesOfFormat1(tries, record.group) } });
     for (const [key, { fate, tries, ...task }] of Object.entries(file.ended)) {
       const state = fate === "aside" ? "blocked" : fate === "done" ? "done" : "open";
-      const data = { fate: fate === "aside" ? "blocked" : fate, commit: fate === "unproven" ? task.version : null };
+      const data = { fate: fate === "aside" ? "blocked" : fate, commit: null };
       restore({ ...task, key, title: task.id, state, owner: null, data }, tries);
     }
     for (const [key, { id, title, version, group, owner, tries, lane, ...rest }] of Object.entries(file.claims)) {
