@@ -31,6 +31,12 @@ async function run(night, started) {
   return result;
 }
 
+/** Between runs the person's file wins, so a task that it shows as open has fresh tries, whatever waits elsewhere. */
+function triedAndOpen({ ledger, list }) {
+  const open = (list.items() ?? []).filter((item) => !item.isDone && !JSON.stringify(item).includes("BLOCKED"));
+  return open.filter(({ key }) => ledger.turns.some(({ task, finished }) => task === key || finished.includes(key)));
+}
+
 /** The person comes back to a loop that ended early, and carries on. */
 async function carryOn(night, { acts, next }) {
   const { plan, stage, ledger, onloop } = night;
@@ -38,8 +44,7 @@ async function carryOn(night, { acts, next }) {
   tidyUp(night);
   // A fresh run on another branch would be a run for that branch.
   if (next === "fresh run" && stage.currentBranch() === ledger.branch) {
-    const built = new Set(ledger.turns.flatMap(({ finished }) => finished));
-    if (plan.place !== "checkout") ledger.allow(built.size, "a fresh run, for work that the checkout does not have");
+    if (plan.place !== "checkout") ledger.allow(triedAndOpen(night).length * plan.tries, "a fresh run");
     if (plan.workers > 1) await onloop.command("down", "--all");
     return run(night, onloop.loop([]));
   }
