@@ -8,7 +8,7 @@ export class AnyDriver extends AcpDriver {
   #statedUsd = this.#countedUsd;
 
   protected override show(update: Update): void {
-    if (update.cost?.currency === "USD") this.#statedUsd = update.cost.amount ?? this.#statedUsd;
+    if (update.cost.currency === "USD") this.#statedUsd = update.cost.amount ?? this.#statedUsd;
     super.show(update);
   }
 

@@ -11,13 +11,15 @@ import type { Call } from "../permissions/rules.ts";
 import type { Driver, Input, Link } from "../protocol/driver.ts";
 import type { McpServer } from "../protocol/mcp-servers.ts";
 import { type Fault, FINISHED, failed, type Outcome } from "../protocol/outcome.ts";
-import { anyObject, text } from "../protocol/shape.ts";
+import { anything, parser, text } from "../protocol/schemas.ts";
 import { type Connection, connect } from "./connection.ts";
 import { faultOf, openSession } from "./opening.ts";
 import { callOf, type ToolCall, ToolCalls } from "./tool-calls.ts";
 import { type ToolReport, toolOf, type Update, updateOf } from "./updates.ts";
 
 const PROTOCOL_VERSION = 1;
+
+const notificationOf = parser({ sessionId: text, update: anything });
 
 const FAILURES: Record<string, string> = {
   cancelled: "the turn was cancelled",
@@ -53,7 +55,7 @@ export abstract class AcpDriver implements Driver {
   read(message: Record<string, unknown>): void {
     if ("id" in message) this.#connection?.read(message);
     // Until the session is open, updates replay what an earlier launch has shown.
-    else if (message.method === "session/update" && this.sessionId) this.#updated(anyObject(message.params));
+    else if (message.method === "session/update" && this.sessionId) this.#updated(message.params);
   }
 
   async greet(): Promise<void> {
@@ -68,14 +70,10 @@ export abstract class AcpDriver implements Driver {
   }
 
   async open(): Promise<Outcome | null> {
-    const { settings, launch, judge } = this.link;
-    const opened = await openSession(this.agent, this.#capabilities, {
-      cwd: settings.workdir,
-      servers: this.servers,
-      sessionId: launch.conversation?.replace(/ \S*$/, ""),
-      keeps: settings.context === "keep",
-      model: settings.model,
-    }).catch((error) => judge(faultOf(error)));
+    const { launch, meter, judge } = this.link;
+    await meter.loadPrices();
+    const opening = openSession(this.agent, this.#capabilities, this.link, this.servers);
+    const opened = await opening.catch((error) => judge(faultOf(error)));
     if ("kind" in opened) return opened;
     this.sessionId = opened.sessionId;
     this.model = opened.model;
@@ -116,7 +114,7 @@ export abstract class AcpDriver implements Driver {
   protected show({ sessionUpdate, content, messageId, title }: Update): void {
     const { transcript, launch } = this.link;
     if (sessionUpdate === "agent_message_chunk") transcript.text(content.text, messageId);
-    if (sessionUpdate === "agent_thought_chunk") transcript.thinking(content.text);
+    if (sessionUpdate === "agent_thought_chunk") transcript.show("thinking", content.text);
     if (sessionUpdate === "notice") launch.emit({ kind: "notice", text: title });
   }
 
@@ -147,16 +145,18 @@ export abstract class AcpDriver implements Driver {
 
   protected toolReported(_report: ToolReport): void {}
 
-  #updated({ sessionId, update }: Record<string, unknown>): void {
+  #updated(params: unknown): void {
+    const { sessionId, update: raw } = notificationOf(params);
+    const update = updateOf(raw);
     const subagent = sessionId !== this.sessionId;
-    const kind = text(anyObject(update).sessionUpdate);
+    const kind = update.sessionUpdate;
     if (kind === "agent_message_chunk" || kind === "tool_call") this.answered();
     if (kind === "tool_call" || kind === "tool_call_update") {
-      const report = toolOf(update);
+      const report = toolOf(raw);
       this.tools.report(report, subagent);
       this.toolReported(report);
     } else if (!subagent) {
-      this.show(updateOf(update));
+      this.show(update);
     }
   }
 

@@ -6,22 +6,14 @@ import type {
   NewSessionResponse,
 } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../loop/input-error.ts";
+import type { Link } from "../protocol/driver.ts";
 import type { McpServer } from "../protocol/mcp-servers.ts";
 import { classOfStatus, type Fault, forgot, needsSetup, type Outcome } from "../protocol/outcome.ts";
-import { count, object, text } from "../protocol/shape.ts";
+import { count, object, parser, text } from "../protocol/schemas.ts";
 import { modelOf } from "./updates.ts";
 
 const AUTH_REQUIRED = -32000;
-const errorOf = object({ code: count, message: text, data: object({ details: text }) });
-
-export interface Wish {
-  cwd: string;
-  servers: readonly McpServer[];
-  /** The session to carry on. */
-  sessionId: string | undefined;
-  keeps: boolean;
-  model: string | undefined;
-}
+const errorOf = parser({ code: count, message: text, data: object({ details: text }) });
 
 export interface Opened {
   sessionId: string;
@@ -35,21 +27,26 @@ export function faultOf(error: unknown): Fault {
 }
 
 /** Starts or takes up a session, as far as the agent is able. Rejects if the agent refuses. */
-export async function openSession(agent: ClientContext, can: AgentCapabilities, wish: Wish): Promise<Opened | Outcome> {
-  const { cwd, servers, keeps } = wish;
+export async function openSession(
+  agent: ClientContext,
+  can: AgentCapabilities,
+  { settings, launch }: Link,
+  servers: readonly McpServer[],
+): Promise<Opened | Outcome> {
   const resume = can.sessionCapabilities?.resume ? "session/resume" : can.loadSession && "session/load";
-  if (keeps && !resume) return needsSetup("This agent cannot take up a conversation. Drop --context keep.");
+  if (settings.context === "keep" && !resume)
+    return needsSetup("This agent cannot take up a conversation. Drop --context keep.");
   const unreachable = servers.find(({ type }) => type !== "stdio" && !can.mcpCapabilities?.[type]);
   if (unreachable) return needsSetup(`This agent cannot reach "${unreachable.name}". Take it out of --mcp-config.`);
 
-  const place = { cwd, mcpServers: servers.map(entryOf) };
-  if (!resume || !wish.sessionId) {
+  const place = { cwd: settings.workdir, mcpServers: servers.map(entryOf) };
+  const sessionId = launch.conversation?.replace(/ \S*$/, "");
+  if (!resume || !sessionId) {
     const session = await agent.request<NewSessionResponse, NewSessionRequest>("session/new", place);
-    return withModel(agent, session.sessionId, session, wish.model);
+    return withModel(agent, session.sessionId, session, settings.model);
   }
-  const { sessionId } = wish;
   return agent.request(resume, { ...place, sessionId }).then(
-    (session) => withModel(agent, sessionId, session, wish.model),
+    (session) => withModel(agent, sessionId, session, settings.model),
     // No code stands for a session that is gone. If the trouble is another, a new session meets it too.
     (error) => (faultOf(error).stated === "auth" ? Promise.reject(error) : forgot(messageOf(error))),
   );

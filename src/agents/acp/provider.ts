@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Agent, Provider } from "../../loop/agent.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { findProgram } from "../../process/programs.ts";
+import { describePermissions } from "../permissions/policy.ts";
 import { checkRules } from "../permissions/rules.ts";
 import { protocolAgent } from "../protocol/agent.ts";
 import type { Speaker } from "../protocol/driver.ts";
@@ -16,7 +17,7 @@ export const acp: Provider = {
   markers: [],
 
   configure(settings, env): Agent {
-    const { command, plan, disallowedTools, maxTurns, allowedTools, agentArgs } = settings;
+    const { command, plan, disallowedTools, maxTurns, agentArgs } = settings;
     if (!command) throw new InputError(`--provider acp needs the agent's program, ${EXAMPLE}`);
     const program = findProgram(command, env.PATH, settings.workdir);
     if (!program) {
@@ -30,12 +31,16 @@ export const acp: Provider = {
     if (flag) {
       throw new InputError(`${flag} cannot be enforced for ${name}, which may act unasked. Use its own settings.`);
     }
-    checkRules("--allowed-tools", allowedTools, name, ["Bash", "Edit", "Read", "Search", "WebFetch"]);
+    checkRules(settings, name, ["Bash", "Edit", "Read", "Search", "WebFetch"]);
     const servers = readMcpServers(settings.mcpConfig, env);
     const argv = [program, ...agentArgs];
-    const speaker: Speaker = { name, testedVersion: null, argv, drive: (link) => new AnyDriver(link, servers) };
-    const agent = protocolAgent(speaker, settings, { payer: `whoever ${name} is logged in as`, identity: argv });
-    const permissions = `what it does unasked, and ${agent.about.permissions}`;
-    return { ...agent, reportsUsage: false, about: { ...agent.about, ...(!settings.trust && { permissions }) } };
+    const speaker: Speaker = {
+      argv,
+      login: { payer: `whoever ${name} is logged in as`, identity: argv },
+      drive: (link) => new AnyDriver(link, servers),
+      agent: { reportsUsage: false },
+      about: settings.trust ? {} : { permissions: `what it does unasked, and ${describePermissions(settings)}` },
+    };
+    return protocolAgent({ ...speaker, name, testedVersion: null }, settings);
   },
 };

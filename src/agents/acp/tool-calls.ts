@@ -1,5 +1,6 @@
+import * as v from "valibot";
 import type { Call } from "../permissions/rules.ts";
-import { text } from "../protocol/shape.ts";
+import { text } from "../protocol/schemas.ts";
 import type { Transcript } from "../protocol/transcript.ts";
 import type { ToolReport } from "./updates.ts";
 
@@ -30,8 +31,9 @@ export function callOf({ kind, name, title, input, paths }: ToolCall): Call {
   const tool = TOOL_BY_KIND[kind];
   if (!tool)
     return { tool: name || "Tool", summary: Object.keys(input).length > 0 ? JSON.stringify(input) : title, paths };
-  const subject = tool === "Bash" ? text(input.command) : tool === "Edit" || tool === "Read" ? paths.join(", ") : "";
-  return { tool, summary: subject || text(input.url) || title, paths };
+  const subject =
+    tool === "Bash" ? v.parse(text, input.command) : tool === "Edit" || tool === "Read" ? paths.join(", ") : "";
+  return { tool, summary: subject || v.parse(text, input.url) || title, paths };
 }
 
 /** Puts each tool call together from its reports, and shows it once it is whole. */

@@ -1,7 +1,7 @@
-import { amount, anyObject, count, flag, list, object, optional, text } from "../protocol/shape.ts";
+import { amount, anyObject, count, flag, list, object, parser, text } from "../protocol/schemas.ts";
 
 /** A tool call, or a change to one, in which only the id is sure to be there. */
-export const toolOf = object({
+export const toolOf = parser({
   toolCallId: text,
   kind: text,
   title: text,
@@ -15,19 +15,19 @@ export const toolOf = object({
 export type ToolReport = ReturnType<typeof toolOf>;
 
 /** The SDK's own reader refuses a whole update for one field that it does not know. */
-export const updateOf = object({
+export const updateOf = parser({
   sessionUpdate: text,
   messageId: text,
   content: object({ text }),
   title: text,
   used: count,
-  cost: optional(object({ amount: count, currency: text })),
+  cost: object({ amount: count, currency: text }),
   _meta: object({ retry: flag }),
 });
 
 export type Update = ReturnType<typeof updateOf>;
 
-export const usageOf = object({
+export const usageOf = parser({
   totalTokens: amount,
   inputTokens: amount,
   outputTokens: amount,
@@ -36,7 +36,7 @@ export const usageOf = object({
   cachedWriteTokens: amount,
 });
 
-const sessionOf = object({
+const sessionOf = parser({
   models: object({ currentModelId: text }),
   configOptions: list(object({ id: text, category: text, currentValue: text })),
 });

@@ -17,34 +17,18 @@ const PROTOCOL_ARGS = [
   "--verbose",
 ];
 
-/** What differs from one launch to the next. */
-interface Particulars {
-  systemPromptFile: string;
-  conversation: string | null;
-  /** With `--interactive`, the settings that hold onloop's hooks. */
-  hooksFile?: string;
-}
-
-export function prepare({ systemPrompt }: AgentSettings, launch: Launch): Particulars {
-  const systemPromptFile = systemPrompt ? writeLaunchFile(launch, "system-prompt.md", systemPrompt) : "";
-  return { systemPromptFile, conversation: launch.conversation };
-}
-
 const OWN_CONVERSATION = ["--resume", "-r", "--continue", "-c", "--session-id", "--no-session-persistence"];
 
-/** The prompt is never an argument, so neither its size nor its first character matters here. */
-export function commandLine(
-  program: string,
-  settings: AgentSettings,
-  { systemPromptFile, conversation, hooksFile = "<hooks>" }: Particulars,
-): string[] {
+/** The prompt is never among them, so its size and its first character do not matter. With no launch, they are for show. */
+export function argumentsFor(settings: AgentSettings, launch?: Launch, hooksFile = "<hooks>"): string[] {
   const { model, maxTurns, mcpConfig, systemPrompt, agentArgs } = settings;
+  const fileOf = (text: string): string =>
+    launch ? writeLaunchFile(launch, "system-prompt.md", text) : "<system prompt>";
   return [
-    program,
-    ...(conversation ? ["--resume", conversation] : []),
+    ...(launch?.conversation ? ["--resume", launch.conversation] : []),
     ...(model ? ["--model", SIZES[model] ?? model] : []),
     ...(maxTurns === undefined ? [] : ["--max-turns", String(maxTurns)]),
-    ...(systemPrompt ? ["--append-system-prompt-file", systemPromptFile] : []),
+    ...(systemPrompt ? ["--append-system-prompt-file", fileOf(systemPrompt)] : []),
     ...(mcpConfig ? ["--mcp-config", mcpConfig] : []),
     ...permissionArgs(settings),
     // These come after the flags that take a list, which would otherwise swallow the first of the person's own.

@@ -1,5 +1,5 @@
 import type { AgentEvent } from "../../loop/agent.ts";
-import type { Message, SystemMessage, ToolCall, ToolInput } from "./messages.ts";
+import type { Message, MessageOf, ToolCall, ToolInput } from "./messages.ts";
 import { allowWith } from "./rules.ts";
 
 /** How each refusal begins. */
@@ -36,14 +36,8 @@ export class Denials {
     if (this.#inputs.size > KEPT_CALLS) this.#inputs.delete(this.#inputs.keys().next().value ?? "");
   }
 
-  #readDenial(denial: SystemMessage): AgentEvent[] {
-    const { tool_name, tool_use_id, decision_reason_type } = denial;
-    const events = this.#tell({
-      tool_name,
-      tool_use_id,
-      decision_reason_type,
-      input: this.#inputs.get(tool_use_id) ?? {},
-    });
+  #readDenial(denial: MessageOf<"system">): AgentEvent[] {
+    const events = this.#tell({ ...denial, input: this.#inputs.get(denial.tool_use_id) ?? {} });
     return isForbidden(denial) ? [] : events;
   }
 
@@ -55,5 +49,5 @@ export class Denials {
 }
 
 /** No flag allows what the person has forbidden by a rule, a hook or a mode. The tool's own error tells of it. */
-const isForbidden = ({ decision_reason_type, message }: SystemMessage): boolean =>
+const isForbidden = ({ decision_reason_type, message }: MessageOf<"system">): boolean =>
   ["rule", "hook", "mode", "classifier"].includes(decision_reason_type) || message.endsWith("has been denied.");

@@ -1,15 +1,14 @@
-import { anyObject, byType, count, flag, list, object, optional, record, type Shape, text } from "../protocol/shape.ts";
+import * as v from "valibot";
+import { anyObject, byType, count, flag, list, object, optional, record, text } from "../protocol/schemas.ts";
 
 export const blocks = list(
-  byType({
-    text: object({ text }),
-    thinking: object({ thinking: text }),
-    tool_use: object({ id: text, name: text, input: anyObject }),
-  }),
+  byType({ text: { text }, thinking: { thinking: text }, tool_use: { id: text, name: text, input: anyObject } }),
 );
 
 /** A string, or the text in a list of blocks. */
-export const prose: Shape<string> = (value) => text(value) || joinText(blocks(value));
+export const prose = v.fallback(v.union([v.string(), v.pipe(blocks, v.transform(textIn))]), "");
+
+export const toolResults = list(byType({ tool_result: { tool_use_id: text, is_error: flag, content: prose } }));
 
 export const modelUsage = record(
   object({ inputTokens: count, outputTokens: count, cacheReadInputTokens: count, cacheCreationInputTokens: count }),
@@ -22,33 +21,30 @@ export const tokenCounts = object({
   cache_creation_input_tokens: count,
 });
 
+const rule = object({ toolName: text, ruleContent: text });
+
 export const controlRequest = object({
   subtype: text,
   tool_name: text,
   tool_use_id: text,
   input: anyObject,
   decision_reason_type: text,
-  permission_suggestions: list(
-    object({ rules: list(object({ toolName: text, ruleContent: text })), directories: list(text) }),
-  ),
+  permission_suggestions: list(object({ rules: list(rule), directories: list(text) })),
 });
 
-const message = byType({
-  assistant: object({
+export const claudeMessage = byType({
+  assistant: {
     parent_tool_use_id: text,
     /** The class of an API error, for which Claude Code makes up a message of its own. */
     error: text,
     message: object({ id: text, model: text, content: blocks }),
-  }),
-  user: object({
-    parent_tool_use_id: text,
-    message: object({ content: list(byType({ tool_result: object({ is_error: flag, content: prose }) })) }),
-  }),
-  stream_event: object({
+  },
+  user: { parent_tool_use_id: text, message: object({ content: toolResults }) },
+  stream_event: {
     parent_tool_use_id: text,
     event: object({ type: text, delta: object({ text, thinking: text, stop_reason: text }) }),
-  }),
-  system: object({
+  },
+  system: {
     subtype: text,
     session_id: text,
     model: text,
@@ -65,8 +61,8 @@ const message = byType({
     tool_use_id: text,
     decision_reason_type: text,
     message: text,
-  }),
-  result: object({
+  },
+  result: {
     subtype: text,
     is_error: flag,
     terminal_reason: text,
@@ -80,46 +76,38 @@ const message = byType({
     modelUsage,
     usage: tokenCounts,
     permission_denials: list(object({ tool_name: text, tool_use_id: text, tool_input: anyObject })),
-  }),
-  rate_limit_event: object({
+  },
+  rate_limit_event: {
     rate_limit_info: object({
       status: text,
       resetsAt: count,
       rateLimitType: text,
       utilization: count,
       isUsingOverage: flag,
-      unifiedWindows: optional(record(object({ utilization: count, resetsAt: count }))),
+      unifiedWindows: optional(v.record(v.string(), object({ utilization: count, resetsAt: count }))),
     }),
-  }),
-  command_lifecycle: object({ command_uuid: text, state: text }),
-  control_request: object({ request_id: text, request: controlRequest }),
-  control_cancel_request: object({ request_id: text }),
-  control_response: object({
+  },
+  command_lifecycle: { command_uuid: text, state: text },
+  control_request: { request_id: text, request: controlRequest },
+  control_cancel_request: { request_id: text },
+  control_response: {
     response: object({ response: object({ session: object({ total_cost_usd: count, model_usage: modelUsage }) }) }),
-  }),
+  },
 });
 
-export type Message = NonNullable<ReturnType<typeof message>>;
-export type AssistantMessage = Extract<Message, { type: "assistant" }>;
-export type UserMessage = Extract<Message, { type: "user" }>;
-export type StreamEvent = Extract<Message, { type: "stream_event" }>;
-export type SystemMessage = Extract<Message, { type: "system" }>;
-export type Result = Extract<Message, { type: "result" }>;
-export type ModelUsage = Result["modelUsage"];
-export type RateLimit = Extract<Message, { type: "rate_limit_event" }>["rate_limit_info"];
+export type Message = NonNullable<v.InferOutput<typeof claudeMessage>>;
+export type MessageOf<Type> = Extract<Message, { type: Type }>;
+export type RateLimit = MessageOf<"rate_limit_event">["rate_limit_info"];
 export type ToolInput = Record<string, unknown>;
 
-type ControlRequest = ReturnType<typeof controlRequest>;
+type ControlRequest = v.InferOutput<typeof controlRequest>;
 export type ToolCall = Pick<ControlRequest, "tool_name" | "tool_use_id" | "input"> & Partial<ControlRequest>;
 
-export const readMessage = (value: unknown): Message | undefined => message(value);
+export function textIn(content: v.InferOutput<typeof blocks>): string {
+  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
 
-const joinText = (content: ReturnType<typeof blocks>): string =>
-  content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
-
-export const textOf = (assistant: AssistantMessage): string => joinText(assistant.message.content);
-
-export const isSynthetic = (assistant: AssistantMessage): boolean =>
+export const isSynthetic = (assistant: MessageOf<"assistant">): boolean =>
   assistant.error !== "" || assistant.message.model === "<synthetic>";
 
 /** Whether this is a piece of the model's answer to the main agent, and so proof that it got the conversation. */

@@ -1,5 +1,7 @@
 import { formatDuration } from "../../loop/format.ts";
-import type { SystemMessage } from "./messages.ts";
+import type { MessageOf } from "./messages.ts";
+
+type SystemMessage = MessageOf<"system">;
 
 /** What the person should know of a system message. */
 export function noticesOf(message: SystemMessage): string[] {

@@ -1,11 +1,20 @@
-import { excerpt } from "../../loop/format.ts";
-import type { Limit, LimitClass } from "../../loop/limit.ts";
+import type { Launch } from "../../loop/agent.ts";
+import type { LimitClass } from "../../loop/limit.ts";
 import { classifyError } from "../limits/classify.ts";
 import type { Closed } from "../protocol/channel.ts";
-import { classOfStatus } from "../protocol/outcome.ts";
-import { isModelResponse, type Message, type RateLimit, type Result, textOf } from "./messages.ts";
+import {
+  classOfStatus,
+  FINISHED,
+  failed,
+  forgot,
+  judgeFault,
+  limited,
+  needsSetup,
+  type Outcome,
+} from "../protocol/outcome.ts";
+import { isModelResponse, type Message, type MessageOf, type RateLimit, textIn } from "./messages.ts";
 
-export type Outcome = { kind: "finished" } | { kind: "failed"; reason: string } | { kind: "limited"; limit: Limit };
+type Result = MessageOf<"result">;
 
 /** What has gone wrong since the model last answered. */
 export interface Trouble {
@@ -13,8 +22,6 @@ export interface Trouble {
   rejection?: RateLimit | undefined;
   error?: { type: string; text: string };
 }
-
-const MAX_REASON_LENGTH = 400;
 
 const CLASS_BY_ERROR: Record<string, LimitClass> = {
   authentication_failed: "auth",
@@ -32,7 +39,7 @@ const BAD_START =
 export function troubleAfter(message: Message, before: Trouble): Trouble {
   if (isModelResponse(message)) return {};
   if (message.type === "assistant" && message.error && !message.parent_tool_use_id) {
-    return { ...before, error: { type: message.error, text: textOf(message) } };
+    return { ...before, error: { type: message.error, text: textIn(message.message.content) } };
   }
   if (message.type !== "rate_limit_event") return before;
   const info = message.rate_limit_info;
@@ -45,14 +52,13 @@ export function judgeResult(result: Result, trouble: Trouble, patterns: readonly
   }
   const isError = result.is_error || result.subtype.startsWith("error") || trouble.error;
   // A window may fill with the very response that finishes the work.
-  if (!isError && (!trouble.rejection || isAnswer(result.result, patterns))) return { kind: "finished" };
+  if (!isError && (!trouble.rejection || isAnswer(result.result, patterns))) return FINISHED;
   if (result.terminal_reason.startsWith("aborted")) return failed("the turn was interrupted");
 
   const text = result.result || trouble.error?.text || result.errors.join("\n");
   const isOwnFault = result.terminal_reason === "prompt_too_long" || result.stop_reason === "refusal";
-  const limit = isOwnFault ? null : findLimit(text, trouble, patterns, result);
-  if (limit) return { kind: "limited", limit };
-  return failed(text || `Claude Code reported ${result.subtype || "an error"}`);
+  const judged = isOwnFault ? null : judgeError(text, trouble, patterns, result);
+  return judged?.kind === "limited" ? judged : failed(text || `Claude Code reported ${result.subtype || "an error"}`);
 }
 
 const isAnswer = (text: string, patterns: readonly string[]): boolean =>
@@ -61,34 +67,21 @@ const isAnswer = (text: string, patterns: readonly string[]): boolean =>
 /** For a session that ended with its turn unfinished. */
 export function judgeExit({ exitCode, stray }: Closed, trouble: Trouble, patterns: readonly string[]): Outcome {
   const text = trouble.error?.text ?? stray;
-  const limit = BAD_START.test(text) ? limitOf("setup", text) : findLimit(text, trouble, patterns);
-  if (limit) return { kind: "limited", limit };
+  const judged = BAD_START.test(text) ? needsSetup(text) : judgeError(text, trouble, patterns);
+  if (judged.kind === "limited") return judged;
   return failed(`Claude Code exited with code ${exitCode} before its turn was over${text ? `: ${text}` : ""}`);
 }
 
-export function findLimit(text: string, trouble: Trouble, patterns: readonly string[], result?: Result): Limit | null {
-  const worded = classifyError(text, { nowMs: Date.now(), patterns });
-  const stated = statedClass(trouble, result);
-  const resetsAt = trouble.rejection?.resetsAt;
-  if (stated === "quota" && resetsAt) return limitOf("quota", text || "The usage limit is reached", resetsAt * 1000);
-  if (!stated) return worded;
-  // A 429 stands for a busy minute, a spent week and a spending cap alike. Only its words tell them apart.
-  const passes = stated === "transient" || stated === "quota";
-  if (passes && (worded?.class === "quota" || worded?.class === "billing")) return worded;
-  return limitOf(stated, text || `API error: ${stated}`, passes ? worded?.resetsAtMs : null);
-}
+export const lostConversation = ({ conversation }: Launch, stray: string): Outcome | null =>
+  conversation && stray.includes("No conversation found") ? forgot(stray) : null;
 
-function statedClass({ rejection, error }: Trouble, result: Result | undefined): LimitClass | undefined {
-  const status = result?.api_error_status ?? 0;
-  const stated = CLASS_BY_ERROR[error?.type ?? ""] ?? classOfStatus(status);
+export function judgeError(text: string, trouble: Trouble, patterns: readonly string[], result?: Result): Outcome {
+  const { rejection, error } = trouble;
+  const coded = CLASS_BY_ERROR[error?.type ?? ""] ?? classOfStatus(result?.api_error_status);
   const isUsedUp = rejection || result?.api_error === "usage_limit_reached";
-  return isUsedUp && (stated ?? "transient") === "transient" ? "quota" : stated;
+  const stated = isUsedUp && (coded ?? "transient") === "transient" ? "quota" : coded;
+  if (stated === "quota" && rejection?.resetsAt) {
+    return limited("quota", text || "The usage limit is reached", rejection.resetsAt * 1000);
+  }
+  return judgeFault({ message: text || (stated ? `API error: ${stated}` : ""), stated, isSorted: true }, patterns);
 }
-
-export const limitOf = (limitClass: LimitClass, text: string, resetsAtMs: number | null = null): Limit => ({
-  class: limitClass,
-  message: excerpt(text, MAX_REASON_LENGTH),
-  resetsAtMs,
-});
-
-export const failed = (reason: string): Outcome => ({ kind: "failed", reason: excerpt(reason, MAX_REASON_LENGTH) });

@@ -1,6 +1,8 @@
 import type { AgentSettings } from "../../loop/agent.ts";
+import { describeMode } from "../permissions/policy.ts";
+import { commandTextsIn } from "../permissions/shell-line.ts";
 import { isPassed, passedValue } from "./agent-args.ts";
-import { commandsOf, formatRule } from "./rules.ts";
+import { formatRule } from "./rules.ts";
 
 /** Enough to make a commit. Nothing here reaches a remote or moves a branch back. */
 const LOCAL_GIT = ["add", "commit", "diff", "log", "mv", "rm", "show", "status"];
@@ -25,7 +27,10 @@ export function permissionArgs(settings: AgentSettings): string[] {
   const mode = passedMode(settings);
   if (mode) return [...(NEVER_ASKS.includes(mode) ? [] : ask), ...toolLists(allowedTools, disallowedTools)];
 
-  const commands = [...LOCAL_GIT.map((verb) => `git ${verb} *`), ...(verify ? [verify, ...commandsOf(verify)] : [])];
+  const commands = [
+    ...LOCAL_GIT.map((verb) => `git ${verb} *`),
+    ...(verify ? [verify, ...commandTextsIn(verify)] : []),
+  ];
   const granted = [EDITS, ...new Set(commands.map((command) => formatRule("Bash", command)))];
   return [
     // Named, so that a default mode in the person's settings cannot make the banner untrue.
@@ -44,19 +49,9 @@ const toolLists = (allowed: readonly string[], disallowed: readonly string[]): s
 const passedMode = (settings: AgentSettings): string | undefined =>
   isPassed(settings, SKIP_CHECKS) ? "bypassPermissions" : passedValue(settings, "--permission-mode");
 
-export function describePermissions(settings: AgentSettings): string {
-  const { allowedTools, disallowedTools } = settings;
-  return [
-    describeMode(settings),
-    ...(allowedTools.length > 0 ? [`also ${allowedTools.join(", ")}`] : []),
-    ...(disallowedTools.length > 0 ? [`never ${disallowedTools.join(", ")}`] : []),
-  ].join("; ");
-}
-
-function describeMode(settings: AgentSettings): string {
+/** It takes in a mode that the person has passed to Claude Code directly. */
+export function describeOwnMode(settings: AgentSettings): string {
   const mode = passedMode(settings);
-  if (settings.trust || mode === "bypassPermissions") return "everything, with no checks";
-  if (mode) return `Claude Code's ${mode} mode`;
-  if (settings.plan) return "read and plan only";
-  return settings.verify ? "edits, local commits and the verify command" : "edits and local commits";
+  const trust = settings.trust || mode === "bypassPermissions";
+  return mode && !trust ? `Claude Code's ${mode} mode` : describeMode({ ...settings, trust });
 }

@@ -1,18 +1,23 @@
-import { isUtf8 } from "node:buffer";
-import type { Agent, Checkup, Provider, Session } from "../../loop/agent.ts";
-import { InputError } from "../../loop/input-error.ts";
-import { findProgram } from "../../process/programs.ts";
-import { findAccount, NO_LOGIN } from "./account.ts";
+import type { AgentSettings, Environment, Session } from "../../loop/agent.ts";
+import { describePermissions } from "../permissions/policy.ts";
+import { accountId, providerOf } from "../protocol/agent.ts";
+import type { Speaker } from "../protocol/driver.ts";
+import { findLogin } from "./account.ts";
 import { passedValue } from "./agent-args.ts";
-import { checkInteractive, checkSettings, commandLine } from "./command-line.ts";
-import { describePermissions } from "./permissions.ts";
-import { startSession } from "./session.ts";
+import { argumentsFor, checkInteractive, checkSettings } from "./command-line.ts";
+import { ClaudeDriver } from "./driver.ts";
+import { InteractiveSession } from "./interactive/session.ts";
+import { describeOwnMode } from "./permissions.ts";
 import { readUserSettings } from "./user-settings.ts";
 
-const INSTALL = "npm install -g @anthropic-ai/claude-code";
+const NO_LOGIN = "no login found (run claude auth login, or set ANTHROPIC_API_KEY)";
 
-export const claude: Provider = {
-  name: "claude",
+export const claude = providerOf({
+  name: "Claude Code",
+  program: "claude",
+  install: "npm install -g @anthropic-ai/claude-code",
+  testedVersion: "2.1.358",
+  logIn: "Run claude auth login, or set ANTHROPIC_API_KEY.",
   markers: [
     "AI_AGENT",
     "CLAUDECODE",
@@ -29,44 +34,34 @@ export const claude: Provider = {
     "CLAUDE_EFFORT",
     "CLAUDE_PID",
   ],
+  findLogin: (env, { workdir }) => findLogin(readUserSettings(workdir, env)),
+  speaker,
+});
 
-  checkup: {
-    install: INSTALL,
-    testedVersion: "2.1.358",
-    findLogin(env, workdir): ReturnType<Checkup["findLogin"]> {
-      const { payer } = findAccount(readUserSettings(workdir, env));
-      return payer === NO_LOGIN ? { fix: "Run claude auth login, or set ANTHROPIC_API_KEY." } : { payer };
-    },
-  },
-
-  configure(settings, env): Agent {
-    const program = findProgram(settings.command ?? "claude", env.PATH, settings.workdir);
-    if (!program) {
-      throw new InputError(
-        settings.command
-          ? `--command: "${settings.command}" is not a program that can be run. Check it, or install Claude Code: ${INSTALL}`
-          : `Claude Code is not installed: there is no "claude" on the PATH. Install it: ${INSTALL}`,
-      );
-    }
-    const user = readUserSettings(settings.workdir, env);
-    checkSettings(settings, user.env);
-    if (settings.interactive) checkInteractive(settings, user);
-    const { payer, id } = findAccount(user);
-    const model = passedValue(settings, "--model") ?? settings.model ?? user.model ?? "Claude Code's default";
-    return {
-      mode: settings.interactive ? "interactive" : "streamed",
-      about: { name: "Claude Code", model, permissions: describePermissions(settings), payer },
-      argv: commandLine(program, settings, { systemPromptFile: "<system prompt>", conversation: null }),
-      reportsUsage: true,
+function speaker(program: string, settings: AgentSettings, env: Environment): Speaker {
+  const user = readUserSettings(settings.workdir, env);
+  checkSettings(settings, user.env);
+  if (settings.interactive) checkInteractive(settings, user);
+  const login = findLogin(user);
+  const payer = login.payer ?? NO_LOGIN;
+  const model = passedValue(settings, "--model") ?? settings.model ?? user.model ?? "Claude Code's default";
+  return {
+    argv: [program],
+    login,
+    prepare: (launch) => ({
+      args: argumentsFor(settings, launch),
+      env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" },
+    }),
+    drive: (link) => new ClaudeDriver(link),
+    about: { model, payer, permissions: describePermissions(settings, describeOwnMode(settings)) },
+    agent: {
+      argv: [program, ...argumentsFor(settings)],
+      account: `claude-${accountId([payer, login.identity, user.env.ANTHROPIC_BASE_URL ?? ""])}`,
       reportsWindows: true,
-      account: id,
-      checkPrompt,
-      start: (launch): Session => startSession(program, settings, user, launch),
-    };
-  },
-};
-
-function checkPrompt(prompt: Buffer): void {
-  if (isUtf8(prompt)) return;
-  throw new InputError("The prompt is not UTF-8 text, which Claude Code needs. Convert it, for example with iconv.");
+      ...(settings.interactive && {
+        mode: "interactive",
+        start: (launch): Session => new InteractiveSession(program, settings, user, launch),
+      }),
+    },
+  };
 }

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import * as v from "valibot";
 import type { Environment } from "../../loop/agent.ts";
-import { flag, object, optional, record, text } from "../protocol/shape.ts";
-import { readUserFile } from "../protocol/user-file.ts";
+import { readAgentFile } from "../protocol/agent-files.ts";
+import { anything, object, optional, parser, record, text } from "../protocol/schemas.ts";
 
 /** What Claude Code will find in its own settings. They are only ever read. */
 export interface UserSettings {
@@ -18,13 +19,15 @@ export interface UserSettings {
 
 const MANAGED_DIR = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
-const settingsFile = object({
-  env: record(String),
+const settingsOf = parser({
+  env: record(v.pipe(v.unknown(), v.transform(String))),
   model: text,
   apiKeyHelper: text,
   statusLine: object({ command: text }),
-  disableAllHooks: optional(flag),
+  disableAllHooks: optional(v.boolean()),
 });
+
+const loginOf = parser({ claudeAiOauth: anything, primaryApiKey: anything, oauthAccount: anything });
 
 export function readUserSettings(workdir: string, inherited: Environment): UserSettings {
   const home = inherited.HOME || homedir();
@@ -34,7 +37,7 @@ export function readUserSettings(workdir: string, inherited: Environment): UserS
     join(workdir, ".claude/settings.json"),
     join(workdir, ".claude/settings.local.json"),
     join(MANAGED_DIR, "managed-settings.json"),
-  ].map((file) => settingsFile(readUserFile(file)));
+  ].map((file) => settingsOf(readAgentFile(file)));
   const env: Environment = Object.assign({}, inherited, ...weakestFirst.map((file) => file.env));
   return {
     env,
@@ -48,8 +51,8 @@ export function readUserSettings(workdir: string, inherited: Environment): UserS
 }
 
 function storedLogin(configDir: string, stateFile: string): UserSettings["login"] {
-  if (readUserFile(join(configDir, ".credentials.json")).claudeAiOauth) return "subscription";
-  const state = readUserFile(stateFile);
+  if (loginOf(readAgentFile(join(configDir, ".credentials.json"))).claudeAiOauth) return "subscription";
+  const state = loginOf(readAgentFile(stateFile));
   if (state.primaryApiKey) return "key";
   // On macOS the token is in the keychain, and asking for it there may open a dialog.
   return state.oauthAccount ? "subscription" : null;

@@ -1,25 +1,26 @@
 import { randomUUID } from "node:crypto";
+import * as v from "valibot";
 import { messageOf } from "../../loop/input-error.ts";
 import type { UsageWindow } from "../../loop/limit.ts";
 import type { Driver, Input, Link } from "../protocol/driver.ts";
 import { FINISHED, failed, forgot, type Outcome } from "../protocol/outcome.ts";
-import { anyObject, flag, object, text } from "../protocol/shape.ts";
-import { itemOf } from "./items.ts";
-import { faultOf, windowsOf } from "./limits.ts";
+import { anything, flag, object, parser, text } from "../protocol/schemas.ts";
+import { threadItem } from "./items.ts";
+import { codexError, faultOf, rateLimits, windowsOf } from "./limits.ts";
 import { Progress } from "./progress.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
 
-const threadOf = object({ thread: object({ id: text }), model: text });
-const notificationOf = object({
+const threadOf = parser({ thread: object({ id: text }), model: text });
+const notificationOf = parser({
   threadId: text,
-  turn: object({ id: text, status: text, error: anyObject }),
-  item: itemOf,
+  turn: object({ id: text, status: text, error: codexError }),
+  item: threadItem,
   itemId: text,
   delta: text,
-  error: (value) => value,
+  error: anything,
   willRetry: flag,
-  rateLimits: anyObject,
+  rateLimits,
   name: text,
   toModel: text,
 });
@@ -47,13 +48,7 @@ export class CodexDriver implements Driver {
     this.#progress = new Progress(link);
     this.#rpc = new Rpc(link.send, {
       notified: (method, params): void => this.#notified(method, params),
-      asked: (method, params, recalled): Promise<object> =>
-        answer(method, params, {
-          gate: link.gate,
-          workdir: link.settings.workdir,
-          running: this.#progress.running,
-          recalled,
-        }),
+      asked: (request): Promise<object> => answer(request, link, this.#progress.running),
     });
   }
 
@@ -69,15 +64,12 @@ export class CodexDriver implements Driver {
   async open(): Promise<Outcome | null> {
     const { launch, meter, settings } = this.#link;
     const [threadId, total] = launch.conversation?.split(" ") ?? [];
+    const resumed = { ...this.#threadSettings, threadId, cwd: settings.workdir, excludeTurns: true };
+    await meter.loadPrices();
     let opened: unknown;
     try {
       opened = await (threadId
-        ? this.#rpc.request("thread/resume", {
-            ...this.#threadSettings,
-            threadId,
-            cwd: settings.workdir,
-            excludeTurns: true,
-          })
+        ? this.#rpc.request("thread/resume", resumed)
         : this.#rpc.request("thread/start", this.#threadSettings));
     } catch (error) {
       if (threadId && /no rollout|not found/i.test(messageOf(error))) return forgot(messageOf(error));
@@ -138,7 +130,7 @@ export class CodexDriver implements Driver {
         if (!subagent) this.#progress.said(note.delta, note.itemId);
         break;
       case "item/reasoning/summaryTextDelta":
-        if (!subagent) transcript.thinking(note.delta);
+        if (!subagent) transcript.show("thinking", note.delta);
         break;
       case "thread/tokenUsage/updated":
         if (!this.#turn) break;
@@ -154,10 +146,10 @@ export class CodexDriver implements Driver {
         launch.emit({ kind: "notice", text: `Codex has changed to ${note.toModel}` });
         break;
       case "mcpServer/startupStatus/updated":
-        if (note.error) launch.emit({ kind: "notice", text: `MCP server ${note.name}: ${text(note.error)}` });
+        if (note.error) launch.emit({ kind: "notice", text: `MCP server ${note.name}: ${v.parse(text, note.error)}` });
         break;
       case "error":
-        if (note.willRetry && !subagent) this.#link.retrying(faultOf(note.error, this.#windows));
+        if (note.willRetry && !subagent) this.#link.retrying(faultOf(v.parse(codexError, note.error), this.#windows));
         break;
       case "turn/started":
         if (!subagent) this.#turn?.started(note.turn.id);
@@ -180,7 +172,7 @@ export class CodexDriver implements Driver {
     this.#link.launch.emit({ kind: "conversation", handle });
   }
 
-  #outcomeOf({ status, error }: { status: string; error: object }): Outcome {
+  #outcomeOf({ status, error }: ReturnType<typeof notificationOf>["turn"]): Outcome {
     if (status === "completed") return FINISHED;
     return status === "failed" ? this.#link.judge(faultOf(error, this.#windows)) : failed(`the turn was ${status}`);
   }

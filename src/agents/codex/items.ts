@@ -1,16 +1,17 @@
 import { split } from "shlex";
+import type * as v from "valibot";
 import { pathWithin } from "../permissions/paths.ts";
 import type { Call } from "../permissions/rules.ts";
-import { anyObject, byType, count, list, object, text } from "../protocol/shape.ts";
+import { anyObject, byType, count, list, object, text } from "../protocol/schemas.ts";
 
 const change = object({ path: text, diff: text, kind: object({ move_path: text }) });
 
-export const itemOf = byType({
-  userMessage: object({ clientId: text }),
-  agentMessage: object({ id: text, text, questions: list(object({ title: text, options: list(text) })) }),
-  commandExecution: object({ id: text, status: text, command: text, aggregatedOutput: text, exitCode: count }),
-  fileChange: object({ id: text, status: text, changes: list(change) }),
-  mcpToolCall: object({
+export const threadItem = byType({
+  userMessage: { clientId: text },
+  agentMessage: { id: text, text, questions: list(object({ title: text, options: list(text) })) },
+  commandExecution: { id: text, status: text, command: text, aggregatedOutput: text, exitCode: count },
+  fileChange: { id: text, status: text, changes: list(change) },
+  mcpToolCall: {
     id: text,
     status: text,
     server: text,
@@ -18,12 +19,12 @@ export const itemOf = byType({
     arguments: anyObject,
     result: object({ content: list(object({ text })) }),
     error: object({ message: text }),
-  }),
-  webSearch: object({ id: text, status: text, query: text }),
-  collabAgentToolCall: object({ id: text, status: text, tool: text, prompt: text }),
+  },
+  webSearch: { id: text, status: text, query: text },
+  collabAgentToolCall: { id: text, status: text, tool: text, prompt: text },
 });
 
-export type Item = NonNullable<ReturnType<typeof itemOf>>;
+export type Item = NonNullable<v.InferOutput<typeof threadItem>>;
 export type ToolItem = Exclude<Item, { type: "userMessage" | "agentMessage" }>;
 
 export function callOf(item: ToolItem, workdir: string): Call & { input: unknown } {

@@ -1,7 +1,9 @@
+import * as v from "valibot";
 import { formatDuration } from "../../loop/format.ts";
 import type { LimitClass, UsageWindow } from "../../loop/limit.ts";
+import { fullUntilMs, windowOf } from "../limits/windows.ts";
 import { classOfStatus, type Fault } from "../protocol/outcome.ts";
-import { anyObject, count, object, optional, text } from "../protocol/shape.ts";
+import { anything, count, object, optional, record, text } from "../protocol/schemas.ts";
 
 const CLASS_BY_CODE: Record<string, LimitClass> = {
   usageLimitExceeded: "quota",
@@ -17,34 +19,24 @@ const CLASS_BY_CODE: Record<string, LimitClass> = {
   unauthorized: "auth",
 };
 
-const errorOf = object({ message: text, additionalDetails: text, codexErrorInfo: (value) => value });
-const statusOf = object({ httpStatusCode: count });
-const windowOf = optional(object({ usedPercent: count, windowDurationMins: count, resetsAt: count }));
-const snapshotOf = object({ primary: windowOf, secondary: windowOf });
+/** Its `codexErrorInfo` is a code, or an object that names an HTTP exchange. */
+export const codexError = object({ message: text, additionalDetails: text, codexErrorInfo: anything });
+const exchanges = record(optional(v.object({ httpStatusCode: v.nullable(v.number()) })));
+const window = object({ usedPercent: count, windowDurationMins: count, resetsAt: count });
+export const rateLimits = object({ primary: window, secondary: window });
 
-/** `windows` give a spent quota its reset to the second, where the message has only the minute. */
-export function faultOf(error: unknown, windows: readonly UsageWindow[]): Fault {
-  const { message, additionalDetails, codexErrorInfo: info } = errorOf(error);
-  // An error that names an HTTP exchange and no status is a failure of the network.
-  const [exchange] = Object.values(anyObject(info));
-  const status = statusOf(exchange).httpStatusCode;
-  const ofExchange =
-    status === undefined && "httpStatusCode" in anyObject(exchange) ? "transient" : classOfStatus(status);
-  const stated = message.startsWith("Missing environment variable")
-    ? "auth"
-    : (CLASS_BY_CODE[text(info)] ?? ofExchange);
-  const resets = windows.flatMap(({ percent, resetsAtMs }) => (percent >= 100 && resetsAtMs ? [resetsAtMs] : []));
-  return {
-    message: additionalDetails || message,
-    stated,
-    resetsAtMs: stated === "quota" && resets.length > 0 ? Math.max(...resets) : undefined,
-  };
+export function faultOf(error: v.InferOutput<typeof codexError>, windows: readonly UsageWindow[]): Fault {
+  const { message, additionalDetails, codexErrorInfo: info } = error;
+  const status = Object.values(v.parse(exchanges, info))[0]?.httpStatusCode;
+  // An exchange with no status is a failure of the network.
+  const coded = CLASS_BY_CODE[v.parse(text, info)] ?? (status === null ? "transient" : classOfStatus(status));
+  const stated = message.startsWith("Missing environment variable") ? "auth" : coded;
+  const resetsAtMs = stated === "quota" ? fullUntilMs(windows) : undefined;
+  return { message: additionalDetails || message, stated, resetsAtMs };
 }
 
-export const windowsOf = (snapshot: unknown): UsageWindow[] =>
-  Object.values(snapshotOf(snapshot)).flatMap((window) => {
-    if (window?.usedPercent === undefined) return [];
-    const { usedPercent, windowDurationMins: minutes = 0, resetsAt } = window;
+export const windowsOf = (limits: v.InferOutput<typeof rateLimits>): UsageWindow[] =>
+  Object.values(limits).flatMap(({ usedPercent, windowDurationMins: minutes = 0, resetsAt }) => {
     const name = minutes >= 1440 ? `${Math.round(minutes / 1440)}d` : formatDuration(minutes * 60_000);
-    return { name, percent: usedPercent, resetsAtMs: resetsAt ? resetsAt * 1000 : null };
+    return usedPercent === undefined ? [] : windowOf(name, usedPercent, resetsAt);
   });

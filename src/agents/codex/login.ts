@@ -2,26 +2,26 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import type { Environment } from "../../loop/agent.ts";
-import type { Login } from "../protocol/agent.ts";
-import { object, record, text } from "../protocol/shape.ts";
-import { readUserFile } from "../protocol/user-file.ts";
+import { readAgentFile } from "../protocol/agent-files.ts";
+import type { Login } from "../protocol/driver.ts";
+import { object, parser, record, text } from "../protocol/schemas.ts";
 
-const configOf = object({
+const configOf = parser({
   model_provider: text,
   model_providers: record(object({ base_url: text, env_key: text })),
   cli_auth_credentials_store: text,
 });
-const authOf = object({ OPENAI_API_KEY: text, tokens: object({ account_id: text, access_token: text }) });
+const authOf = parser({ OPENAI_API_KEY: text, tokens: object({ account_id: text, access_token: text }) });
 
 export function findLogin(env: Environment): Login {
   const home = env.CODEX_HOME || join(env.HOME ?? homedir(), ".codex");
-  const config = configOf(readUserFile(join(home, "config.toml"), parse));
+  const config = configOf(readAgentFile(join(home, "config.toml"), parse));
   const { model_provider: provider } = config;
   if (provider && provider !== "openai") {
     const { base_url = "", env_key = "" } = config.model_providers[provider] ?? {};
     return { payer: `the provider "${provider}" in Codex's settings`, identity: [base_url, env[env_key]] };
   }
-  const { OPENAI_API_KEY: key, tokens } = authOf(readUserFile(join(home, "auth.json")));
+  const { OPENAI_API_KEY: key, tokens } = authOf(readAgentFile(join(home, "auth.json")));
   if (key) return { payer: "API key (stored login), billed per token", identity: key };
   if (tokens.access_token) return { payer: "subscription (stored login)", identity: tokens.account_id || home };
   const usesKeyring = ["keyring", "auto"].includes(config.cli_auth_credentials_store);

@@ -1,9 +1,9 @@
 import type { Call } from "../permissions/rules.ts";
 import type { Link } from "../protocol/driver.ts";
-import { amount, object, text } from "../protocol/shape.ts";
+import { amount, object, parser, text } from "../protocol/schemas.ts";
 import { callOf, type Item, resultOf } from "./items.ts";
 
-const usageOf = object({
+const usageOf = parser({
   threadId: text,
   tokenUsage: object({
     total: object({ totalTokens: amount }),
@@ -65,14 +65,9 @@ export class Progress {
     const { meter, goesOn } = this.#link;
     if (tokenUsage.total.totalTokens === (this.totals.get(threadId) ?? 0)) return;
     this.totals.set(threadId, tokenUsage.total.totalTokens);
-    const {
-      inputTokens,
-      cachedInputTokens: cacheRead,
-      cacheWriteInputTokens: cacheWrite,
-      outputTokens,
-    } = tokenUsage.last;
-    const input = Math.max(0, inputTokens - cacheRead - cacheWrite);
-    meter.add({ model: this.model, tokens: { input, cacheRead, cacheWrite, output: outputTokens } });
+    const { cachedInputTokens: cacheRead, cacheWriteInputTokens: cacheWrite, ...last } = tokenUsage.last;
+    const input = Math.max(0, last.inputTokens - cacheRead - cacheWrite);
+    meter.add({ model: this.model, tokens: { input, cacheRead, cacheWrite, output: last.outputTokens } });
     if (subagent) return;
     meter.responses += 1;
     if (this.#hasCalled) goesOn();

@@ -1,10 +1,12 @@
-import type { Decision, Gate } from "../permissions/gate.ts";
+import type { Decision } from "../permissions/gate.ts";
 import type { Call } from "../permissions/rules.ts";
+import type { Link } from "../protocol/driver.ts";
 import { askForm } from "../protocol/form.ts";
-import { anyObject, list, object, text } from "../protocol/shape.ts";
+import { anyObject, list, object, parser, text } from "../protocol/schemas.ts";
 import { scriptOf } from "./items.ts";
+import type { Request } from "./rpc.ts";
 
-const requestOf = object({
+const requestOf = parser({
   itemId: text,
   reason: text,
   command: text,
@@ -19,17 +21,13 @@ const requestOf = object({
 
 const DECISIONS: Record<Decision, string> = { allowed: "accept", denied: "decline", withdrawn: "cancel" };
 
-export interface Asking {
-  gate: Gate;
-  workdir: string;
-  /** The tool calls that have begun and not ended, by their ids. */
-  running: ReadonlyMap<string, Call>;
-  recalled: AbortSignal;
-}
-
-/** Answers what Codex asks of the person. */
-export async function answer(method: string, params: unknown, asking: Asking): Promise<object> {
-  const { gate, workdir, running, recalled } = asking;
+/** Answers what Codex asks of the person. `running` holds the tool calls that have begun and not ended. */
+export async function answer(
+  { method, params, recalled }: Request,
+  link: Link,
+  running: ReadonlyMap<string, Call>,
+): Promise<object> {
+  const { gate, settings } = link;
   const request = requestOf(params);
   const decide = async (call: Call): Promise<string> => DECISIONS[await gate.decide(call, recalled)];
   switch (method) {
@@ -37,13 +35,13 @@ export async function answer(method: string, params: unknown, asking: Asking): P
       const { command, cwd, reason, networkApprovalContext: network } = request;
       const call = network.host
         ? { tool: "Network", summary: network.host, paths: [] }
-        : { tool: "Bash", summary: scriptOf(command, workdir) || reason, paths: [cwd].filter(Boolean) };
+        : { tool: "Bash", summary: scriptOf(command, settings.workdir) || reason, paths: [cwd].filter(Boolean) };
       return { decision: await decide(call) };
     }
-    case "item/fileChange/requestApproval":
-      return {
-        decision: await decide(running.get(request.itemId) ?? { tool: "Edit", summary: request.reason, paths: [] }),
-      };
+    case "item/fileChange/requestApproval": {
+      const call = running.get(request.itemId) ?? { tool: "Edit", summary: request.reason, paths: [] };
+      return { decision: await decide(call) };
+    }
     case "item/permissions/requestApproval": {
       const { permissions, reason } = request;
       const call = { tool: "Sandbox", summary: `${JSON.stringify(permissions)} ${reason}`, paths: [] };

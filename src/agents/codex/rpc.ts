@@ -1,13 +1,16 @@
 import { messageOf } from "../../loop/input-error.ts";
-import { object, text } from "../protocol/shape.ts";
+import { anything, parser, text } from "../protocol/schemas.ts";
 
-const errorOf = object({ message: text });
+const errorOf = parser({ message: text });
+const resolvedOf = parser({ requestId: anything });
 const METHOD_NOT_FOUND = -32601;
+
+export type Request = { method: string; params: unknown; recalled: AbortSignal };
 
 export interface Peer {
   notified(method: string, params: unknown): void;
   /** Rejects for a request that it does not know. */
-  asked(method: string, params: unknown, recalled: AbortSignal): Promise<object>;
+  asked(request: Request): Promise<object>;
 }
 
 /** Requests in both directions, in the app server's own dialect of JSON-RPC. */
@@ -39,7 +42,7 @@ export class Rpc {
     } else if (id !== undefined) {
       void this.#answer(id, method, params);
     } else if (method === "serverRequest/resolved") {
-      this.#theirs.get(object({ requestId: (value) => value })(params).requestId)?.abort();
+      this.#theirs.get(resolvedOf(params).requestId)?.abort();
     } else {
       this.#peer.notified(method, params);
     }
@@ -48,7 +51,7 @@ export class Rpc {
   async #answer(id: unknown, method: string, params: unknown): Promise<void> {
     const recall = new AbortController();
     this.#theirs.set(id, recall);
-    const reply = await this.#peer.asked(method, params, recall.signal).then(
+    const reply = await this.#peer.asked({ method, params, recalled: recall.signal }).then(
       (result) => ({ result }),
       (error) => ({ error: { code: METHOD_NOT_FOUND, message: messageOf(error) } }),
     );

@@ -1,6 +1,8 @@
 import type { Agent, AgentEvent, Launch, Provider, Session, TurnEnd } from "../../loop/agent.ts";
 import type { Limit } from "../../loop/limit.ts";
 import { ownProgram } from "../../process/programs.ts";
+import { MAX_LINE_LENGTH } from "../protocol/channel.ts";
+import { Lines } from "../protocol/lines.ts";
 
 /** What the scripted agent is told, a line of JSON each. It answers in onloop's own events, and last with `final` or `limited`. */
 export type DemoInput =
@@ -32,7 +34,6 @@ export const demo: Provider = {
 };
 
 function start({ spawn, emit, ask, promptFile }: Launch): Session {
-  let partial = "";
   let last: Ending | undefined;
   const over = new AbortController();
   // Until the agent has spoken, its pty would echo what it is told.
@@ -40,21 +41,15 @@ function start({ spawn, emit, ask, promptFile }: Launch): Session {
   const ready = new Promise<void>((resolve) => {
     onReady = resolve;
   });
-  const process = spawn({
-    argv: [...ownProgram("demo-agent"), promptFile],
-    onOutput(text): void {
-      onReady();
-      const lines = (partial + text).split("\r\n");
-      partial = lines.pop() ?? "";
-      for (const line of lines) {
-        const output: DemoOutput = line.startsWith('{"kind"') ? JSON.parse(line) : { kind: "notice", text: line };
-        emit({ kind: "protocol", line });
-        if (output.kind === "final" || output.kind === "limited") last = output;
-        else if (output.kind === "ask") void relay(output);
-        else emit(output);
-      }
-    },
+  const lines = new Lines(MAX_LINE_LENGTH, (line) => {
+    const output: DemoOutput = line.startsWith('{"kind"') ? JSON.parse(line) : { kind: "notice", text: line };
+    onReady();
+    emit({ kind: "protocol", line });
+    if (output.kind === "final" || output.kind === "limited") last = output;
+    else if (output.kind === "ask") void relay(output);
+    else emit(output);
   });
+  const process = spawn({ argv: [...ownProgram("demo-agent"), promptFile], onOutput: (text) => lines.write(text) });
   const tell = (input: DemoInput): void => void ready.then(() => process.write(`${JSON.stringify(input)}\n`));
   async function relay({ text, choices }: { text: string; choices: string[] }): Promise<void> {
     const answer = await ask({ kind: "question", text, choices }, over.signal);

@@ -1,78 +1,40 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import type { Charge } from "../prices/meter.ts";
-import { MAX_LINE_LENGTH, parseObject } from "../protocol/channel.ts";
-import { Lines } from "../protocol/lines.ts";
-import { amount, object, optional, text } from "../protocol/shape.ts";
+import { filesIn, followFiles } from "../protocol/agent-files.ts";
+import { amount, optional, parseObject, parser, text } from "../protocol/schemas.ts";
 
-const CHUNK_BYTES = 65_536;
-
-const entryOf = object({
+const entryOf = parser({
   id: text,
   model: text,
-  tokens: optional(object({ input: amount, cached: amount, output: amount, thoughts: amount })),
+  tokens: optional(v.object({ input: amount, cached: amount, output: amount, thoughts: amount })),
 });
 
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
-
-/** Gemini CLI's own record of a session. Only there are a response's tokens given before its turn has ended well. */
-export class ChatLog {
-  readonly #projects: string;
-  readonly #ending: string;
-  /** A message is written again whenever it changes. */
-  readonly #counted = new Set<string>();
-  readonly #lines = new Lines(MAX_LINE_LENGTH, (line) => this.#take(line));
-  #charges: Charge[] = [];
-  #path: string | undefined;
-  #offset = 0;
-
-  constructor(folder: string, sessionId: string) {
-    this.#projects = join(folder, "tmp");
-    this.#ending = `-${sessionId.slice(0, 8)}.jsonl`;
-  }
-
-  /** The responses since the last call. None if the record cannot be read, as in a container. */
-  read(): Charge[] {
-    try {
-      this.#path ??= this.#find();
-      if (this.#path) this.#readOn(this.#path);
-    } catch {
-      this.#path = undefined;
-    }
-    return this.#charges.splice(0);
-  }
-
-  #find(): string | undefined {
-    return namesIn(this.#projects)
-      .map((project) => join(this.#projects, project, "chats"))
-      .flatMap((chats) => namesIn(chats).flatMap((name) => (name.endsWith(this.#ending) ? join(chats, name) : [])))
-      .sort()
-      .at(-1);
-  }
-
-  #readOn(path: string): void {
-    const fd = openSync(path, "r");
-    const bytes = Buffer.allocUnsafe(CHUNK_BYTES);
-    const next = (): number => readSync(fd, bytes, 0, CHUNK_BYTES, this.#offset);
-    try {
-      for (let count = next(); count > 0; count = next()) {
-        this.#offset += count;
-        // All that is wanted of it is ASCII.
-        this.#lines.write(bytes.toString("latin1", 0, count));
-      }
-    } finally {
-      closeSync(fd);
-    }
-  }
-
-  #take(line: string): void {
+/**
+ * Follows Gemini CLI's own record of a session. Only there are a response's tokens given before its turn has ended
+ * well. The function gives the responses since its last call: none if the record cannot be read, as in a container.
+ */
+export function followChatLog(folder: string, sessionId: string): () => Charge[] {
+  // A message is written again whenever it changes.
+  const counted = new Set<string>();
+  const charges: Charge[] = [];
+  const read = followFiles((line) => {
     const { id, model, tokens } = entryOf(parseObject(line));
-    if (!tokens || this.#counted.has(id)) return;
-    this.#counted.add(id);
-    const { input, cached, output, thoughts } = tokens;
-    this.#charges.push({
-      model,
-      tokens: { input: input - cached, cacheRead: cached, cacheWrite: 0, output: output + thoughts },
-    });
-  }
+    if (!tokens || counted.has(id)) return;
+    counted.add(id);
+    const { input, cached: cacheRead, output, thoughts } = tokens;
+    charges.push({ model, tokens: { input: input - cacheRead, cacheRead, cacheWrite: 0, output: output + thoughts } });
+  });
+  const logsOf = (project: string): string[] => filesIn(join(project, "chats"), `-${sessionId.slice(0, 8)}.jsonl`);
+  let path: string | undefined;
+  return (): Charge[] => {
+    try {
+      if (!path || !existsSync(path)) path = filesIn(join(folder, "tmp")).flatMap(logsOf).sort().at(-1);
+      if (path) read(path);
+    } catch {
+      path = undefined;
+    }
+    return charges.splice(0);
+  };
 }

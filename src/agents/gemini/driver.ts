@@ -2,18 +2,19 @@ import { AcpDriver } from "../acp/driver.ts";
 import type { ToolCall } from "../acp/tool-calls.ts";
 import { type ToolReport, type Update, usageOf } from "../acp/updates.ts";
 import type { Call } from "../permissions/rules.ts";
+import type { Charge } from "../prices/meter.ts";
 import type { Input, Link } from "../protocol/driver.ts";
 import type { McpServer } from "../protocol/mcp-servers.ts";
 import type { Outcome } from "../protocol/outcome.ts";
-import { amount, list, object, text } from "../protocol/shape.ts";
-import { ChatLog } from "./chat-log.ts";
+import { amount, list, object, parser, text } from "../protocol/schemas.ts";
+import { followChatLog } from "./chat-log.ts";
 
-const modelsOf = object({
+const modelsOf = parser({
   quota: object({
     model_usage: list(object({ model: text, token_count: object({ input_tokens: amount, output_tokens: amount }) })),
   }),
 });
-const mcpOf = object({ "gemini-cli": object({ mcp: object({ server_name: text, tool_name: text }) }) });
+const mcpOf = parser({ "gemini-cli": object({ mcp: object({ server_name: text, tool_name: text }) }) });
 
 /** It tells of a retry as if that were a thought. */
 const RETRY = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s\.\.\.$/s;
@@ -21,7 +22,7 @@ const RETRY = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s\.\.\.$/s;
 /** Speaks to `gemini --acp`. */
 export class GeminiDriver extends AcpDriver {
   readonly #folder: string;
-  #log: ChatLog | undefined;
+  #newCharges = (): Charge[] => [];
   #turnResponses = 0;
   #wasToolStopped = false;
 
@@ -33,9 +34,9 @@ export class GeminiDriver extends AcpDriver {
   override async open(): Promise<Outcome | null> {
     const outcome = await super.open();
     if (outcome) return outcome;
-    this.#log = new ChatLog(this.#folder, this.sessionId);
+    this.#newCharges = followChatLog(this.#folder, this.sessionId);
     // What is there by now was counted by an earlier launch.
-    this.#log.read();
+    this.#newCharges();
     if (!this.model.startsWith("auto")) this.link.meter.check(this.model);
     return null;
   }
@@ -100,6 +101,6 @@ export class GeminiDriver extends AcpDriver {
   }
 
   #readLog(): void {
-    for (const charge of this.#log?.read() ?? []) this.link.meter.guess(charge);
+    for (const charge of this.#newCharges()) this.link.meter.guess(charge);
   }
 }

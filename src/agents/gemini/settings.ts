@@ -2,16 +2,16 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import type { Environment } from "../../loop/agent.ts";
-import type { Login } from "../protocol/agent.ts";
-import { list, object, text } from "../protocol/shape.ts";
-import { readUserFile } from "../protocol/user-file.ts";
+import { readAgentFile } from "../protocol/agent-files.ts";
+import type { Login } from "../protocol/driver.ts";
+import { list, object, parser, text } from "../protocol/schemas.ts";
 
-const settingsOf = object({ security: object({ auth: object({ selectedType: text }) }), policyPaths: list(text) });
+const settingsOf = parser({ security: object({ auth: object({ selectedType: text }) }), policyPaths: list(text) });
 
 export const folderOf = (env: Environment): string => join(env.GEMINI_CLI_HOME || (env.HOME ?? homedir()), ".gemini");
 
 const readSettings = (env: Environment): ReturnType<typeof settingsOf> =>
-  settingsOf(readUserFile(join(folderOf(env), "settings.json"), parse));
+  settingsOf(readAgentFile(join(folderOf(env), "settings.json"), parse));
 
 /** Where the person's own policies are, which a `--policy` would otherwise replace. */
 export function ownPolicies(env: Environment): string[] {
@@ -19,9 +19,11 @@ export function ownPolicies(env: Environment): string[] {
   return policyPaths.length > 0 ? policyPaths : [join(folderOf(env), "policies")];
 }
 
-export function findLogin(env: Environment): Login {
+export function findLogin(env: Environment, { model }: { model?: string }): Login {
   const type = readSettings(env).security.auth.selectedType;
-  const identity = [folderOf(env), env.GEMINI_API_KEY, env.GOOGLE_CLOUD_PROJECT, env.GOOGLE_GEMINI_BASE_URL];
+  const account = [folderOf(env), env.GEMINI_API_KEY, env.GOOGLE_CLOUD_PROJECT, env.GOOGLE_GEMINI_BASE_URL];
+  // Each model has a quota of its own.
+  const identity = [account, model];
   if (type === "oauth-personal") return { payer: "Google account (stored login)", identity };
   if (type === "vertex-ai") return { payer: "Google Vertex AI, billed per token", identity };
   if (type && type !== "gemini-api-key") return { payer: `the ${type} login in Gemini CLI's settings`, identity };

@@ -1,5 +1,5 @@
 import { excerpt } from "../../loop/format.ts";
-import type { Limit, LimitClass } from "../../loop/limit.ts";
+import { type Limit, type LimitClass, passesWithTime } from "../../loop/limit.ts";
 import { MINUTE_MS } from "./delay.ts";
 import { type Clock, readResetTime, statedResetMs } from "./reset-time.ts";
 import { RATE_LIMIT } from "./wordings.ts";
@@ -14,15 +14,14 @@ const JSON_MESSAGE = /"(?:message|result)" ?: ?"((?:[^"\\]|\\.){12,})"/;
 /** `details` is the flattened message with whatever came after it, where a reset time may be. */
 export function toLimit(said: LimitClass, message: string, details: string, clock: Clock): Limit {
   const statedMs = statedResetMs(details, clock);
-  const passesWithTime = said === "billing" && statedMs !== null;
+  const hasReset = said === "billing" && statedMs !== null;
   const isLongRateLimit =
     said === "transient" && RATE_LIMIT.test(message) && (statedMs ?? 0) - clock.nowMs > MAX_RATE_LIMIT_MS;
-  const limitClass = passesWithTime || isLongRateLimit ? "quota" : said;
-  const canReset = limitClass === "quota" || limitClass === "transient";
+  const limitClass = hasReset || isLongRateLimit ? "quota" : said;
   return {
     class: limitClass,
     message: excerpt(wordsOf(message), MAX_EXCERPT_LENGTH),
-    resetsAtMs: canReset ? readResetTime(details, clock) : null,
+    resetsAtMs: passesWithTime(limitClass) ? readResetTime(details, clock) : null,
   };
 }
 

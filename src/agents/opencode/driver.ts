@@ -1,4 +1,5 @@
 import type { RequestPermissionRequest } from "@agentclientprotocol/sdk";
+import * as v from "valibot";
 import { AcpDriver } from "../acp/driver.ts";
 import type { ToolCall } from "../acp/tool-calls.ts";
 import type { Decision } from "../permissions/gate.ts";
@@ -6,29 +7,25 @@ import type { Call } from "../permissions/rules.ts";
 import { totalOf } from "../prices/price.ts";
 import type { Input } from "../protocol/driver.ts";
 import { classOfStatus, type Fault, needsSetup, type Outcome } from "../protocol/outcome.ts";
-import { amount, anyObject, byType, count, list, object, text } from "../protocol/shape.ts";
+import { amount, anyObject, byType, count, list, object, text } from "../protocol/schemas.ts";
 
-const reportOf = byType({
-  ready: object({ servers: list(text) }),
-  heard: object({ sessionID: text, message: text }),
-  retry: object({ message: text, next: amount }),
-  error: object({ status: count }),
-  subagent: object({ sessionID: text }),
-  "step-finish": object({
+const cache = object({ read: amount, write: amount });
+const pluginReport = byType({
+  ready: { servers: list(text) },
+  heard: { sessionID: text, message: text },
+  retry: { message: text, next: amount },
+  error: { status: count },
+  subagent: { sessionID: text },
+  "step-finish": {
     sessionID: text,
     model: text,
     reason: text,
     cost: count,
-    tokens: object({
-      input: amount,
-      output: amount,
-      reasoning: amount,
-      cache: object({ read: amount, write: amount }),
-    }),
-  }),
+    tokens: object({ input: amount, output: amount, reasoning: amount, cache }),
+  },
 });
 
-type Report = NonNullable<ReturnType<typeof reportOf>>;
+type Report = NonNullable<v.InferOutput<typeof pluginReport>>;
 
 /** Speaks to `opencode acp`, and hears the rest from onloop's plugin. */
 export class OpenCodeDriver extends AcpDriver {
@@ -41,7 +38,7 @@ export class OpenCodeDriver extends AcpDriver {
   #errorStatus: number | undefined;
 
   override read(message: Record<string, unknown>): void {
-    const report = message.method === "_onloop" && reportOf(message.params);
+    const report = message.method === "_onloop" && v.parse(pluginReport, message.params);
     if (report) this.#reported(report);
     else super.read(message);
   }
@@ -89,7 +86,7 @@ export class OpenCodeDriver extends AcpDriver {
     recalled: AbortSignal,
     request: RequestPermissionRequest,
   ): Promise<Decision> {
-    const { parentDir, directories } = anyObject(request.toolCall.rawInput);
+    const { parentDir, directories } = v.parse(anyObject, request.toolCall.rawInput);
     // It asks for a folder outside the project, and then for the command or the edit itself. Once is enough.
     if ((parentDir || directories) && ["execute", "edit"].includes(tool.kind)) return "allowed";
     return super.decide(tool, recalled, request);

@@ -2,61 +2,43 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
-import type { Agent, Environment, Provider } from "../../loop/agent.ts";
+import * as v from "valibot";
+import type { Environment } from "../../loop/agent.ts";
 import { isUnchecked } from "../permissions/policy.ts";
 import { checkRules } from "../permissions/rules.ts";
-import { checkupOf, findAgent, type Login, type Product, protocolAgent } from "../protocol/agent.ts";
-import type { Speaker } from "../protocol/driver.ts";
+import { providerOf } from "../protocol/agent.ts";
+import { readAgentFile } from "../protocol/agent-files.ts";
+import type { Login, Speaker } from "../protocol/driver.ts";
 import { writeLaunchFile } from "../protocol/launch-file.ts";
 import { readMcpServers } from "../protocol/mcp-servers.ts";
-import { anyObject } from "../protocol/shape.ts";
-import { readUserFile } from "../protocol/user-file.ts";
+import { anyObject } from "../protocol/schemas.ts";
 import { OpenCodeDriver } from "./driver.ts";
 import { pluginSource } from "./plugin.ts";
 
-const OPENCODE: Product = {
+export const opencode = providerOf({
   name: "OpenCode",
   program: "opencode",
   install: "npm install -g opencode-ai",
   testedVersion: "1.19.5",
   logIn: "Run opencode auth login.",
-  findLogin,
-};
-
-const ASKED_TOOLS = ["Bash", "Edit", "WebFetch", "WebSearch", "mcp__…"];
-
-export const opencode: Provider = {
-  name: "opencode",
   markers: ["OPENCODE", "OPENCODE_PID", "OPENCODE_CLIENT"],
-  checkup: checkupOf(OPENCODE),
-
-  configure(settings, env): Agent {
-    const { name, testedVersion } = OPENCODE;
-    const program = findAgent(OPENCODE, settings, env);
-    checkRules("--allowed-tools", settings.allowedTools, name, [...ASKED_TOOLS, "Read"]);
-    checkRules("--disallowed-tools", settings.disallowedTools, name, ASKED_TOOLS);
+  findLogin,
+  speaker(program, settings, env): Speaker {
+    checkRules(settings, this.name, ["Bash", "Edit", "WebFetch", "WebSearch", "mcp__…"], ["Read"]);
     const servers = readMcpServers(settings.mcpConfig, env);
-    const { systemPrompt, model } = settings;
-    const plugin = pluginSource({
-      asks: !isUnchecked(settings),
-      servers: servers.map(({ name }) => name),
-      systemPrompt,
-    });
-    const speaker: Speaker = {
-      name,
-      testedVersion,
+    const names = servers.map(({ name }) => name);
+    const plugin = pluginSource({ asks: !isUnchecked(settings), servers: names, systemPrompt: settings.systemPrompt });
+    return {
       argv: [program, "acp", ...settings.agentArgs],
+      login: findLogin(env, settings),
       prepare: (launch) => ({ env: environmentWith(writeLaunchFile(launch, "plugin.mjs", plugin), env) }),
       drive: (link) => new OpenCodeDriver(link, servers),
     };
-    // Each of its providers has limits of its own.
-    const { payer, identity } = findLogin(env);
-    return protocolAgent(speaker, settings, { payer, identity: [identity, model?.split("/")[0]] });
   },
-};
+});
 
 function environmentWith(pluginFile: string, env: Environment): Environment {
-  const config = anyObject(parse(env.OPENCODE_CONFIG_CONTENT ?? ""));
+  const config = v.parse(anyObject, parse(env.OPENCODE_CONFIG_CONTENT ?? ""));
   // A loop that runs inside another's agent must not load that one's plugin.
   const own = [config.plugin ?? []].flat().filter((each) => !String(each).endsWith(".plugin.mjs"));
   return {
@@ -67,9 +49,10 @@ function environmentWith(pluginFile: string, env: Environment): Environment {
 }
 
 /** It also finds keys in variables and settings, and has models that need none, so a login is never missing. */
-function findLogin(env: Environment): Login {
+function findLogin(env: Environment, { model }: { model?: string }): Login {
   const data = join(env.XDG_DATA_HOME || join(env.HOME ?? homedir(), ".local/share"), "opencode");
-  const logins = Object.keys(readUserFile(join(data, "auth.json")));
+  const logins = Object.keys(v.parse(anyObject, readAgentFile(join(data, "auth.json"))));
   const stored = logins.length > 0 ? ` (stored logins: ${logins.join(", ")})` : "";
-  return { payer: `the model's provider in OpenCode's settings${stored}`, identity: data };
+  // Each of its providers has limits of its own.
+  return { payer: `the model's provider in OpenCode's settings${stored}`, identity: [data, model?.split("/")[0]] };
 }

@@ -1,8 +1,7 @@
-import { quote } from "shlex";
 import type { AgentSettings, Answer, Launch } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
 import { forbiddenBy, isGranted } from "./policy.ts";
-import { type Call, rulesFor } from "./rules.ts";
+import { type Call, flagsFor, permissionFor, rulesFor } from "./rules.ts";
 
 /** `withdrawn`: the turn was stopped before anyone had decided. */
 export type Decision = "allowed" | "denied" | "withdrawn";
@@ -34,14 +33,11 @@ export class Gate {
     if (isGranted(call, this.#settings)) return "allowed";
     if (this.#settings.plan) return this.#deny(call, PLAN_ONLY, "drop --plan");
 
-    const { tool, summary } = call;
     const rules = rulesFor(call, this.#settings.workdir);
-    const rule = rules.join(", ") || `just this: ${tool}(${summary})`;
-    const answer = await this.#launch.ask({ kind: "permission", tool, summary, rule }, signal);
+    const answer = await this.#launch.ask(permissionFor(call.tool, call.summary, rules), signal);
     if (signal.aborted) return "withdrawn";
     if (answer.kind === "allow") return "allowed";
-    const flags = rules.map((each) => `--allowed-tools ${quote(each)}`).join(" ");
-    return this.#deny(call, answer.kind === "deny" ? answer.reason : answer.text, flags || "--trust");
+    return this.#deny(call, answer.kind === "deny" ? answer.reason : answer.text, flagsFor(rules) || "--trust");
   }
 
   /** A question that was withdrawn is denied with no reason. */

@@ -54,7 +54,10 @@ function isCommandGranted({ summary, paths }: Call, patterns: readonly string[],
   return commands.length > 0 && commands.every((words) => (isHere && isRoutine(words)) || isListed(words));
 }
 
-export function describePermissions(settings: AgentSettings, mode = describeMode(settings)): string {
+export function describePermissions(
+  settings: AgentSettings,
+  mode = describeMode(settings, "; it asks for the rest"),
+): string {
   const { allowedTools, disallowedTools } = settings;
   return [
     mode,
@@ -63,8 +66,8 @@ export function describePermissions(settings: AgentSettings, mode = describeMode
   ].join("; ");
 }
 
-export function describeMode({ trust, plan, verify }: AgentSettings): string {
+export function describeMode({ trust, plan, verify }: AgentSettings, rest = ""): string {
   if (trust) return "everything, with no checks";
   if (plan) return "read and plan only";
-  return `${verify ? "edits, local commits and the verify command" : "edits and local commits"}; it asks for the rest`;
+  return `${verify ? "edits, local commits and the verify command" : "edits and local commits"}${rest}`;
 }

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { quote } from "shlex";
+import type { AgentSettings, Question } from "../../loop/agent.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { realPath } from "./paths.ts";
 import { commandsIn } from "./shell-line.ts";
@@ -30,16 +32,19 @@ export function parseRule(entry: string): Rule {
   return { tool: name.replace(EDITORS, "Edit"), pattern };
 }
 
-/** Refuses an entry for any tool but those that the agent is known to ask about. */
-export function checkRules(flag: string, entries: readonly string[], agent: string, tools: readonly string[]): void {
-  const bad = entries.find((entry) => {
-    const { tool, pattern } = parseRule(entry);
-    return !tools.includes(tool.replace(/^mcp__.+/, "mcp__…")) || (pattern !== null && !TAKES_PATTERN.test(tool));
-  });
-  if (bad === undefined) return;
-  const forms = tools.flatMap((tool) => (TAKES_PATTERN.test(tool) ? [tool, `${tool}(…)`] : [tool]));
-  const fix = forms.length > 0 ? `Use one of: ${forms.join(", ")}.` : "Use the agent's own settings.";
-  throw new InputError(`${flag}: "${bad}" cannot be enforced for ${agent}. ${fix}`);
+/** Refuses an entry for any tool but those that the agent is known to ask about. Some it can only be allowed. */
+export function checkRules(settings: AgentSettings, agent: string, tools: string[], onlyAllowed: string[] = []): void {
+  const check = (flag: string, entries: readonly string[], known: string[]): void => {
+    const bad = entries.find((entry) => {
+      const { tool, pattern } = parseRule(entry);
+      return !known.includes(tool.replace(/^mcp__.+/, "mcp__…")) || (pattern !== null && !TAKES_PATTERN.test(tool));
+    });
+    if (bad === undefined) return;
+    const forms = known.flatMap((tool) => (TAKES_PATTERN.test(tool) ? [tool, `${tool}(…)`] : [tool]));
+    throw new InputError(`${flag}: "${bad}" cannot be enforced for ${agent}. Use one of: ${forms.join(", ")}.`);
+  };
+  check("--allowed-tools", settings.allowedTools, [...tools, ...onlyAllowed]);
+  check("--disallowed-tools", settings.disallowedTools, tools);
 }
 
 export const namesTool = ({ tool }: Rule, call: Call): boolean =>
@@ -72,13 +77,23 @@ export function matchesPath(pattern: string, path: string, workdir: string): boo
 
 /** The entries that would allow this call and others like it. None, if no entry could say what is being allowed. */
 export function rulesFor({ tool, summary, paths }: Call, workdir: string): string[] {
-  if (tool === "Bash") return [...new Set((commandsIn(summary) ?? []).map(commandRule))];
+  if (tool === "Bash")
+    return [...new Set((commandsIn(summary) ?? []).map((words) => `Bash(${commandPattern(words)})`))];
   if (!TAKES_PATTERN.test(tool)) return [tool];
   return [...new Set(paths.map((path) => `${tool}(/${join(dirname(realPath(path, workdir)), "**")})`))];
 }
 
-function commandRule(words: readonly string[]): string {
+/** This command with any arguments, since the agent will seldom use the same ones twice. */
+export function commandPattern(words: readonly string[]): string {
   const program = words.findIndex((word) => !/^\w+=/.test(word));
   const hasVerb = HAS_VERBS.test(words[program] ?? "") && /^\w[\w:-]*$/.test(words[program + 1] ?? "");
-  return `Bash(${[...words.slice(0, program + (hasVerb ? 2 : 1)), "*"].join(" ")})`;
+  return [...words.slice(0, program + (hasVerb ? 2 : 1)), "*"].join(" ");
+}
+
+export const flagsFor = (rules: readonly string[]): string =>
+  [...new Set(rules)].map((rule) => `--allowed-tools ${quote(rule)}`).join(" ");
+
+/** What to ask the person. With no rules, their answer for the loop covers only this very call. */
+export function permissionFor(tool: string, summary: string, rules: readonly string[]): Question {
+  return { kind: "permission", tool, summary, rule: rules.join(", ") || `just this: ${tool}(${summary})` };
 }

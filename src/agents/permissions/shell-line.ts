@@ -6,6 +6,7 @@ const MAX_LINE_LENGTH = 100_000;
 /** How agents write a long commit message. The quoted delimiter makes its body plain text. */
 const QUOTED_TEXT = /"\$\(cat <<'(\w+)'\n(?:(?!\1)[^\n]*\n)*\1\n\s*\)"/;
 const HARMLESS_REDIRECTION = /[ \t]+[12]?>(?:&[12]|[ \t]*\/dev\/null)(?=$|[\s;|&])/;
+const LAST_REDIRECTIONS = /(?:\s+\d?[<>]{1,2}&?\s*[^\s"'<>]+)+\s*$/;
 const SEPARATOR = /&&|\|\||[;|\n]/;
 const LITERAL = /'[^']*'|"(?:[^"\\$`]|\\[^\n])*"|\\[^\n]|[^\s'"\\$`<>(){}#;&|]+|[ \t]/;
 const PIECE = new RegExp(
@@ -28,6 +29,14 @@ export function commandsIn(line: string): string[][] | null {
   }
   return length === line.length ? commands.map((command) => split(command)).filter((words) => words.length > 0) : null;
 }
+
+/** Each command of any line as it was written, less its redirections. It is for writing rules, never for judging. */
+export function commandTextsIn(line: string): string[] {
+  const commands = line.match(/(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[<>]&|[^&|;\n])+/gs) ?? [];
+  return commands.map((command) => command.replace(LAST_REDIRECTIONS, "").trim()).filter(Boolean);
+}
+
+export const withoutHarmlessRedirections = (line: string): string => line.split(HARMLESS_REDIRECTION).join("");
 
 /** Everything in a line that might be run as a command, erring on the side of too much. */
 export const suspectsIn = (line: string): string[] =>

@@ -21,23 +21,33 @@ const NOTHING: Totals = { tokens: 0, costUsd: null, isEstimated: false };
 export class Meter {
   /** How often the model has answered, subagents aside. */
   responses = 0;
-  readonly #price: Price | undefined;
   readonly #launch: Launch;
-  readonly #refuse: (reason: string) => void;
+  readonly #price: Price | undefined;
+  readonly #refuse: ((reason: string) => void) | undefined;
   readonly #checked = new Set<string>();
   #pricer: Pricer = () => null;
   #settled = NOTHING;
   #guessed = NOTHING;
 
   /** `refuse` is called if there is a cost budget and no price to hold it by. */
-  constructor(price: Price | undefined, launch: Launch, refuse: (reason: string) => void) {
-    this.#price = price;
+  constructor(launch: Launch, price?: Price, refuse?: (reason: string) => void) {
     this.#launch = launch;
+    this.#price = price;
     this.#refuse = refuse;
   }
 
-  async load(): Promise<void> {
+  /** Comes before any charge. */
+  async loadPrices(): Promise<void> {
     this.#pricer = this.#price ? pricerAt(this.#price) : await tablePricer();
+  }
+
+  /** For an agent that states the session's totals itself. They never fall. */
+  raise(tokens: number, statedUsd: number | undefined): void {
+    const before = this.#settled;
+    const costUsd = statedUsd === undefined ? before.costUsd : Math.max(+statedUsd.toFixed(9), before.costUsd ?? 0);
+    if (costUsd === before.costUsd && tokens <= before.tokens) return;
+    this.#settled = { ...before, costUsd, tokens: Math.max(tokens, before.tokens) };
+    this.#launch.emit({ kind: "usage", usage: { costUsd, tokens: this.#settled.tokens } });
   }
 
   /** Says so, once, if this model's tokens cannot be priced. */
@@ -46,7 +56,7 @@ export class Meter {
     this.#checked.add(model);
     const fix = "Give it with --price IN,OUT,CACHED, in dollars per million tokens";
     const unknown = `the price of ${model || "the model"} is not known`;
-    if (this.#launch.hasCostBudget) this.#refuse(`A cost budget cannot be enforced, because ${unknown}. ${fix}.`);
+    if (this.#launch.hasCostBudget) this.#refuse?.(`A cost budget cannot be enforced, because ${unknown}. ${fix}.`);
     else this.#launch.emit({ kind: "notice", text: `No cost is counted, because ${unknown}. ${fix}` });
   }
 

@@ -1,40 +1,44 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import type { Agent, AgentSettings, Checkup, Environment, Session } from "../../loop/agent.ts";
+import type { Agent, AgentSettings, Checkup, Environment, Provider, Session } from "../../loop/agent.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { findProgram } from "../../process/programs.ts";
 import { describePermissions } from "../permissions/policy.ts";
-import type { Speaker } from "./driver.ts";
-import { startSession } from "./session.ts";
+import type { Identity, Login, Speaker } from "./driver.ts";
+import { ProtocolSession, startOrFail } from "./session.ts";
 
-export interface Product {
+/** An agent that people install. */
+export interface Product extends Omit<Checkup, "findLogin">, Pick<Provider, "markers"> {
   name: string;
   program: string;
-  /** The command that installs it. */
-  install: string;
-  testedVersion: string;
   /** How to log in, as a sentence. */
   logIn: string;
-  findLogin(env: Environment, workdir: string): Login;
+  findLogin(env: Environment, settings: Pick<AgentSettings, "workdir" | "model">): Login;
+  /** Throws an `InputError` for a setting that cannot be honoured. */
+  speaker(program: string, settings: AgentSettings, env: Environment): Speaker;
 }
 
-/** Who pays, in words, and whatever tells this account's limits from another's. */
-export interface Login {
-  /** Null if no login was found. */
-  payer: string | null;
-  identity: unknown;
+export function providerOf(product: Product): Provider {
+  const { name, program, markers, install, testedVersion, logIn, findLogin } = product;
+  return {
+    name: program,
+    markers,
+    checkup: {
+      install,
+      testedVersion,
+      findLogin(env, workdir): ReturnType<Checkup["findLogin"]> {
+        const { payer } = findLogin(env, { workdir });
+        return payer === null ? { fix: logIn } : { payer };
+      },
+    },
+    configure(settings, env): Agent {
+      const speaker = product.speaker(findAgent(product, settings, env), settings, env);
+      return protocolAgent({ ...speaker, name, testedVersion }, settings);
+    },
+  };
 }
 
-export const checkupOf = ({ install, testedVersion, logIn, findLogin }: Product): Checkup => ({
-  install,
-  testedVersion,
-  findLogin(env, workdir): ReturnType<Checkup["findLogin"]> {
-    const { payer } = findLogin(env, workdir);
-    return payer === null ? { fix: logIn } : { payer };
-  },
-});
-
-export function findAgent({ name, program, install }: Product, settings: AgentSettings, env: Environment): string {
+function findAgent({ name, program, install }: Product, settings: AgentSettings, env: Environment): string {
   const found = findProgram(settings.command ?? program, env.PATH, settings.workdir);
   if (found) return found;
   throw new InputError(
@@ -44,28 +48,29 @@ export function findAgent({ name, program, install }: Product, settings: AgentSe
   );
 }
 
-export function checkUtf8(prompt: Buffer, name: string): void {
-  if (isUtf8(prompt)) return;
-  throw new InputError(`The prompt is not UTF-8 text, which ${name} needs. Convert it, for example with iconv.`);
-}
+export const accountId = (identity: unknown): string =>
+  createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 16);
 
-export function protocolAgent(speaker: Speaker, settings: AgentSettings, { payer, identity }: Login): Agent {
-  const { name, argv } = speaker;
+export function protocolAgent(speaker: Speaker & Identity, settings: AgentSettings): Agent {
+  const { name, argv, login, agent } = speaker;
+  const start = agent?.start ?? ((launch): Session => new ProtocolSession(speaker, settings, launch));
   return {
     mode: "streamed",
+    argv,
+    reportsUsage: true,
+    account: accountId([name, login.payer, login.identity]),
+    ...agent,
     about: {
       name,
       model: settings.model ?? `${name}'s default`,
       permissions: describePermissions(settings),
-      payer: payer ?? "no login found (see onloop doctor)",
+      payer: login.payer ?? "no login found (see onloop doctor)",
+      ...speaker.about,
     },
-    argv,
-    reportsUsage: true,
-    account: createHash("sha256")
-      .update(JSON.stringify([name, payer, identity]))
-      .digest("hex")
-      .slice(0, 16),
-    checkPrompt: (prompt): void => checkUtf8(prompt, name),
-    start: (launch): Session => startSession(speaker, settings, launch),
+    checkPrompt(prompt): void {
+      if (isUtf8(prompt)) return;
+      throw new InputError(`The prompt is not UTF-8 text, which ${name} needs. Convert it, for example with iconv.`);
+    },
+    start: (launch): Session => startOrFail(name, () => start(launch)),
   };
 }

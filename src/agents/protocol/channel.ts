@@ -3,6 +3,7 @@ import type { AgentProcess, Launch, SpawnRequest } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
 import { Lines } from "./lines.ts";
 import { Pipes } from "./pipes.ts";
+import { parseObject } from "./schemas.ts";
 
 /** Twice the largest prompt. The longest real lines hold an image or a PDF that the agent has read. */
 export const MAX_LINE_LENGTH = 16 << 20;
@@ -93,14 +94,5 @@ export class Channel {
     if (!text) return;
     if (this.#stray.push(text) > KEPT_STRAY_LINES) this.#stray.shift();
     this.#listener.stray(text);
-  }
-}
-
-export function parseObject(line: string): Record<string, unknown> | null {
-  if (!line.startsWith("{")) return null;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return null;
   }
 }

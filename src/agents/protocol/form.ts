@@ -1,7 +1,7 @@
 import type { Gate } from "../permissions/gate.ts";
-import { list, object, record, text } from "./shape.ts";
+import { list, object, parser, record, text } from "./schemas.ts";
 
-const formOf = object({
+const formOf = parser({
   message: text,
   requestedSchema: object({
     properties: record(

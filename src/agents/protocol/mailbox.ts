@@ -6,7 +6,7 @@ export interface Letter {
   id?: number;
 }
 
-/** What the model has yet to hear. Nothing leaves it until the agent shows that the model has it. */
+/** What the model has yet to hear. Nothing leaves it until the agent shows that it has it. */
 export class Mailbox {
   readonly #onDelivered: (id: number) => void;
   readonly #unheard = new Set<Letter>();
@@ -43,13 +43,10 @@ export class Mailbox {
   }
 
   #inputOf(letters: readonly Letter[]): Input {
-    return {
-      text: letters.map(({ text }) => text).join("\n\n"),
-      heard: (): void => {
-        for (const letter of letters) {
-          if (this.#unheard.delete(letter) && letter.id !== undefined) this.#onDelivered(letter.id);
-        }
-      },
+    const take = (): (() => void) => {
+      const ids = letters.filter((letter) => this.#unheard.delete(letter)).flatMap(({ id }) => id ?? []);
+      return () => ids.forEach(this.#onDelivered);
     };
+    return { text: letters.map(({ text }) => text).join("\n\n"), take, heard: (): void => take()() };
   }
 }

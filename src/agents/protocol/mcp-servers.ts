@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
+import * as v from "valibot";
 import type { Environment } from "../../loop/agent.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
-import { anyObject } from "./shape.ts";
+import { anyObject, anything, object, optional, parser, text } from "./schemas.ts";
 
 type Pairs = Record<string, string>;
 
@@ -10,16 +11,25 @@ export type McpServer = { name: string } & (
   | { type: "http" | "sse"; url: string; headers: Pairs }
 );
 
+const entry = object({
+  type: text,
+  url: anything,
+  headers: anyObject,
+  command: anything,
+  args: anything,
+  env: anyObject,
+});
+const notList = v.custom<object>((value) => !Array.isArray(value));
+const configOf = parser({ mcpServers: optional(v.pipe(notList, v.record(v.string(), entry))) });
+
 const SHAPE = 'Write it as {"mcpServers": {"NAME": {"command": "…", "args": […]}}}, or with a "url".';
 
 /** The servers of `--mcp-config`, which is a file or JSON in the form of an `.mcp.json`. */
 export function readMcpServers(config: string | undefined, env: Environment): McpServer[] {
   if (!config) return [];
-  const { mcpServers } = anyObject(parse(config));
-  if (typeof mcpServers !== "object" || mcpServers === null || Array.isArray(mcpServers)) {
-    throw new InputError(`--mcp-config: there is no "mcpServers" object. ${SHAPE}`);
-  }
-  return Object.entries(mcpServers).map(([name, server]) => serverOf(name, anyObject(server), env));
+  const { mcpServers } = configOf(parse(config));
+  if (!mcpServers) throw new InputError(`--mcp-config: there is no "mcpServers" object. ${SHAPE}`);
+  return Object.entries(mcpServers).map(([name, server]) => serverOf(name, server, env));
 }
 
 function parse(config: string): unknown {
@@ -30,7 +40,7 @@ function parse(config: string): unknown {
   }
 }
 
-function serverOf(name: string, server: Record<string, unknown>, env: Environment): McpServer {
+function serverOf(name: string, server: v.InferOutput<typeof entry>, env: Environment): McpServer {
   const refuse = (problem: string): never => {
     throw new InputError(`--mcp-config: the server "${name}" ${problem}`);
   };
@@ -41,8 +51,8 @@ function serverOf(name: string, server: Record<string, unknown>, env: Environmen
           /\$\{(\w+)(?::-([^}]*))?\}/g,
           (_, variable, fallback) => env[variable] ?? fallback ?? refuse(`needs $${variable}, which is not set.`),
         );
-  const pairs = (table: unknown): Pairs =>
-    Object.fromEntries(Object.entries(anyObject(table)).map(([key, value]) => [key, fill(value)]));
+  const pairs = (table: object): Pairs =>
+    Object.fromEntries(Object.entries(table).map(([key, value]) => [key, fill(value)]));
 
   const { command, args = [], url, type } = server;
   if (url) return { name, type: type === "sse" ? "sse" : "http", url: fill(url), headers: pairs(server.headers) };

@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { constants, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
+import { constants, mkdtempSync, openSync, readSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
+import { deleteOwn } from "../../process/own-files.ts";
 
 /** Holding both ends means that no open ever waits for the other side, whether or not the agent lives to open its own. */
 const BOTH_ENDS = constants.O_RDWR | constants.O_NONBLOCK;
@@ -25,7 +26,7 @@ export class Pipes {
     try {
       makeFifos([this.stdinFile, this.stderrFile]);
     } catch (error) {
-      remove(this.#dir);
+      deleteOwn(this.#dir);
       throw error;
     }
     this.#stdin = new Socket({ fd: openSync(this.stdinFile, BOTH_ENDS), readable: false }).on("error", ignore);
@@ -38,7 +39,7 @@ export class Pipes {
 
   /** Takes the FIFOs off the disk, so that a killed runner leaves none behind. The agent must have opened them. */
   unlink(): void {
-    if (this.#isOnDisk) remove(this.#dir);
+    if (this.#isOnDisk) deleteOwn(this.#dir);
     this.#isOnDisk = false;
   }
 
@@ -50,7 +51,7 @@ export class Pipes {
   close(): void {
     this.#closeStderr();
     this.#stdin.destroy();
-    remove(this.#dir);
+    deleteOwn(this.#dir);
   }
 }
 
@@ -73,8 +74,6 @@ export function readFifo(path: string, onText: (text: string) => void): () => vo
 
 /** The agent's exit tells what became of it. A broken pipe adds nothing. */
 const ignore = (): void => {};
-
-const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
 function readWaiting(fd: number): Buffer {
   const bytes = Buffer.allocUnsafe(PIPE_CAPACITY_BYTES);

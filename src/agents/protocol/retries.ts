@@ -1,5 +1,5 @@
 import { excerpt, formatDuration } from "../../loop/format.ts";
-import { type Fault, judgeFault, limitOf, type Outcome } from "./outcome.ts";
+import { type Fault, judgeFault, limited, type Outcome } from "./outcome.ts";
 
 export interface Retry extends Fault {
   delayMs?: number | undefined;
@@ -8,7 +8,7 @@ export interface Retry extends Fault {
 /** Some never give up. After this many, a pause that every loop of the account shares does more good. */
 const MAX_RETRIES = 8;
 /** Enough to refresh a token. */
-const MAX_AUTH_RETRIES = 2;
+export const MAX_AUTH_RETRIES = 2;
 /** A longer wait is onloop's, where it shows, and where `--max-wait` and `--fallback` apply. */
 const MAX_DELAY_MS = 120_000;
 /** A rate limit that lasts longer is a quota by another name. */
@@ -24,19 +24,17 @@ export function giveUp(retry: Retry, count: number, patterns: readonly string[])
   const { message, delayMs = 0 } = retry;
   const isLong = delayMs > MAX_DELAY_MS;
   const judged = judgeFault(retry, patterns);
-  const limit = judged.kind === "limited" ? judged.limit : limitOf("transient", message);
+  const limit = judged.kind === "limited" ? judged.limit : { class: "transient", message, resetsAtMs: null };
   const resetsAtMs = isLong ? Date.now() + delayMs : limit.resetsAtMs;
   const endsSoon = resetsAtMs !== null && resetsAtMs - Date.now() <= MAX_DELAY_MS;
   switch (limit.class) {
     case "auth":
       return count > MAX_AUTH_RETRIES ? judged : null;
     case "quota":
-      return endsSoon && count <= MAX_RETRIES ? null : { kind: "limited", limit: { ...limit, resetsAtMs } };
-    case "transient": {
-      const limitClass = delayMs > QUOTA_DELAY_MS ? "quota" : "transient";
+      return endsSoon && count <= MAX_RETRIES ? null : limited("quota", limit.message, resetsAtMs);
+    case "transient":
       if (!isLong && count <= MAX_RETRIES) return null;
-      return { kind: "limited", limit: limitOf(limitClass, limit.message, resetsAtMs) };
-    }
+      return limited(delayMs > QUOTA_DELAY_MS ? "quota" : "transient", limit.message, resetsAtMs);
     default:
       return judged;
   }

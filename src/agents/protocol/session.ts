@@ -4,9 +4,9 @@ import { messageOf } from "../../loop/input-error.ts";
 import { Gate } from "../permissions/gate.ts";
 import { Meter } from "../prices/meter.ts";
 import { Channel, type Closed } from "./channel.ts";
-import type { Driver, Link, Speaker } from "./driver.ts";
+import type { Driver, Identity, Link, Speaker } from "./driver.ts";
 import { type Letter, Mailbox } from "./mailbox.ts";
-import { failed, judgeFault, needsSetup, type Outcome } from "./outcome.ts";
+import { CUT_SHORT, failed, judgeFault, needsSetup, type Outcome } from "./outcome.ts";
 import { describeRetry, giveUp, type Retry } from "./retries.ts";
 import { Transcript } from "./transcript.ts";
 import { compareVersions } from "./version.ts";
@@ -16,24 +16,20 @@ const GREETING_TIMEOUT_MS = 90_000;
 /** To stop its turn, save the conversation and exit. */
 const EXIT_GRACE_MS = 3000;
 
-export function startSession(speaker: Speaker, settings: AgentSettings, launch: Launch): Session {
+export function startOrFail(name: string, start: () => Session): Session {
   try {
-    return new ProtocolSession(speaker, settings, launch);
+    return start();
   } catch (error) {
-    return unstarted(speaker.name, error);
+    const outcome = failed(`${name} could not be started: ${messageOf(error)}`);
+    const ended = Promise.resolve({ ...outcome, exitCode: 126, final: { text: "" } });
+    return { ended, say(): void {}, interrupt(): void {}, end(): void {} };
   }
 }
 
-function unstarted(name: string, error: unknown): Session {
-  const outcome = failed(`${name} could not be started: ${messageOf(error)}`);
-  const ended = Promise.resolve({ ...outcome, exitCode: 126, final: { text: "" } });
-  return { ended, say(): void {}, interrupt(): void {}, end(): void {} };
-}
-
 /** Takes an agent from turn to turn, until it has heard all that there is to say. */
-class ProtocolSession implements Session {
+export class ProtocolSession implements Session {
   readonly ended: Promise<TurnEnd>;
-  readonly #speaker: Speaker;
+  readonly #speaker: Speaker & Identity;
   readonly #link: Link;
   readonly #driver: Driver;
   readonly #channel: Channel;
@@ -43,13 +39,13 @@ class ProtocolSession implements Session {
   /** Set when the session begins to close, after which nothing changes it. */
   #outcome: Outcome | null = null;
   /** Why the greeting has not succeeded, for as long as that is so. */
-  #ungreeted: string | null = "";
+  #ungreeted: string | null = null;
   #isInTurn = false;
-  #interruption: "sent" | "held" | null = null;
+  #isInterrupted = false;
   #retries = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(speaker: Speaker, settings: AgentSettings, launch: Launch) {
+  constructor(speaker: Speaker & Identity, settings: AgentSettings, launch: Launch) {
     this.#speaker = speaker;
     this.#mailbox = new Mailbox((id) => launch.emit({ kind: "delivered", id }));
     this.#mailbox.add({ text: launch.prompt.toString() });
@@ -61,26 +57,25 @@ class ProtocolSession implements Session {
       settings,
       launch,
       transcript: new Transcript(showOutput),
-      meter: new Meter(settings.price, launch, (reason) => this.#close(needsSetup(reason))),
+      meter: new Meter(launch, settings.price, (reason) => this.#close(needsSetup(reason))),
       gate: new Gate(settings, launch, (text) => this.#post({ text })),
       send: (message): void => this.#channel.send(message),
       tell: (text): void => this.#expect(text),
       retrying: (retry): void => this.#retrying(retry),
       goesOn: (): void => this.#checkTurns(),
+      resumes: (): void => this.#resume(),
       judge: (fault): Outcome => judgeFault(fault, settings.limitPattern),
       close: (outcome): void => this.#close(outcome),
     };
     this.#driver = speaker.drive(this.#link);
     const { args = [], env } = speaker.prepare?.(launch) ?? {};
-    this.#channel = new Channel(
-      launch,
-      { argv: [...speaker.argv, ...args], env },
-      {
-        message: (message): void => this.#driver.read(message),
-        // These agents fill stderr with logs and stack traces, and say what matters in the protocol.
-        stray: (text): void => launch.emit({ kind: "protocol", line: JSON.stringify({ stderr: text }) }),
-      },
-    );
+    // Most agents fill stderr with logs and stack traces, and say what matters in the protocol.
+    const record = (stderr: string): void => launch.emit({ kind: "protocol", line: JSON.stringify({ stderr }) });
+    const listener = {
+      message: this.#driver.read.bind(this.#driver),
+      stray: this.#driver.stray?.bind(this.#driver) ?? record,
+    };
+    this.#channel = new Channel(launch, { argv: [...speaker.argv, ...args], env }, listener);
     this.ended = this.#channel.closed.then((closed) => this.#conclude(closed));
     void this.#converse();
   }
@@ -88,27 +83,28 @@ class ProtocolSession implements Session {
   say(message: { id: number; text: string }): void {
     if (this.#outcome) return;
     this.#post(message);
-    if (this.#isInTurn && !this.#interruption && !this.#driver.steer) {
+    if (this.#isInTurn && !this.#isInterrupted && !this.#driver.steer) {
       const text = `${this.#speaker.name} takes messages between turns, so this one waits. Esc sends it now`;
       this.#link.launch.emit({ kind: "notice", text });
     }
   }
 
   interrupt(): void {
-    if (this.#outcome || this.#interruption) return;
-    this.#interruption = "sent";
-    this.#cancel();
+    if (this.#outcome || this.#isInterrupted) return;
+    this.#isInterrupted = true;
+    if (this.#isInTurn) this.#driver.cancel();
+    this.#link.gate.withdraw();
   }
 
   end(): void {
-    this.#close(failed("the turn was cut short"));
+    this.#close((!this.#isInterrupted && this.#driver.outcomeIfOver?.()) || CUT_SHORT);
   }
 
   async #converse(): Promise<void> {
-    if (!(await this.#greet())) return;
+    if (this.#driver.greet && !(await this.#greet())) return;
     try {
-      await this.#link.meter.load();
-      this.#close((await this.#driver.open()) ?? (await this.#takeTurns()));
+      const refusal = this.#driver.open && (await this.#driver.open());
+      this.#close(refusal ?? (await this.#takeTurns()));
     } catch (error) {
       this.#close(this.#link.judge({ message: messageOf(error) }));
     }
@@ -120,9 +116,10 @@ class ProtocolSession implements Session {
       this.#ungreeted = why;
       this.#channel.process.end();
     };
+    this.#ungreeted = "";
     this.#after(GREETING_TIMEOUT_MS, () => abandon(`it gave no answer in ${formatDuration(GREETING_TIMEOUT_MS)}`));
     try {
-      await this.#driver.greet();
+      await this.#driver.greet?.();
     } catch (error) {
       abandon(messageOf(error));
       return false;
@@ -135,7 +132,7 @@ class ProtocolSession implements Session {
   async #takeTurns(): Promise<Outcome> {
     const { launch, transcript } = this.#link;
     for (;;) {
-      await this.#holdIfInterrupted();
+      if (this.#isInterrupted) await this.#hold();
       if (this.#outcome) return this.#outcome;
       const input = this.#mailbox.all();
       transcript.restart();
@@ -144,27 +141,31 @@ class ProtocolSession implements Session {
       this.#isInTurn = false;
       if (this.#outcome) return this.#outcome;
       if (outcome.kind === "finished") input.heard();
-      if (outcome.kind === "finished" || this.#interruption) await Promise.all(this.#expected);
-      if (outcome.kind === "limited" || (outcome.kind === "failed" && !this.#interruption)) return outcome;
-      if (this.#interruption || this.#mailbox.holdsMessage) continue;
+      if (outcome.kind === "finished" || this.#isInterrupted) await Promise.all(this.#expected);
+      if (outcome.kind === "limited" || (outcome.kind === "failed" && !this.#isInterrupted)) return outcome;
+      if (this.#isInterrupted || this.#mailbox.holdsMessage) continue;
       // One more turn, only to hear why something was denied, would take the place of a message with a signal in it.
       if (this.#mailbox.isEmpty || launch.closes({ text: transcript.final })) return outcome;
     }
   }
 
-  async #holdIfInterrupted(): Promise<void> {
-    if (this.#interruption && !this.#outcome && !this.#mailbox.holdsMessage) {
-      this.#interruption = "held";
+  async #hold(): Promise<void> {
+    if (!this.#outcome && !this.#mailbox.holdsMessage) {
       const message = this.#mailbox.nextMessage();
       this.#link.launch.emit({ kind: "interrupted" });
       await message;
     }
-    this.#interruption = null;
+    this.#isInterrupted = false;
+  }
+
+  #resume(): void {
+    this.#isInterrupted = false;
+    if (!this.#mailbox.isEmpty) this.#driver.steer?.(this.#mailbox.all());
   }
 
   #post(letter: Letter): void {
     const input = this.#mailbox.add(letter);
-    if (this.#isInTurn && !this.#interruption && !this.#outcome) this.#driver.steer?.(input);
+    if (this.#isInTurn && !this.#isInterrupted && !this.#outcome) this.#driver.steer?.(input);
   }
 
   #expect(text: Promise<string>): void {
@@ -188,17 +189,13 @@ class ProtocolSession implements Session {
     this.#close(failed(`used all ${formatCount(settings.maxTurns, "turn")} of --max-turns`));
   }
 
-  #cancel(): void {
-    if (this.#isInTurn) this.#driver.cancel();
-    this.#link.gate.withdraw();
-  }
-
   #close(outcome: Outcome): void {
     if (this.#outcome) return;
     this.#outcome = outcome;
-    this.#cancel();
+    if (this.#driver.hangUp) this.#driver.hangUp(this.#channel);
+    else if (this.#isInTurn) this.#driver.cancel();
+    else this.#channel.endInput();
     this.#link.gate.shut();
-    if (!this.#isInTurn) this.#channel.endInput();
     this.#after(this.#ungreeted === null ? EXIT_GRACE_MS : 0, () => this.#channel.process.end());
   }
 
@@ -211,7 +208,7 @@ class ProtocolSession implements Session {
     // Its last words may have come with its exit, and their promises have yet to settle.
     await new Promise(setImmediate);
     clearTimeout(this.#timer);
-    const outcome = this.#outcome ?? this.#judgeExit(closed);
+    const outcome = this.#driver.judgeExit?.(closed, this.#outcome) ?? this.#outcome ?? this.#judgeExit(closed);
     this.#outcome = failed("it has exited");
     this.#link.gate.shut();
     return { ...(await outcome), exitCode: closed.exitCode, final: { text: this.#link.transcript.final } };

@@ -1,39 +1,45 @@
 import type { AgentEvent } from "../../loop/agent.ts";
 
+export type Prose = "text" | "thinking";
+
 /** Signals stand at a message's end, so of an endless one that is what is kept. */
-const MAX_FINAL_LENGTH = 1 << 20;
+export const MAX_FINAL_LENGTH = 1 << 20;
 
 /** Shows what an agent says and does, and keeps its final message: the last one, if no tool call came after it. */
 export class Transcript {
+  final = "";
   readonly #emit: (event: AgentEvent) => void;
-  #final = "";
   #messageId: string | null = null;
+  /** What was shown last, while its line is still open. */
+  #openLine: Prose | null = null;
 
   constructor(emit: (event: AgentEvent) => void) {
     this.#emit = emit;
   }
 
-  get final(): string {
-    return this.#final;
-  }
-
   /** A piece of a message. One with another id starts a new message. */
   text(text: string, messageId = ""): void {
     if (text === "") return;
-    const isNew = messageId !== this.#messageId;
-    const gap = isNew && /[^\n]$/.test(this.#final) ? "\n" : "";
+    if (messageId !== this.#messageId) this.restart();
     this.#messageId = messageId;
-    this.#final = isNew ? text : this.#final + text;
-    if (this.#final.length > 2 * MAX_FINAL_LENGTH) this.#final = this.#final.slice(-MAX_FINAL_LENGTH);
-    this.#emit({ kind: "text", text: gap + text });
+    this.final += text;
+    if (this.final.length > 2 * MAX_FINAL_LENGTH) this.final = this.final.slice(-MAX_FINAL_LENGTH);
+    this.show("text", text);
   }
 
-  thinking(text: string): void {
-    this.#emit({ kind: "thinking", text });
+  /** Shows what is no part of the final message, or not yet. */
+  show(kind: Prose, text: string): void {
+    if (text === "") return;
+    this.#openLine = text.endsWith("\n") ? null : kind;
+    this.#emit({ kind, text });
+  }
+
+  endLine(): void {
+    if (this.#openLine) this.show(this.#openLine, "\n");
   }
 
   tool(name: string, summary: string, input: unknown, subagent = false): void {
-    if (!subagent) this.#final = "";
+    if (!subagent) [this.final, this.#openLine] = ["", null];
     this.#emit({ kind: "tool", name, summary, input: JSON.stringify(input ?? {}, null, 2), subagent });
   }
 
@@ -43,7 +49,7 @@ export class Transcript {
 
   /** What was said so far is not the last word: a new turn starts, or a broken answer starts again. */
   restart(): void {
-    if (/[^\n]$/.test(this.#final)) this.#emit({ kind: "text", text: "\n" });
-    this.#final = "";
+    this.endLine();
+    this.final = "";
   }
 }

@@ -1,11 +1,11 @@
 import type { Launch } from "../../loop/agent.ts";
-import type { Speaker } from "./driver.ts";
+import type { Identity, Speaker } from "./driver.ts";
 
 const VERSION_TIMEOUT_MS = 20_000;
 const MAX_OUTPUT_LENGTH = 4096;
 
 /** Which version is installed and which was tested, for an agent that does not speak as expected. */
-export async function compareVersions({ argv, testedVersion }: Speaker, launch: Launch): Promise<string> {
+export async function compareVersions({ argv, testedVersion }: Speaker & Identity, launch: Launch): Promise<string> {
   if (testedVersion === null) return "Check that it speaks version 1 of the Agent Client Protocol on stdin and stdout.";
   let output = "";
   const process = launch.spawn({

@@ -1,6 +1,7 @@
-import type { AgentEvent } from "../../../loop/agent.ts";
+import type { Launch } from "../../../loop/agent.ts";
 import type { UsageWindow } from "../../../loop/limit.ts";
-import { windowName } from "../usage.ts";
+import { Meter } from "../../prices/meter.ts";
+import { claudeWindow } from "../usage.ts";
 import { Ledger, type Listener } from "./ledger.ts";
 import type { Report } from "./reports.ts";
 
@@ -9,38 +10,34 @@ export class Accounts {
   windows: UsageWindow[] = [];
   readonly #sinceMs = Date.now();
   readonly #ledgers = new Map<string, Ledger>();
-  readonly #emit: (event: AgentEvent) => void;
+  readonly #launch: Launch;
   readonly #listener: Listener;
-  #usage = { costUsd: 0, tokens: 0 };
+  readonly #meter: Meter;
 
-  constructor(emit: (event: AgentEvent) => void, listener: Listener) {
-    this.#emit = emit;
+  constructor(launch: Launch, listener: Listener) {
+    this.#launch = launch;
+    this.#meter = new Meter(launch);
     this.#listener = listener;
   }
 
   read({ transcript_path: path, cost, rate_limits }: Report): void {
     if (path && !this.#ledgers.has(path)) this.#ledgers.set(path, new Ledger(path, this.#sinceMs, this.#listener));
     this.#ledgers.get(path)?.raiseCost(cost.total_cost_usd);
-    const windows = Object.entries(rate_limits).map(([type, { used_percentage = 0, resets_at }]) => ({
-      name: windowName(type),
-      percent: Math.round(used_percentage * 10) / 10,
-      resetsAtMs: resets_at ? resets_at * 1000 : null,
-    }));
+    const windows = Object.entries(rate_limits).map(([type, limit]) =>
+      claudeWindow(type, limit.used_percentage, limit.resets_at),
+    );
     if (windows.length === 0 || JSON.stringify(windows) === JSON.stringify(this.windows)) return;
     this.windows = windows;
-    this.#emit({ kind: "windows", windows });
+    this.#launch.emit({ kind: "windows", windows });
   }
 
   catchUp(): void {
     let [costUsd, tokens] = [0, 0];
     for (const ledger of this.#ledgers.values()) {
       ledger.catchUp();
-      costUsd += ledger.usage.costUsd ?? 0;
+      costUsd += ledger.usage.costUsd;
       tokens += ledger.usage.tokens;
     }
-    costUsd = Number(costUsd.toFixed(9));
-    if (costUsd <= this.#usage.costUsd && tokens <= this.#usage.tokens) return;
-    this.#usage = { costUsd: Math.max(costUsd, this.#usage.costUsd), tokens: Math.max(tokens, this.#usage.tokens) };
-    this.#emit({ kind: "usage", usage: this.#usage });
+    if (costUsd > 0 || tokens > 0) this.#meter.raise(tokens, costUsd);
   }
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AgentEvent, Launch } from "../../../loop/agent.ts";
 import type { ToolCall } from "../messages.ts";
-import { Requests } from "../requests.ts";
+import { decide } from "../requests.ts";
 import type { Activity } from "./activity.ts";
 import type { Hooks } from "./hooks.ts";
 import type { ToolUse } from "./ledger.ts";
@@ -10,7 +10,7 @@ import type { ToolUse } from "./ledger.ts";
 const OPENING_MS = 2000;
 
 /** From `dueMs` on, it is taken for answered whenever no dialog is open. */
-type Asked = { call: ToolCall; atMs: number; dueMs: number };
+type Asked = { call: ToolCall; atMs: number; dueMs: number; withdrawal: AbortController };
 
 /**
  * Asks onloop's own question beside each of Claude Code's permission dialogs, so that `send` and `--ask-timeout` work
@@ -19,7 +19,7 @@ type Asked = { call: ToolCall; atMs: number; dueMs: number };
 export class Dialogs {
   readonly #launch: Launch;
   readonly #hooks: Hooks;
-  readonly #requests: Requests;
+  readonly #workdir: string;
   /** By the hook that waits for the answer. */
   readonly #open = new Map<string, Asked>();
   /** They would be drawn into Claude Code's screen, so they come after it. */
@@ -29,10 +29,7 @@ export class Dialogs {
   constructor(launch: Launch, workdir: string, hooks: Hooks) {
     this.#launch = launch;
     this.#hooks = hooks;
-    const emit = (denial: AgentEvent): void => void this.#denials.push(denial);
-    this.#requests = new Requests({ ...launch, emit }, workdir, (sender, decision) => {
-      if (this.#open.delete(sender)) hooks.answer(sender, decision);
-    });
+    this.#workdir = workdir;
   }
 
   get isAsking(): boolean {
@@ -40,8 +37,12 @@ export class Dialogs {
   }
 
   ask(sender: string, call: ToolCall): void {
-    this.#open.set(sender, { call, atMs: Date.now(), dueMs: performance.now() + OPENING_MS });
-    void this.#requests.settle(sender, call);
+    const withdrawal = new AbortController();
+    this.#open.set(sender, { call, atMs: Date.now(), dueMs: performance.now() + OPENING_MS, withdrawal });
+    const emit = (denial: AgentEvent): void => void this.#denials.push(denial);
+    void decide(call, { ...this.#launch, emit }, this.#workdir, withdrawal.signal).then((decision) => {
+      if (this.#open.delete(sender)) this.#hooks.answer(sender, decision);
+    });
   }
 
   /** No hook says that the person has answered in the dialog itself. */
@@ -65,14 +66,14 @@ export class Dialogs {
   }
 
   close(): void {
-    for (const sender of this.#open.keys()) this.#requests.withdraw(sender);
+    for (const { withdrawal } of this.#open.values()) withdrawal.abort();
     this.#open.clear();
     for (const denial of this.#denials) this.#launch.emit(denial);
   }
 
   #withdraw(sender: string): void {
+    this.#open.get(sender)?.withdrawal.abort();
     this.#open.delete(sender);
-    this.#requests.withdraw(sender);
     this.#hooks.answer(sender, null);
   }
 }

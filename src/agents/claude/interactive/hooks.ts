@@ -1,14 +1,14 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shlex";
+import { deleteOwn } from "../../../process/own-files.ts";
 import { replaceFile } from "../../../store/replace-file.ts";
+import { MAX_ROW_LENGTH } from "../../protocol/agent-files.ts";
 import { Lines } from "../../protocol/lines.ts";
 import { makeFifos, readFifo } from "../../protocol/pipes.ts";
 import type { Decision } from "../requests.ts";
 
 const EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "SessionEnd"];
-/** The largest prompt, with every character escaped. */
-const MAX_REPORT_LENGTH = 48 << 20;
 /** Claude Code ends a hook after this long, and onloop has its own --ask-timeout. */
 const ASKING_SECONDS = 7 * 24 * 3600;
 /** Claude Code's screen hides onloop's own lines, so it says where the loop is, unless the person has a line for it. */
@@ -33,7 +33,7 @@ export class Hooks {
     const fifos = ["event", "permission", "status"].map((name) => join(dir, name));
     makeFifos(fifos);
     this.#closers = fifos.map((fifo) => {
-      const lines = new Lines(MAX_REPORT_LENGTH, (line) => {
+      const lines = new Lines(MAX_ROW_LENGTH, (line) => {
         const [, sender, json = ""] = /^(\d+) (.*)/s.exec(line) ?? [];
         if (sender) onReport(sender, json);
       });
@@ -49,7 +49,7 @@ export class Hooks {
 
   close(): void {
     for (const close of this.#closers) close();
-    rmSync(this.#dir, { recursive: true, force: true });
+    deleteOwn(this.#dir);
   }
 }
 

@@ -1,25 +1,14 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { StringDecoder } from "node:string_decoder";
-import type { Usage } from "../../../loop/agent.ts";
-import { Lines } from "../../protocol/lines.ts";
-import { byType, count, list, object, text } from "../../protocol/shape.ts";
-import { blocks, modelUsage, prose, type ToolInput, tokenCounts } from "../messages.ts";
+import * as v from "valibot";
+import { filesIn, followFiles } from "../../protocol/agent-files.ts";
+import { amount, anything, byType, object, parseObject, text } from "../../protocol/schemas.ts";
+import { blocks, modelUsage, prose, type ToolInput, tokenCounts, toolResults } from "../messages.ts";
 import { sum, tokensOf } from "../usage.ts";
-import { filesIn } from "./activity.ts";
 
-const MAX_ROW_LENGTH = 48 << 20;
-const CHUNK = Buffer.allocUnsafe(65_536);
-
-const results = list(byType({ tool_result: object({ tool_use_id: text }) }));
-
-const parseRow = byType({
-  assistant: object({ timestamp: text, message: object({ id: text, usage: tokenCounts, content: blocks }) }),
-  user: object({
-    timestamp: text,
-    message: object({ content: (value) => ({ text: prose(value), results: results(value) }) }),
-  }),
-  attachment: object({ timestamp: text, attachment: object({ prompt: prose }) }),
-  "cost-state": object({ totalCostUSD: count, modelUsage }),
+const transcriptRow = byType({
+  assistant: { timestamp: text, message: object({ id: text, usage: tokenCounts, content: blocks }) },
+  user: { timestamp: text, message: object({ content: anything }) },
+  attachment: { timestamp: text, attachment: object({ prompt: prose }) },
+  "cost-state": { totalCostUSD: amount, modelUsage },
 });
 
 export type ToolUse = { name: string; input: ToolInput };
@@ -36,7 +25,7 @@ export class Ledger {
   readonly #path: string;
   readonly #sinceMs: number;
   readonly #listener: Listener;
-  readonly #readers = new Map<string, () => void>();
+  readonly #follow = followFiles((line, path) => this.#read(line, path === this.#path));
   readonly #tokensByResponse = new Map<string, number>();
   readonly #running = new Map<string, ToolUse>();
   /** Claude Code's totals take in what a conversation had spent before it was carried on. */
@@ -50,7 +39,7 @@ export class Ledger {
     this.#listener = listener;
   }
 
-  get usage(): Usage {
+  get usage(): { costUsd: number; tokens: number } {
     const counted = [...this.#tokensByResponse.values()].reduce((total, tokens) => total + tokens, 0);
     return {
       costUsd: Math.max(0, this.#total.costUsd - this.#earlier.costUsd),
@@ -64,17 +53,14 @@ export class Ledger {
   }
 
   catchUp(): void {
-    for (const path of [this.#path, ...filesIn(this.#path.replace(/\.jsonl$/, "/subagents"), ".jsonl")]) {
-      const read = this.#readers.get(path) ?? follow(path, (line) => this.#read(line, path === this.#path));
-      this.#readers.set(path, read);
-      read();
-    }
+    this.#follow(this.#path);
+    for (const path of filesIn(this.#path.replace(/\.jsonl$/, "/subagents"), ".jsonl")) this.#follow(path);
   }
 
   #read(line: string, isMain: boolean): void {
-    const row = rowOf(line);
+    const row = v.parse(transcriptRow, parseObject(line));
     if (row?.type === "cost-state") {
-      const stated = { costUsd: row.totalCostUSD ?? 0, tokens: tokensOf(row.modelUsage) };
+      const stated = { costUsd: row.totalCostUSD, tokens: tokensOf(row.modelUsage) };
       if (this.#hasBegun) this.#total = stated;
       else this.#earlier = stated;
       return;
@@ -87,8 +73,9 @@ export class Ledger {
       for (const block of row.message.content) if (block.type === "tool_use") this.#running.set(block.id, block);
       return;
     }
-    if (row.type === "user") for (const { tool_use_id } of row.message.content.results) this.#ended(tool_use_id, atMs);
-    if (isMain) this.#listener.told(row.type === "user" ? row.message.content.text : row.attachment.prompt, atMs);
+    const content = row.type === "user" ? row.message.content : row.attachment.prompt;
+    for (const { tool_use_id } of v.parse(toolResults, content)) this.#ended(tool_use_id, atMs);
+    if (isMain) this.#listener.told(v.parse(prose, content), atMs);
   }
 
   #ended(id: string, atMs: number): void {
@@ -96,28 +83,4 @@ export class Ledger {
     this.#running.delete(id);
     if (use) this.#listener.called(use, atMs);
   }
-}
-
-function rowOf(line: string): ReturnType<typeof parseRow> {
-  try {
-    return parseRow(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Gives a function that reads the lines which have been added since its last call. */
-function follow(path: string, onLine: (line: string) => void): () => void {
-  const lines = new Lines(MAX_ROW_LENGTH, onLine);
-  const decoder = new StringDecoder("utf8");
-  let offset = 0;
-  return (): void => {
-    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) <= offset) return;
-    const fd = openSync(path, "r");
-    for (let length = 1; length > 0; offset += length) {
-      length = readSync(fd, CHUNK, 0, CHUNK.length, offset);
-      lines.write(decoder.write(CHUNK.subarray(0, length)));
-    }
-    closeSync(fd);
-  };
 }

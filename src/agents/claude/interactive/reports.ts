@@ -1,7 +1,8 @@
-import { count, list, object, record, text } from "../../protocol/shape.ts";
+import * as v from "valibot";
+import { amount, count, list, object, parseObject, parser, record, text } from "../../protocol/schemas.ts";
 import { controlRequest } from "../messages.ts";
 
-const fields = object({
+const fieldsOf = parser({
   /** Empty from the status line. */
   hook_event_name: text,
   session_id: text,
@@ -12,17 +13,13 @@ const fields = object({
   background_tasks: list(object({ type: text })),
   reason: text,
   cost: object({ total_cost_usd: count }),
-  rate_limits: record(object({ used_percentage: count, resets_at: count })),
+  rate_limits: record(object({ used_percentage: amount, resets_at: count })),
 });
 
 /** What Claude Code tells a hook, or its status line. */
-export type Report = ReturnType<typeof fields> & { call: ReturnType<typeof controlRequest> };
+export type Report = ReturnType<typeof fieldsOf> & { call: v.InferOutput<typeof controlRequest> };
 
 export function parseReport(json: string): Report | null {
-  try {
-    const payload = JSON.parse(json);
-    return { ...fields(payload), call: controlRequest({ ...payload, input: payload.tool_input }) };
-  } catch {
-    return null;
-  }
+  const payload = parseObject(json);
+  return payload && { ...fieldsOf(payload), call: v.parse(controlRequest, { ...payload, input: payload.tool_input }) };
 }

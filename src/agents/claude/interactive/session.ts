@@ -2,8 +2,9 @@ import type { AgentEvent, AgentProcess, AgentSettings, Launch, Session, TurnEnd 
 import { Tail } from "../../../terminal/tail.ts";
 import { renderTail } from "../../../terminal/to-text.ts";
 import { launchPath } from "../../protocol/launch-file.ts";
-import { commandLine, prepare } from "../command-line.ts";
-import { failed, judgeExit, type Outcome } from "../outcome.ts";
+import { CUT_SHORT, failed, type Outcome } from "../../protocol/outcome.ts";
+import { argumentsFor } from "../command-line.ts";
+import { judgeExit, lostConversation } from "../outcome.ts";
 import type { UserSettings } from "../user-settings.ts";
 import { Accounts } from "./accounts.ts";
 import { type Activity, ActivityFile } from "./activity.ts";
@@ -55,7 +56,7 @@ export class InteractiveSession implements Session {
     this.#launch = launch;
     this.#patterns = settings.limitPattern;
     this.#activity = new ActivityFile(user.configDir);
-    this.#accounts = new Accounts(launch.emit, {
+    this.#accounts = new Accounts(launch, {
       told: (text, atMs): void => this.#told(text, atMs),
       called: (use, atMs): void => this.#dialogs.called(use, atMs),
     });
@@ -68,7 +69,7 @@ export class InteractiveSession implements Session {
       box: this.#box,
     };
     this.#process = launch.spawn({
-      argv: commandLine(program, settings, { ...prepare(settings, launch), hooksFile: this.#hooks.settingsFile }),
+      argv: [program, ...argumentsFor(settings, launch, this.#hooks.settingsFile)],
       // On the alternate screen the conversation would vanish from the scrollback and the log.
       env: { CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN: "1" },
       stdinFile: launch.promptFile,
@@ -90,7 +91,7 @@ export class InteractiveSession implements Session {
   }
 
   end(): void {
-    this.#outcome ??= this.#outcomeIfOver() ?? failed("the turn was cut short");
+    this.#outcome ??= this.#outcomeIfOver() ?? CUT_SHORT;
     this.#process.end();
   }
 
@@ -194,12 +195,9 @@ export class InteractiveSession implements Session {
   }
 
   /** Only a refusal to start is read from the screen, which then holds nothing else. */
-  async #judgeCrash(exitCode: number): Promise<Outcome | { kind: "failed"; reason: string; forgot: true }> {
+  async #judgeCrash(exitCode: number): Promise<Outcome> {
     const lines = this.#sessionId ? [] : await renderTail(this.#tail.text(), this.#process.size());
     const stray = lines.filter(Boolean).slice(-LAST_LINES).join("\n");
-    const forgot = this.#launch.conversation && stray.includes("No conversation found");
-    return forgot
-      ? { kind: "failed", reason: stray, forgot: true }
-      : judgeExit({ exitCode, stray }, {}, this.#patterns);
+    return lostConversation(this.#launch, stray) ?? judgeExit({ exitCode, stray }, {}, this.#patterns);
   }
 }

@@ -1,5 +1,7 @@
 import type { UsageWindow } from "../../../loop/limit.ts";
-import { failed, findLimit, type Outcome } from "../outcome.ts";
+import { fullUntilMs } from "../../limits/windows.ts";
+import { FINISHED, failed, limited, type Outcome } from "../../protocol/outcome.ts";
+import { judgeError } from "../outcome.ts";
 import type { Activity } from "./activity.ts";
 import type { Report } from "./reports.ts";
 
@@ -44,12 +46,10 @@ export class Turn {
   outcome(windows: readonly UsageWindow[], patterns: readonly string[]): Outcome | null {
     if (!this.#stop) return null;
     const { hook_event_name, error, last_assistant_message: text } = this.#stop.report;
-    if (hook_event_name === "Stop") return { kind: "finished" };
-    const limit = findLimit(text, { error: { type: error, text } }, patterns);
-    if (!limit) return failed(text || `Claude Code reported ${error || "an error"}`);
-    // The message gives the reset only to the minute.
-    const resets = windows.flatMap(({ percent, resetsAtMs }) => (percent >= 100 && resetsAtMs ? [resetsAtMs] : []));
-    const isStated = limit.class === "quota" && resets.length > 0;
-    return { kind: "limited", limit: isStated ? { ...limit, resetsAtMs: Math.max(...resets) } : limit };
+    if (hook_event_name === "Stop") return FINISHED;
+    const judged = judgeError(text, { error: { type: error, text } }, patterns);
+    if (judged.kind !== "limited") return failed(text || `Claude Code reported ${error || "an error"}`);
+    const { class: limitClass, message, resetsAtMs } = judged.limit;
+    return limitClass === "quota" ? limited("quota", message, fullUntilMs(windows) ?? resetsAtMs) : judged;
   }
 }

@@ -1,21 +1,7 @@
-import type { AgentEvent } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
+import { MAX_FINAL_LENGTH, type Prose, type Transcript } from "../protocol/transcript.ts";
 import { DENIAL } from "./denials.ts";
-import {
-  type AssistantMessage,
-  isSynthetic,
-  type Message,
-  type Result,
-  type StreamEvent,
-  type ToolInput,
-  textOf,
-  type UserMessage,
-} from "./messages.ts";
-
-type Prose = "text" | "thinking";
-
-/** A stop signal is at the end of a message, so that is the part to keep of one that never ends. */
-const MAX_FINAL_LENGTH = 1 << 20;
+import { isSynthetic, type Message, type MessageOf, type ToolInput, textIn } from "./messages.ts";
 
 /** The field that says most about a call, by preference. */
 const TELLING_FIELDS = ["command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "description"];
@@ -27,24 +13,18 @@ const PLAIN_WORDS = [
   ["Async agent launched successfully.", "Running in the background"],
 ] as const;
 
-/** Turns the conversation into events for the pane, and keeps the main agent's last message. */
-export class Transcript {
-  readonly #emit: (event: AgentEvent) => void;
+/** Writes the conversation into the transcript. Claude Code sends its words twice: in pieces, and as whole blocks. */
+export class Conversation {
+  readonly #transcript: Transcript;
   readonly #workdir: string;
   /** What was shown as it streamed, and has yet to come once more as whole blocks. */
   #streamed = { text: "", thinking: "" };
-  /** The prose that was shown last, while its line is still open. */
-  #openLine: Prose | null = null;
-  #message: { id: string; text: string } = { id: "", text: "" };
-  #final = "";
+  /** The main agent's latest message, until a tool's result or the turn's follows it. */
+  #message = { id: "", text: "" };
 
-  constructor(workdir: string, emit: (event: AgentEvent) => void) {
+  constructor(transcript: Transcript, workdir: string) {
+    this.#transcript = transcript;
     this.#workdir = workdir;
-    this.#emit = emit;
-  }
-
-  get final(): string {
-    return this.#final;
   }
 
   read(message: Message): void {
@@ -54,29 +34,30 @@ export class Transcript {
     else if (message.type === "result") this.#readResult(message);
   }
 
-  #readPiece({ event }: StreamEvent): void {
+  #readPiece({ event }: MessageOf<"stream_event">): void {
     if (event.type === "message_start") this.#streamed = { text: "", thinking: "" };
-    if (event.type === "content_block_start") this.#endLine();
+    if (event.type === "content_block_start") this.#transcript.endLine();
     for (const kind of ["text", "thinking"] as const) {
       const piece = event.delta[kind];
       if (!piece) continue;
       if (this.#streamed[kind].length < MAX_FINAL_LENGTH) this.#streamed[kind] += piece;
-      this.#show(kind, piece);
+      this.#transcript.show(kind, piece);
     }
   }
 
-  #readBlocks(assistant: AssistantMessage): void {
-    const subagent = Boolean(assistant.parent_tool_use_id);
-    for (const block of assistant.message.content) {
+  #readBlocks({ message, parent_tool_use_id }: MessageOf<"assistant">): void {
+    const subagent = Boolean(parent_tool_use_id);
+    for (const block of message.content) {
       if (block.type === "tool_use") {
-        const summary = summarize(block.input, this.#workdir);
-        this.#openLine = subagent ? this.#openLine : null;
-        this.#emit({ kind: "tool", name: block.name, summary, input: JSON.stringify(block.input, null, 2), subagent });
+        this.#transcript.tool(block.name, summarize(block.input, this.#workdir), block.input, subagent);
       } else if (!subagent) {
         this.#showRest(block.type, block.type === "text" ? block.text : block.thinking);
       }
     }
-    if (!subagent) this.#remember(assistant);
+    if (subagent) return;
+    const earlier = message.id && message.id === this.#message.id ? this.#message.text : "";
+    this.#transcript.final = [earlier, textIn(message.content)].filter(Boolean).join("\n").slice(-MAX_FINAL_LENGTH);
+    this.#message = { id: message.id, text: this.#transcript.final };
   }
 
   /** A stream that broke is asked for again, and its replacement may begin the same way or not. */
@@ -84,50 +65,32 @@ export class Transcript {
     const shown = this.#streamed[kind];
     this.#streamed[kind] = shown.startsWith(whole) ? shown.slice(whole.length) : "";
     if (shown && whole.startsWith(shown)) {
-      if (shown.length < MAX_FINAL_LENGTH) this.#show(kind, whole.slice(shown.length));
+      if (shown.length < MAX_FINAL_LENGTH) this.#transcript.show(kind, whole.slice(shown.length));
     } else if (!shown.includes(whole.trim())) {
-      this.#endLine();
-      this.#show(kind, whole);
+      this.#transcript.endLine();
+      this.#transcript.show(kind, whole);
     }
   }
 
-  #remember(assistant: AssistantMessage): void {
-    const { id } = assistant.message;
-    const earlier = id && id === this.#message.id ? this.#message.text : "";
-    const text = [earlier, textOf(assistant)].filter(Boolean).join("\n").slice(-MAX_FINAL_LENGTH);
-    this.#message = { id, text };
-    this.#final = text;
-  }
-
-  #readToolResults({ message, parent_tool_use_id }: UserMessage): void {
+  #readToolResults({ message, parent_tool_use_id }: MessageOf<"user">): void {
     const subagent = Boolean(parent_tool_use_id);
     for (const { content, is_error } of message.content) {
-      this.#emit({ kind: "tool-result", text: forPeople(content), isError: is_error, subagent });
+      this.#transcript.result(forPeople(content), is_error, subagent);
       if (!subagent) this.#message = { id: "", text: "" };
     }
   }
 
-  #readResult({ result, is_error }: Result): void {
+  #readResult({ result, is_error }: MessageOf<"result">): void {
     // The result has the last word, but it runs the blocks together, so the message is better where they agree.
     if (!is_error && !squeeze(this.#message.text).endsWith(squeeze(result))) {
       if (!this.#message.text) this.#showRest("text", result);
-      this.#final = result.slice(-MAX_FINAL_LENGTH);
+      this.#transcript.final = result.slice(-MAX_FINAL_LENGTH);
     } else {
-      this.#final = this.#message.text;
+      this.#transcript.final = this.#message.text;
     }
     this.#message = { id: "", text: "" };
     this.#streamed = { text: "", thinking: "" };
-    this.#endLine();
-  }
-
-  #show(kind: Prose, text: string): void {
-    if (!text) return;
-    this.#openLine = text.endsWith("\n") ? null : kind;
-    this.#emit({ kind, text });
-  }
-
-  #endLine(): void {
-    if (this.#openLine) this.#show(this.#openLine, "\n");
+    this.#transcript.endLine();
   }
 }
 
