@@ -1,5 +1,5 @@
 import { AcpDriver } from "./driver.ts";
-import { type Update, usageOf } from "./updates.ts";
+import type { TurnResult, Update } from "./updates.ts";
 
 /** For an agent of which only the protocol is known. */
 export class AnyDriver extends AcpDriver {
@@ -12,8 +12,8 @@ export class AnyDriver extends AcpDriver {
     super.show(update);
   }
 
-  protected count(result: Record<string, unknown>): void {
-    const { totalTokens, cachedReadTokens: cacheRead, cachedWriteTokens: cacheWrite, ...rest } = usageOf(result.usage);
+  protected count(result: TurnResult): void {
+    const { totalTokens, cachedReadTokens: cacheRead, cachedWriteTokens: cacheWrite, ...rest } = result.usage;
     const output = rest.outputTokens + rest.thoughtTokens;
     // Agents differ on whether input includes what was cached, and agree on the total.
     const input = Math.max(0, totalTokens - output - cacheRead - cacheWrite);

@@ -1,16 +1,14 @@
-import type {
-  AnyMessage,
-  ClientContext,
-  RequestPermissionRequest,
-  RequestPermissionResponse,
-} from "@agentclientprotocol/sdk";
+import type * as Acp from "@agentclientprotocol/sdk";
 import type { Link } from "../protocol/driver.ts";
 import { askForm } from "../protocol/form.ts";
 
-export type Permit = (request: RequestPermissionRequest, recalled: AbortSignal) => Promise<RequestPermissionResponse>;
+export type Permit = (
+  request: Acp.RequestPermissionRequest,
+  recalled: AbortSignal,
+) => Promise<Acp.RequestPermissionResponse>;
 
 export interface Connection {
-  agent: ClientContext;
+  agent: Acp.ClientContext;
   /** Takes a request or a reply. */
   read(message: Record<string, unknown>): void;
 }
@@ -19,7 +17,7 @@ export interface Connection {
 export async function connect({ send, gate }: Link, permit: Permit): Promise<Connection> {
   const { client } = await import("@agentclientprotocol/sdk");
   const awaited = new Set<unknown>();
-  let incoming: ReadableStreamDefaultController<AnyMessage>;
+  let incoming: ReadableStreamDefaultController<Acp.AnyMessage>;
   const { agent } = client({ name: "onloop" })
     .onRequest("session/request_permission", ({ params, signal }) => permit(params, signal))
     .onRequest("elicitation/create", ({ params }) => askForm(params, gate))
@@ -40,7 +38,7 @@ export async function connect({ send, gate }: Link, permit: Permit): Promise<Con
     agent,
     read(message): void {
       // The SDK prints a complaint about anything else, which would land in the pane.
-      if (typeof message.method === "string" || awaited.delete(message.id)) incoming.enqueue(message as AnyMessage);
+      if (typeof message.method === "string" || awaited.delete(message.id)) incoming.enqueue(message as Acp.AnyMessage);
     },
   };
 }

@@ -1,11 +1,4 @@
-import type {
-  AgentCapabilities,
-  ClientContext,
-  PromptRequest,
-  PromptResponse,
-  RequestPermissionRequest,
-  RequestPermissionResponse,
-} from "@agentclientprotocol/sdk";
+import type * as Acp from "@agentclientprotocol/sdk";
 import type { Decision } from "../permissions/gate.ts";
 import type { Call } from "../permissions/rules.ts";
 import type { Driver, Input, Link } from "../protocol/driver.ts";
@@ -15,7 +8,7 @@ import { anything, parser, text } from "../protocol/schemas.ts";
 import { type Connection, connect } from "./connection.ts";
 import { faultOf, openSession } from "./opening.ts";
 import { callOf, type ToolCall, ToolCalls } from "./tool-calls.ts";
-import { type ToolReport, toolOf, type Update, updateOf } from "./updates.ts";
+import { resultOf, type ToolReport, type TurnResult, toolOf, type Update, updateOf } from "./updates.ts";
 
 const PROTOCOL_VERSION = 1;
 
@@ -38,7 +31,7 @@ export abstract class AcpDriver implements Driver {
   /** The turn's input, until the agent shows that it has it. */
   protected unheard: Input | undefined;
   #connection: Connection | undefined;
-  #capabilities: AgentCapabilities = {};
+  #capabilities: Acp.AgentCapabilities = {};
   /** Goes before the next message. At first it is the system prompt, for which the protocol has no place. */
   protected preamble: string | undefined;
 
@@ -50,7 +43,7 @@ export abstract class AcpDriver implements Driver {
   }
 
   /** Counts what a turn has used. `result` is empty if the turn failed. */
-  protected abstract count(result: Record<string, unknown>): void;
+  protected abstract count(result: TurnResult): void;
 
   read(message: Record<string, unknown>): void {
     if ("id" in message) this.#connection?.read(message);
@@ -90,7 +83,7 @@ export abstract class AcpDriver implements Driver {
     void this.agent.notify("session/cancel", { sessionId: this.sessionId });
   }
 
-  protected get agent(): ClientContext {
+  protected get agent(): Acp.ClientContext {
     return (this.#connection as Connection).agent;
   }
 
@@ -98,15 +91,12 @@ export abstract class AcpDriver implements Driver {
     // A word joiner keeps a line from being run as one of the agent's commands, or dropped as an unknown one.
     const prompt = [{ type: "text" as const, text: words.replace(/^(?=\s*[/$])/, "\u2060") }];
     try {
-      const result = await this.agent.request<PromptResponse, PromptRequest>("session/prompt", {
-        sessionId: this.sessionId,
-        prompt,
-      });
+      const result = resultOf(await this.agent.request("session/prompt", { sessionId: this.sessionId, prompt }));
       this.count(result);
       const failure = FAILURES[result.stopReason];
       return failure ? failed(failure) : FINISHED;
     } catch (error) {
-      this.count({});
+      this.count(resultOf({}));
       return this.link.judge(this.faultOf(error));
     }
   }
@@ -122,7 +112,7 @@ export abstract class AcpDriver implements Driver {
     return callOf(tool);
   }
 
-  protected decide(tool: ToolCall, recalled: AbortSignal, _request: RequestPermissionRequest): Promise<Decision> {
+  protected decide(tool: ToolCall, recalled: AbortSignal, _request: Acp.RequestPermissionRequest): Promise<Decision> {
     return this.link.gate.decide(this.callOf(tool), recalled);
   }
 
@@ -160,7 +150,7 @@ export abstract class AcpDriver implements Driver {
     }
   }
 
-  async #permit(request: RequestPermissionRequest, recalled: AbortSignal): Promise<RequestPermissionResponse> {
+  async #permit(request: Acp.RequestPermissionRequest, recalled: AbortSignal): Promise<Acp.RequestPermissionResponse> {
     const tool = this.tools.asked(toolOf(request.toolCall), request.sessionId !== this.sessionId);
     const decision = await this.decide(tool, recalled, request);
     // An "always" would be written into the agent's own settings.

@@ -1,24 +1,20 @@
-import type {
-  McpServer as AcpServer,
-  AgentCapabilities,
-  ClientContext,
-  NewSessionRequest,
-  NewSessionResponse,
-} from "@agentclientprotocol/sdk";
+import type { McpServer as AcpServer, AgentCapabilities, ClientContext } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../loop/input-error.ts";
 import type { Link } from "../protocol/driver.ts";
 import type { McpServer } from "../protocol/mcp-servers.ts";
 import { classOfStatus, type Fault, forgot, needsSetup, type Outcome } from "../protocol/outcome.ts";
-import { count, object, parser, text } from "../protocol/schemas.ts";
-import { modelOf } from "./updates.ts";
+import { count, list, object, parser, text } from "../protocol/schemas.ts";
 
 const AUTH_REQUIRED = -32000;
 const errorOf = parser({ code: count, message: text, data: object({ details: text }) });
+const sessionOf = parser({
+  sessionId: text,
+  models: object({ currentModelId: text }),
+  configOptions: list(object({ id: text, category: text, currentValue: text })),
+});
 
-export interface Opened {
-  sessionId: string;
-  model: string;
-}
+type Session = ReturnType<typeof sessionOf>;
+type Opened = { sessionId: string; model: string };
 
 /** Some agents give an HTTP status as an error's code. */
 export function faultOf(error: unknown): Fault {
@@ -41,28 +37,23 @@ export async function openSession(
 
   const place = { cwd: settings.workdir, mcpServers: servers.map(entryOf) };
   const sessionId = launch.conversation?.replace(/ \S*$/, "");
-  if (!resume || !sessionId) {
-    const session = await agent.request<NewSessionResponse, NewSessionRequest>("session/new", place);
-    return withModel(agent, session.sessionId, session, settings.model);
-  }
+  if (!resume || !sessionId)
+    return withModel(agent, sessionOf(await agent.request("session/new", place)), settings.model);
   return agent.request(resume, { ...place, sessionId }).then(
-    (session) => withModel(agent, sessionId, session, settings.model),
+    (session) => withModel(agent, { ...sessionOf(session), sessionId }, settings.model),
     // No code stands for a session that is gone. If the trouble is another, a new session meets it too.
     (error) => (faultOf(error).stated === "auth" ? Promise.reject(error) : forgot(messageOf(error))),
   );
 }
 
-async function withModel(
-  agent: ClientContext,
-  sessionId: string,
-  session: unknown,
-  value?: string,
-): Promise<Opened | Outcome> {
-  const { model, configId } = modelOf(session);
+async function withModel(agent: ClientContext, session: Session, value?: string): Promise<Opened | Outcome> {
+  const { sessionId, models, configOptions } = session;
+  const option = configOptions.find(({ category }) => category === "model");
+  const model = option?.currentValue ?? models.currentModelId;
   if (value === undefined || value === model) return { sessionId, model };
   try {
-    await (configId
-      ? agent.request("session/set_config_option", { sessionId, configId, value })
+    await (option?.id
+      ? agent.request("session/set_config_option", { sessionId, configId: option.id, value })
       : agent.request("session/set_model", { sessionId, modelId: value }));
     return { sessionId, model: value };
   } catch (error) {

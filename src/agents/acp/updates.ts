@@ -27,23 +27,17 @@ export const updateOf = parser({
 
 export type Update = ReturnType<typeof updateOf>;
 
-export const usageOf = parser({
-  totalTokens: amount,
-  inputTokens: amount,
-  outputTokens: amount,
-  thoughtTokens: amount,
-  cachedReadTokens: amount,
-  cachedWriteTokens: amount,
+export const resultOf = parser({
+  stopReason: text,
+  usage: object({
+    totalTokens: amount,
+    inputTokens: amount,
+    outputTokens: amount,
+    thoughtTokens: amount,
+    cachedReadTokens: amount,
+    cachedWriteTokens: amount,
+  }),
+  _meta: anyObject,
 });
 
-const sessionOf = parser({
-  models: object({ currentModelId: text }),
-  configOptions: list(object({ id: text, category: text, currentValue: text })),
-});
-
-/** A session's model, and the option that changes it, if there is one. */
-export function modelOf(session: unknown): { model: string; configId: string | undefined } {
-  const { models, configOptions } = sessionOf(session);
-  const option = configOptions.find(({ category }) => category === "model");
-  return { model: option?.currentValue ?? models.currentModelId, configId: option?.id };
-}
+export type TurnResult = ReturnType<typeof resultOf>;

@@ -138,7 +138,8 @@ export class ClaudeDriver implements Driver {
     const prompt = this.#slashPrompt;
     this.#slashPrompt = null;
     if (prompt === null || num_turns !== 0 || is_error || this.#isClosing) return false;
-    this.stray("The prompt ran as a command, without the model. Sending it as text");
+    const text = "The prompt ran as a command, without the model. Sending it as text";
+    this.#link.launch.emit({ kind: "notice", text });
     this.#say(prompt, { verbatim: true });
     return true;
   }

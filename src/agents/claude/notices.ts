@@ -1,10 +1,8 @@
-import { formatDuration } from "../../loop/format.ts";
+import { describeRetry } from "../protocol/retries.ts";
 import type { MessageOf } from "./messages.ts";
 
-type SystemMessage = MessageOf<"system">;
-
 /** What the person should know of a system message. */
-export function noticesOf(message: SystemMessage): string[] {
+export function noticesOf(message: MessageOf<"system">): string[] {
   switch (message.subtype) {
     case "init":
       return [
@@ -14,8 +12,12 @@ export function noticesOf(message: SystemMessage): string[] {
           return status === "needs-auth" ? [`MCP server "${name}" needs a login`] : [];
         }),
       ];
-    case "api_retry":
-      return [describeRetry(message)];
+    case "api_retry": {
+      const { error_status, error, attempt, max_retries, retry_delay_ms: delayMs = 0 } = message;
+      const cause = [error_status, error.replaceAll("_", " ")].filter(Boolean).join(" ") || "no answer";
+      const count = attempt && max_retries ? ` (${attempt} of ${max_retries})` : "";
+      return [describeRetry("Claude Code", { message: cause, delayMs }) + count];
+    }
     case "compact_boundary":
       return ["The conversation was compacted to fit the context"];
     case "model_fallback":
@@ -24,10 +26,4 @@ export function noticesOf(message: SystemMessage): string[] {
     default:
       return [];
   }
-}
-
-function describeRetry({ error_status, error, attempt, max_retries, retry_delay_ms = 0 }: SystemMessage): string {
-  const cause = [error_status, error.replaceAll("_", " ")].filter(Boolean).join(" ") || "no answer";
-  const count = attempt && max_retries ? ` (${attempt} of ${max_retries})` : "";
-  return `API error: ${cause}. Claude Code retries in ${formatDuration(retry_delay_ms)}${count}`;
 }

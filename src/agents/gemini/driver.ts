@@ -1,6 +1,6 @@
 import { AcpDriver } from "../acp/driver.ts";
 import type { ToolCall } from "../acp/tool-calls.ts";
-import { type ToolReport, type Update, usageOf } from "../acp/updates.ts";
+import type { ToolReport, TurnResult, Update } from "../acp/updates.ts";
 import type { Call } from "../permissions/rules.ts";
 import type { Charge } from "../prices/meter.ts";
 import type { Input, Link } from "../protocol/driver.ts";
@@ -81,8 +81,8 @@ export class GeminiDriver extends AcpDriver {
   }
 
   /** It splits input and output by model, and gives cached and thinking tokens only in total. */
-  protected count(result: Record<string, unknown>): void {
-    const { inputTokens, outputTokens, cachedReadTokens, thoughtTokens } = usageOf(result.usage);
+  protected count(result: TurnResult): void {
+    const { inputTokens, outputTokens, cachedReadTokens, thoughtTokens } = result.usage;
     const charges = modelsOf(result._meta).quota.model_usage.map(({ model, token_count: own }) => {
       const share = own.input_tokens / (inputTokens || 1);
       const cacheRead = Math.round(cachedReadTokens * share);

@@ -18,7 +18,7 @@ export interface OutputContext extends LimitContext {
 }
 
 /** Room for an error with its stack trace, or for a screen with a menu. Blank lines at the end do not count. */
-export const TAIL_LINES = 40;
+const TAIL_LINES = 40;
 
 /** An error says what it is early on. These bound the cost of every pattern, the user's included. */
 const MAX_LINE_LENGTH = 2000;

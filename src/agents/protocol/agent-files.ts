@@ -28,8 +28,11 @@ export function filesIn(dir: string, ending = ""): string[] {
 export function followFiles(onLine: (line: string, path: string) => void): (path: string) => void {
   const files = new Map<string, { lines: Lines; decoder: StringDecoder; offset: number }>();
   return (path): void => {
-    const lines = new Lines(MAX_ROW_LENGTH, (line) => onLine(line, path));
-    const file = files.get(path) ?? { lines, decoder: new StringDecoder("utf8"), offset: 0 };
+    const file = files.get(path) ?? {
+      lines: new Lines(MAX_ROW_LENGTH, (line) => onLine(line, path)),
+      decoder: new StringDecoder("utf8"),
+      offset: 0,
+    };
     files.set(path, file);
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) <= file.offset) return;
     const fd = openSync(path, "r");

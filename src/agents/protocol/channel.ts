@@ -42,7 +42,7 @@ export class Channel {
     this.#listener = listener;
     const stdout = new Lines(MAX_LINE_LENGTH, (line, whole) => this.#read(line, whole));
     const stderr = new Lines(MAX_STDERR_LINE_LENGTH, (line) => this.#keepStray(line));
-    const pipes = new Pipes((text) => stderr.write(text));
+    const pipes = new Pipes(stderr);
     this.#pipes = pipes;
     try {
       this.process = launch.spawn({

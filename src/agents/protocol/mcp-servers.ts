@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import * as v from "valibot";
 import type { Environment } from "../../loop/agent.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
-import { anyObject, anything, object, optional, parser, text } from "./schemas.ts";
+import { anyObject, optional, parser } from "./schemas.ts";
 
 type Pairs = Record<string, string>;
 
@@ -11,14 +11,7 @@ export type McpServer = { name: string } & (
   | { type: "http" | "sse"; url: string; headers: Pairs }
 );
 
-const entry = object({
-  type: text,
-  url: anything,
-  headers: anyObject,
-  command: anything,
-  args: anything,
-  env: anyObject,
-});
+const entry = v.fallback(v.looseObject({ headers: anyObject, env: anyObject }), { headers: {}, env: {} });
 const notList = v.custom<object>((value) => !Array.isArray(value));
 const configOf = parser({ mcpServers: optional(v.pipe(notList, v.record(v.string(), entry))) });
 

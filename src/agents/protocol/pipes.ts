@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { deleteOwn } from "../../process/own-files.ts";
+import type { Lines } from "./lines.ts";
 
 /** Holding both ends means that no open ever waits for the other side, whether or not the agent lives to open its own. */
 const BOTH_ENDS = constants.O_RDWR | constants.O_NONBLOCK;
@@ -22,7 +23,7 @@ export class Pipes {
   readonly #closeStderr: () => void;
   #isOnDisk = true;
 
-  constructor(onStderr: (text: string) => void) {
+  constructor(stderr: Lines) {
     try {
       makeFifos([this.stdinFile, this.stderrFile]);
     } catch (error) {
@@ -30,7 +31,7 @@ export class Pipes {
       throw error;
     }
     this.#stdin = new Socket({ fd: openSync(this.stdinFile, BOTH_ENDS), readable: false }).on("error", ignore);
-    this.#closeStderr = readFifo(this.stderrFile, onStderr);
+    this.#closeStderr = readFifo(this.stderrFile, stderr);
   }
 
   write(text: string): void {
@@ -61,13 +62,13 @@ export function makeFifos(paths: readonly string[]): void {
 }
 
 /** Gives a function that reads what is left, and closes it. */
-export function readFifo(path: string, onText: (text: string) => void): () => void {
+export function readFifo(path: string, lines: Lines): () => void {
   const decoder = new StringDecoder("utf8");
   const fd = openSync(path, BOTH_ENDS);
   const socket = new Socket({ fd, writable: false }).on("error", ignore);
-  socket.on("data", (bytes) => onText(decoder.write(bytes)));
+  socket.on("data", (bytes) => lines.write(decoder.write(bytes)));
   return (): void => {
-    if (!socket.destroyed) onText(decoder.end(readWaiting(fd)));
+    if (!socket.destroyed) lines.write(decoder.end(readWaiting(fd)));
     socket.destroy();
   };
 }

@@ -32,13 +32,11 @@ export class Hooks {
     // Long writes to one FIFO would mix, so each kind of report has its own.
     const fifos = ["event", "permission", "status"].map((name) => join(dir, name));
     makeFifos(fifos);
-    this.#closers = fifos.map((fifo) => {
-      const lines = new Lines(MAX_ROW_LENGTH, (line) => {
-        const [, sender, json = ""] = /^(\d+) (.*)/s.exec(line) ?? [];
-        if (sender) onReport(sender, json);
-      });
-      return readFifo(fifo, (text) => lines.write(text));
-    });
+    const readLine = (line: string): void => {
+      const [, sender, json = ""] = /^(\d+) (.*)/s.exec(line) ?? [];
+      if (sender) onReport(sender, json);
+    };
+    this.#closers = fifos.map((fifo) => readFifo(fifo, new Lines(MAX_ROW_LENGTH, readLine)));
   }
 
   /** A decision closes Claude Code's own dialog. Null leaves it to the person. */
