@@ -54,6 +54,7 @@ export default function stage(project: TestProject) {
   (isOpenToAll(process.execPath) ? symlinkSync : place)(process.execPath, join(bin, "node"));
   place(packagePath("test/real-agents/clis/node_modules/.bin/claude"), join(bin, "claude"));
   placeOthers(join(dir, "others"));
+  placeNpm(join(dir, "npm"));
   for (const tool of TOOLS) symlinkSync(findTool(tool), join(bin, tool));
   project.provide("stage", dir);
   return () => rmSync(dir, { recursive: true, force: true });
@@ -68,6 +69,15 @@ function placeOthers(dir: string) {
   for (const name of ["codex", "gemini", "opencode"]) {
     symlinkSync(join("node_modules/.bin", readlinkSync(join(modules, ".bin", name))), join(dir, name));
   }
+}
+
+/** In a folder of its own, which a test adds to its PATH. The folder that it came from may hold agents. */
+function placeNpm(dir: string) {
+  const program = findProgram("npm", process.env.PATH, "/");
+  if (!program) throw new Error("These tests need npm, which is not on the PATH.");
+  mkdirSync(dir);
+  place(join(realpathSync(program), "../.."), join(dir, "package"));
+  symlinkSync("package/bin/npm-cli.js", join(dir, "npm"));
 }
 
 /** The one on the PATH, or the system's if an ordinary user cannot reach that one. */
