@@ -5,6 +5,13 @@ import { fileURLToPath } from "node:url";
 
 const IMPORT = /(?:^(?:import|export)\b[^;"'=]*?\bfrom\s*|^import\s*|\bimport\(\s*)["']([^"']+)["']/gm;
 const VENDOR = /claude|anthropic|codex|gemini|opencode/i;
+/** Node's ways to remove a file, and the arguments with which git throws work away. */
+const REMOVAL = /\b(?:rm|rmdir|unlink)Sync\b|\b(?:rm|rmdir|unlink)\b[^;]*\bfrom "(?:node:)?fs|\bfs\.(?:promises\.)?(?:rm|rmdir|unlink)\(/;
+const DESTRUCTIVE_GIT =
+  /"(?:--hard|--force|--abort|--discard-changes|-D)"|\["(?:clean|rm|restore)",|"(?:update-ref|branch)", "-d"|"(?:checkout|checkout-index|switch)",[^\]]*"-q?f"|"worktree", "(?:remove|prune)"|"stash", "(?:drop|clear|pop)"|"--reset"/;
+const DESTROYER = "git/destroy.ts";
+/** For sockets, drafts and records that onloop has made itself. */
+const OWN_FILES = "process/own-files.ts";
 
 const src = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
 const files = readdirSync(src, { recursive: true })
@@ -40,17 +47,25 @@ function findCircles(nodeOf) {
 
 const describe = (circle) => circle.map(({ from, to }) => `\n  ${from} imports ${to}`).join("");
 
+const linesMatching = (pattern, isExempt) =>
+  files
+    .filter(({ path }) => !isExempt(path))
+    .flatMap(({ path, text }) => text.split("\n").map((line, index) => [`${path}:${index + 1}`, pattern.exec(line)?.[0]]))
+    .filter(([, match]) => match);
+
 const problems = [
   ...findCircles((path) => path).map((circle) => `A circle between files:${describe(circle)}`),
   ...findCircles(folderOf).map((circle) => `A circle between folders:${describe(circle)}`),
   ...imports
     .filter(({ from, to, isLocal }) => folderOf(from) === "loop" && !(isLocal && folderOf(to) === "loop"))
     .map(({ from, to }) => `${from} imports ${to}, and loop/ may import only itself.`),
-  ...files
-    .filter(({ path }) => folderOf(path) !== "agents")
-    .flatMap(({ path, text }) => text.split("\n").map((line, index) => [`${path}:${index + 1}`, VENDOR.exec(line)]))
-    .filter(([, vendor]) => vendor)
-    .map(([place, [vendor]]) => `${place} names ${vendor}, and only agents/ may know a vendor.`),
+  ...linesMatching(VENDOR, (path) => folderOf(path) === "agents").map(
+    ([place, vendor]) => `${place} names ${vendor}, and only agents/ may know a vendor.`,
+  ),
+  ...[
+    ...linesMatching(REMOVAL, (path) => path === DESTROYER || path === OWN_FILES),
+    ...linesMatching(DESTRUCTIVE_GIT, (path) => path === DESTROYER),
+  ].map(([place, words]) => `${place} has ${words}, and only ${DESTROYER} may destroy anything.`),
 ];
 
 if (problems.length > 0) {

@@ -1,13 +1,15 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Entry } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
+import { uncommittedDir } from "../store/paths.ts";
 import { openLoop } from "../store/runs.ts";
 import { attemptText } from "./attempt-text.ts";
 import { RUNNER_DIED } from "./history.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { setAsideIn, type TaskSummary } from "./tasks.ts";
-import { waitingBranch, worktreesOf } from "./unlanded.ts";
+import { hasCommits, waitingBranch, worktreesOf } from "./unlanded.ts";
 
 /** Something that will stay as it is until a person acts. */
 export interface Concern {
@@ -45,9 +47,19 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
     return [
       ...(isNews ? [{ ...concern(halt), said: lastWordsOf(loop) }] : []),
       ...setAside.filter((task) => task.loop === id).map(({ reason, iteration }) => concern(reason ?? "", iteration)),
+      ...flagsOf(loop, group).map(({ text, iteration }) => concern(text, iteration)),
       ...(loop.live ? [] : leftBehindBy(loop, speaksForGroup).map((text) => concern(text))),
     ];
   });
+}
+
+/** Each is told once, however many tries or workers have raised it. */
+function flagsOf(loop: LoopSummary, group: readonly LoopSummary[]): LoopSummary["flags"] {
+  const all = group.flatMap(({ flags }) => flags);
+  return loop.flags.filter(
+    (flag) =>
+      all.find(({ text }) => text === flag.text) === flag && (!flag.branch || hasCommits(loop.dir, flag.branch)),
+  );
 }
 
 function leftBehindBy({ dir, messages }: LoopSummary, speaksForGroup: boolean): string[] {
@@ -58,6 +70,8 @@ function leftBehindBy({ dir, messages }: LoopSummary, speaksForGroup: boolean): 
   return [
     branch && `onloop land ${loop.group} merges the work that waits on ${branch}`,
     hasWorktree && `unfinished work is in its worktree; onloop resume ${loop.name} carries it on`,
+    existsSync(uncommittedDir(dir)) &&
+      `a copy of your uncommitted work from before its last agent is in ${uncommittedDir(dir)}`,
     unheard > 0 && `${formatCount(unheard, "message")} reached no agent; onloop resume ${loop.name} would try again`,
   ].filter((text) => typeof text === "string");
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { type Changes, changesPath, readChanges } from "../store/changes.ts";
 import type { Sighting } from "../store/liveness.ts";
-import { planPath, readJson } from "../store/runs.ts";
+import { readPlanOutline } from "../store/runs.ts";
 
 export interface Diff {
   changes: Changes;
@@ -22,7 +22,7 @@ export async function readDiff({ loop, state, live }: Sighting, iteration: numbe
   const isOpen = state.open && !state.open.interlude && state.iteration === iteration && state.phase.kind !== "ended";
   if (!isOpen || (recorded && !live) || !existsSync(changesPath(loop.dir, iteration, "before.json"))) return recorded;
   const { changesSoFar } = await import("../git/changes.ts");
-  const { log } = readJson<{ log?: string }>(planPath(loop.dir));
+  const { log } = readPlanOutline(loop.dir);
   const now = await changesSoFar(loop.dir, state, log ? [log] : []);
   if (!now) return recorded;
   const { files, commits, omitted } = now.changes;

@@ -1,5 +1,5 @@
 import type { Usage } from "../loop/agent.ts";
-import type { ChangeCounts, Entry, Message, Ruling, Verdict, Wait } from "../loop/events.ts";
+import type { ChangeCounts, Entry, Flag, Message, Ruling, Verdict, Wait } from "../loop/events.ts";
 import { describeRuling } from "../loop/question.ts";
 import { changeOf } from "../loop/reduce.ts";
 import { initialState, type Phase } from "../loop/state.ts";
@@ -51,6 +51,9 @@ export interface History {
   iterations: IterationHistory[];
   waits: PastWait[];
   messages: PastMessage[];
+  flags: (Flag & { iteration: number; atMs: number })[];
+  /** How many tasks its agents have added to their list. */
+  tasksAdded: number;
   /** How its source's list stood when it last looked. */
   counted: (TaskCounts & { atMs: number }) | null;
 }
@@ -76,7 +79,7 @@ function waitOf(phase: Phase): Pick<PastWait, "cause" | "reason"> | null {
 }
 
 class Historian {
-  readonly history: History = { iterations: [], waits: [], messages: [], counted: null };
+  readonly history: History = { iterations: [], waits: [], messages: [], flags: [], tasksAdded: 0, counted: null };
   /** Changed in place, since copying it for each entry would be most of the work. */
   readonly #state = { ...initialState };
   #running: AttemptHistory[] = [];
@@ -145,6 +148,11 @@ class Historian {
       this.#begin(entry.iteration, task, atMs);
     } else if (entry.type === "tasks") {
       this.history.counted = { ...entry.counts, atMs };
+    } else if (entry.type === "flag") {
+      const { kind, text, branch } = entry;
+      this.history.flags.push({ kind, text, ...(branch && { branch }), iteration: this.#state.iteration, atMs });
+    } else if (entry.type === "tasks-added") {
+      this.history.tasksAdded += entry.count;
     } else if (entry.type === "message") {
       messages.push({ ...entry.message, atMs, iteration: this.#state.iteration, heardMs: null });
     } else if (entry.type === "delivered") {

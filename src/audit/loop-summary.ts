@@ -34,6 +34,8 @@ export function summariseLoop(sighting: Sighting, id: string, sinceMs: number): 
     iterations: whole.iterations.filter(({ endMs }) => endMs >= sinceMs),
     waits: whole.waits.filter(({ endMs }) => endMs >= sinceMs),
     counted: whole.counted,
+    flags: whole.flags.filter(({ atMs }) => atMs >= sinceMs),
+    tasksAdded: whole.tasksAdded,
     messages: whole.messages.filter(({ atMs }) => atMs >= sinceMs),
   };
   const startMs = Math.min(Math.max(Date.parse(loop.createdAt), sinceMs), history.iterations[0]?.startMs ?? Infinity);

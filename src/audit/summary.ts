@@ -12,6 +12,8 @@ export interface Summary extends Period {
   tasks: TaskSummary[];
   /** How many tasks are not done, and were not begun either. */
   untried: number;
+  /** How many tasks agents have added, each of which makes the run longer. */
+  tasksAdded: number;
   troubles: Trouble[];
 }
 
@@ -36,6 +38,7 @@ export function summarise(sightings: readonly Sighting[], sinceMs = 0): Summary 
     loops,
     tasks,
     untried: countUntried(loops, tasks),
+    tasksAdded: loops.reduce((sum, { tasksAdded }) => sum + tasksAdded, 0),
     troubles: troublesOf(loops),
   };
 }

@@ -38,8 +38,9 @@ export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
   return [...tasks.values()];
 }
 
+/** A run of format 1 has only the alert. */
 export const setAsideIn = (entry: Entry): string | null =>
-  entry.type === "alert" && entry.about === "set-aside" ? entry.text : null;
+  entry.type === "task-blocked" || (entry.type === "alert" && entry.about === "set-aside") ? entry.text : null;
 
 /** An agent can only finish its turn at a monitor or a review. With no list to say so, the loop's end tells if that did it. */
 function shortfallOf(

@@ -69,10 +69,16 @@ export const doneOf = ({ tasks, untried }: Pick<Summary, "tasks" | "untried">): 
   `${tasks.filter(({ outcome }) => outcome === "done").length} of ${tasks.length + untried}`;
 
 /** Such as `143 iterations, 2 failed · 12 of 15 tasks done · 40 commits · +900 -120 · $12.40`. */
-export const headlineOf = ({ totals, tasks, untried }: Pick<Summary, "totals" | "tasks" | "untried">): string =>
+export const headlineOf = ({
+  totals,
+  tasks,
+  untried,
+  tasksAdded,
+}: Pick<Summary, "totals" | "tasks" | "untried" | "tasksAdded">): string =>
   [
     formatCount(totals.iterations, "iteration") + (totals.failed > 0 ? `, ${totals.failed} failed` : ""),
     tasks.length + untried > 0 && `${doneOf({ tasks, untried })} tasks done`,
+    tasksAdded > 0 && `${formatCount(tasksAdded, "task")} added by agents`,
     totals.commits > 0 && formatCount(totals.commits, "commit"),
     linesOf(totals),
     costOf(totals),

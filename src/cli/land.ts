@@ -1,14 +1,18 @@
-import { nameOf } from "../git/branches.ts";
-import { catchUp } from "../git/catch-up.ts";
-import { Integration } from "../git/integration.ts";
+import { branchName } from "../git/branches.ts";
+import { decideDestination } from "../git/destination.ts";
+import { Git } from "../git/git.ts";
+import { LocalBranch, turnFor } from "../landing/local-branch.ts";
+import { landWaitingWork } from "../landing/waiting-work.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
 import { findTargets } from "../runs/find.ts";
-import { Board } from "../sources/file/board.ts";
-import { turnToMerge } from "../steps/landing.ts";
-import type { StoredLoop } from "../store/runs.ts";
+import { waitingTasks } from "../sources/file/waiting.ts";
+import { projectOf, type StoredLoop } from "../store/runs.ts";
+import { harmless } from "../terminal/style.ts";
 import { command, runFlag } from "./command.ts";
 import { print } from "./print.ts";
+
+const say = (text: string): void => print(harmless(text));
 
 export default command({
   usage: "LOOP",
@@ -21,17 +25,15 @@ export default command({
     if (!plan.worktree) throw new InputError(`${loop.group} works in your checkout, so it has no branch to land.`);
     if (plan.land === "pr")
       throw new InputError(`The work of ${loop.group} goes to pull requests. Merge them on GitHub.`);
-    const integration = await Integration.open(loop, plan);
-    const board = plan.tasks ? new Board(loop, plan) : null;
-    const { branch, target } = integration;
-    const turn = turnToMerge(integration);
-    await turn.take(new AbortController().signal, () => print("Waiting for another landing to finish."));
-    const result = await catchUp(integration, loop, board?.sharedIn(integration) ?? []);
-    if (result.kind !== "refused") await board?.update((state) => Object.assign(state, { isBehind: false }));
-    turn.give();
-    if (result.kind === "refused") print(`Nothing was changed, because ${result.reason}. The work stays on ${branch}.`);
-    if (result.kind === "landed") print(`Landed ${result.commits} on ${nameOf(target)}.`);
-    if (result.kind === "nothing") print(`${nameOf(target)} has all the finished work of ${loop.group}.`);
-    return result.kind === "refused" ? 1 : 0;
+    const git = new Git(projectOf(plan.workdir));
+    const destination = await decideDestination(loop, git, false);
+    const target = new LocalBranch(git, destination, "now", turnFor(loop, git, "now"));
+    const tasks = plan.tasks ? await waitingTasks(loop, plan, target, say) : null;
+    const hear = (text: string): void => void process.stderr.write(harmless(text));
+    const { kind, text } = await landWaitingWork({ loop, plan, target, tasks, say, hear });
+    const name = branchName(destination.target);
+    if (kind === "refused") say(`Nothing was changed, because ${text}. The work stays on ${destination.branch}.`);
+    else say(kind === "landed" ? `Landed ${text} on ${name}.` : `${name} has all the finished work of ${loop.group}.`);
+    return kind === "refused" ? 1 : 0;
   },
 });

@@ -3,7 +3,7 @@ import { originAt } from "../plan/place.ts";
 import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
 import { runsInScope } from "../runs/find.ts";
-import { reopenInFile } from "../sources/file/reopen.ts";
+import { retryInFile } from "../sources/file/retry.ts";
 import { sourceOf } from "../sources/sources.ts";
 import { lookAt } from "../store/liveness.ts";
 import { listLoops, type StoredLoop } from "../store/runs.ts";
@@ -25,7 +25,7 @@ export default command({
       if (plan.worker?.index || (flags.tasks && plan.tasks !== flags.tasks)) continue;
       if (await sourceOf(plan).retry?.(loop, plan, id)) return print(`${id} is open again${await adviceFor(loop)}`);
     }
-    if (reopenInFile(flags.tasks ?? usualFile(id), id)) return print(`${id} is open again`);
+    if (retryInFile(flags.tasks ?? usualFile(id), id)) return print(`${id} is open again`);
     throw noSuchTask(id);
   },
 });

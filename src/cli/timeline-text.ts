@@ -42,7 +42,7 @@ export function timelineText(loop: LoopSummary): string {
   ];
   return [
     [coloured("bold", id), label && harmless(label), `run ${run}`].filter(Boolean).join(" · "),
-    headlineOf({ totals, tasks: [], untried: 0 }),
+    headlineOf({ totals, tasks: [], untried: 0, tasksAdded: 0 }),
     "",
     ...columns([
       heads("TIME", "#", "WHAT", "TOOK", "COST", "LINES", ""),

@@ -1,15 +1,58 @@
 import type { StoredLoop } from "../store/runs.ts";
+import type { Git } from "./git.ts";
 
-/** Git forbids two dots in a row, and a few endings. */
-const branchOf = ({ run }: StoredLoop, name: string): string => `onloop/${run.id}/${name.replaceAll(".", "_")}`;
-
-/** Where a group's work lands first. Nobody has it checked out. */
-export const integrationBranch = (loop: StoredLoop): string => branchOf(loop, loop.group);
-
-/** Where work that did not land is kept. */
-export const rescueBranch = (loop: StoredLoop, iteration: number): string =>
-  branchOf(loop, `${loop.name}-rescue-${iteration}`);
+/** More than these, and a branch is not work in progress. */
+const MAX_UNPUSHED = 2000;
+const PERSONS_BRANCHES = ["--exclude=onloop/*", "--exclude=onloop-*", "--branches"];
+const USUAL_UPSTREAMS = ["HEAD", "main", "master"].map((name) => `refs/remotes/origin/${name}`);
 
 export const refOf = (branch: string): string => `refs/heads/${branch}`;
 
-export const nameOf = (ref: string): string => ref.replace(/^refs\/heads\//, "");
+export const branchName = (ref: string): string => ref.replace(/^refs\/heads\//, "");
+
+/** The name that one of a run's branches should have. Git forbids two dots in a row, and a few endings. */
+export const runBranch = ({ run }: Pick<StoredLoop, "run">, name: string): string =>
+  `onloop/${run.id}/${name.replaceAll(".", "_")}`;
+
+/** That name, or one with dashes if a branch such as `onloop` keeps git from making it, here or on a remote. */
+export async function possibleName(git: Git, wanted: string): Promise<string> {
+  const parts = wanted.split("/");
+  const above = parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
+  const patterns = above.flatMap((name) => [refOf(name), `refs/remotes/*/${name}`]);
+  const refs = await git.lines(["for-each-ref", "--format=%(refname)", ...patterns]);
+  return refs.some((ref) => above.some((name) => ref.endsWith(`/${name}`))) ? parts.join("-") : wanted;
+}
+
+/** Puts a commit on a new branch, and gives its name. No branch that exists is moved. */
+export async function keepOnBranch(git: Git, commit: string, wanted: string): Promise<string> {
+  const first = await possibleName(git, wanted);
+  for (let count = 1; ; count++) {
+    const name = count === 1 ? first : `${first}-${count}`;
+    const held = await git.commitOf(refOf(name));
+    if (held === null) await git.run(["update-ref", refOf(name), commit, ""]);
+    if ((held ?? (await git.commitOf(refOf(name)))) === commit) return name;
+  }
+}
+
+export const isOnABranch = async (git: Git, commit: string): Promise<boolean> =>
+  (await git.run(["for-each-ref", "--count=1", `--contains=${commit}`, "refs/heads", "refs/remotes"])) !== "";
+
+/** The remote branch that a local one follows, or else the remote's main one, as `refs/remotes/…`. */
+export async function upstreamOf(git: Git, ref: string): Promise<string | null> {
+  const followed = await git.run(["for-each-ref", "--count=1", "--format=%(upstream)", ref]);
+  for (const candidate of [followed, ...USUAL_UPSTREAMS].filter((each) => each.startsWith("refs/remotes/"))) {
+    const full = await git.ask(["rev-parse", "-q", "--verify", "--symbolic-full-name", candidate]);
+    if (full) return full;
+  }
+  return null;
+}
+
+/** The commits behind these that no remote has. By default, all of the person's. */
+export const unpushedIn = (git: Git, tips: readonly string[] = [...PERSONS_BRANCHES, "HEAD"]): Promise<string[]> =>
+  git.lines(["rev-list", `--max-count=${MAX_UNPUSHED}`, ...tips, "--not", "--remotes", "--"]);
+
+/** Whether a worktree's HEAD holds any of these commits, and no remote does. */
+export async function wouldPublish(worktree: Git, commits: readonly string[]): Promise<boolean> {
+  const unwanted = new Set(commits);
+  return unwanted.size > 0 && (await unpushedIn(worktree, ["HEAD"])).some((commit) => unwanted.has(commit));
+}

@@ -1,80 +1,162 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { excerpt } from "../loop/format.ts";
-import { callGit } from "./call-git.ts";
+import { projectOf } from "../store/runs.ts";
+import { callGit } from "./process.ts";
 
 /** A git hook that starts onloop has these set, and they would point every call at the hook's repository. */
 const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-const SETTINGS = ["gc.auto=0", "maintenance.auto=false", "rerere.enabled=false", "advice.detachedHead=false"];
+const SETTINGS = [
+  ...["gc.auto=0", "maintenance.auto=false", "rerere.enabled=false", "advice.detachedHead=false"],
+  ...["submodule.recurse=false", "log.showSignature=false"],
+];
 const NO_HOOKS = "core.hooksPath=/dev/null";
 const STAND_IN = ["user.name=onloop", "user.email=onloop@localhost"];
 
+/** What git keeps in its folder while one of these is half done. */
+const OPERATIONS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisect",
+} as const;
+
+/** The commands that only read. No other may have its failure taken for an answer. */
+type Question =
+  "rev-parse" | "symbolic-ref" | "merge-base" | "cat-file" | "config" | "var" | "check-ref-format" | "diff";
+
 export interface Call {
-  input?: string;
+  input?: string | Buffer;
   env?: Readonly<Record<string, string>>;
   /** As `key=value`. */
   settings?: readonly string[];
   /** The project's hooks run only where this is set, since onloop's own bookkeeping is none of their business. */
   hooks?: true;
   timeoutMs?: number;
+  maxBytes?: number;
 }
 
 export class GitError extends Error {
   readonly output: string;
+  /** Git itself said no, and was not ended or kept from starting. */
+  readonly isRefusal: boolean;
 
-  constructor(verb: string | undefined, output: string) {
+  constructor(verb: string | undefined, output: string, isRefusal = true) {
     super(`git ${verb} failed: ${excerpt(output, 400)}`);
     this.output = output;
+    this.isRefusal = isRefusal;
   }
 }
 
-/** Runs git in one folder. Paths are always literal. */
+/** For `catch`, where the caller deals with git's refusal. */
+export function refusalIn(error: unknown): GitError {
+  if (error instanceof GitError && error.isRefusal) return error;
+  throw error;
+}
+
+/** Runs git at the root of one repository, worktree or submodule. Paths are always literal. */
 export class Git {
   readonly dir: string;
+  readonly #usual: Call;
   #identity: Promise<readonly string[]> | undefined;
 
-  constructor(dir: string) {
+  /** The repository that holds this folder, if there is one. */
+  static around(folder: string): Git | null {
+    const git = new Git(projectOf(folder));
+    return git.exists ? git : null;
+  }
+
+  constructor(dir: string, usual: Call = {}) {
     this.dir = dir;
+    this.#usual = usual;
+  }
+
+  get exists(): boolean {
+    return existsSync(join(this.dir, ".git"));
+  }
+
+  /** Where git keeps its HEAD and index. */
+  get gitDir(): string {
+    const entry = join(this.dir, ".git");
+    if (!statSync(entry, { throwIfNoEntry: false })?.isFile()) return entry;
+    return resolve(this.dir, readFileSync(entry, "utf8").replace(/^gitdir: |\n$/g, ""));
+  }
+
+  /** Where git keeps what all worktrees share. */
+  get commonDir(): string {
+    const pointer = join(this.gitDir, "commondir");
+    return existsSync(pointer) ? resolve(this.gitDir, readFileSync(pointer, "utf8").trimEnd()) : this.gitDir;
+  }
+
+  /** What has been begun here and not finished, if anything. */
+  get operation(): (typeof OPERATIONS)[keyof typeof OPERATIONS] | null {
+    const { gitDir } = this;
+    return Object.entries(OPERATIONS).find(([name]) => existsSync(join(gitDir, name)))?.[1] ?? null;
   }
 
   /** Gives its output, or throws a `GitError`. */
-  async run(args: readonly string[], { input, env, settings = [], hooks, timeoutMs }: Call = {}): Promise<string> {
-    const options = [...SETTINGS, ...(hooks ? [] : [NO_HOOKS]), ...settings].flatMap((setting) => ["-c", setting]);
-    const { failed, stdout, stderr } = await callGit([...options, ...args], {
+  async bytes(args: readonly string[], { env, settings = [], hooks, ...call }: Call = {}): Promise<Buffer> {
+    const all = [...SETTINGS, ...(hooks ? [] : [NO_HOOKS]), ...(this.#usual.settings ?? []), ...settings];
+    // Without a ceiling, git would take a worktree that has lost its .git for part of a repository further up.
+    const own = { GIT_LITERAL_PATHSPECS: "1", GIT_CEILING_DIRECTORIES: dirname(this.dir), GIT_OPTIONAL_LOCKS: "0" };
+    const { outcome, stdout, stderr } = await callGit([...all.flatMap((setting) => ["-c", setting]), ...args], {
+      ...call,
       cwd: this.dir,
-      env: { ...NO_REPOSITORY, GIT_TERMINAL_PROMPT: "0", ...(!hooks && { GIT_LITERAL_PATHSPECS: "1" }), ...env },
-      input,
-      timeoutMs,
+      env: { ...NO_REPOSITORY, GIT_TERMINAL_PROMPT: "0", ...(!hooks && own), ...this.#usual.env, ...env },
     });
-    const output = stdout.toString().replace(/\r?\n$/, "");
-    if (failed) throw new GitError(args[0], `${output}\n${stderr}`.trim());
-    return output;
+    if (outcome === "ok") return stdout;
+    throw new GitError(args[0], `${stdout}\n${stderr}`.trim(), outcome === "refused");
+  }
+
+  async run(args: readonly string[], call?: Call): Promise<string> {
+    return `${await this.bytes(args, call)}`.replace(/\r?\n$/, "");
+  }
+
+  async lines(args: readonly string[], call?: Call): Promise<string[]> {
+    return (await this.run(args, call)).split("\n").filter(Boolean);
+  }
+
+  /** For a command that has been given `-z`. Its paths are `GitPath`s. */
+  async list(args: readonly string[], call?: Call): Promise<string[]> {
+    return (await this.bytes(args, call)).toString("latin1").split("\0").filter(Boolean);
   }
 
   /** Null where git answers no by failing. */
-  ask(args: readonly string[], call?: Call): Promise<string | null> {
-    return this.run(args, call).catch(() => null);
-  }
-
-  /** For a command that has been given `-z`. */
-  async list(args: readonly string[], call?: Call): Promise<string[]> {
-    return (await this.run(args, call)).split("\0").filter(Boolean);
+  ask(args: readonly [Question, ...string[]]): Promise<string | null> {
+    return this.run(args).catch((error) => refusalIn(error) && null);
   }
 
   /** Runs a command that makes commits, also for a person who has never told git their name. */
   async author(args: readonly string[], call: Call = {}): Promise<string> {
     this.#identity ??= this.ask(["var", "GIT_COMMITTER_IDENT"]).then((known) => (known ? [] : STAND_IN));
-    return this.run(args, { ...call, settings: [...(await this.#identity), ...(call.settings ?? [])] });
+    const identity = await this.#identity.catch((error) => {
+      this.#identity = undefined;
+      throw error;
+    });
+    return this.run(args, { ...call, settings: [...identity, ...(call.settings ?? [])] });
+  }
+
+  head(): Promise<string> {
+    return this.run(["rev-parse", "HEAD"]);
   }
 
   commitOf(revision: string): Promise<string | null> {
     return this.ask(["rev-parse", "-q", "--verify", "--end-of-options", `${revision}^{commit}`]);
   }
 
-  /** As `refs/heads/NAME`, or null on a detached HEAD. */
-  currentBranch(): Promise<string | null> {
-    return this.ask(["symbolic-ref", "-q", "HEAD"]);
+  /** As `refs/heads/NAME`, or `HEAD` where it is detached. */
+  async currentRef(): Promise<string> {
+    return (await this.ask(["symbolic-ref", "-q", "HEAD"])) ?? "HEAD";
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
     return commit === ancestor || (await this.ask(["merge-base", "--is-ancestor", ancestor, commit])) !== null;
+  }
+
+  /** A file's content in a commit, or with "" in the index. Null if it is not there. */
+  show(commit: string, path: string): Promise<Buffer | null> {
+    return this.bytes(["cat-file", "blob", `${commit}:${path}`]).catch((error) => refusalIn(error) && null);
   }
 }

@@ -1,84 +1,98 @@
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { type Call, type Git, GitError } from "./git.ts";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { abortRebase } from "./destroy.ts";
+import { type Call, type Git, refusalIn } from "./git.ts";
+import { asInput, contentAt, type GitPath, readable } from "./paths.ts";
 
 const MARKER = /^(<{7}|>{7}) /m;
+/** How far back a branch's reflog is read for the commits that it has had. */
+const MAX_REFLOG = 500;
 
-/** Where git keeps a worktree's HEAD and index. */
-export const gitDirOf = ({ dir }: Git): string =>
-  resolve(dir, readFileSync(join(dir, ".git"), "utf8").replace(/^gitdir: |\n$/g, ""));
-
-/** One that a crash or an agent left half done. The commits that it was moving come back. */
-export async function abortRebase(git: Git): Promise<void> {
-  const state = ["rebase-merge", "rebase-apply"].map((name) => join(gitDirOf(git), name)).find(existsSync);
-  if (!state || (await git.ask(["rebase", "--abort"])) !== null) return;
-  // Git died in the middle of a step: its files are in the way as untracked ones, or it had not yet noted its start.
-  const start = existsSync(join(state, "orig-head")) && readFileSync(join(state, "orig-head"), "utf8").trim();
-  if (start) await git.run(["checkout", "-q", "--force", "--detach", start]);
-  await git.run(["rebase", "--quit"]);
+/** Work as onloop moves it: the commits from `base` to `commit`, and no others. */
+export interface Candidate {
+  base: string;
+  commit: string;
 }
 
-export const isMerging = (git: Git): boolean => existsSync(join(gitDirOf(git), "MERGE_HEAD"));
+export const unmergedIn = (git: Git): Promise<GitPath[]> => git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
 
-export const unmergedIn = (git: Git): Promise<string[]> => git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
+export const withMarkers = (git: Git, paths: readonly GitPath[]): GitPath[] =>
+  paths.filter((path) => MARKER.test(contentAt(git.dir, path) ?? ""));
+
+/** Every commit at which these branches have been. What one has had and lost, the person has dropped. */
+export const formerTips = (git: Git, refs: readonly string[]): Promise<string[]> =>
+  git.lines(["rev-list", "--walk-reflogs", `--max-count=${MAX_REFLOG}`, "--ignore-missing", ...refs, "--"]);
+
+/** The commits behind `commit` that none of `others` has. */
+export async function candidateOf(git: Git, commit: string, others: readonly string[]): Promise<Candidate> {
+  const input = others.map((other) => `^${other}\n`).join("");
+  const lines = await git.lines(["rev-list", "--boundary", "--ignore-missing", commit, "--stdin"], { input });
+  const bases = lines.flatMap((line) => (line.startsWith("-") ? line.slice(1) : []));
+  const [base] = bases.length > 1 ? await git.lines(["merge-base", "--independent", ...bases]) : bases;
+  // A history that an agent has begun anew replaces the files of the first of the others.
+  return { base: base ?? (lines.length > 0 ? others[0] : null) ?? commit, commit };
+}
 
 /** Gives the files that conflict. If any do, the merge is left under way. */
-export async function merge(git: Git, commit: string, message: string): Promise<string[]> {
-  try {
-    await git.author(["merge", "-q", "--ff", "--commit", "--no-autostash", "-m", message, commit]);
-    return [];
-  } catch (error) {
-    const unmerged = await unmergedIn(git);
-    if (unmerged.length === 0) throw error;
-    return unmerged;
-  }
+export async function merge(git: Git, commit: string, message: string): Promise<GitPath[]> {
+  const args = ["merge", "-q", "--ff", "--commit", "--no-autostash", "-m", message, commit];
+  return conflictsOf(git, git.author(args));
 }
 
-export const withMarkers = (git: Git, paths: readonly string[]): string[] =>
-  paths.filter((path) => {
-    const file = join(git.dir, path);
-    return statSync(file, { throwIfNoEntry: false })?.isFile() && MARKER.test(readFileSync(file, "latin1"));
-  });
+async function conflictsOf(git: Git, merging: Promise<string>): Promise<GitPath[]> {
+  const result = await merging.catch(refusalIn);
+  if (typeof result === "string") return [];
+  const unmerged = await unmergedIn(git);
+  if (unmerged.length === 0) throw result;
+  return unmerged;
+}
+
+/** False if they conflict, and then nothing has changed. The `shared` files never do. */
+export async function tryRebase(git: Git, base: string, onto: string, call: Call): Promise<boolean> {
+  const args = ["rebase", "-q", "--merge", "--no-autosquash", "--no-autostash", "--onto", onto, base];
+  const settings = ["rebase.updateRefs=false", "rebase.rebaseMerges=false", ...(call.settings ?? [])];
+  if (typeof (await git.author(args, { settings }).catch(refusalIn)) === "string") return true;
+  await abortRebase(git);
+  return false;
+}
 
 /**
  * Moves a clean worktree's commits onto another, and gives the files that conflict. If any do, the work is left on top
  * of `onto`, uncommitted and with markers, which an agent can resolve with no more than an edit and a commit.
  * The `shared` files never conflict, and the caller must write them afresh.
  */
-export async function rebase(git: Git, onto: string, shared: readonly string[]): Promise<string[]> {
+export async function rebase(git: Git, work: Candidate, onto: string, shared: readonly GitPath[]): Promise<GitPath[]> {
+  const { base, commit } = work;
   const call = neverConflicting(git, shared);
-  try {
-    await git.author(["rebase", "-q", "--merge", "--no-autosquash", "--no-autostash", onto], call);
-    return [];
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    await abortRebase(git);
-  }
-  const head = await git.run(["rev-parse", "HEAD"]);
-  const refusal = await git.author(["merge", "--no-commit", "--no-ff", onto], call).then(
-    () => null,
-    (error: unknown) => error,
-  );
-  const unmerged = await unmergedIn(git);
-  if (refusal && unmerged.length === 0) throw refusal;
+  if (base === onto || (await tryRebase(git, base, onto, call))) return [];
+
+  // Commits that conflict one by one may well merge as a whole. This stands for `onto`, with `base` as its only parent.
+  const theirs = await git.author(["commit-tree", `${onto}^{tree}`, "-p", base, "-m", "What has landed"]);
+  const merging = git.author(["merge", "--no-commit", "--no-ff", "--allow-unrelated-histories", theirs], call);
+  const unmerged = await conflictsOf(git, merging);
+  const [conflicts, settled] = [false, true].map((is) => unmerged.filter((path) => shared.includes(path) === is));
+  if (settled?.length)
+    await git.run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: asInput(settled) });
   await git.run(["merge", "--quit"]);
-  await git.run(["update-ref", "--no-deref", "HEAD", onto]);
-  // Commits that conflict one by one may well merge as a whole.
-  if (unmerged.length === 0) await git.author(["commit", "-q", "--allow-empty", "-C", head]);
-  return unmerged;
+  // The commit is made before HEAD leaves the work, so that a signer that fails leaves all as it was.
+  if (!conflicts?.length) {
+    const message = await git.run(["log", "-1", "--format=%B", commit]);
+    const tree = await git.run(["write-tree"]);
+    const whole = await git.author(["commit-tree", ...(await signingFlags(git)), tree, "-p", onto], { input: message });
+    await git.run(["update-ref", "--no-deref", "HEAD", whole]);
+  } else await git.run(["update-ref", "--no-deref", "HEAD", onto]);
+  return conflicts ?? [];
 }
+
+/** `commit-tree` signs only when it is told to. */
+export const signingFlags = async (git: Git): Promise<string[]> =>
+  (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true" ? ["-S"] : [];
 
 /** Gives these files a merge driver that succeeds by doing nothing. */
-function neverConflicting(git: Git, paths: readonly string[]): Call {
-  const settings = ["rebase.updateRefs=false", "rebase.rebaseMerges=false"];
-  if (paths.length === 0) return { settings };
-  const attributes = join(gitDirOf(git), "onloop-attributes");
-  const patternOf = (path: string): string => JSON.stringify(`/${path.replace(/[*?[\\]/g, "\\$&")}`);
+export function neverConflicting(git: Git, paths: readonly GitPath[]): Call {
+  if (paths.length === 0) return {};
+  const attributes = join(git.gitDir, "onloop-attributes");
+  const patternOf = (path: GitPath): string => JSON.stringify(`/${readable(path).replace(/[*?[\\]/g, "\\$&")}`);
   writeFileSync(attributes, paths.map((path) => `${patternOf(path)} merge=onloop\n`).join(""));
-  return { settings: [...settings, `core.attributesFile=${attributes}`, "merge.onloop.driver=exit 0"] };
-}
-
-/** An agent that was killed inside git leaves these, and nobody else uses this worktree. */
-export function removeStaleLocks(git: Git): void {
-  for (const name of ["index.lock", "HEAD.lock"]) rmSync(join(gitDirOf(git), name), { force: true });
+  return { settings: [`core.attributesFile=${attributes}`, "merge.onloop.driver=exit 0"] };
 }

@@ -1,114 +1,126 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import type { ChangedFile, Changes, Commit } from "../store/changes.ts";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { deleteOwn } from "../process/own-files.ts";
 import { makePrivateDir } from "../store/paths.ts";
-import { callGit } from "./call-git.ts";
-import { GIT_TIMEOUT_MS, type Look } from "./fingerprint.ts";
+import { Git } from "./git.ts";
+import { asInput, type GitPath, onDisk, pathsIn, readable, statsAt } from "./paths.ts";
+import { readStatus, stampOf } from "./status.ts";
 
-const MAX_PATCH_BYTES = 16 << 20;
-/** An agent that pulls or switches branches can bring in a project's whole history. */
-const MAX_COMMITS = 500;
+/** A larger file is known by its size and time, since reading it after every iteration would cost too much. */
+const MAX_READ_BYTES = 4 << 20;
 /** Each of these would run a program of the person's, or write into their repository. */
-const SETTINGS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false"];
+const SETTINGS = ["core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false"];
 
-/** A repository's content at one moment. `tree` is a commit or a tree. */
-export type Snapshot = Omit<Look, "dirty"> & { tree: string };
+const stamps = v.optional(v.record(v.string(), v.string()), {});
 
-export interface Comparison {
-  changes: Changes;
-  patch: Uint8Array;
-}
+export const snapshotSchema = v.object({
+  root: v.string(),
+  /** Null before the first commit. */
+  head: v.nullable(v.string()),
+  ref: v.optional(v.string(), ""),
+  /** Of the commit and of every file that differs from it: one more edit changes it, and an old dirty file does not. */
+  fingerprint: v.string(),
+  /** A commit or a tree, with all files but the unread and the ignored ones. */
+  tree: v.string(),
+  /** Each file that differs from the commit, with what stands for its content. */
+  dirty: stamps,
+  /** Those of them that the tree lacks: large or unreadable files, and other repositories. */
+  unread: stamps,
+  ignored: stamps,
+  /** Those of the dirty files that the commit does not have. */
+  untracked: v.optional(v.array(v.string()), []),
+  /** Lines for `git update-index --index-info`. */
+  staged: v.optional(v.array(v.string()), []),
+});
 
-/** Keeps uncommitted work in an index and an object folder of the loop's own, which borrows the repository's objects. */
+/** A repository's content at one moment. */
+export type Snapshot = v.InferOutput<typeof snapshotSchema>;
+
+/** Keeps snapshots in an index and an object folder of the loop's own, so that nothing enters the person's .git. */
 export class Snapshots {
   readonly #objects: string;
   readonly #index: string;
-  #lender: { root: string; objects: string } | undefined;
+  readonly #ownFiles: readonly string[];
 
-  constructor(loopDir: string) {
+  /** `ownFiles` are those that onloop itself writes, which no snapshot holds. */
+  constructor(loopDir: string, ownFiles: readonly string[]) {
     this.#objects = join(loopDir, "objects");
     this.#index = join(loopDir, `index.${process.pid}`);
+    this.#ownFiles = ownFiles;
   }
 
-  async take({ dirty, ...look }: Look): Promise<Snapshot> {
-    const { root, head } = look;
-    if (head && dirty.length === 0) return { ...look, tree: head };
-    await this.#borrowFrom(root);
-    const names = Buffer.concat(dirty.flatMap((name) => [name, Buffer.of(0)]));
-    try {
-      await this.#git(root, ["read-tree", head ?? "--empty"]);
-      await this.#git(root, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], names);
-      return { ...look, tree: `${await this.#git(root, ["write-tree"])}`.trim() };
-    } finally {
-      rmSync(this.#index, { force: true });
-    }
+  /** It costs one `git status` if the files are as they are in `latest`, or as they are committed. */
+  async take(root: string, latest: Snapshot | null = null): Promise<Snapshot> {
+    const look = await this.#look(root);
+    const { head, dirty, unread, fingerprint } = look;
+    const paths = Object.keys(dirty).filter((path) => !(path in unread));
+    if (head && paths.length === 0) return { ...look, tree: head };
+    if (latest?.fingerprint === fingerprint && existsSync(this.#objects)) return { ...look, tree: latest.tree };
+    return { ...look, tree: await treeWith(this.gitAt(root), head, paths).finally(() => deleteOwn(this.#index)) };
   }
 
-  /** `base` is a commit that the work was moved onto since `before`. */
-  async compare(before: Snapshot, after: Snapshot, base?: string): Promise<Comparison> {
-    const { root, head: to } = after;
-    const from = base ?? before.head;
-    await this.#borrowFrom(root);
-    const diff = ["diff-tree", "-r", "-M", "--numstat", "-z", "--patch", "--binary", base ?? before.tree, after.tree];
-    const log = ["rev-list", "--reverse", `--max-count=${MAX_COMMITS}`, "--format=%x00%H%x00%an%x00%aI%x00%B%x00"];
-    const [output, commits] = await Promise.all([
-      this.#git(root, diff),
-      to && to !== from ? this.#git(root, [...log, from ? `${from}..${to}` : to, "--"]) : "",
-    ]);
-    // An empty record parts the counts from the patch.
-    const parting = output.indexOf("\0\0");
-    const [stats, patch] =
-      parting < 0 ? [output, Buffer.of()] : [output.subarray(0, parting + 1), output.subarray(parting + 2)];
-    const unread = Object.keys({ ...before.unread, ...after.unread });
-    const changes = {
-      from,
-      to,
-      commits: commitsIn(`${commits}`),
-      files: filesIn(`${stats}`),
-      omitted: unread.filter((path) => before.unread[path] !== after.unread[path]),
-      truncated: output.length >= MAX_PATCH_BYTES,
-    };
-    return { changes, patch };
-  }
-
-  /** Earlier snapshots of uncommitted work can no longer be compared. */
-  clear(): void {
-    rmSync(this.#objects, { recursive: true, force: true });
-  }
-
-  async #borrowFrom(root: string): Promise<void> {
+  /** A git that can read the snapshots' trees. */
+  gitAt(root: string): Git {
     const alternates = join(this.#objects, "info/alternates");
-    if (existsSync(alternates)) return;
-    makePrivateDir(join(this.#objects, "info"));
-    if (this.#lender?.root !== root) {
-      const gitDir = `${await this.#git(root, ["rev-parse", "--git-common-dir"])}`.replace(/\n$/, "");
-      this.#lender = { root, objects: resolve(root, gitDir, "objects") };
+    if (!existsSync(alternates)) {
+      makePrivateDir(join(this.#objects, "info"));
+      writeFileSync(alternates, `${join(new Git(root).commonDir, "objects")}\n`);
     }
-    writeFileSync(alternates, `${this.#lender.objects}\n`);
+    return new Git(root, {
+      settings: SETTINGS,
+      env: { GIT_OBJECT_DIRECTORY: this.#objects, GIT_INDEX_FILE: this.#index },
+    });
   }
 
-  async #git(root: string, args: readonly string[], input?: Buffer): Promise<Buffer> {
-    const { failed, stdout, stderr } = await callGit([...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
-      cwd: root,
-      env: { GIT_OBJECT_DIRECTORY: this.#objects, GIT_INDEX_FILE: this.#index },
-      input,
-      maxBytes: MAX_PATCH_BYTES,
-      timeoutMs: GIT_TIMEOUT_MS,
-    });
-    if (!failed) return stdout;
-    throw new Error(stderr.trim() || `git ${args[0]} did not finish`);
+  /** Earlier snapshots of uncommitted work can no longer be used. */
+  clear(): void {
+    deleteOwn(this.#objects);
+    deleteOwn(this.#index);
+  }
+
+  async #look(root: string): Promise<Omit<Snapshot, "tree">> {
+    const { head, ref, entries: all } = await readStatus(new Git(root));
+    const own = pathsIn(root, this.#ownFiles);
+    const entries = all.filter(({ path }) => !own.includes(path));
+    const [dirty, unread, ignored]: [Snapshot["dirty"], Snapshot["dirty"], Snapshot["dirty"]] = [{}, {}, {}];
+    for (const { kind, path } of entries) {
+      const content = kind === "ignored" ? null : await this.#contentOf(root, path);
+      if (content === null) ignored[path] = stampOf(root, path);
+      else if (typeof content === "string") dirty[path] = unread[path] = content;
+      else dirty[path] = createHash("sha1").update(content).digest("hex");
+    }
+    const content = JSON.stringify([head, Object.entries(dirty).sort()]);
+    return {
+      ...{ root, head, ref, dirty, unread, ignored },
+      fingerprint: createHash("sha1").update(content).digest("hex"),
+      untracked: entries.flatMap(({ kind, path, isNew }) => (isNew && kind !== "ignored" ? path : [])),
+      staged: entries.flatMap(({ staged }) => staged ?? []),
+    };
+  }
+
+  /** A string stands for content that cannot be had. */
+  async #contentOf(root: string, path: GitPath): Promise<Buffer | string> {
+    const stats = statsAt(root, path);
+    try {
+      if (stats?.isSymbolicLink()) return readlinkSync(onDisk(root, path), "buffer");
+      if (statsAt(root, `${path}/.git`)) return (await this.#look(join(root, readable(path)))).fingerprint;
+      if (!stats || stats.isDirectory()) return Buffer.from("gone");
+      if (!stats.isFile() || stats.size > MAX_READ_BYTES) return `${stats.size} ${stats.mtimeMs}`;
+      return Buffer.concat([Buffer.from(`${stats.mode}`), readFileSync(onDisk(root, path))]);
+    } catch {
+      return "unreadable";
+    }
   }
 }
 
-const commitsIn = (log: string): Commit[] =>
-  [...log.matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
-    ([, hash = "", author = "", at = "", message = ""]) => ({ hash, author, at, message: message.trimEnd() }),
-  );
+/** The tree of a commit with these paths as they are on disk. `git` must have an index of its own. */
+export async function treeWith(git: Git, commit: string | null, paths: readonly GitPath[]): Promise<string> {
+  await git.run(["read-tree", commit ?? "--empty"]);
+  await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: asInput(paths) });
+  return git.run(["write-tree"]);
+}
 
-/** A renamed file has an empty name, and then its old and its new one. */
-const filesIn = (numstat: string): ChangedFile[] =>
-  [...numstat.matchAll(/(?:(\d+)\t(\d+)|-\t-)\t(?:\0[^\0]*\0)?([^\0]+)\0/g)].map(([, added, removed, path = ""]) => ({
-    path,
-    added: added ? Number(added) : null,
-    removed: removed ? Number(removed) : null,
-  }));
+export const changedKeys = (before: Record<string, string>, after: Record<string, string>): GitPath[] =>
+  Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);

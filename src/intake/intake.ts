@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runnerGone } from "../control/client.ts";
-import { groupDir } from "../store/ledger.ts";
+import { groupDir } from "../store/groups.ts";
 import { tryLock } from "../store/lock.ts";
 import { type Feed, type FeedOptions, type Intake, nap } from "./feed.ts";
 

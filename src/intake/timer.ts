@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import { groupDir } from "../store/groups.ts";
 import { readRecord, writeRecord } from "../store/json.ts";
-import { groupDir } from "../store/ledger.ts";
 import { type Intake, nap } from "./feed.ts";
 import { MAX_WAITING, TICK, topicOf } from "./inbox.ts";
 

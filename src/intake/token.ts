@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { groupDir } from "../store/ledger.ts";
+import { groupDir } from "../store/groups.ts";
 import { replaceFile } from "../store/replace-file.ts";
 import type { StoredLoop } from "../store/runs.ts";
 

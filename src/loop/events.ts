@@ -70,6 +70,8 @@ export interface Flag {
   /** What it is about, such as `task-file`, `uncommitted-work` or `ignored-file`. */
   kind: string;
   text: string;
+  /** The branch that it tells of. Once that has gone, so has the flag. */
+  branch?: string;
 }
 
 type TaskLabel = Pick<Task, "key" | "id" | "title">;

@@ -1,10 +1,11 @@
+import { checkStep } from "../landing/steps.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Loop } from "../loop/ports.ts";
 import type { Step } from "../loop/step.ts";
 import { hasPromptStep, mainStepOf } from "../plan/step-plans.ts";
 import type { Workflow } from "../sources/workflow.ts";
 import { agentHook } from "../steps/agent-hooks.ts";
-import { afterHook, beforeHook, type LooseStep, stopWhenStep, verifyStep } from "../steps/hooks.ts";
+import { afterHook, beforeHook, type LooseStep, stopWhenStep } from "../steps/hooks.ts";
 import { mainAgentStep } from "../steps/main-agent.ts";
 import { pipelineSteps } from "../steps/pipeline.ts";
 import { promptCommandStep } from "../steps/prompt-command.ts";
@@ -19,6 +20,12 @@ export function graphOf(workflow: Workflow): Pick<Loop, "steps" | "interludes"> 
   const { cmdBefore, cmdAfter, stopWhen, promptCmd } = context.plan;
   const whole = (parts: readonly Part[]): Step[] =>
     parts.flat().length > 0 ? inSequence([...place.setUp, ...parts, pipelineSteps(context, "failure")]) : [];
+  const [beforeHooks = [], afterHooks = []] = workflow.aroundHooks ?? [];
+  /** What hooks change in a worktree lands as any work does. A conflict goes back to the last of them. */
+  const landed = (parts: readonly Part[]): Step[] => {
+    const last = parts.flat().at(-1);
+    return last ? whole([...beforeHooks, ...parts, ...afterHooks, ...(place.land?.(() => true, last.name) ?? [])]) : [];
+  };
   return {
     steps: whole([
       pipelineSteps(context, "loop-start"),
@@ -36,9 +43,9 @@ export function graphOf(workflow: Workflow): Pick<Loop, "steps" | "interludes"> 
       ...(stopWhen ? [stopWhenStep(context, stopWhen)] : []),
     ]),
     interludes: {
-      "run-start": whole([pipelineSteps(context, "run-start"), ...agentHook(context, "agent-pre")]),
-      drained: whole(agentHook(context, "agent-post")),
-      "run-end": whole([...atEnd, ...agentHook(context, "agent-post"), pipelineSteps(context, "run-end")]),
+      "run-start": landed([pipelineSteps(context, "run-start"), ...agentHook(context, "agent-pre")]),
+      drained: landed(agentHook(context, "agent-post")),
+      "run-end": landed([...atEnd, ...agentHook(context, "agent-post"), pipelineSteps(context, "run-end")]),
     },
   };
 }
@@ -57,16 +64,10 @@ function bodyOf({ place: { context }, needsAgent, aroundAgent }: Workflow): Step
 const isClaimed: Step["when"] = ({ claimed }) => claimed;
 
 /** In a worktree, what is verified is the work together with all that has landed meanwhile. */
-function checksOf({ place: { context, landing }, isReady = isClaimed }: Workflow): LooseStep[] {
-  const verify = context.plan.verify ? [verifyStep(context, context.plan.verify)] : [];
-  if (!landing) return verify;
-  const isSound: Step["when"] = ({ failed, rejected }) => !failed && !rejected;
-  const isToCheck: Step["when"] = (progress) => isSound(progress) && (progress.claimed || landing.hasWork);
-  return [
-    landing.rebaseStep((progress) => isSound(progress) && isReady(progress)),
-    ...verify.map((step) => ({ ...step, when: isToCheck, perishable: true })),
-    ...landing.landSteps(),
-  ];
+function checksOf({ place: { context, land, landing }, isReady = isClaimed }: Workflow): LooseStep[] {
+  const { verify } = context.plan;
+  if (land) return land(isReady, mainStepOf(context.plan));
+  return verify ? [checkStep(context, verify, () => landing?.() ?? null)] : [];
 }
 
 /** Each part waits for the whole of the one before it. */

@@ -1,7 +1,8 @@
 import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
 import { ChangeRecorder } from "../git/changes.ts";
-import { type Account, exhausted } from "../loop/budget.ts";
+import { limitGit } from "../git/process.ts";
+import { type Account, exhausted, outOfTime } from "../loop/budget.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
 import type { Pane } from "../loop/events.ts";
@@ -101,18 +102,16 @@ export class Runner {
     for (const [step, attempt] of Object.entries(open?.attempts ?? {})) {
       await warden.sweep(markOf(loop, { iteration, step, attempt }));
     }
+    limitGit(() =>
+      this.controls.cut || this.#accounts.now().some(outOfTime) ? 0 : (plan.timeout ?? plan.idleTimeout) || Infinity,
+    );
     const workflow = await openWorkflow(this.#context);
-    const { context, workspace } = workflow.place;
+    const { workspace, observer } = workflow.place;
     const { outcome } = await runLoop({
       rules: this.#rules,
       ...graphOf(workflow),
       source: workflow.source,
-      workspace: new ChangeRecorder(workspace, {
-        workdir: context.plan.workdir,
-        ownFiles: plan.log ? [plan.log] : [],
-        loopDir: loop.dir,
-        journal: this.#journal,
-      }),
+      workspace: new ChangeRecorder(workspace, observer),
       journal,
       controls: this.controls,
       clock: systemClock,

@@ -52,7 +52,7 @@ export class Remote {
     if (tip === null || tip === (await git.commitOf(tracking))) return tip;
     const args = [...PLAINLY, "--no-tags", "--no-write-fetch-head", "--", this.name, `+${refOf(branch)}:${tracking}`];
     // Two fetches of one branch fail on each other's lock.
-    await withLock(join(makeProjectDir(git.dir), "fetch.lock"), () =>
+    await withLock(this.#fetchLock, () =>
       git.run(["fetch", ...args], { timeoutMs: TRANSFER_TIMEOUT_MS }).catch(this.#unreachable),
     );
     return git.commitOf(tracking);
@@ -72,8 +72,12 @@ export class Remote {
       throw new Refusal(`the push to ${branch} was refused: ${excerpt(mask(error.output), 600)}`);
     }
     // A clone of a single branch does not do this by itself.
-    await this.#checkout.ask(["update-ref", this.trackingRefOf(branch), commit]);
+    await withLock(this.#fetchLock, () => this.#checkout.run(["update-ref", this.trackingRefOf(branch), commit]));
     return true;
+  }
+
+  get #fetchLock(): string {
+    return join(makeProjectDir(this.#checkout.dir), "fetch.lock");
   }
 
   readonly #unreachable = (error: unknown): never => {

@@ -1,7 +1,6 @@
 import type { Settlement, Source } from "../loop/ports.ts";
 import { findingsOf } from "../loop/step.ts";
 import { awaitsSignal, signalsOf } from "../plan/plan.ts";
-import { openPlace } from "./place.ts";
 import type { SourceKind } from "./workflow.ts";
 
 /** The classic loop: the same prompt again and again, until the agent says that it is complete or stuck. */
@@ -25,7 +24,7 @@ export const promptKind: SourceKind = {
   check: async () => null,
   open: async (context) => ({
     source: promptSource,
-    place: await openPlace(context),
+    place: await (await import("../landing/place.ts")).openPlace(context),
     // Each iteration's work stands by itself, unless its agent has given up on it.
     isReady: ({ results }) => !findingsOf(results).some((found) => found.kind === "signal" && found.signal === "stuck"),
   }),

@@ -1,6 +1,8 @@
+import { Git } from "../git/git.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Task } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
+import { findProgram } from "../process/programs.ts";
 import type { StepContext } from "../steps/context.ts";
 import { endless } from "./endless.ts";
 import { tasksKind } from "./file/kind.ts";
@@ -33,7 +35,20 @@ export async function checkSource(plan: Plan): Promise<Task | null> {
   const [one, other] = KINDS.flatMap((kind) => kind.optionIn(plan) ?? []);
   if (other) throw new InputError(`${one} and ${other} are two sources of work, and a loop has one. Make two loops.`);
   const task = await sourceOf(plan).check(plan);
-  if (plan.worktree) await (await import("./worktree-place.ts")).checkWorktree(plan);
-  if (plan.land === "pr" && !sourceOf(plan).proposes) await (await import("./proposal.ts")).checkProposal(plan);
+  if (plan.worktree) await checkWorktree(plan);
+  if (plan.land === "pr" && !sourceOf(plan).proposes)
+    await (await import("../landing/pull-request.ts")).checkPullRequest(plan);
   return task;
+}
+
+async function checkWorktree({ workdir }: Plan): Promise<void> {
+  const git = Git.around(workdir);
+  const fix = "or work in place, with one worker and no --worktree";
+  if (!git)
+    throw new InputError(
+      `Worktrees need a git repository, and ${workdir} is in none. Run git init and commit, ${fix}.`,
+    );
+  if (!findProgram("git", process.env.PATH, git.dir)) throw new InputError(`Worktrees need git. Install it, ${fix}.`);
+  if (!(await git.commitOf("HEAD")))
+    throw new InputError(`Worktrees start from a commit, and ${git.dir} has none. Make one, ${fix}.`);
 }

@@ -1,29 +1,10 @@
-import type { Worktree } from "../git/worktree.ts";
-import type { Source, Workspace } from "../loop/ports.ts";
+import type { Place } from "../landing/place.ts";
+import type { Source } from "../loop/ports.ts";
 import type { Step, Task } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
-import type { Keeper, Landing } from "../steps/landing.ts";
 import type { StoredLoop } from "../store/runs.ts";
-
-/** Where a loop works: in the person's checkout, or in a worktree of its own. */
-export interface Place {
-  /** For its steps. In a worktree, the plan's paths lead there. */
-  context: StepContext;
-  workspace: Workspace;
-  /** The first steps of each iteration. */
-  setUp: LooseStep[];
-  worktree: Worktree | null;
-  landing: Landing | null;
-}
-
-export interface PlaceSettings {
-  /** For a source that keeps the task file and the notes up to date itself. */
-  keeper?: Keeper;
-  /** The branch that a worktree's work is for. Without it, the one that is checked out when the group starts. */
-  branch?: string | null;
-}
 
 /** A source, with the place where its work is done and the steps that it adds to each iteration. */
 export interface Workflow {
@@ -41,6 +22,8 @@ export interface Workflow {
   isReady?: Step["when"];
   /** After `--verify` and the landing. */
   afterChecks?: LooseStep[];
+  /** Before and after the hooks that run between iterations, where their work lands. */
+  aroundHooks?: LooseStep[][];
   /** Once, when the loop has run its course. */
   atEnd?: LooseStep[];
 }

@@ -1,10 +1,10 @@
 import type { Answer, Environment, Question, Session } from "../loop/agent.ts";
 import type { Fallback } from "../loop/fallback.ts";
-import type { Journal } from "../loop/ports.ts";
 import type { AttemptId } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
 import { markFrom } from "../process/mark.ts";
 import type { Warden } from "../process/warden.ts";
+import type { JournalWriter } from "../store/journal-writer.ts";
 import { shortHash } from "../store/paths.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import type { Screen } from "../terminal/screen.ts";
@@ -15,7 +15,7 @@ export interface StepContext {
   loop: StoredLoop;
   /** What every agent and hook starts from. */
   env: Environment;
-  journal: Journal;
+  journal: JournalWriter;
   screen: Screen;
   /** Set for a step that may share the screen. It goes before each of its lines. */
   label?: string;

@@ -128,7 +128,7 @@ export const ENTRY = tagged<Entry, "type", "at">(
     "task-landed": { task: v.object(TASK_LABEL), commit: TEXT_OR_NULL },
     "task-blocked": { task: v.object(TASK_LABEL), tries: NUMBER, text: TEXT },
     "tasks-added": { count: NUMBER },
-    flag: { kind: TEXT, text: TEXT },
+    flag: { kind: TEXT, text: TEXT, branch: v.optional(TEXT) },
     rebased: { onto: TEXT },
     paused: {},
     "count-changed": { maxIterations: NUMBER_OR_NULL },

@@ -35,6 +35,9 @@ export function socketPath(ownerDir: string, kind: "control" | "tmux"): string {
 
 export const journalPath = (loopDir: string): string => join(loopDir, "journal.jsonl");
 
+/** While a loop works in the person's checkout, it has a copy of their uncommitted work here. */
+export const uncommittedDir = (loopDir: string): string => join(loopDir, "uncommitted");
+
 export const iterationDir = (loopDir: string, iteration: number): string =>
   join(loopDir, "iterations", String(iteration).padStart(4, "0"));
 

@@ -65,9 +65,6 @@ export function makeProjectDir(project: string): string {
   }
 }
 
-export const writeJson = writeRecord;
-export const readJson = <Value>(path: string): Value => readRecord(path, v.nonNullable(v.any()));
-
 const subfolders = (dir: string): string[] =>
   existsSync(dir)
     ? readdirSync(dir, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? [join(dir, entry.name)] : []))

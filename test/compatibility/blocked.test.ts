@@ -13,8 +13,7 @@ describe.for(["checkout", "worktree"])("a list in the %s with a story that canno
     expectDone(project, ["S1", "S3"]);
     const [, story] = storiesIn(project.read("prd.json"));
     expect(story.notes).toMatch(/^BLOCKED/);
-    // A known fault: a resume from between the note and the end of its iteration adds the note and the count again.
-    if (!name.endsWith("the note is written")) expect(story.failedAttempts).toBe(2);
+    expect(story.failedAttempts).toBe(2);
     expect([project.read("S2.txt"), project.filesOn("main").includes("S2.txt")]).toEqual(["", false]);
     const keeping = project.branches().filter((branch) => project.filesOn(branch).includes("S2.txt"));
     expect(keeping.map((branch) => project.committed("S2.txt", branch))).toContainEqual(project.workOn("S2"));

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ChangeRecorder } from "../../src/git/changes.ts";
-import { checkout } from "../../src/git/checkout.ts";
+import { Observer } from "../../src/git/observer.ts";
 import { changesPath, readChanges } from "../../src/store/changes.ts";
 import { JournalWriter } from "../../src/store/journal-writer.ts";
 import { newProject } from "../support/project.ts";
@@ -69,9 +69,11 @@ test("a repository with no commit yet has a diff too", async () => {
   expect(readChanges((await project.status()).dir, 1)).toMatchObject({ from: null, commits: [{ message: "First" }] });
 });
 
+const checkout = { prepare: async () => ({ moved: false }), rest: async () => {}, release: async () => {} };
+
 function recorder(project, loopDir = scratchDir(), workspace = checkout) {
   const journal = new JournalWriter(loopDir);
-  const changes = new ChangeRecorder(workspace, { workdir: project.dir, ownFiles: [], loopDir, journal });
+  const changes = new ChangeRecorder(workspace, new Observer({ workdir: project.dir, ownFiles: [], loopDir, journal }));
   const work = () => journal.record({ type: "attempt-started", iteration: 1, step: "a", attempt: 1, kind: "agent" });
   async function start(iteration, task = null) {
     journal.record({ type: "iteration-started", iteration, task, steps: [] });

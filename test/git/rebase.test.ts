@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { abortRebase } from "../../src/git/destroy.ts";
 import { Git } from "../../src/git/git.ts";
-import { abortRebase, gitDirOf } from "../../src/git/rebase.ts";
 import { newProject } from "../support/project.ts";
 
 /** A worktree whose one commit conflicts with main. */
@@ -33,7 +33,7 @@ test("a rebase that died between writing its files and its index is undone", asy
 
 test("so is one that died before it had noted where it began", async () => {
   const { git, inWorktree, work } = divergedWorktree();
-  mkdirSync(join(gitDirOf(git), "rebase-merge"));
+  mkdirSync(join(git.gitDir, "rebase-merge"));
   await abortRebase(git);
   expect(inWorktree("rev-parse", "HEAD")).toBe(work);
   expect(inWorktree("status")).not.toContain("rebas");

@@ -1,5 +1,4 @@
 import { setImmediate as settle } from "node:timers/promises";
-import { checkout } from "../../src/git/checkout.ts";
 import { spendOf } from "../../src/loop/budget.ts";
 import { Controls } from "../../src/loop/controls.ts";
 import { runLoop } from "../../src/loop/engine.ts";
@@ -177,7 +176,7 @@ function newLoop(world, script, options) {
           stepOf(step, clock),
         ),
         source: { ...promptSource, ...source },
-        workspace: { ...checkout, recordChanges: async () => hasChanged },
+        workspace: { prepare: async () => ({ moved: false }), rest: async () => {}, release: async () => {}, recordChanges: async () => hasChanged },
         journal,
         controls: loop.controls,
         clock,

@@ -18,11 +18,16 @@ test("imports that point toward the loop pass, and agents may name their vendor"
     "cli/a.ts": 'import "../agents/a.ts";',
     "agents/a.ts": 'import "node:fs";\nimport "../loop/a.ts"; // Claude',
     "loop/a.ts": 'import "./b.ts";',
+    "git/destroy.ts": 'import { rmSync } from "node:fs";\ngit.run(["reset", "--hard"]);',
   });
   expect(exitCode).toBe(0);
 });
 
 test.each([
+  ["a removal of files", { "x/a.ts": 'import { rmSync } from "node:fs";' }, "may destroy"],
+  ["one by promise", { "x/a.ts": 'import { rm } from "node:fs/promises";' }, "may destroy"],
+  ["a hard reset", { "git/a.ts": 'git.run(["reset", "--hard"]);' }, "may destroy"],
+  ["the deletion of a branch", { "git/a.ts": 'git.run(["update-ref", "-d", ref]);' }, "may destroy"],
   [
     "a circle of types",
     { "x/a.ts": 'import type {\n  B,\n} from "./b.ts";', "x/b.ts": 'export * from "./a.ts";' },

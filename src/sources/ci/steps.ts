@@ -17,7 +17,7 @@ export const findFixStep = (loop: TrackerLoop): LooseStep =>
   new StepMaker(loop, "build").network("find-fix", "", async (task): Promise<StepResult | undefined> => {
     const branch = loop.branchOf(task);
     const newest = await loop.worktree.git.commitOf(branch.remote.trackingRefOf(task.route.branch));
-    if ((await branch.head()) !== newest) return undefined;
+    if ((await loop.worktree.git.head()) !== newest) return undefined;
     const reason = "the agent changed nothing";
     return { kind: "ok", finding: { kind: "refuted", reason, feedback: `Nothing was pushed, because ${reason}.` } };
   });

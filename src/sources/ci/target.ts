@@ -1,4 +1,4 @@
-import { nameOf } from "../../git/branches.ts";
+import { branchName } from "../../git/branches.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
@@ -23,9 +23,9 @@ const PULL = /^(?:#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/pull\/)?(\d{1,9})$/;
 /** What `--ci` names. With no value, that is the branch that is checked out. */
 export async function wantedBy({ ci }: Plan, { checkout }: GitHubProject): Promise<string | undefined> {
   if (ci !== true) return ci;
-  const ref = await checkout.currentBranch();
-  if (!ref) throw new InputError("--ci: no branch is checked out. Name a branch or a pull request's number.");
-  return nameOf(ref);
+  const ref = await checkout.currentRef();
+  if (ref === "HEAD") throw new InputError("--ci: no branch is checked out. Name a branch or a pull request's number.");
+  return branchName(ref);
 }
 
 /** Throws `NoLongerWanted` once it is merged, which may follow its green checks within one poll. */

@@ -1,26 +1,53 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { refOf } from "../../git/branches.ts";
-import { Git, GitError } from "../../git/git.ts";
+import { type Git, GitError } from "../../git/git.ts";
 import { InputError } from "../../loop/input-error.ts";
-import { projectOf } from "../../store/runs.ts";
 
-/** Checks out the task file's `branchName`, or creates it. True if that moved the checkout. */
-export async function switchTo(branch: string, workdir: string, taskFile: string): Promise<boolean> {
-  const git = new Git(projectOf(workdir));
-  if (!existsSync(join(git.dir, ".git")) || (await git.currentBranch()) === refOf(branch)) return false;
-  const tasks = readFileSync(taskFile);
-  const exists = await git.run(["for-each-ref", "--count=1", refOf(branch), `refs/remotes/*/${branch}`]);
+export function refuseMidOperation({ operation }: Git): void {
+  if (operation)
+    throw new InputError(
+      `A ${operation} is in progress in your checkout. Finish it or abort it first; git status says how.`,
+    );
+}
+
+/** What a new list's `branchName` needs before it is checked out. A branch that has diverged is refused. */
+export async function inspectBranch(git: Git, branch: string): Promise<"current" | "missing" | "behind" | "ahead"> {
+  if ((await git.currentRef()) === refOf(branch)) return "current";
+  refuseMidOperation(git);
+  const format = "--format=%(refname) %(objectname)";
+  const rows = (await git.lines(["for-each-ref", format, refOf(branch), `refs/remotes/*/${branch}`])).map((row) =>
+    row.split(" "),
+  );
+  const [, commit] = rows.find(([ref]) => ref?.endsWith(`/${branch}`)) ?? [];
+  const head = await git.commitOf("HEAD");
+  if (!commit) return "missing";
+  if (!head || (await git.contains(commit, head))) return "ahead";
+  if (await git.contains(head, commit)) return "behind";
+  throw new InputError(
+    `The task file's branchName, ${branch}, has diverged from your checkout: each has commits that the other lacks. To carry on there, run git switch ${branch}. To start from here, give the list another branchName.`,
+  );
+}
+
+/** Checks out the task file's `branchName`. For a new list it is made, or brought forward if it is stale. */
+export async function switchTo(git: Git, branch: string, taskFile: string, isNew: boolean): Promise<void> {
+  if ((await git.currentRef()) === refOf(branch)) return;
+  refuseMidOperation(git);
+  const standing = isNew ? await inspectBranch(git, branch) : "ahead";
+  const tasks = existsSync(taskFile) && readFileSync(taskFile);
   try {
-    await git.run(["switch", "-q", "--no-overwrite-ignore", ...(exists ? [] : ["-c"]), branch], { hooks: true });
+    // Git refuses this for a branch that another worktree has checked out.
+    if (standing === "behind") await git.run(["branch", "-f", branch, "HEAD"]);
+    await git.run(["switch", "-q", "--no-overwrite-ignore", ...(standing === "missing" ? ["-c"] : []), branch], {
+      hooks: true,
+    });
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new InputError(`Cannot check out ${branch}, the task file's branchName: ${error.message}`);
   }
   // The branch may be older than the file.
-  if (!existsSync(taskFile)) {
+  if (tasks && isNew && !existsSync(taskFile)) {
     mkdirSync(dirname(taskFile), { recursive: true });
     writeFileSync(taskFile, tasks);
   }
-  return true;
 }

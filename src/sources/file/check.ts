@@ -3,9 +3,16 @@ import { InputError } from "../../loop/input-error.ts";
 import type { Task } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { shownAs } from "../../plan/values.ts";
-import { UNTRIED } from "../tries.ts";
+import { UNTRIED } from "../../tasks/state.ts";
+import { inspectBranch, refuseMidOperation } from "./branch.ts";
 import { briefOf } from "./brief.ts";
-import { dialectOf, loadTaskText, readTasks } from "./format/task-file.ts";
+import { dialectOf, loadTaskText, readTasks, type TaskList } from "./format/task-file.ts";
+
+export function readTaskFile({ tasks = "", workdir }: Plan): TaskList {
+  const name = shownAs(tasks, workdir);
+  const text = loadTaskText(tasks, name);
+  return readTasks(text, dialectOf(text, name));
+}
 
 export async function checkTasks(plan: Plan): Promise<Task | null> {
   const { tasks = "", workers = 1, worktree, progress, workdir } = plan;
@@ -15,13 +22,14 @@ export async function checkTasks(plan: Plan): Promise<Task | null> {
     );
   if (progress === tasks)
     throw new InputError("--tasks and --progress name the same file. Give the notes a file of their own.");
-  const name = shownAs(tasks, workdir);
-  const text = loadTaskText(tasks, name);
-  const list = readTasks(text, dialectOf(text, name));
+  const git = Git.around(workdir);
+  if (git) refuseMidOperation(git);
+  const list = readTaskFile(plan);
   const { branchName, ready } = list;
-  if (branchName && (await new Git(workdir).ask(["check-ref-format", "--branch", branchName])) !== branchName)
+  if (branchName && git && (await git.ask(["check-ref-format", "--branch", branchName])) !== branchName)
     throw new InputError(
-      `${name}: the branchName ${JSON.stringify(branchName)} is no name that git allows. Change it.`,
+      `${shownAs(tasks, workdir)}: the branchName ${JSON.stringify(branchName)} is no name that git allows. Change it.`,
     );
-  return ready[0] ? briefOf(plan, list, ready[0], UNTRIED) : null;
+  if (branchName && git) await inspectBranch(git, branchName);
+  return ready[0] ? briefOf({ ...plan, file: tasks }, list, ready[0], UNTRIED) : null;
 }

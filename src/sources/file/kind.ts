@@ -6,5 +6,5 @@ export const tasksKind: SourceKind = {
   goal: ({ tasks = "" }) => `every task in ${basename(tasks)} is done`,
   check: async (plan) => (await import("./check.ts")).checkTasks(plan),
   open: async (context) => (await import("./workflow.ts")).openTasks(context),
-  retry: async (...args) => (await import("./reopen.ts")).reopenFor(...args),
+  retry: async (...args) => (await import("./retry.ts")).retry(...args),
 };

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { Git } from "../../git/git.ts";
+import { Git, refusalIn } from "../../git/git.ts";
 import type { TextId, Texts } from "../../store/texts.ts";
 
 /** Latin-1 maps each byte to itself, so notes in any encoding come through unchanged. */
@@ -13,13 +13,22 @@ export async function mergeNotes(texts: Texts, base: TextId, mine: TextId, their
   if (mine === base) return theirs;
   if (theirs === base) return mine;
   const [before, own, others] = [texts.get(base), texts.get(mine), texts.get(theirs)];
-  const append = (): TextId =>
-    texts.put(
-      `${others}${/(^|\n)$/.test(others) ? "" : "\n"}${own.startsWith(before) ? own.slice(before.length) : own}`,
-    );
-  if (own.startsWith(before)) return append();
+  if (own.startsWith(before)) return texts.put(appended(others, own.slice(before.length)));
   // Without --diff3, git would interleave two notes that have a line in common.
-  const paths = [theirs, base, mine].map((id) => texts.pathOf(id));
-  const merged = await new Git("/").ask(["merge-file", "-p", "--union", "--diff3", ...paths]);
-  return merged === null ? append() : texts.put(`${merged}\n`);
+  const args = ["merge-file", "-p", "--union", "--diff3", ...[theirs, base, mine].map((id) => texts.pathOf(id))];
+  // Git refuses notes that it takes for binary.
+  const merged = await new Git("/").run(args).catch(refusalIn);
+  return texts.put(typeof merged === "string" ? `${merged}\n` : appended(others, own));
+}
+
+const appended = (notes: string, more: string): string =>
+  `${notes}${/(^|\n)$/.test(notes) || !more ? "" : "\n"}${more}`;
+
+/** The notes that an agent has left, with any lines of those it was given that it has removed, as by a revert. */
+export function withLostLines(given: string, left: string): string {
+  const [before, after] = [given.split("\n"), left.split("\n")];
+  const common = before.findIndex((line, index) => line !== after[index]);
+  const rest = after.slice(common).filter(Boolean);
+  const isCutShort = common >= 0 && before[common] !== "" && !rest.some((line) => before.includes(line, common));
+  return isCutShort ? appended(given, after.slice(common).join("\n")) : left;
 }

@@ -1,193 +1,269 @@
-import { join } from "node:path";
+import type { Undone } from "../../git/checkout/undo.ts";
 import type { Verdict } from "../../loop/events.ts";
 import { formatCount } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
-import type { Results, Task, TaskCounts } from "../../loop/step.ts";
+import { findingsOf, type Results, type Task } from "../../loop/step.ts";
 import { hasRunner } from "../../store/liveness.ts";
+import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
+import { UNTRIED } from "../../tasks/state.ts";
+import { failureOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { howToReopen, named } from "../left-over.ts";
-import {
-  announceSetAside,
-  charge,
-  failureOf,
-  isTry,
-  iterationId,
-  reasonToGiveUp,
-  type Tries,
-  UNTRIED,
-} from "../tries.ts";
-import type { Board, BoardState, Papers } from "./board.ts";
-import { briefOf, nameOf } from "./brief.ts";
-import type { Containment } from "./containment.ts";
-import type { Desk } from "./desk.ts";
-import { type ListedTask, setAside } from "./format/task-file.ts";
+import { type BriefOptions, briefOf, taskLabel, taskLabels } from "./brief.ts";
+import { type ListedTask, setAside, unmark } from "./format/task-file.ts";
+import { type List, nameInLog } from "./list.ts";
+import type { SharedList } from "./shared-list.ts";
+import { type Group, newTurn, type Turn } from "./state.ts";
+import type { Turns } from "./turns.ts";
 
 /** Editors and agents write a file in several steps, so one that looks wrong gets this long to come right. */
 export const GRACE_MS = 3000;
 /** How long a loop that has no terminal waits for its task file to be mended. */
 const UNATTENDED_MS = 15_000;
+/** How often the person may change a task under its agents at no cost. A stray agent can pass for them. */
+const FREE_CHANGES = 3;
 
-const triesOf = ({ tries }: BoardState, key: string): Tries => new Map(tries).get(key) ?? UNTRIED;
-
-function setTries(state: BoardState, key: string, tries: Tries | null): void {
-  state.tries = state.tries.filter(([other]) => other !== key);
-  if (tries) state.tries.push([key, tries]);
+export interface FileOptions extends Omit<BriefOptions, "file"> {
+  /** Without one, the mark of an agent that was skipped is as good as any. */
+  hasCheck: boolean;
+  /** Why no task may be built just now, if that is so. */
+  obstacle(): Promise<string | null>;
+  /** The keys of finished tasks whose work has gone. Unless it `isAtEnd`, it looks only if an agent has wiped something. */
+  findLostWork(isAtEnd: boolean, waits: boolean): Promise<string[]>;
+  /** Keeps the work on a task from breaking the next one. */
+  takeOut(title: string): Promise<Undone>;
+  /** The work so far stays for good. Gives the commit that it ends at. */
+  keep(): Promise<string | null>;
 }
 
 /** A task file, one task an iteration. The mark in the file is the claim. */
-export class TaskSource implements Source {
+export class FileSource implements Source {
   readonly claims = hasClaim;
-  readonly #board: Board;
-  readonly #desk: Desk;
-  readonly #containment: Containment;
+  readonly #owner: TaskOwner;
+  readonly #shared: SharedList;
+  readonly #turns: Turns;
+  readonly #options: FileOptions;
+  readonly #loop: string;
   #stopWatching: (() => void) | undefined;
 
-  constructor(board: Board, desk: Desk, containment: Containment) {
-    this.#board = board;
-    this.#desk = desk;
-    this.#containment = containment;
+  constructor(context: SourceContext, shared: SharedList, turns: Turns, options: FileOptions) {
+    this.#owner = new TaskOwner(context);
+    this.#shared = shared;
+    this.#turns = turns;
+    this.#options = options;
+    this.#loop = context.loop.dir;
   }
 
-  next(): Promise<Next> {
-    const { plan, loop, wake } = this.#desk.context;
-    return this.#board.update(async (state): Promise<Next> => {
-      this.#count(state);
-      if (state.problem) return this.#awaitRepair(state, state.problem);
-      const task = await this.#choose(state);
-      if (task?.key !== state.claims[loop.name]) this.#containment.forget();
-      for (const [owner, key] of Object.entries(state.claims))
-        if (owner === loop.name || key === task?.key) delete state.claims[owner];
+  async next(): Promise<Next> {
+    const { attended, journal, wake } = this.#owner.context;
+    const obstacle = await this.#options.obstacle();
+    if (obstacle && attended) return { kind: "wait", reason: obstacle, needsPerson: true };
+    if (obstacle)
+      return { kind: "end", ending: { outcome: "stuck", reason: `${obstacle}; then onloop resume carries on` } };
+    return this.#shared.update(async (list, group): Promise<Next> => {
+      const { state, change } = list;
+      delete state.turns[this.#loop];
+      if (state.problem) return this.#awaitRepair(list, state.problem);
+      await this.#adoptClaims(list);
+      const ending = await this.#sumUp(list, group);
+      const task = await this.#choose(list, group);
+      this.#owner.take(change, task && nameInLog(task));
       if (task) {
-        state.claims[loop.name] = task.key;
-        return { kind: "task", task: briefOf(plan, this.#board.listOf(state), task, triesOf(state, task.key)) };
+        state.turns[this.#loop] = newTurn(String(journal.state.iteration + 1));
+        const options = { ...this.#options, file: this.#turns.pathIn(list, group) };
+        const tries = change.tasks.get(task.key)?.tries ?? UNTRIED;
+        return { kind: "task", task: briefOf(options, list.tasksIn(list.viewOf(group)), task, tries) };
       }
-      const ending = this.#endingOf(state);
+      list.endClaims(this.#loop, "withdrawn");
       if (ending) return { kind: "end", ending, isDry: true };
-      this.#stopWatching ??= this.#board.watch(wake);
-      const isTaken = this.#board.listOf(state).ready.length > 0;
+      this.#stopWatching ??= this.#watch(wake);
+      const isTaken = this.#readyIn(list, group).length > 0;
       const reason = isTaken ? "other workers have the tasks that are ready" : "the task file has just lost tasks";
       return { kind: "wait", reason, needsPerson: false };
     });
   }
 
   holds({ key }: Task): Promise<boolean> {
-    return this.#board.update((state) => {
-      const papers = this.#desk.papersIn(state);
-      if (papers?.isLanded || papers?.aside) return true;
-      if (state.claims[this.#desk.context.loop.name] !== key) return false;
-      // In the checkout, a mark made since the papers were handed out is a claim that is still to be checked.
-      const isOwnFile = papers !== undefined && !this.#desk.context.plan.worktree;
-      return isOwnFile || this.#board.listOf(state).ready.some((task) => task.key === key);
+    return this.#shared.update((list, group) => {
+      const turn = this.#turns.turnIn(list);
+      if (turn?.done || turn?.blocked) return true;
+      const own = this.#owner.taskIn(list.change)?.key ?? key;
+      const task = this.#readyIn(list, group).find((each) => each.key === own);
+      const owner = list.change.tasks.get(own)?.owner ?? this.#loop;
+      if (task && owner === this.#loop) this.#owner.take(list.change, nameInLog(task));
+      return task !== undefined && owner === this.#loop;
     });
   }
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
-    const { context } = this.#desk;
-    if (verdict.kind === "done") {
-      this.#containment.forget();
-      return this.#board.update((state) => {
-        for (const { key } of this.#desk.marksIn(state)) setTries(state, key, null);
-        return { progressed: true, ...this.#sumUp(state) };
-      });
-    }
-    const aside = await this.#board.update((state) => this.#judge(state, verdict, results));
-    if (!aside) return isTry(context, verdict, results) ? failureOf(verdict, UNTRIED, false) : {};
-
-    const { key, id, title, tries } = aside;
-    const contained = await this.#containment.takeOut(`${id}: ${title}`);
-    const kept =
-      contained.kind === "clean" && contained.branch ? `; its work is on the branch ${contained.branch}` : "";
-    const reason = aside.reason + kept;
-    announceSetAside(
-      context,
-      `${nameOf(aside)} is set aside after ${formatCount(tries.count, "try", "tries")}: ${reason}`,
-    );
-    return this.#board.update((state): Settlement => {
-      this.#board.edit(state, (text) => setAside(text, key, { tries: tries.count, reason }, state.dialect));
-      setTries(state, key, null);
-      const settlement = { progressed: true, ...failureOf(verdict, tries, true), ...this.#sumUp(state) };
-      if (contained.kind === "clean") return settlement;
-      const left = `${nameOf(aside)} is set aside, but nothing was reset, because ${contained.reason}. Take its work out by hand, then run onloop resume ${context.loop.name}`;
-      return { ...settlement, isDry: false, ending: { outcome: "stuck", reason: left } };
+    const isVoid = findingsOf(results).some(({ kind }) => kind === "void" || kind === "refuted");
+    const isUnchecked = !this.#options.hasCheck && !this.#options.worktree && !isVoid;
+    const { done, blocked, settlement } = await this.#shared.update(async (list, group) => {
+      const turn = this.#turns.turnIn(list) ?? newTurn("");
+      await this.#turns.collect(list, group, true);
+      const isDone = verdict.kind === "done" || turn.done || (isUnchecked && list.marksOf(this.#loop).length > 0);
+      if (isDone) await this.#finish(list, group, turn);
+      else turn.blocked ??= this.#judge(list, group, verdict, results);
+      const ending = turn.blocked ? null : await this.#sumUp(list, group);
+      return { done: isDone, blocked: turn.blocked, settlement: isDone && ending ? { ending, isDry: true } : {} };
     });
+    if (done) return { progressed: true, ...settlement };
+    if (blocked) return this.#block(blocked, verdict);
+    return this.#owner.isTry(verdict, results) ? failureOf(verdict, UNTRIED, false) : {};
   }
 
   async close(): Promise<void> {
     this.#stopWatching?.();
   }
 
-  /** Withdraws the marks of an iteration that is not done, counts its try, and says which task to set aside, if any. */
-  async #judge(state: BoardState, verdict: Verdict, results: Results): Promise<Papers["aside"]> {
-    const desk = this.#desk;
-    const { context } = desk;
-    const { plan, journal } = context;
-    const papers = desk.papersIn(state);
-    const given = journal.state.task;
-    if (!papers || !given || papers.aside || triesOf(state, given.key).last === iterationId(context))
-      return papers?.aside;
-    if (!results.claim) await desk.collect(state);
-    const marked = desk.marksIn(state);
-    // With nothing to check it by, the mark of an agent that was skipped is as good as any.
-    if (plan.verify || plan.worktree) {
-      desk.withdraw(state);
-      for (const task of papers.isLanded ? [] : marked)
-        journal.record({ type: "note", level: "info", text: `the mark on ${nameOf(task)} is taken back` });
+  async #finish(list: List, group: Group, turn: Turn): Promise<void> {
+    const { change, texts, state } = list;
+    const commit = await this.#options.keep();
+    turn.done ??= list.marksOf(this.#loop).map(({ key, id, title }) => ({ key, id, title }));
+    const [before, start] = [list.checked, texts.get(group.start)];
+    list.endClaims(this.#loop, "hold");
+    for (const task of turn.done) {
+      // The try counts, so that a task whose work keeps vanishing is not built for ever.
+      this.#owner.countTry(change, nameInLog(task), { kind: "done", reason: "it was done, and has been opened again" });
+      this.#owner.finish(change, nameInLog(task), commit);
     }
-    if (!isTry(context, verdict, results)) return undefined;
+    const open = list.tasksIn(start).tasks.flatMap((task) => (task.state === "done" ? [] : task.key));
+    if (turn.done.every(({ key }) => open.includes(key))) return;
+    group.start = texts.put(unmark(turn.copy ? texts.get(turn.copy.base) : before, start, open, state.dialect));
+  }
 
-    const { key, id, title } = marked.find((task) => task.key === given.key) ?? marked[0] ?? given;
-    const tries = charge(
-      context,
-      triesOf(state, key),
-      verdict,
-      key === given.key ? "" : ` at ${nameOf({ id, title })}`,
-    );
+  /** Withdraws the marks of an iteration that is not done, counts its try, and says which task to set aside, if any. */
+  #judge(list: List, group: Group, verdict: Verdict, results: Results): Turn["blocked"] {
+    const { change } = list;
+    const owner = this.#owner;
+    const given = owner.taskIn(change);
+    const marked = list.marksOf(this.#loop);
+    const isChanged = marked.some(({ key }) => this.#turns.turnIn(list)?.changed[key]);
+    this.#turns.withdraw(list, group);
+    for (const task of marked) owner.note("info", `the mark on ${taskLabel(task)} is taken back`);
+    if (!given || given.tries.last === owner.tryId) return null;
+    if (isChanged) change.add({ type: "amended", key: given.key, data: Number(given.data ?? 0) + 1 });
+    if (!owner.isTry(verdict, results) && !(isChanged && Number(given.data ?? 0) >= FREE_CHANGES)) return null;
+
+    const { tasks, ready } = list.tasksIn(list.viewOf(group));
+    const isFree = ({ key }: ListedTask): boolean =>
+      ready.some((task) => task.key === key) && !change.tasks.get(key)?.owner;
+    const { key, id, title } = (marked.some((task) => task.key === given.key) ? null : marked.find(isFree)) ?? given;
+    const task = { key, id, title };
+    const tries = owner.countTry(change, nameInLog(task), verdict, key === given.key ? "" : ` at ${taskLabel(task)}`);
     // The next agent is given the same task, and will choose as this one did, so it needs to hear of this.
-    setTries(state, given.key, { ...triesOf(state, given.key), reports: tries.reports, last: tries.last });
-    setTries(state, key, tries);
-    const standing = this.#board.listOf(state).tasks.find((task) => task.key === key)?.state;
-    if (!standing || standing === "done") return undefined;
-    if (standing !== "blocked" && verdict.kind !== "stuck" && tries.count < plan.tries) return undefined;
+    const heard = { ...given.tries, reports: tries.reports, last: tries.last };
+    if (key !== given.key) change.add({ type: "tried", ...nameInLog(given), tries: heard });
+    const standing = tasks.find((each) => each.key === key)?.state;
+    if (!standing || standing === "done" || (standing !== "blocked" && !owner.isSpent(tries, verdict))) return null;
     const why = verdict.kind === "again" ? { ...verdict, reason: "the agent did not mark it done" } : verdict;
-    papers.aside = { key, id, title, tries, reason: reasonToGiveUp(context, why) };
-    return papers.aside;
+    return { task, tries, reason: reasonToBlock(why, owner.lastWords) };
   }
 
-  /** Its own task, or else a free one, or else one whose worker is gone. That one may be resumed, so its task comes last. */
-  async #choose(state: BoardState): Promise<ListedTask | undefined> {
-    const { name, run } = this.#desk.context.loop;
-    const { ready } = this.#board.listOf(state);
-    const owners = new Map(Object.entries(state.claims).map(([loop, key]) => [key, loop]));
-    const own = ready.find(({ key }) => owners.get(key) === name);
-    const task = own ?? ready.find(({ key }) => !owners.has(key));
-    if (task) return task;
-    for (const taken of ready)
-      if (!(await hasRunner(join(run.dir, "loops", owners.get(taken.key) ?? "")))) return taken;
-    return undefined;
+  async #block({ task, tries, reason }: NonNullable<Turn["blocked"]>, verdict: Verdict): Promise<Settlement> {
+    const undone = await this.#options.takeOut(`${task.id}: ${task.title}`);
+    return this.#shared.update(async (list, group): Promise<Settlement> => {
+      const places = undone.kind === "undone" ? undone.places : [];
+      if (list.change.tasks.get(task.key)?.state !== "blocked")
+        this.#setAside(list, group, task, [reason, ...places].join("; "));
+      const ending = await this.#sumUp(list, group);
+      const settlement = {
+        progressed: true,
+        ...failureOf(verdict, tries, true),
+        ...(ending && { ending, isDry: true }),
+      };
+      if (undone.kind === "undone") return settlement;
+      const left = `${taskLabel(task)} is set aside, but nothing was reset, because ${undone.reason}. Take its work out by hand, then run onloop resume ${this.#owner.context.loop.name}`;
+      return { ...settlement, isDry: false, ending: { outcome: "stuck", reason: left } };
+    });
   }
 
-  #awaitRepair(state: BoardState, { text, sinceMs }: NonNullable<BoardState["problem"]>): Next {
-    const { attended } = this.#desk.context;
-    const brokenMs = Date.now() - sinceMs;
-    if (brokenMs < (attended ? GRACE_MS : UNATTENDED_MS)) return { kind: "wait", reason: text, needsPerson: false };
-    const reason = `${text} Its last good version is ${this.#board.keepCopy(state.list.truth)}`;
-    return attended
-      ? { kind: "wait", reason, needsPerson: true }
-      : { kind: "end", ending: { outcome: "failed", reason } };
+  #setAside(list: List, group: Group, task: NonNullable<Turn["blocked"]>["task"], reason: string): void {
+    const tries = list.change.tasks.get(task.key)?.tries.count ?? 0;
+    this.#owner.block(list.change, nameInLog(task), reason, taskLabel(task));
+    list.edit(group, (text) => setAside(text, task.key, { tries, reason }, list.state.dialect));
   }
 
-  #sumUp(state: BoardState): Pick<Settlement, "ending" | "isDry"> {
-    this.#count(state);
-    const ending = this.#endingOf(state);
-    return ending ? { ending, isDry: true } : {};
+  /** A mark that a loop has left unchecked is checked here if its work is here, and is otherwise taken back. */
+  async #adoptClaims(list: List): Promise<void> {
+    const { turns, claims } = list.state;
+    for (const loop of new Set(Object.values(claims.loops))) {
+      if (loop !== this.#loop && (await hasRunner(loop))) continue;
+      if (this.#options.worktree || turns[loop]?.copy) list.endClaims(loop, "withdrawn");
+      else for (const key of list.claimedBy(loop)) claims.loops[key] = this.#loop;
+    }
+    // What is written to the file from now on is not the doing of an agent whose runner has died.
+    for (const [loop, turn] of Object.entries(turns))
+      if (!turn.copy && turn.pid !== null && !(await hasRunner(loop))) turn.pid = null;
   }
 
-  #endingOf(state: BoardState): Ending | null {
-    const { tasks, ready } = this.#board.listOf(state);
-    if (ready.length > 0 || state.problem || Date.now() - state.shrankMs < GRACE_MS) return null;
-    const blocked = tasks.filter((task) => task.state === "blocked").map(({ id }) => id);
-    const waiting = tasks.filter((task) => task.state === "waiting").length;
+  /** A task that another group has finished in this run's time is not built again, wherever its work waits. */
+  #readyIn(list: List, group: Group): ListedTask[] {
+    const sinceMs = Date.parse(this.#owner.context.loop.run.createdAt);
+    const { ready } = list.tasksIn(list.viewOf(group));
+    return ready.filter(({ key }) => {
+      const record = list.change.tasks.get(key);
+      return !(
+        record?.state === "done" &&
+        record.atMs >= sinceMs &&
+        record.group !== this.#owner.group &&
+        list.state.groups[record.group]?.waiting
+      );
+    });
+  }
+
+  async #choose(list: List, group: Group): Promise<ListedTask | undefined> {
+    const { change } = list;
+    const ready = this.#readyIn(list, group);
+    const claimed = list.claimedBy(this.#loop);
+    const task = ready.find(({ key }) => claimed.includes(key)) ?? (await this.#owner.choose(change, ready));
+    if (task && change.tasks.get(task.key)?.state === "done")
+      change.add({ type: "reopened", key: task.key, keepsTries: false });
+    return task;
+  }
+
+  /** Reopens what has lost its work, sets aside what has no try left, counts, and gives the ending if nothing is left. */
+  async #sumUp(list: List, group: Group): Promise<Ending | null> {
+    const { state, change, texts } = list;
+    const { loop, maxTries, journal } = this.#owner.context;
+    const lost = await this.#options.findLostWork(this.#readyIn(list, group).length === 0, group.waiting !== null);
+    const gone = lost.flatMap((key) => (change.tasks.get(key)?.state === "done" ? (change.tasks.get(key) ?? []) : []));
+    for (const { key } of gone) change.add({ type: "reopened", key, keepsTries: true });
+    if (gone.length > 0) {
+      list.edit(group, (text) =>
+        unmark(
+          text,
+          texts.get(group.start),
+          gone.map(({ key }) => key),
+          state.dialect,
+        ),
+      );
+      journal.record({
+        type: "flag",
+        kind: "lost-work",
+        text: `the finished work on ${taskLabels(gone)} has gone, so it is not done any more`,
+      });
+    }
+    for (const task of this.#readyIn(list, group)) {
+      const { state, tries = UNTRIED } = change.tasks.get(task.key) ?? {};
+      if (state === "open" && tries.count >= maxTries && tries.last.startsWith(loop.run.id))
+        this.#setAside(list, group, task, "it has been opened again, and has no try left");
+    }
+
+    const { tasks, deletesDone } = list.tasksIn(list.viewOf(group));
+    const having = (wanted: ListedTask["state"]): ListedTask[] => tasks.filter((task) => task.state === wanted);
+    const [blocked, waiting] = [having("blocked").map(({ id }) => id), having("waiting").length];
+    const known = journal.state.tasks;
+    // A list that deletes what is done has only its former length to tell by.
+    const deleted = deletesDone && known ? Math.max(0, known.done + known.blocked + known.open - tasks.length) : 0;
+    this.#owner.reportCounts({
+      done: having("done").length + deleted,
+      blocked: blocked.length,
+      open: having("open").length + waiting,
+    });
+
+    if (this.#readyIn(list, group).length > 0 || state.problem || Date.now() - state.shrankMs < GRACE_MS) return null;
     if (blocked.length + waiting === 0)
       return { outcome: "complete", reason: `every task in ${state.dialect.shownAs} is done` };
     const dependants = waiting > 0 ? `, and ${formatCount(waiting, "task")} waiting on that` : "";
@@ -197,18 +273,24 @@ export class TaskSource implements Source {
     };
   }
 
-  #count(state: BoardState): void {
-    const { journal } = this.#desk.context;
-    const { tasks, deletesDone } = this.#board.listOf(state);
-    const count = (wanted: ListedTask["state"]): number => tasks.filter((task) => task.state === wanted).length;
-    const known = journal.state.tasks;
-    // A list that deletes what is done has only its former length to tell by.
-    const deleted = deletesDone && known ? Math.max(0, known.done + known.blocked + known.open - tasks.length) : 0;
-    const counts: TaskCounts = {
-      done: count("done") + deleted,
-      blocked: count("blocked"),
-      open: count("open") + count("waiting"),
-    };
-    if (JSON.stringify(counts) !== JSON.stringify(known)) journal.record({ type: "tasks", counts });
+  #awaitRepair(list: List, { text, sinceMs }: { text: string; sinceMs: number }): Next {
+    const { attended } = this.#owner.context;
+    if (Date.now() - sinceMs < (attended ? GRACE_MS : UNATTENDED_MS))
+      return { kind: "wait", reason: text, needsPerson: false };
+    const reason = `${text} Its last good version is ${this.#shared.keepCopy(list.checked)}`;
+    return attended
+      ? { kind: "wait", reason, needsPerson: true }
+      : { kind: "end", ending: { outcome: "failed", reason } };
+  }
+
+  /** Calls back when a task has changed its state or its owner. The rest of the log changes far more often. */
+  #watch(changed: () => void): () => void {
+    const { log } = this.#shared;
+    let known = "";
+    return log.watch(() => {
+      const latest = [...log.peek().tasks.values()].map(({ state, owner }) => `${state}${owner}`).join();
+      if (latest !== known) changed();
+      known = latest;
+    });
   }
 }

@@ -1,88 +1,225 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { waitingBranch } from "../../audit/unlanded.ts";
+import { branchName } from "../../git/branches.ts";
+import { TrailKeeper } from "../../git/checkout/trail.ts";
+import { type Undone, undo } from "../../git/checkout/undo.ts";
+import { GitError } from "../../git/git.ts";
+import { pathIn } from "../../git/paths.ts";
+import { copyIn, openPlace, type Place } from "../../landing/place.ts";
 import { type Attempt, findingsOf, type StepResult } from "../../loop/step.ts";
+import { readPlan } from "../../plan/plan.ts";
 import { mainStepOf } from "../../plan/step-plans.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { openPlace } from "../place.ts";
+import { unlessDamaged } from "../../store/damage.ts";
+import { hasRunner } from "../../store/liveness.ts";
+import { listLoops, listRuns } from "../../store/runs.ts";
+import { sourceContextOf } from "../context.ts";
 import type { Workflow } from "../workflow.ts";
-import { Board } from "./board.ts";
 import { switchTo } from "./branch.ts";
-import { nameOf } from "./brief.ts";
-import { containmentIn } from "./containment.ts";
-import { Desk, type Reading } from "./desk.ts";
-import { warnOfEarlierWork } from "./earlier-work.ts";
-import { GRACE_MS, TaskSource } from "./source.ts";
+import { taskLabel, taskLabels } from "./brief.ts";
+import { findLostWork } from "./finished.ts";
+import { openList } from "./open.ts";
+import type { SharedList } from "./shared-list.ts";
+import { type FileOptions, FileSource, GRACE_MS } from "./source.ts";
+import { type Reading, Turns } from "./turns.ts";
 
 const REREAD_MS = 200;
+const MAX_EARLIER_RUNS = 20;
 
 export async function openTasks(outer: StepContext): Promise<Workflow> {
   const { plan, loop, journal } = outer;
-  const board = new Board(loop, plan);
-  const { branch } = await board.ledger.read();
+  const { shared, branch } = await openList(loop, plan, journal);
+  const { git, ref, path } = shared.settings;
   // The person may have gone to another branch while the loop was down.
-  if (branch && !plan.worktree && journal.state.iteration > 0) await switchTo(branch, plan.workdir, plan.tasks ?? "");
-  if (journal.state.iteration === 0 && !plan.worker?.index) await warnOfEarlierWork(outer);
-  const desk = new Desk(outer, board);
-  const place = await openPlace(outer, { keeper: desk, branch });
-  desk.context = place.context;
-  const containment = containmentIn(place);
+  if (git && branch && !plan.worktree && !git.operation && journal.state.iteration > 0)
+    await switchTo(git, branch, path, false);
+  await shared.update(({ state }) => state.loops.includes(loop.dir) || state.loops.push(loop.dir));
+  if (journal.state.iteration === 0 && !plan.worker?.index) await warnOfWaitingWork(outer);
+  const turns = new Turns(shared, loop.dir, () =>
+    [journal.state.iteration, journal.state.open?.interlude?.name].join(" ").trim(),
+  );
+  const place = await openPlace(outer, {
+    ref,
+    shared: shared.sharedPaths,
+    isOver: () => !shared.latest.hasReadyTasks,
+    refresh: () => turns.refresh(),
+    publish: (work) => turns.publish(work),
+  });
+  const { worktree, target, checkout } = place;
+  if (worktree && target)
+    turns.place = { root: worktree.git.dir, copies: { target, pathOf: (file): string => copyIn(worktree, file) } };
+  const trail = checkout && new TrailKeeper(checkout);
+  const options = optionsFor(place, shared, trail);
 
-  let isMarked = false;
-  const handOut: LooseStep = {
-    ...effectStep("hand-out", "", async ({ task }) => {
-      isMarked = await desk.handOut();
-      await containment.beforeAgent(task?.key ?? "");
-      return undefined;
-    }),
+  let [isMarked, isHandedOut] = [false, false];
+  async function handOut({ task }: Pick<Attempt, "task">): Promise<undefined> {
+    const now = worktree ? null : await place.observer.now();
+    const staged = now?.staged
+      .find((line) => line.endsWith(`\t${pathIn(now.root, shared.latest.path)}`))
+      ?.split(/[ \t]/)[1];
+    isMarked = await turns.handOut({
+      head: worktree?.memory.base ?? now?.head ?? null,
+      staged: staged && /[^0]/.test(staged) ? staged : null,
+    });
+    isHandedOut = true;
+    await trail?.beforeAgent(task?.key ?? "");
+  }
+
+  async function confirm(): Promise<StepResult | undefined> {
+    const reason = await options.obstacle();
+    if (reason)
+      journal.record({
+        type: "flag",
+        kind: "branch",
+        text: `${reason}. What the agent did there is neither checked nor undone`,
+      });
+    const finding = reason
+      ? ({ kind: "void", reason } as const)
+      : await shared.update((...both) => turns.objectionIn(...both));
+    return finding ? { kind: "ok", finding } : undefined;
+  }
+
+  async function claim(attempt: Attempt): Promise<StepResult | undefined> {
+    await trail?.look(false);
+    if (await options.obstacle()) return confirm();
+    const reading = await readPatiently(shared, turns);
+    isHandedOut = reading.kind === "broken";
+    return resultOf(reading, attempt, mainStepOf(plan));
+  }
+
+  async function rest(): Promise<void> {
+    if (isHandedOut) await shared.update((list, group) => turns.collect(list, group, false));
+    isHandedOut = false;
+    await place.workspace.rest();
+    await trail?.look(true);
+  }
+
+  const handOutStep: LooseStep = {
+    ...effectStep("hand-out", "", handOut),
     when: ({ failed }) => !failed,
     perishable: true,
   };
-  const claim: LooseStep = {
-    ...effectStep("claim", "", (attempt) => readClaim(board, desk, attempt)),
-    when: ({ results }) => mainStepOf(plan) in results || (isMarked && "hand-out" in results),
-  };
-  const { workspace } = place;
-  const rest = (): Promise<void> => workspace.rest().then(containment.afterSteps);
+  const claimStep = effectStep("claim", "", claim);
   return {
-    source: new TaskSource(board, desk, containment),
-    place: { ...place, workspace: { ...workspace, rest } },
-    beforeAgent: [handOut],
+    source: new FileSource(sourceContextOf(outer), shared, turns, options),
+    place: {
+      ...place,
+      workspace: { prepare: () => place.workspace.prepare(), release: () => place.workspace.release(), rest },
+    },
+    beforeAgent: [handOutStep],
     // An agent that was cut off after its mark has finished, unless its work has been sent back to it since.
     needsAgent: () => !isMarked || (journal.state.open?.redos ?? 0) > 0,
-    afterAgent: [claim],
+    // Work that is sent back starts again at the agent.
+    aroundAgent(step): LooseStep {
+      const { run } = effectStep(step.name, step.runs, async (attempt) => {
+        if (!isHandedOut) await handOut(attempt);
+        return step.run(attempt);
+      });
+      return { ...step, run };
+    },
+    afterAgent: [
+      { ...claimStep, when: ({ results }) => mainStepOf(plan) in results || (isMarked && "hand-out" in results) },
+    ],
+    afterChecks: worktree
+      ? []
+      : [
+          {
+            ...effectStep("confirm", "", confirm),
+            when: ({ claimed, failed, rejected }) => claimed && !failed && !rejected,
+          },
+        ],
+    ...(worktree && { aroundHooks: [[handOutStep], [{ ...claimStep, when: ({ failed }) => !failed }]] }),
   };
 }
 
-async function readClaim(board: Board, desk: Desk, { task, results }: Attempt): Promise<StepResult | undefined> {
-  const reading = await readPatiently(board, desk);
+/** The marks of work that has not reached the checkout wait with it, so a new run does those tasks again. */
+async function warnOfWaitingWork({ loop, plan, journal }: StepContext): Promise<void> {
+  const runs = listRuns(loop.run.project).filter(({ id }) => id !== loop.run.id);
+  for (const other of runs.slice(0, MAX_EARLIER_RUNS).flatMap(listLoops)) {
+    const branch = unlessDamaged(other.run.id, () => {
+      const { tasks, land, worker } = readPlan(other);
+      return tasks === plan.tasks && land !== "pr" && !worker?.index && waitingBranch(other);
+    });
+    if (!branch || (await hasRunner(other.dir))) continue;
+    const fix = `To keep it, stop this loop and run onloop land ${other.group} --run ${other.run.id}`;
+    const text = `finished work on these tasks waits on the branch ${branch}, and will be done again. ${fix}`;
+    journal.record({ type: "flag", kind: "waiting-work", branch, text });
+  }
+}
+
+function optionsFor(place: Place, shared: SharedList, trail: TrailKeeper | undefined): FileOptions {
+  const { context, worktree, checkout, target, observer } = place;
+  const { plan, loop } = context;
+  const { git, ref } = shared.settings;
+  return {
+    ...plan,
+    hasCheck: plan.verify !== undefined,
+    async obstacle(): Promise<string | null> {
+      if (!git || worktree || !(await shared.file.isAway())) return null;
+      if (git.operation)
+        return `a ${git.operation} is in progress in your checkout, so no task is built. Finish it or abort it`;
+      return `your checkout is on ${branchName(await git.currentRef())}, and the tasks are for ${branchName(ref)}. Switch back to that`;
+    },
+    async findLostWork(isAtEnd, waits): Promise<string[]> {
+      const { paths: wiped = [], hasDroppedCommits = false } = checkout?.takeLosses() ?? {};
+      if (!git || !(isAtEnd || hasDroppedCommits || wiped.length > 0) || (!worktree && (await shared.file.isAway())))
+        return [];
+      const tip = await target?.tip();
+      return findLostWork(loop, {
+        git,
+        commit: (waits ? tip?.commit : tip?.theirs) || null,
+        wiped,
+        shared: shared.sharedPaths(),
+      });
+    },
+    async keep(): Promise<string | null> {
+      trail?.forget();
+      return worktree ? worktree.memory.saved : ((await observer.now())?.head ?? null);
+    },
+    async takeOut(title): Promise<Undone> {
+      const branch = await worktree?.save();
+      if (!checkout || !trail) return { kind: "undone", places: branch ? [`its work is on the branch ${branch}`] : [] };
+      try {
+        observer.invalidate();
+        const now = await observer.now();
+        const followed = now && (await trail.until(now));
+        return now && followed ? await undo(checkout, followed, now, title) : { kind: "undone", places: [] };
+      } catch (error) {
+        if (error instanceof GitError) return { kind: "left", reason: error.message };
+        throw error;
+      } finally {
+        trail.forget();
+      }
+    },
+  };
+}
+
+function resultOf(reading: Reading, { task, results }: Attempt, mainStep: string): StepResult | undefined {
   if (reading.kind === "broken") {
     const feedback = `The task file can no longer be read. ${reading.problem}\n\nRepair it, keeping every task and every edit that was meant, and do nothing else. Its last good version is ${reading.goodCopy}.`;
-    return { kind: "redo", step: mainStepOf(desk.context.plan), reason: reading.problem, feedback };
+    return task
+      ? { kind: "redo", step: mainStep, reason: reading.problem, feedback }
+      : { kind: "failed", reason: reading.problem };
   }
   const { marked } = reading;
-  if (marked.length > 0) {
-    const reason = `the agent marked ${marked.map(nameOf).join(", ")}`;
-    return { kind: "ok", finding: { kind: "claim", tasks: marked.map(({ key }) => key), reason } };
-  }
-  if (!findingsOf(results).some((found) => found.kind === "signal" && found.signal === "complete")) return undefined;
-  const reason = `${task && nameOf(task)} is not marked done in the task file`;
+  if (marked.length > 0)
+    return {
+      kind: "ok",
+      finding: { kind: "claim", tasks: marked.map(({ key }) => key), reason: `the agent marked ${taskLabels(marked)}` },
+    };
+  if (!task || !findingsOf(results).some((found) => found.kind === "signal" && found.signal === "complete"))
+    return undefined;
+  const reason = `${taskLabel(task)} is not marked done in the task file`;
   const feedback = `The agent said that all was complete, but ${reason}, and only the mark counts.`;
   return { kind: "ok", finding: { kind: "refuted", reason, feedback } };
 }
 
-async function readPatiently(board: Board, desk: Desk): Promise<Reading> {
+async function readPatiently(shared: SharedList, turns: Turns): Promise<Reading> {
   for (const deadline = Date.now() + GRACE_MS; ; await sleep(REREAD_MS)) {
     const isLastLook = Date.now() >= deadline;
-    const reading = await board.update((state) => {
-      if (isLastLook && desk.restore(state))
-        desk.context.journal.record({
-          type: "note",
-          level: "warning",
-          text: "the task file had gone, and is put back",
-        });
-      return desk.collect(state);
-    });
+    const reading = await shared.update((list, group) => turns.collect(list, group, isLastLook));
     if (reading.kind === "read" || isLastLook) return reading;
   }
 }

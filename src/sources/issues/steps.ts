@@ -1,5 +1,6 @@
+import { checkStep } from "../../landing/steps.ts";
 import type { StepResult } from "../../loop/step.ts";
-import { type LooseStep, verifyStep } from "../../steps/hooks.ts";
+import type { LooseStep } from "../../steps/hooks.ts";
 import type { TrackerLoop } from "../tracker/loop.ts";
 import { RESOLVE_STEP, StepMaker } from "../tracker/steps.ts";
 import type { TrackerTask } from "../tracker/tasks.ts";
@@ -63,8 +64,8 @@ export function issueSteps(loop: TrackerLoop): LooseStep[] {
 }
 
 /** What breaks now goes back to whoever resolved the review, and not to the start. */
-function verifyAgainStep({ context }: TrackerLoop, command: string): LooseStep {
-  const step = verifyStep(context, command);
+function verifyAgainStep({ context, tasks, landingOf }: TrackerLoop, command: string): LooseStep {
+  const step = checkStep(context, command, () => tasks.own && landingOf(tasks.own));
   return {
     ...step,
     name: "verify-again",

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
+import { openPlace } from "../../landing/place.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { TaskLog } from "../../tasks/log.ts";
 import { cleanFinishStep } from "../clean-finish.ts";
 import { sourceContextOf } from "../context.ts";
-import { openPlace } from "../place.ts";
 import type { Workflow } from "../workflow.ts";
 import { commandProbe } from "./command.ts";
 import { importFormat1 } from "./format-1.ts";

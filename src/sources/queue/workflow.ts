@@ -1,10 +1,10 @@
 import { Inbox } from "../../intake/inbox.ts";
+import { openPlace } from "../../landing/place.ts";
 import type { StepContext } from "../../steps/context.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { TaskLog } from "../../tasks/log.ts";
 import { cleanFinishStep } from "../clean-finish.ts";
 import { sourceContextOf } from "../context.ts";
-import { openPlace } from "../place.ts";
 import type { Workflow } from "../workflow.ts";
 import { reopen } from "./archiver.ts";
 import { importFormat1 } from "./format-1.ts";

@@ -1,7 +1,6 @@
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { ALL_EXPENDABLE, removeWorktree, replaceWorktree, resetCopy } from "../../git/destroy.ts";
 import { Git } from "../../git/git.ts";
-import { changingWorktrees, worktreeDir } from "../../git/worktree.ts";
+import { worktreeDir } from "../../git/worktree/state.ts";
 import type { Preparation, Workspace } from "../../loop/ports.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { projectOf } from "../../store/runs.ts";
@@ -20,12 +19,9 @@ export class ReadingCopy implements Workspace {
   }
 
   async prepare(): Promise<Preparation> {
-    const { dir } = this.git;
     if (this.#isMade) return { moved: false };
-    await changingWorktrees(this.#checkout, () => {
-      rmSync(dir, { recursive: true, force: true });
-      return this.#checkout.run(["worktree", "add", "-q", "-ff", "--detach", dir, this.#commit]);
-    });
+    await replaceWorktree(this.#checkout, this.git.dir, this.#commit, null);
+    await this.git.run(["read-tree", "-m", "-u", this.#commit]);
     this.#isMade = true;
     return { moved: true };
   }
@@ -33,16 +29,13 @@ export class ReadingCopy implements Workspace {
   /** Undoes all changes but those to one file, and says whether the code had any. */
   async restore(kept: string): Promise<boolean> {
     const isChanged = (await this.git.run(["diff", "--name-only", this.#commit])) !== "";
-    await this.git.run(["checkout", "-q", "--force", "--detach", this.#commit]);
-    await this.git.run(["clean", "-qfd", "-e", kept]);
+    await resetCopy(this.git, this.#commit, kept);
     return isChanged;
   }
 
   async rest(): Promise<void> {}
 
   async release(): Promise<void> {
-    const { dir } = this.git;
-    if (existsSync(join(dir, ".git")))
-      await changingWorktrees(this.#checkout, () => this.#checkout.run(["worktree", "remove", "--force", dir]));
+    if (this.git.exists) await removeWorktree(this.#checkout, this.git, ALL_EXPENDABLE);
   }
 }

@@ -34,7 +34,7 @@ type Found = Omit<Subject, "base"> & { bases: string[] };
 async function findBranch(git: Git, branch: string): Promise<Found> {
   const commit = (await git.commitOf(branch)) ?? (await git.commitOf(`origin/${branch}`));
   if (!commit) throw new InputError(`--review: there is no branch or commit ${branch}. git branch -a lists them.`);
-  const current = branch === "HEAD" && (await git.ask(["branch", "--show-current"]));
+  const current = branch === "HEAD" && (await git.run(["branch", "--show-current"]));
   const name = current || branch;
   return { name, commit, bases: USUAL_BASES.filter((base) => base !== name) };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import { observerOf } from "../../landing/place.ts";
 import { formatCount } from "../../loop/format.ts";
 import { InputError, messageOf } from "../../loop/input-error.ts";
 import type { Source } from "../../loop/ports.ts";
@@ -93,7 +94,7 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
   const when = ({ failed }: { failed: boolean }): boolean => !failed;
   return {
     source,
-    place: { context, workspace: copy, setUp: [], worktree: null, landing: null },
+    place: { context, workspace: copy, observer: observerOf(context), setUp: [] },
     beforeAgent: [stability.noteStep, { ...effectStep("hand-out", "", handOut), when, perishable: true }],
     afterAgent: [{ ...effectStep("claim", "", collect), when }],
     atEnd: [{ ...effectStep("report", file.reportPath, conclude), when }],

@@ -1,4 +1,4 @@
-import { pathIn } from "../../git/worktree.ts";
+import { pathIn } from "../../git/paths.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Task } from "../../loop/step.ts";
 import { type Plan, signalsOf } from "../../plan/plan.ts";

@@ -1,11 +1,12 @@
-import type { Worktree } from "../../git/worktree.ts";
+import type { Worktree } from "../../git/worktree/worktree.ts";
+import { Landing } from "../../landing/landing.ts";
+import { RemoteBranch } from "../../landing/remote-branch.ts";
 import { signalsOf } from "../../plan/plan.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
 import { outgoing } from "../../services/outgoing.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { BranchWork } from "./branch-work.ts";
 import { ProgressFile } from "./progress.ts";
 import type { TrackerTask, TrackerTasks } from "./tasks.ts";
 import { withoutSignal } from "./wording.ts";
@@ -17,7 +18,8 @@ export interface TrackerLoop {
   worktree: Worktree;
   progress: ProgressFile | null;
   mainStep: string;
-  branchOf(task: TrackerTask): BranchWork;
+  branchOf(task: TrackerTask): RemoteBranch;
+  landingOf(task: TrackerTask): Landing;
   /** By this an effect of the open iteration is known again after a crash. */
   keyOf(effect: string): string;
   /** The final message of a step's agent as it may be posted, without its stop signal. */
@@ -38,7 +40,8 @@ export function trackerLoopOf(
     worktree,
     mainStep,
     progress: plan.progress ? new ProgressFile(context, project, worktree.git, plan.progress) : null,
-    branchOf: (task) => new BranchWork(worktree, project.checkout, task),
+    branchOf: (task) => new RemoteBranch(worktree, task),
+    landingOf: (task) => new Landing(worktree, new RemoteBranch(worktree, task), context.journal),
     keyOf: (effect) => `${tasks.owner.tryId} ${effect}`,
     wordsOf: (step) =>
       outgoing([...complete, ...stuck, ...marker].reduce(withoutSignal, finalMessageOf(step)).trim(), env),

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
-import type { Git } from "../../git/git.ts";
-import { removeStaleLocks } from "../../git/rebase.ts";
-import { unpushedIn } from "../../git/unpushed.ts";
+import { unpushedIn } from "../../git/branches.ts";
+import { removeStaleLocks } from "../../git/destroy.ts";
+import { type Git, refusalIn } from "../../git/git.ts";
+import { deleteOwn } from "../../process/own-files.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
 import { outgoing } from "../../services/outgoing.ts";
 import type { StepContext } from "../../steps/context.ts";
@@ -69,7 +70,7 @@ export class ProgressFile {
     this.#remember({ out: { iteration: this.#context.journal.state.iteration, given, entry } });
     mkdirSync(dirname(this.#path), { recursive: true });
     // It may be a link.
-    rmSync(this.#path, { force: true });
+    deleteOwn(this.#path);
     writeFileSync(this.#path, own ? `${given}\n${own}\n` : given);
   }
 
@@ -79,16 +80,18 @@ export class ProgressFile {
     if (!out) return;
     this.#remember({ own: linesAdded(out.given, readOrEmpty(path)) || this.#memory.own });
     removeStaleLocks(git);
-    rmSync(path, { force: true });
+    deleteOwn(path);
     await git.run(["update-index", "--force-remove", "--", path]);
     if (out.entry) {
       await git.run(["update-index", "-z", "--index-info"], { input: out.entry });
-      await git.run(["checkout-index", "-f", "-u", "--", path]);
+      await git.run(["checkout-index", "-u", "--", path]);
     }
     const isCommitted = (await git.ask(["diff", "--cached", "--quiet", "--", path])) === null;
-    // Git refuses this during a merge, whose own commit then takes the change.
-    if (isCommitted && (await unpushedIn(git, ["HEAD"])).length > 0)
-      await git.author(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--only", "--", path]).catch(() => {});
+    // During a merge, that merge's own commit takes the change. So does the next, if this one cannot be signed.
+    if (isCommitted && git.operation === null && (await unpushedIn(git, ["HEAD"])).length > 0)
+      await git
+        .author(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--only", "--", path])
+        .catch(refusalIn);
     this.#remember({ out: null });
   }
 

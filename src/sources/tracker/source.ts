@@ -77,7 +77,6 @@ export class TrackerSource implements Source {
     }
     // A task that cannot even be started must not stand in the way of the others.
     if (!this.#owner.isTry(verdict, results) && results[START_STEP]?.kind !== "failed") return {};
-    if (results.verify && !results.review) await this.#options.worktree.noteByProducts();
     const why = verdict.kind === "again" ? { ...verdict, reason: "the agent did not say that it was done" } : verdict;
     const tries = await this.#tasks.countTry(task, why);
     if (!this.#owner.isSpent(tries, verdict)) return failureOf(verdict, tries, false);
@@ -121,7 +120,7 @@ export class TrackerSource implements Source {
   /** A fix is not done until its checks pass, nor a pull request until an agent has read all that was asked. */
   async #finish(task: TrackerTask): Promise<Settlement> {
     this.#options.worktree.remember({ work: null });
-    const commit = await this.#options.branchOf(task).head();
+    const commit = await this.#options.worktree.git.head();
     const fate = task.list.kind === "build" ? "unproven" : task.list.hasChanged?.(task) ? "dropped" : "done";
     const sequel = fate === "unproven" ? "the checks failed again" : "more was asked for meanwhile";
     const reason = `it was pushed as ${commit.slice(0, 7)}, and ${sequel}`;
@@ -150,6 +149,7 @@ export class TrackerSource implements Source {
     const task = this.#tasks.own;
     if (!task?.parting) return;
     const { list, route, parting } = task;
+    const { commit } = parting;
     const branch = this.#options.branchOf(task);
     const passOver = (error: unknown): null => {
       if (!(error instanceof Refusal || error instanceof NoLongerWanted)) throw error;
@@ -158,7 +158,9 @@ export class TrackerSource implements Source {
     };
     try {
       await list.assertStillOpen(task);
-      const isPushed = parting.commit !== null && (await branch.push(parting.commit).catch(passOver));
+      const isPushed =
+        commit !== null &&
+        (await branch.publish({ commit }, this.#options.worktree.git).catch(passOver))?.kind === "landed";
       const text = paragraphs(
         parting.comment,
         isPushed && `What there is of the work is on the branch \`${route.branch}\`.`,

@@ -1,3 +1,5 @@
+import { listPaths } from "../../git/paths.ts";
+import { preparingFor } from "../../landing/steps.ts";
 import type { Attempt, Step, StepResult } from "../../loop/step.ts";
 import { NoLongerWanted } from "../../services/trouble.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
@@ -37,21 +39,17 @@ export class StepMaker<Its extends TrackerTask = TrackerTask> {
 
   /** Commits what the agent of `builder` left, and takes in what others have pushed. */
   commit(name: string, builder: string): LooseStep {
-    return this.network(name, "", async (task) => {
+    return this.network(name, "", async (task, attempt) => {
       await task.list.assertStillOpen(task);
-      return this.#loop.branchOf(task).gather(`${task.id}: ${task.title}`, builder);
+      return this.#loop.landingOf(task).prepare(preparingFor(this.#loop.context, attempt, builder));
     });
   }
 
   /** If somebody has pushed first, all runs again from the step `commit`. */
   push(name: string, commit: string): LooseStep {
-    return this.network(name, "to its branch", async (task): Promise<StepResult | undefined> => {
-      await this.#loop.worktree.noteByProducts();
+    return this.network(name, "to its branch", async (task, { signal }) => {
       await task.list.assertStillOpen(task);
-      const branch = this.#loop.branchOf(task);
-      if (await branch.push(await branch.head())) return undefined;
-      const reason = `somebody has just pushed to ${task.route.branch}`;
-      return { kind: "redo", step: commit, reason, feedback: null };
+      return this.#loop.landingOf(task).publish(commit, signal);
     });
   }
 
@@ -71,10 +69,10 @@ export function startStep(loop: TrackerLoop): LooseStep {
     await task.list.assertStillOpen(task);
     await loop.progress?.fetch(task.key);
     const branch = loop.branchOf(task);
-    if (task.list.kind === "issue") await branch.makeBranch();
+    if (task.list.kind === "issue") await branch.create();
     await task.list.begin?.(task);
     const conflicts = await branch.takeIn();
-    const ending = conflicts.length > 0 ? `, with a merge conflict in ${conflicts.join(", ")}` : "";
+    const ending = conflicts.length > 0 ? `, with a merge conflict in ${listPaths(conflicts)}` : "";
     loop.tasks.owner.note("info", `working on ${task.route.branch}${ending}`);
   });
   return { ...step, when: ({ failed }) => !failed };

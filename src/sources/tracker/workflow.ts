@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { unpushedIn } from "../../git/unpushed.ts";
+import { unpushedIn } from "../../git/branches.ts";
+import { openWorktree } from "../../landing/place.ts";
 import { signalsOf } from "../../plan/plan.ts";
 import { GitHubProject } from "../../services/github/project.ts";
 import type { StepContext } from "../../steps/context.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { readRecord, writeRecord } from "../../store/json.ts";
-import { groupDir } from "../../store/ledger.ts";
+import { groupDir, settleOnce } from "../../store/groups.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { buildSteps, findFixStep, fixClaimStep } from "../ci/steps.ts";
 import { wantedBy } from "../ci/target.ts";
@@ -15,7 +14,6 @@ import { sourceContextOf } from "../context.ts";
 import { changeStep, issueSteps } from "../issues/steps.ts";
 import { pullSteps } from "../pulls/steps.ts";
 import type { Workflow } from "../workflow.ts";
-import { openBareWorktree } from "../worktree-place.ts";
 import type { TaskList } from "./list.ts";
 import { listsOf } from "./lists.ts";
 import { type TrackerLoop, trackerLoopOf, withNotes } from "./loop.ts";
@@ -28,18 +26,19 @@ export async function openTrackers(outer: StepContext): Promise<Workflow> {
   const project = new GitHubProject(plan.workdir);
   const log = await openTrackerLog(outer.loop.run.project);
   // The person may go to another branch while the loop runs, or is down.
-  const { ci } = await log.change(async () => {
-    const path = join(groupDir(outer.loop), "ci.json");
-    if (!existsSync(path)) writeRecord(path, { ci: await wantedBy(plan, project) });
-    return readRecord(path, v.object({ ci: v.optional(v.string()) }));
-  });
+  const decide = async (): Promise<{ ci?: string | undefined }> => ({ ci: await wantedBy(plan, project) });
+  const { ci } = await settleOnce(
+    join(groupDir(outer.loop), "ci.json"),
+    v.object({ ci: v.optional(v.string()) }),
+    decide,
+  );
   // Whoever starts or resumes a loop gives a red build its tries anew.
   if (ci) await reopen(log, ({ key, state }) => state === "blocked" && key === `build ${ci}`);
   const lists = listsOf(project, { ...plan, ci }, () => place.context.plan.workdir);
   const tasks = new TrackerTasks(sourceContextOf(outer), log, lists);
   await tasks.disownIfUnlisted();
-  const base = async (): Promise<string> => tasks.own?.route.start ?? project.checkout.run(["rev-parse", "HEAD"]);
-  const place = await openBareWorktree({ ...outer, plan: { ...plan, ci } }, base);
+  const base = async (): Promise<string> => tasks.own?.route.start ?? project.checkout.head();
+  const place = await openWorktree({ ...outer, plan: { ...plan, ci } }, { base });
   const loop = trackerLoopOf(place, project, tasks);
   const unpushed = (): Promise<string[]> => unpushedIn(project.checkout);
   const forEach = (kind: TaskList["kind"], stepsOf: (loop: TrackerLoop) => LooseStep | LooseStep[]): LooseStep[] =>
@@ -52,7 +51,7 @@ export async function openTrackers(outer: StepContext): Promise<Workflow> {
       signals: signalsOf(plan),
       unpushed,
     }),
-    place,
+    place: { ...place, landing: () => tasks.own && loop.landingOf(tasks.own) },
     beforeAgent: [startStep(loop)],
     aroundAgent: (step) => withNotes(loop, { ...step, when: (progress) => !progress.rejected && step.when(progress) }),
     afterAgent: [

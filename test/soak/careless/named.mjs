@@ -31,7 +31,7 @@ export function waitingBranches({ stage, ledger }, text) {
   const branches = stage.sh("git for-each-ref --format='%(refname:short)' refs/heads").text.split("\n");
   const lines = text.split("\n").filter((line) => /\bwait(s|ing)? on\b|onloop land\b/.test(line));
   return partsOf(lines.join("\n")).filter(
-    (part) => branches.includes(part) && part.includes("/") && part !== ledger.branch && !part.includes("rescue"),
+    (part) => branches.includes(part) && /^onloop[-/]/.test(part) && part !== ledger.branch && !part.includes("rescue"),
   );
 }
 

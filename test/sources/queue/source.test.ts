@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Inbox, topicOfFile } from "../../../src/intake/inbox.ts";
 import { QueueSource } from "../../../src/sources/queue/source.ts";
 import { openQueueLog, retry } from "../../../src/sources/queue/workflow.ts";
-import { groupDir } from "../../../src/store/ledger.ts";
+import { groupDir } from "../../../src/store/groups.ts";
 import { TaskOwner } from "../../../src/tasks/owner.ts";
 import { DONE, FAILED, iterate, STUCK, sourceContext } from "../../support/source-context.ts";
 

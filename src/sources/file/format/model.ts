@@ -57,6 +57,8 @@ export interface Entry extends Identity {
   dependencies: readonly { alias: string; offset: number }[];
   aliases: readonly string[];
   describe(): string;
+  /** What it asks for, piece by piece, without its marks and notes. Each piece holds for as long as one starts with it. */
+  demands(): string[];
 }
 
 /** One version of a task file. Edits return the new text. */
@@ -68,6 +70,8 @@ export interface Document<Task extends Entry = Entry> {
   deletesDone: boolean;
   /** Gives the tasks that match `entries`, which belong to `other`, the marks that they have there. */
   copyMarks(other: this, entries: readonly Task[]): string;
+  /** Gives `entries`, which belong to `other`, their places and all their text again, and takes out its own `unwanted`. */
+  putBack(other: this, entries: readonly Task[], unwanted: readonly Task[]): string;
   setAside(entry: Task, setback: Setback): string;
   reopen(entry: Task): string;
   /** Applies what `mine` changed. With `keepsGraph`, no task or dependency is added or removed. */

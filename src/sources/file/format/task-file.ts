@@ -23,12 +23,21 @@ export function doneBetween(before: string, after: string, dialect: Dialect): Li
   return newlyDone(old, documentOf(after, dialect)).map(lister(old.entries));
 }
 
-/** What a task of `before` is in `after`, where a renumbering, a rewording or a namesake may have changed its key. */
-export function follow(before: string, after: string, key: string, dialect: Dialect): ListedTask | undefined {
-  const [old, now] = [documentOf(before, dialect), documentOf(after, dialect)];
-  const was = find(old, key);
-  const entry = was && pair(old.entries, now.entries).get(was);
-  return entry && lister(now.entries)(entry);
+/** What the tasks of `before` are in `after`, by their old keys, which a renumbering, a rewording or a namesake may change. */
+export function followAll(before: string, after: string, dialect: Dialect): Map<string, ListedTask> {
+  const [old, now] = [documentIfReadable(before, dialect), documentOf(after, dialect)];
+  const list = lister(now.entries);
+  return new Map([...pair(old?.entries ?? [], now.entries)].map(([was, is]) => [was.key, list(is)]));
+}
+
+/** Gives these tasks of `before` the places and the text that they had there. */
+export function putBack(text: string, before: string, keys: readonly string[], dialect: Dialect): string {
+  const old = documentOf(before, dialect);
+  return documentOf(text, dialect).putBack(
+    old,
+    old.entries.filter(({ key }) => keys.includes(key)),
+    [],
+  );
 }
 
 /** Takes back the marks that these tasks of `before` have gained. Every other edit holds. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
   doneBetween,
-  follow,
+  followAll,
   mergeTasks,
   reopen,
   setAside,
@@ -121,7 +121,7 @@ describe.each(SHAPES)("%s", (shape) => {
         const { base, number, turn } = working.get(who);
         const edited = edit(base, number, turn);
         const setback = { tries: 3, reason: "red" };
-        const { key } = follow(base, edited, keyOf(titleOf(number), base), dialect);
+        const { key } = followAll(base, edited, dialect).get(keyOf(titleOf(number), base));
         const mine = turn.fails ? setAside(edited, key, setback, dialect) : file.mark(edited, number);
         expect(doneBetween(base, mine, dialect).map(numberOf)).toEqual(turn.fails ? [] : [number]);
         shared = mergeTasks(base, mine, shared, dialect);

@@ -7,6 +7,7 @@ const BOOKKEEPING = new Set([
   ...[...ID, ...MARKS, ...SKIP_FLAGS, "priority", "attempts", "failedattempts", "retries", "started"],
   ...["createdat", "startedat", "updatedat", "completedat"],
 ]);
+const NOTES = /(?:notes?|log|learnings|progress|comments?|reason|assignee|owner|fileschanged)$/;
 const SHARED_CHECKS = ["verifycommand", "verifycommands", "qualitygates"];
 
 /** The checks that a file asks of all its tasks, as paragraphs. */
@@ -30,6 +31,21 @@ export function describe({ node, group }: Member, title: string, checks: readonl
       ),
     ...checks,
   ].join("\n\n");
+}
+
+/** Agents append to the details, as Task Master tells them to. Flags and numbers are how they keep score. */
+export function demandsOf(node: Json): string[] {
+  return telling(node).flatMap((child) => {
+    if (NOTES.test(child.slug) || DEPENDENCIES.includes(child.slug)) return [];
+    if (child.kind === "scalar")
+      return typeof child.value === "string"
+        ? `${child.slug} ${oneLine(child.value)}${child.slug === "details" ? "" : "\n"}`
+        : [];
+    return [
+      `${child.slug} has ${child.kind === "array" ? child.children.length : ""}\n`,
+      ...demandsOf(child).map((inner) => `${child.slug} ${inner}`),
+    ];
+  });
 }
 
 const saysSomething = (node: Json): boolean =>

@@ -6,7 +6,7 @@ import { type JsonEntry, readEntries } from "./entries.ts";
 import { howToMark } from "./fields.ts";
 import { findMembers } from "./list.ts";
 import { mergeValue } from "./merge.ts";
-import { replaceNodes } from "./rewrite.ts";
+import { replaceNodes, rewrite } from "./rewrite.ts";
 import { field, type Json, parseJson, textOf } from "./tree.ts";
 
 export class JsonDocument implements Document<JsonEntry> {
@@ -46,6 +46,16 @@ export class JsonDocument implements Document<JsonEntry> {
     return replaceNodes(this.text, replacements);
   }
 
+  putBack(other: this, entries: readonly JsonEntry[], unwanted: readonly JsonEntry[]): string {
+    const pairs = pair(other.entries, this.entries);
+    // A merge adds what one side has gained, in its place.
+    const base = other.#without(entries);
+    const theirs = this.#without([...entries.flatMap((entry) => pairs.get(entry) ?? []), ...unwanted]);
+    const root = parseJson(theirs, "");
+    const texts = { base, mine: other.text, theirs, fixedTasks: null };
+    return replaceNodes(theirs, [[root, mergeValue(texts, parseJson(base, ""), other.#root, root)]]);
+  }
+
   setAside({ node }: JsonEntry, setback: Setback): string {
     return replaceNodes(this.text, [[node, blocked(this.text, node, this.#tasks, setback)]]);
   }
@@ -58,5 +68,21 @@ export class JsonDocument implements Document<JsonEntry> {
     const fixedTasks = keepsGraph ? new Set([...mine.#tasks, ...this.#tasks]) : null;
     const texts = { base: base.text, mine: mine.text, theirs: this.text, fixedTasks };
     return replaceNodes(this.text, [[this.#root, mergeValue(texts, base.#root, mine.#root, this.#root)]]);
+  }
+
+  #without(entries: readonly JsonEntry[]): string {
+    const gone = new Set(entries.map(({ node }) => node));
+    const listsIn = (node: Json): Json[] =>
+      node.children.some((child) => gone.has(child)) ? [node] : node.children.flatMap(listsIn);
+    const shorter = (list: Json): string =>
+      rewrite(
+        this.text,
+        list,
+        list.children.flatMap((child) => (gone.has(child) ? [] : { child })),
+      );
+    return replaceNodes(
+      this.text,
+      listsIn(this.#root).map((list) => [list, shorter(list)]),
+    );
   }
 }

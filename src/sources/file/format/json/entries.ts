@@ -1,7 +1,7 @@
 import { digest, keyMaker } from "../keys.ts";
 import type { Entry, Identity } from "../model.ts";
 import { errorAt, oneLine, toTitle } from "../text.ts";
-import { describe, sharedChecks } from "./describe.ts";
+import { demandsOf, describe, sharedChecks } from "./describe.ts";
 import { blocks, DEPENDENCIES, DONE_FLAGS, doneFlag, ID, isDone, MARKS, rankOf, titleField } from "./fields.ts";
 import type { Member } from "./list.ts";
 import { canonical, field, type Json, textOf } from "./tree.ts";
@@ -54,6 +54,7 @@ export function readEntries(members: readonly Member[], holder: Json, text: stri
       aliases: ownId ? [ownId, ...lesserAliases] : lesserAliases,
       dependencies: dependenciesOf(node, ownId, ids),
       describe: () => describe(member, title, checks),
+      demands: () => [...demandsOf(node), ...checks],
     };
   });
 }

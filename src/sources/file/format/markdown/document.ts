@@ -39,6 +39,18 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
     return this.#join(marked, lines.at(-1) === this.#lines.at(-1) ? this : other);
   }
 
+  putBack(other: this, entries: readonly MarkdownEntry[], unwanted: readonly MarkdownEntry[]): string {
+    const pairs = pair(other.entries, this.entries);
+    const wanted = new Set<MarkdownEntry | undefined>(entries);
+    const changed = [...entries.flatMap((entry) => pairs.get(entry) ?? []), ...unwanted];
+    const gone = new Set<Line>(changed.flatMap(({ lines }) => lines));
+    const lines = restore(other.#layout(), this.#layout(), ({ entry }) => wanted.has(entry));
+    return this.#join(
+      lines.filter((line) => !gone.has(line) && isNotAllDone(line)),
+      other,
+    );
+  }
+
   setAside(entry: MarkdownEntry, setback: Setback): string {
     return this.#replace(entry, blocked(entry, setback));
   }

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join, sep } from "node:path";
+import { deleteOwn } from "../../process/own-files.ts";
+import { lookAt, type Sighting } from "../../store/liveness.ts";
+import { makePrivateDir, shortHash } from "../../store/paths.ts";
+import { makeProjectDir, openLoopIfWhole, projectOf, type StoredLoop } from "../../store/runs.ts";
+
+/** Longer than any task's tries take. */
+const REMEMBER_MS = 2 * 86_400_000;
+const LEFT = ".left";
+
+const overlap = (a: string, b: string): boolean => `${a}${sep}`.startsWith(b + sep) || `${b}${sep}`.startsWith(a + sep);
+
+/** The register of the loops that work in one checkout, whatever their runs. */
+export class Neighbours {
+  readonly #dir: string;
+  readonly #own: string;
+  readonly #entry: string;
+  readonly #workdir: string;
+
+  constructor(loop: StoredLoop, workdir: string) {
+    this.#dir = makePrivateDir(join(makeProjectDir(projectOf(workdir)), "checkout"));
+    this.#own = join(this.#dir, shortHash(loop.dir));
+    this.#entry = `${loop.dir}\0${workdir}`;
+    this.#workdir = workdir;
+  }
+
+  /** Gives the names of the live loops whose folders overlap with this one's. */
+  async join(): Promise<string[]> {
+    deleteOwn(this.#own + LEFT);
+    writeFileSync(this.#own, this.#entry);
+    const others = await this.#look(Number.POSITIVE_INFINITY);
+    return others.filter(({ live, workdir }) => live && overlap(workdir, this.#workdir)).map(({ loop }) => loop.name);
+  }
+
+  leave(): void {
+    writeFileSync(this.#own + LEFT, this.#entry);
+    deleteOwn(this.#own);
+  }
+
+  /** The name of another loop that has had an iteration under way since then. */
+  async busySince(ms: number): Promise<string | undefined> {
+    const others = await this.#look(ms);
+    return others.find(({ live, state }) => (live && state.open) || (state.iteration > 0 && state.updatedMs >= ms))
+      ?.loop.name;
+  }
+
+  async #look(leftSinceMs: number): Promise<(Sighting & { workdir: string })[]> {
+    const found = [];
+    for (const path of readdirSync(this.#dir).map((name) => join(this.#dir, name))) {
+      const writtenMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+      if (writtenMs === undefined || path.startsWith(this.#own)) continue;
+      if (path.endsWith(LEFT) && writtenMs < Date.now() - REMEMBER_MS) deleteOwn(path);
+      if (path.endsWith(LEFT) && writtenMs < leftSinceMs) continue;
+      const [loopDir = "", workdir = ""] = (await readFile(path, "utf8").catch(() => "")).split("\0");
+      const loop = workdir && existsSync(loopDir) && openLoopIfWhole(loopDir);
+      if (loop) found.push({ ...(await lookAt(loop)), workdir });
+    }
+    return found;
+  }
+}

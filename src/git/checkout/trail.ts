@@ -1,0 +1,135 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { deleteOwn } from "../../process/own-files.ts";
+import { readRecordIfAny, writeRecord } from "../../store/json.ts";
+import { pathsChanged } from "../compare.ts";
+import { type GitPath, readable, toGitPath } from "../paths.ts";
+import { type Snapshot, snapshotSchema } from "../snapshots.ts";
+import { rawChanges } from "../status.ts";
+import type { Checkout } from "./checkout.ts";
+
+const about = {
+  task: v.string(),
+  startedMs: v.number(),
+  /** Why what has changed since the start may not all be the agents'. */
+  doubt: v.nullable(v.string()),
+};
+
+const trailSchema = v.object({
+  ...about,
+  start: snapshotSchema,
+  /** As it was last seen. Null while an agent runs. */
+  last: v.nullable(snapshotSchema),
+  /** What changed during a check and in no agent's turn. */
+  others: v.array(v.string()),
+});
+
+/** What one task's tries have done to the checkout. */
+export type Trail = v.InferOutput<typeof trailSchema>;
+
+const nullableText = v.nullable(v.string());
+const checkpointSchema = v.object({
+  branch: nullableText,
+  head: nullableText,
+  files: v.string(),
+  ignored: v.array(v.string()),
+});
+/** As runs of format 1 stored it, in rescue.json. */
+const oldTrailSchema = v.object({ ...about, start: checkpointSchema, last: v.nullable(checkpointSchema) });
+
+/** Follows a task's tries in the person's checkout, so that all they did, and nothing else, can be taken out again. */
+export class TrailKeeper {
+  readonly #checkout: Checkout;
+  readonly #path: string;
+  readonly #oldPath: string;
+  /** Whether all since `last` has happened under this runner, within one iteration's steps. */
+  #isWatching = false;
+
+  constructor(checkout: Checkout) {
+    const { loop, observer } = checkout.settings;
+    this.#checkout = checkout;
+    this.#path = join(loop.dir, "trail.json");
+    this.#oldPath = join(loop.dir, "rescue.json");
+    observer.isHistoryNeeded = (): boolean => existsSync(this.#path);
+  }
+
+  async beforeAgent(task: string): Promise<void> {
+    const now = await this.#checkout.settings.observer.now();
+    const trail = await this.#read();
+    if (!now) return this.forget();
+    const fresh = { task, startedMs: Date.now(), start: now, others: [], doubt: null };
+    const kept = trail?.task === task ? await this.#catchUp(trail, now) : fresh;
+    this.#isWatching = true;
+    writeRecord(this.#path, { ...kept, last: null });
+  }
+
+  /** When the agent and the hooks after it are over, and again when all the steps have stopped. */
+  async look(isAtRest: boolean): Promise<void> {
+    const trail = this.#isWatching ? await this.#read() : null;
+    const now = trail && (await this.#checkout.settings.observer.now());
+    if (trail && now && trail.last?.fingerprint !== now.fingerprint)
+      writeRecord(this.#path, { ...(trail.last ? await this.#catchUp(trail, now) : trail), last: now });
+    this.#isWatching &&= !isAtRest;
+  }
+
+  /** The trail up to this moment. Null if the task has none. */
+  async until(now: Snapshot): Promise<Trail | null> {
+    const trail = await this.#read();
+    return trail && this.#catchUp(trail, now);
+  }
+
+  /** What has been done so far stays for good. */
+  forget(): void {
+    for (const path of [this.#path, this.#oldPath]) deleteOwn(path);
+  }
+
+  /** Takes in what has changed while no agent ran. */
+  async #catchUp(trail: Trail, now: Snapshot): Promise<Trail> {
+    const { start, last, doubt } = trail;
+    if (doubt) return trail;
+    if (!last) return { ...trail, doubt: "its runner died during a try, so nobody saw what else changed" };
+    if (now.head !== last.head) return { ...trail, doubt: "a commit was made while no agent ran" };
+    const changed = await this.#changed(last, now);
+    if (changed.length === 0) return trail;
+    if (!this.#isWatching) return { ...trail, doubt: `${readable(changed[0] ?? "")} was changed between its tries` };
+    const own = await this.#changed(start, last);
+    return { ...trail, others: [...new Set([...trail.others, ...changed.filter((path) => !own.includes(path))])] };
+  }
+
+  async #changed(before: Snapshot, after: Snapshot): Promise<GitPath[]> {
+    const { folder, settings } = this.#checkout;
+    const paths = await pathsChanged(settings.observer.snapshots, before, after);
+    return paths.filter((path) => path.startsWith(folder) && !settings.shared().includes(path));
+  }
+
+  async #read(): Promise<Trail | null> {
+    const old = existsSync(this.#path) ? null : readRecordIfAny(this.#oldPath, oldTrailSchema);
+    if (!old) return readRecordIfAny(this.#path, trailSchema);
+    return {
+      ...old,
+      start: await this.#convert(old.start),
+      last: old.last && (await this.#convert(old.last)),
+      others: [],
+    };
+  }
+
+  async #convert({ branch, head, files, ignored }: v.InferOutput<typeof checkpointSchema>): Promise<Snapshot> {
+    const { git } = this.#checkout.settings;
+    const changes = head ? await rawChanges(git, ["diff-tree", head, files]) : [];
+    return {
+      ...{
+        root: git.dir,
+        head,
+        ref: branch ?? "HEAD",
+        fingerprint: "",
+        tree: files,
+        dirty: {},
+        unread: {},
+        staged: [],
+      },
+      ignored: Object.fromEntries(ignored.map((path) => [toGitPath(path), ""])),
+      untracked: changes.flatMap(({ path, isNew }) => (isNew ? path : [])),
+    };
+  }
+}

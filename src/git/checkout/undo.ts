@@ -1,0 +1,144 @@
+// Takes the work on a task that is given up out of the person's checkout. Only what changed in the loop's folder while
+// its agents ran is undone, after it has been saved. In any doubt nothing is.
+import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { deleteOwn } from "../../process/own-files.ts";
+import { keepOnBranch, runBranch } from "../branches.ts";
+import { pathsChanged } from "../compare.ts";
+import { newKeptDir } from "../copy.ts";
+import { moveToKept, restoreFiles, rewindBranch } from "../destroy.ts";
+import { Git } from "../git.ts";
+import { asInput, type GitPath, listPaths, onDisk, readable, statsAt, within } from "../paths.ts";
+import { signingFlags } from "../rebase.ts";
+import { type Snapshot, treeWith } from "../snapshots.ts";
+import { rawChanges } from "../status.ts";
+import type { Checkout } from "./checkout.ts";
+import type { Trail } from "./trail.ts";
+
+/** `places` say in words where the work is now. */
+export type Undone = { kind: "undone"; places: string[] } | { kind: "left"; reason: string };
+
+export async function undo(checkout: Checkout, trail: Trail, now: Snapshot, title: string): Promise<Undone> {
+  const { loop, journal, git, observer, shared } = checkout.settings;
+  const { start } = trail;
+  const isExposed = within(Object.keys(start.ignored));
+  const isInScope = (path: GitPath): boolean =>
+    path.startsWith(checkout.folder) && !shared().includes(path) && !isExposed(path) && !trail.others.includes(path);
+  const changed = (await pathsChanged(observer.snapshots, start, now)).filter(isInScope);
+  if (changed.length === 0 && now.head === start.head) return { kind: "undone", places: [] };
+  const committed = await pathsCommitted(git, start, now);
+  const reason = trail.doubt ?? (await doubtAbout(checkout, trail, now, { changed, committed }));
+  if (reason) return { kind: "left", reason };
+
+  const returned = returnIgnoredFiles(start, now, changed);
+  const paths = changed.filter((path) => !returned(path) && !(path in start.unread));
+  // The person's untracked files stay out of their .git, and so does what is too large for a snapshot.
+  const untracked = new Set(start.untracked.flatMap((path) => [path, start.dirty[path] ?? path]));
+  const isPrivate = (path: GitPath): boolean =>
+    [path, now.dirty[path] ?? path].some((key) => untracked.has(key)) ||
+    path in now.unread ||
+    isExposed(path) ||
+    returned(path);
+  const saver = new Git(git.dir, { env: { GIT_INDEX_FILE: join(loop.dir, "rescue.index") } });
+  const parent = committed.some(isPrivate) ? start.head : now.head;
+  const tree = await treeWith(
+    saver,
+    parent,
+    [...paths, ...committed].filter((path) => !isPrivate(path)),
+  );
+  deleteOwn(join(loop.dir, "rescue.index"));
+  const saved = await git.author(["commit-tree", tree, ...(parent ? ["-p", parent] : []), "-m", `Keep ${title}`]);
+  const branch = await keepOnBranch(git, saved, runBranch(loop, `${loop.name}-rescue-${journal.state.iteration}`));
+  journal.record({ type: "note", level: "info", text: `the work on ${title} is saved on the branch ${branch}` });
+
+  const keptDir = newKeptDir(loop);
+  moveToKept(git.dir, paths.filter(isPrivate), keptDir);
+  const restored = paths.filter((path) => !path.endsWith("/"));
+  await restoreFiles({ git: observer.snapshots.gitAt(git.dir), paths: restored, tree: start.tree, savedIn: saved });
+  await restoreHead(checkout, start, now, {
+    title,
+    branch,
+    paths: [...restored, ...changed.filter(returned), ...committed],
+  });
+  const left = changed.filter((path) => path in start.unread);
+  const places = [
+    `its work is on the branch ${branch}`,
+    existsSync(keptDir) && `its versions of untracked or large files are in ${keptDir}`,
+    left.length > 0 && `its changes to ${listPaths(left)} are not undone, since onloop has no earlier version`,
+  ];
+  return { kind: "undone", places: places.filter((place) => place !== false) };
+}
+
+const rangeOf = (start: Snapshot, now: Snapshot): string[] =>
+  now.head ? [now.head, ...(start.head ? [`^${start.head}`] : [])] : [];
+
+async function pathsCommitted(git: Git, start: Snapshot, now: Snapshot): Promise<GitPath[]> {
+  if (!now.head || now.head === start.head) return [];
+  const changes = await rawChanges(git, ["log", "--format=", "--root", ...rangeOf(start, now), "--"]);
+  return [...new Set(changes.map(({ path }) => path))];
+}
+
+async function doubtAbout(
+  { settings: { git }, neighbours, folder }: Checkout,
+  { start, startedMs }: Trail,
+  now: Snapshot,
+  { changed, committed }: Record<"changed" | "committed", GitPath[]>,
+): Promise<string | null> {
+  const neighbour = await neighbours.busySince(startedMs);
+  if (neighbour) return `the loop ${neighbour} works in the same checkout`;
+  if (now.ref !== start.ref) return "the checkout is on another branch now";
+  if (git.operation) return `a ${git.operation} is in progress`;
+  const submodule = [...changed, ...committed].find((path) => !path.endsWith("/") && statsAt(git.dir, `${path}/.git`));
+  if (submodule) return `the repository ${readable(submodule)} within it has changed`;
+  if (now.head === start.head) return null;
+  if (!now.head || (start.head && !(await git.contains(now.head, start.head)))) return "earlier commits were rewritten";
+  const outside = committed.find((path) => !path.startsWith(folder));
+  if (outside) return `a commit changed ${readable(outside)}, which is outside the loop's folder`;
+  // The reflog tells a commit that was made here from one that was pulled or merged.
+  const reflog = await git.lines(["log", "--walk-reflogs", "--max-count=500", "--format=%H %gs", "HEAD", "--"]);
+  const since = reflog.findIndex((entry) => entry.startsWith(`${start.head} `));
+  const entries = since < 0 ? reflog : reflog.slice(0, since);
+  const made = entries.flatMap((entry) => /^\w+(?= (?:commit|revert|cherry-pick))/.exec(entry) ?? []);
+  const commits = await git.lines(["rev-list", ...rangeOf(start, now), "--"]);
+  return commits.every((commit) => made.includes(commit)) ? null : "commits came in that its agents did not make";
+}
+
+/** Ignored files go along when their folder is moved. This moves them back, and tells where they have been. */
+function returnIgnoredFiles(start: Snapshot, now: Snapshot, changed: readonly GitPath[]): (path: GitPath) => boolean {
+  const { root } = now;
+  const places = [...changed, ...Object.keys(now.ignored)].flatMap((path) =>
+    path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/")),
+  );
+  const moved: GitPath[] = [];
+  for (const [home, stamp] of Object.entries(start.ignored).filter(([path]) => !statsAt(root, path))) {
+    const isIt = (place: GitPath): boolean =>
+      basename(place) === basename(home) && stamp.startsWith(`${statsAt(root, place)?.ino} `);
+    const place = places.find(isIt);
+    if (!place) continue;
+    mkdirSync(onDisk(root, dirname(home)), { recursive: true });
+    renameSync(onDisk(root, place), onDisk(root, home));
+    moved.push(place, `${place}/`);
+  }
+  return within(moved);
+}
+
+/** Commits that a remote has are reverted, and others taken off the branch. What was staged before is staged again. */
+async function restoreHead(
+  { settings: { git } }: Checkout,
+  start: Snapshot,
+  now: Snapshot,
+  { title, branch, paths }: { title: string; branch: string; paths: GitPath[] },
+): Promise<void> {
+  const tree = start.head ? `${start.head}^{tree}` : await git.run(["mktree"], { input: "" });
+  if (now.head && now.head !== start.head) {
+    const count = (...others: string[]): Promise<string> =>
+      git.run(["rev-list", "--count", ...rangeOf(start, now), ...others]);
+    const revert = ["commit-tree", ...(await signingFlags(git)), tree, "-p", now.head, "-m", `Revert ${title}`];
+    const isPushed = (await count()) !== (await count("--not", "--remotes"));
+    await rewindBranch(git, now.head, isPushed ? await git.author(revert) : start.head, branch);
+  }
+  if (paths.length === 0) return;
+  await git.run(["reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", tree], { input: asInput(paths) });
+  const staged = start.staged.filter((line) => paths.includes(line.slice(line.indexOf("\t") + 1)));
+  if (staged.length > 0) await git.run(["update-index", "-z", "--index-info"], { input: asInput(staged) });
+}

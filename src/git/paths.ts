@@ -1,0 +1,65 @@
+import { existsSync, lstatSync, readFileSync, realpathSync, type Stats } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { codeOf } from "../loop/input-error.ts";
+
+/**
+ * A path from a repository's root, with one character for each byte, since git allows names that are not UTF-8.
+ * That of a whole folder ends in a slash.
+ */
+export type GitPath = string;
+
+const MAX_LISTED = 5;
+
+export const toGitPath = (path: string): GitPath => Buffer.from(path).toString("latin1");
+
+/** For people, and for a command line. A name that is not UTF-8 does not survive it. */
+export const readable = (path: GitPath): string => Buffer.from(path, "latin1").toString();
+
+export function listPaths(paths: readonly GitPath[]): string {
+  const more = paths.length > MAX_LISTED ? ` and ${paths.length - MAX_LISTED} more` : "";
+  return paths.slice(0, MAX_LISTED).map(readable).join(", ") + more;
+}
+
+/** For `node:fs`. */
+export const onDisk = (root: string, path: GitPath): Buffer =>
+  Buffer.from(`${toGitPath(root)}/${path.replace(/\/$/, "")}`, "latin1");
+
+/** For a git command that has been given `-z`. */
+export const asInput = (records: readonly string[]): Buffer =>
+  Buffer.from(records.map((record) => `${record}\0`).join(""), "latin1");
+
+/** Whether a path is one of these, or lies in one that is a folder. */
+export function within(places: Iterable<GitPath>): (path: GitPath) => boolean {
+  const all = new Set(places);
+  const folders = [...all].filter((place) => place === "" || place.endsWith("/"));
+  return (path) => all.has(path) || folders.some((folder) => path.startsWith(folder));
+}
+
+/** Null if nothing is there. It does not follow a link. */
+export function statsAt(root: string, path: GitPath): Stats | null {
+  try {
+    return lstatSync(onDisk(root, path), { throwIfNoEntry: false }) ?? null;
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR" || codeOf(error) === "EACCES") return null;
+    throw error;
+  }
+}
+
+/** With one character for each byte. Null if no regular file is there. */
+export const contentAt = (root: string, path: GitPath): string | null =>
+  statsAt(root, path)?.isFile() ? readFileSync(onDisk(root, path), "latin1") : null;
+
+/** Null if it lies outside the repository. The file need not exist. */
+export function pathIn(root: string, path: string): GitPath | null {
+  const real = (each: string): string => (existsSync(each) ? realpathSync(each) : inFolder(each));
+  const inFolder = (each: string): string => join(real(dirname(each)), basename(each));
+  const inside = relative(root, inFolder(path));
+  return inside.startsWith("../") ? null : toGitPath(inside);
+}
+
+export const pathsIn = (root: string, paths: readonly (string | null | undefined)[]): GitPath[] =>
+  paths.flatMap((path) => (path && pathIn(root, path)) || []);
+
+/** A folder of the repository, which is "" for its root. */
+export const folderIn = (root: string, folder: string): GitPath =>
+  toGitPath(relative(root, realpathSync(folder))).replace(/.$/s, "$&/");

@@ -1,0 +1,45 @@
+import * as v from "valibot";
+
+const paths = v.optional(v.array(v.string()), []);
+const text = v.optional(v.nullable(v.string()), null);
+
+export const memorySchema = v.object({
+  /** The iteration that it was last prepared for. Null until it is whole. */
+  iteration: v.nullable(v.number()),
+  interlude: text,
+  /** The work that it holds and that has not landed: a task's key, or "" for the prompt alone. */
+  work: v.nullable(v.string()),
+  /** The commit that this work starts from. */
+  base: text,
+  /** The commit that was last made ready to land. */
+  candidate: text,
+  /** A commit whose work is safe elsewhere. */
+  saved: text,
+  /** The branch that holds `parkedWork` until the loop takes that up again. */
+  parked: v.nullable(v.string()),
+  parkedWork: text,
+  isSetUp: v.boolean(),
+  /** What copying and setting up have put there. It is taken out of any commit. */
+  provided: paths,
+  /** Changes to tracked files that are not the agent's: the set-up's, or those of a stash that it popped. */
+  edits: v.optional(
+    v.record(v.string(), v.object({ blob: v.string(), oldBlob: v.string(), isNeeded: v.boolean() })),
+    {},
+  ),
+  /** Untracked and ignored files that are nobody's work, such as what a check leaves. */
+  byProducts: v.array(v.string()),
+  /** The copied files and the `strays`, each with its stamp when it was last copied. */
+  stamps: v.optional(v.record(v.string(), v.string()), {}),
+  /** What an agent has made or changed, and no commit can hold. */
+  strays: paths,
+  stashes: paths,
+  conflicts: v.array(v.string()),
+});
+
+/** What a loop knows of its worktree, across runners. Its paths are `GitPath`s. */
+export type Memory = v.InferOutput<typeof memorySchema>;
+
+export const NEW_MEMORY = v.parse(memorySchema, {
+  ...{ iteration: null, work: null, parked: null, isSetUp: false },
+  ...{ byProducts: [], conflicts: [] },
+});

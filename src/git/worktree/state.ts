@@ -1,0 +1,66 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { readRecordIfAny, writeRecord } from "../../store/json.ts";
+import { makePrivateDir } from "../../store/paths.ts";
+import { projectOf, type StoredLoop } from "../../store/runs.ts";
+import type { Report } from "../copy.ts";
+import { Git } from "../git.ts";
+import type { GitPath } from "../paths.ts";
+import { type Memory, memorySchema, NEW_MEMORY } from "./memory.ts";
+import type { Needs } from "./provide.ts";
+
+export interface WorktreeSettings {
+  loop: StoredLoop;
+  /** The loop's folder in the person's checkout. */
+  workdir: string;
+  needs: Omit<Needs, "folder">;
+  /** The commit that new work starts from. */
+  base(): Promise<string>;
+  /** Commits that are not this loop's work, even where an agent has taken them in. */
+  others?(): Promise<string[]>;
+  /** Files that their source keeps up to date. */
+  shared?(): readonly GitPath[];
+  report: Report;
+  note?(text: string): void;
+}
+
+export const worktreeDir = ({ run, name }: Pick<StoredLoop, "run" | "name">): string =>
+  join(realpathSync(makePrivateDir(join(run.dir, "worktrees"))), name);
+
+/** Where one loop's worktree is, and what is remembered of it. */
+export class WorktreeState {
+  readonly settings: WorktreeSettings;
+  readonly git: Git;
+  readonly checkout: Git;
+  readonly report: Report;
+  /** Holds a copy of each of `memory.edits`. */
+  readonly editsDir: string;
+  readonly #path: string;
+  #memory: Memory;
+
+  constructor(settings: WorktreeSettings) {
+    this.settings = settings;
+    this.git = new Git(worktreeDir(settings.loop));
+    this.checkout = new Git(projectOf(settings.workdir));
+    this.report = settings.report;
+    this.editsDir = join(settings.loop.dir, "edits");
+    this.#path = join(settings.loop.dir, "worktree.json");
+    const memory = readRecordIfAny(this.#path, memorySchema) ?? NEW_MEMORY;
+    // Format 1 named parked work in `work`.
+    this.#memory = memory.parked && memory.parkedWork === null ? { ...memory, parkedWork: memory.work } : memory;
+  }
+
+  get memory(): Readonly<Memory> {
+    return this.#memory;
+  }
+
+  get shared(): readonly GitPath[] {
+    return this.settings.shared?.() ?? [];
+  }
+
+  remember(change: Partial<Memory>): void {
+    const memory = { ...this.#memory, ...change };
+    if (JSON.stringify(memory) !== JSON.stringify(this.#memory)) writeRecord(this.#path, memory);
+    this.#memory = memory;
+  }
+}

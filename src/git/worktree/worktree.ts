@@ -1,0 +1,201 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Preparation } from "../../loop/ports.ts";
+import type { LoopState } from "../../loop/state.ts";
+import { deleteOwn } from "../../process/own-files.ts";
+import { isOnABranch, keepOnBranch, refOf, runBranch } from "../branches.ts";
+import { newKeptDir } from "../copy.ts";
+import * as destroy from "../destroy.ts";
+import { folderIn, listPaths, onDisk, pathIn, readable, statsAt } from "../paths.ts";
+import { neverConflicting, tryRebase } from "../rebase.ts";
+import { readStashes } from "../stash.ts";
+import { readStatus, stampOf } from "../status.ts";
+import { fillSubmodules } from "../submodules.ts";
+import { UNSIGNED } from "./commits.ts";
+import { NEW_MEMORY } from "./memory.ts";
+import { provideFiles } from "./provide.ts";
+import { WorktreeState } from "./state.ts";
+import { Work } from "./work.ts";
+
+/** What the steps before the first iteration could not land, such as failing tests, that iteration carries on. */
+const FIRST_STEPS = "interlude run-start";
+
+/** One loop's own worktree, on a detached HEAD. A later try of a task carries on where the last one stopped. */
+export class Worktree extends WorktreeState {
+  readonly work = new Work(this);
+  readonly #folder = folderIn(this.checkout.dir, this.settings.workdir);
+  /** The loop's folder in it. */
+  readonly workdir = join(this.git.dir, readable(this.#folder)).replace(/\/$/, "");
+
+  /** Where a file of the checkout is in the worktree. Null for one outside it. */
+  counterpartOf(path: string): string | null {
+    const inside = pathIn(this.checkout.dir, path);
+    return inside && join(this.git.dir, readable(inside));
+  }
+
+  /** Whether git still knows it as a worktree. An agent may have removed or replaced its .git. */
+  get isWhole(): boolean {
+    return statsAt(this.git.dir, ".git")?.isFile() === true && existsSync(this.git.gitDir);
+  }
+
+  async prepare({ iteration, task, open }: Pick<LoopState, "iteration" | "task" | "open">): Promise<Preparation> {
+    await this.create();
+    destroy.removeStaleLocks(this.git);
+    const { memory } = this;
+    const interlude = open?.interlude?.name ?? null;
+    if (memory.iteration === iteration && memory.interlude === interlude) return { moved: false };
+    const work = interlude ? `interlude ${interlude}` : (task?.key ?? "");
+    // A conflict that outlasted its iteration is easier done again than mended.
+    const moved = (memory.work !== work && memory.work !== FIRST_STEPS) || memory.conflicts.length > 0;
+    if (moved) await this.#begin(work, interlude !== null);
+    this.remember({ iteration, interlude, work, stashes: readStashes(this.git) });
+    return { moved };
+  }
+
+  /** Saves all that it holds, and removes it. A resumed loop finds its work again. */
+  async dismantle(): Promise<void> {
+    if (!existsSync(this.git.dir)) return;
+    await this.create();
+    await this.#park();
+    const { parked, parkedWork } = this.memory;
+    const expendable = this.#expendable;
+    this.remember({ ...NEW_MEMORY, parked, parkedWork });
+    await destroy.removeWorktree(this.checkout, this.git, expendable);
+  }
+
+  /** Saves its work, and tells the person where. The next iteration starts afresh. */
+  async rescue(): Promise<string | null> {
+    const branch = await this.save();
+    if (branch) this.#tellOf(branch);
+    return branch;
+  }
+
+  /** Keeps on a branch whatever work no branch has yet, and names that branch. */
+  async save(): Promise<string | null> {
+    const { git, work } = this;
+    const { loop } = this.settings;
+    if (!this.isWhole) return null;
+    destroy.removeStaleLocks(git);
+    await destroy.abortRebase(git);
+    const status = await work.inspect();
+    const isStaged = await work.stage(status, "Keep uncommitted work");
+    if (isStaged || git.operation === "merge")
+      await git.author(["commit", "-q", "--allow-empty", "-m", "Keep uncommitted work"], { settings: UNSIGNED });
+    work.keepStrays();
+    let branch: string | null = null;
+    if (isStaged || status.head !== this.memory.saved) {
+      const { base, commit } = await work.candidate();
+      for (const saved of await work.saveSubmodules()) {
+        const place = "branch" in saved ? `on its branch ${saved.branch}` : `in ${saved.bundle}`;
+        this.report({ kind: "submodule", text: `work in the submodule ${readable(saved.path)} is ${place}` });
+      }
+      this.remember({ saved: commit });
+      if (base !== commit && !(await isOnABranch(git, commit))) {
+        await this.#leaveDroppedCommits(base);
+        branch = await keepOnBranch(
+          git,
+          await git.head(),
+          runBranch(loop, `${loop.name}-rescue-${this.memory.iteration}`),
+        );
+      }
+    }
+    this.remember({ work: null, conflicts: [], candidate: null });
+    return branch;
+  }
+
+  /** Leaves no uncommitted change to a tracked file. All work must be committed. */
+  async clean(): Promise<void> {
+    await destroy.resetWorktree(this.git, "HEAD", { ...this.#expendable, commit: "HEAD" });
+    // Where git does not track them yet, they would be in the way of a commit that does.
+    const others = ["ls-files", "-z", "--others", "--", ...this.shared.map(readable)];
+    for (const path of this.shared.length > 0 ? await this.git.list(others) : []) deleteOwn(onDisk(this.git.dir, path));
+  }
+
+  /** Undoes all that has been done since this commit, of which the iteration's records keep the diff. */
+  async discardAllSince(commit: string): Promise<void> {
+    destroy.removeStaleLocks(this.git);
+    await this.work.stage(await this.work.inspect(), "Discarded");
+    await destroy.resetWorktree(this.git, commit, destroy.ALL_EXPENDABLE);
+    await this.restock();
+  }
+
+  /** After its commit has changed, its submodules and what the set-up did to tracked files follow. */
+  async restock(): Promise<void> {
+    mkdirSync(this.workdir, { recursive: true });
+    await fillSubmodules(this.git, this.checkout);
+    await this.work.reapplyEdits();
+  }
+
+  /** The memory says when it is whole, so one that a crash left half made is made again. */
+  async create(): Promise<void> {
+    const { git, checkout, settings } = this;
+    const { parked, parkedWork, iteration } = this.memory;
+    if (iteration !== null && this.isWhole) return;
+    const keptDir = iteration !== null && existsSync(git.dir) ? newKeptDir(settings.loop) : null;
+    const base = await settings.base();
+    if (keptDir)
+      this.report({ kind: "worktree", text: `an agent broke its worktree's link to git. Its files are in ${keptDir}` });
+    await destroy.replaceWorktree(checkout, git.dir, base, keptDir);
+    this.remember({ ...NEW_MEMORY, parked, parkedWork });
+    await git.run(["read-tree", "-m", "-u", base]);
+    await this.restock();
+    const provided = await provideFiles(checkout, git, { ...settings.needs, folder: this.#folder });
+    const stamps = Object.fromEntries(
+      provided.flatMap((path) => (path.endsWith("/") ? [] : [[path, stampOf(git.dir, path)]])),
+    );
+    this.remember({ iteration: -1, base, saved: base, provided, stamps });
+    if (provided.length > 0)
+      settings.note?.(`its worktree has ${provided.length > 1 ? `copies of` : "a copy of"} ${listPaths(provided)}`);
+  }
+
+  get #expendable(): destroy.Expendable {
+    const { isWork } = this.work;
+    // Staging has committed whatever work a submodule had.
+    return {
+      isExpendable: (entry): boolean => !isWork(entry) || (entry.isSubmodule && !entry.staged),
+      commit: this.memory.saved,
+    };
+  }
+
+  async #park(): Promise<void> {
+    const { work } = this.memory;
+    const parked = await this.save();
+    if (parked) this.remember({ parked, parkedWork: work ?? "unknown" });
+    if (parked) this.#tellOf(parked);
+  }
+
+  #tellOf(branch: string): void {
+    this.report({ kind: "unlanded-work", text: `work that has not landed is on the branch ${branch}`, branch });
+  }
+
+  /** Moves to where this work starts: to where it was parked, or else to the newest commit. */
+  async #begin(work: string, isForHooks: boolean): Promise<void> {
+    const { git, settings } = this;
+    const [status, base] = await Promise.all([readStatus(git), settings.base()]);
+    const isBare = status.head === this.memory.saved && !git.operation && !status.entries.some(this.work.isWork);
+    if (!isBare) await (isForHooks ? this.#park() : this.rescue());
+    const { parked, parkedWork } = this.memory;
+    const resumed = parked && parkedWork === work ? await git.commitOf(refOf(parked)) : null;
+    await destroy.resetWorktree(git, resumed ?? base, this.#expendable, isBare ? status : undefined);
+    await this.restock();
+    const start = resumed ? await git.run(["merge-base", resumed, base]).catch(() => base) : base;
+    this.remember({
+      work,
+      base: start,
+      saved: start,
+      conflicts: [],
+      candidate: null,
+      ...(resumed && { parked: null, parkedWork: null }),
+    });
+    if (parked && resumed) await destroy.deleteBranch(git, parked, resumed, "HEAD");
+  }
+
+  /** A branch with the work must not bring back a commit that the person has dropped from under it. */
+  async #leaveDroppedCommits(base: string): Promise<void> {
+    const { git } = this;
+    if (await isOnABranch(git, base)) return;
+    await this.clean();
+    const { settings = [] } = neverConflicting(git, this.shared);
+    await tryRebase(git, base, await this.settings.base(), { settings: [...settings, ...UNSIGNED] });
+  }
+}

@@ -1,0 +1,84 @@
+import { keepOnBranch, runBranch } from "../git/branches.ts";
+import { ALL_EXPENDABLE, abortRebase, deleteBranch, resetWorktree } from "../git/destroy.ts";
+import { type Git, GitError } from "../git/git.ts";
+import { type GitPath, readable } from "../git/paths.ts";
+import { signingFlags, withMarkers } from "../git/rebase.ts";
+import type { Status } from "../git/status.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import type { StepResult } from "../loop/step.ts";
+
+const MAX_OUTPUT_LENGTH = 8000;
+
+export interface Committing {
+  title: string;
+  /** The step whose agent gets the work back if it cannot land. */
+  builder: string;
+  /** That agent has had the work back already. */
+  isRepeat: boolean;
+}
+
+export const sendBack = (step: string, files: readonly GitPath[], cause: string): StepResult => ({
+  kind: "redo",
+  step,
+  reason: `a merge conflict in ${files.map(readable).join(", ")}`,
+  feedback: `${cause} These files have a merge conflict:\n\n${files.map((file) => `- ${readable(file)}`).join("\n")}\n\nResolve each so that both sides' work holds, remove the conflict markers, check the result and commit it. Do nothing else.`,
+});
+
+/** Commits what an agent left uncommitted, with the project's hooks. Gives the status if there was nothing. */
+export async function commitWork(worktree: Worktree, committing: Committing): Promise<StepResult | Status | null> {
+  const { git, work, memory, shared } = worktree;
+  const { title, builder, isRepeat } = committing;
+  await abortRebase(git);
+  const status = await work.inspect();
+  const unmerged = status.entries.flatMap(({ kind, path }) =>
+    kind === "unmerged" && !shared.includes(path) ? path : [],
+  );
+  const conflicts = withMarkers(git, [...new Set([...memory.conflicts, ...unmerged])]);
+  worktree.remember({ conflicts });
+  if (conflicts.length > 0) return sendBack(builder, conflicts, "Your work cannot land yet.");
+  const isMerging = git.operation === "merge";
+  if (!(await work.stage(status, title)) && !isMerging) return status.entries.some(work.isWork) ? null : status;
+  try {
+    await git.author(["commit", "-q", ...(isMerging ? ["--no-edit", "--cleanup=strip"] : ["-m", title])], {
+      hooks: true,
+    });
+    return null;
+  } catch (error) {
+    if (!(error instanceof GitError && error.isRefusal) || (await faultIn(git))) throw error;
+    if (isRepeat && !isMerging && (await refusesEveryCommit(worktree, title)))
+      return { kind: "fault", reason: `the repository's hooks refuse even an empty commit: ${error.message}` };
+    const feedback = `Your work could not be committed. Mend that, and commit it. Git said:\n\n${error.output.slice(-MAX_OUTPUT_LENGTH)}`;
+    return { kind: "redo", step: builder, reason: error.message, feedback };
+  }
+}
+
+/** Why git can make no commit here whatever the work is, as with a locked signing key. Null if it can. */
+export async function faultIn(git: Git): Promise<string | null> {
+  try {
+    await git.author(["commit-tree", ...(await signingFlags(git)), "HEAD^{tree}", "-m", "A trial"]);
+    return null;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    return `git cannot make or sign a commit: ${error.message}`;
+  }
+}
+
+/** Tries a commit with no work in it. The staged work waits on a branch meanwhile. */
+async function refusesEveryCommit(worktree: Worktree, title: string): Promise<boolean> {
+  const { git, memory, settings } = worktree;
+  const head = await git.head();
+  const staged = await git.author(["commit-tree", await git.run(["write-tree"]), "-p", head, "-m", title]);
+  const branch = await keepOnBranch(git, staged, runBranch(settings.loop, `${settings.loop.name}-staged`));
+  await resetWorktree(git, memory.base ?? head, ALL_EXPENDABLE);
+  // A hook may refuse onloop's message and take an agent's, which the last commit's stands for.
+  const trial = git.author(["commit", "-q", "--allow-empty", "--reuse-message=HEAD"], { hooks: true });
+  const isRefused = await trial.then(
+    () => false,
+    () => true,
+  );
+  await resetWorktree(git, staged, ALL_EXPENDABLE);
+  await git.run(["update-ref", "--no-deref", "HEAD", head]);
+  await deleteBranch(git, branch, staged, "HEAD");
+  await worktree.work.reapplyEdits();
+  return isRefused;
+}

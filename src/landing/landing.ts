@@ -1,0 +1,187 @@
+// The one way in which work lands, whoever made it and wherever it goes:
+//
+//   prepare: commit ─► inspect ─► update      the check, which the caller runs      publish
+//
+// Between the two, the work is a candidate: a base and a commit, which the worktree's memory holds across runners.
+import { join } from "node:path";
+import { keepOnBranch, runBranch } from "../git/branches.ts";
+import { copyPath } from "../git/copy.ts";
+import { ALL_EXPENDABLE, resetWorktree } from "../git/destroy.ts";
+import { GitError } from "../git/git.ts";
+import { asInput, listPaths, readable, statsAt } from "../git/paths.ts";
+import { type Candidate, withMarkers } from "../git/rebase.ts";
+import { readStatus } from "../git/status.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import { formatCount } from "../loop/format.ts";
+import type { Journal } from "../loop/ports.ts";
+import type { Finding, StepResult } from "../loop/step.ts";
+import { type Committing, commitWork, faultIn, sendBack } from "./commit.ts";
+import type { Arrival, Target } from "./target.ts";
+
+/** What a source that keeps files of its own in the worktree does about them while its work lands. */
+export interface LandingHooks {
+  /** Writes those files as they are to land. A finding says why the work is not wanted as it is. */
+  refresh(): Promise<Finding | null>;
+  /** Publishes the work and records its tasks as done, both or neither. */
+  publish(work: Candidate): Promise<Arrival | Finding>;
+}
+
+export interface Preparing extends Committing {
+  signal: AbortSignal;
+}
+
+const refuted = (reason: string): StepResult => ({
+  kind: "ok",
+  finding: { kind: "refuted", reason, feedback: `The work cannot land, because ${reason}.` },
+});
+
+export class Landing {
+  readonly #worktree: Worktree;
+  readonly #target: Target;
+  readonly #journal: Pick<Journal, "record">;
+  readonly #hooks: LandingHooks | undefined;
+  /** What came of the last `publish`. */
+  arrival: Arrival | null = null;
+
+  constructor(worktree: Worktree, target: Target, journal: Pick<Journal, "record">, hooks?: LandingHooks) {
+    this.#worktree = worktree;
+    this.#target = target;
+    this.#journal = journal;
+    this.#hooks = hooks;
+  }
+
+  get hasWork(): boolean {
+    const { base, candidate } = this.#worktree.memory;
+    return candidate !== null && candidate !== base;
+  }
+
+  /** Makes the worktree hold exactly what is to land, and takes the target's turn. No result means that it does. */
+  async prepare(preparing: Preparing): Promise<StepResult | undefined> {
+    if (!this.#worktree.isWhole) return refuted("the worktree's .git has been removed or replaced");
+    try {
+      return await this.#prepare(preparing);
+    } catch (error) {
+      const fault = error instanceof GitError && !preparing.signal.aborted && (await faultIn(this.#worktree.git));
+      if (fault) return { kind: "fault", reason: fault };
+      throw error;
+    }
+  }
+
+  /** What the check has left is no work. `recordDir` gets what it has changed in tracked files. */
+  async afterCheck(hasPassed: boolean, recordDir: string): Promise<void> {
+    const { git, work, memory, report } = this.#worktree;
+    const changed = await work.noteByProducts("check");
+    if (!hasPassed || changed.length === 0 || !memory.candidate) return;
+    for (const path of changed) copyPath(git.dir, join(recordDir, "changed-by-check"), path);
+    await resetWorktree(git, memory.candidate, ALL_EXPENDABLE);
+    await this.#worktree.restock();
+    report({ kind: "check", text: `the check changed ${listPaths(changed)}. The work landed without those changes` });
+  }
+
+  /** If the target has moved, all is done again from the step `prepareStep`. */
+  async publish(prepareStep: string, signal: AbortSignal): Promise<StepResult | undefined> {
+    const { git, memory, work } = this.#worktree;
+    // A candidate of format 1 is its worktree's HEAD.
+    const commit = memory.candidate ?? (await git.head());
+    const candidate = { base: memory.base ?? commit, commit };
+    work.keepStrays();
+    const result = await this.#deliver(candidate).catch((error: unknown) => {
+      if (error instanceof GitError && !signal.aborted) return { kind: "fault", reason: error.message } as const;
+      throw error;
+    });
+    if (result.kind === "fault") return result;
+    if (result.kind === "outrun")
+      return { kind: "redo", step: prepareStep, reason: "the branch moved while the work was checked", feedback: null };
+    if (result.kind !== "landed") return { kind: "ok", finding: result };
+    this.#target.turn?.give();
+    this.arrival = result;
+    this.#worktree.remember({ saved: commit, base: commit });
+    const count =
+      candidate.base === commit ? 0 : Number(await git.run(["rev-list", "--count", `${candidate.base}..${commit}`]));
+    if (count > 0) this.#note(`landed ${formatCount(count, "commit")} on ${result.branch} (${commit.slice(0, 7)})`);
+    return undefined;
+  }
+
+  async #prepare({ signal, ...committing }: Preparing): Promise<StepResult | undefined> {
+    const worktree = this.#worktree;
+    const { work } = worktree;
+    const committed = await commitWork(worktree, committing);
+    if (committed && "kind" in committed) return (await this.#objection()) ?? committed;
+    const own = await work.candidate();
+    const refusal = await this.#saveSubmodules();
+    if (refusal) return refusal;
+    const isClean = committed?.head === own.commit && committed.entries.every(({ kind }) => kind === "ignored");
+    if (!isClean) await worktree.clean();
+    if (this.#target.turn && !(await this.#target.turn.take(signal, () => this.#note("waiting for its turn to land"))))
+      return { kind: "failed", reason: "it was ended" };
+
+    const { onto, conflicts, cause } = await this.#target.update(worktree, own);
+    this.#journal.record({ type: "rebased", onto });
+    if (conflicts.length > 0) worktree.remember({ base: onto, conflicts, candidate: null });
+    else await worktree.restock();
+    const objection = await this.#objection();
+    if (objection) return objection;
+    if (conflicts.length > 0) return sendBack(committing.builder, conflicts, cause + (await this.#keepOriginal(own)));
+    worktree.remember({ base: onto, candidate: await this.#commitShared(onto, committing.title) });
+    return undefined;
+  }
+
+  async #objection(): Promise<StepResult | undefined> {
+    const finding = await this.#hooks?.refresh();
+    return finding ? { kind: "ok", finding } : undefined;
+  }
+
+  async #deliver(work: Candidate): Promise<Arrival | Finding> {
+    const { git } = this.#worktree;
+    if (this.#target.send && work.base !== work.commit) {
+      const finding = await this.#hooks?.refresh();
+      if (finding) return finding;
+      if (!(await this.#target.send(work, git))) return { kind: "outrun" };
+    }
+    return this.#hooks?.publish(work) ?? this.#target.publish(work, git);
+  }
+
+  /** A branch must not point at a submodule's commit that goes with the worktree. */
+  async #saveSubmodules(): Promise<StepResult | undefined> {
+    for (const saved of await this.#worktree.work.saveSubmodules()) {
+      const path = readable(saved.path);
+      const place =
+        "branch" in saved ? `on its branch ${saved.branch} in your checkout. Push it from there` : `in ${saved.bundle}`;
+      this.#worktree.report({
+        kind: "submodule",
+        text: `the submodule ${path} has a commit that no remote has. It is ${place}`,
+      });
+      if ("bundle" in saved)
+        return refuted(`it has a new commit in the submodule ${path}, which the person's checkout lacks`);
+    }
+    return undefined;
+  }
+
+  /** A conflict in a binary or deleted file leaves only one side on disk, so the other is kept on a branch. */
+  async #keepOriginal({ commit }: Candidate): Promise<string> {
+    const { git, memory, settings } = this.#worktree;
+    if (git.operation === "merge" || withMarkers(git, memory.conflicts).length === memory.conflicts.length) return "";
+    const branch = await keepOnBranch(git, commit, runBranch(settings.loop, `${settings.loop.name}-conflict`));
+    this.#note(`the work as it was before the conflict is on the branch ${branch}`);
+    return ` Your commits are on the branch ${branch}.`;
+  }
+
+  /** Puts the shared files, where git tracks them, into the work's last commit, and gives that commit. */
+  async #commitShared(tip: string, title: string): Promise<string> {
+    const { git, shared } = this.#worktree;
+    if (shared.length === 0) return git.head();
+    const { head, entries } = await readStatus(git, shared);
+    const hasMoved = entries.some(({ kind, isNew, path }) => kind === "tracked" && !isNew && !statsAt(git.dir, path));
+    const paths = entries.flatMap(({ kind, path }) =>
+      kind === "tracked" || (hasMoved && path === shared[0]) ? path : [],
+    );
+    if (paths.length === 0) return head ?? tip;
+    await git.run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: asInput(paths) });
+    await git.author(["commit", "-q", "--allow-empty", ...(head === tip ? ["-m", title] : ["--amend", "--no-edit"])]);
+    return git.head();
+  }
+
+  #note(text: string): void {
+    this.#journal.record({ type: "note", level: "info", text });
+  }
+}

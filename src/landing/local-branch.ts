@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { branchName, refOf } from "../git/branches.ts";
+import type { Destination } from "../git/destination.ts";
+import { deleteBranch } from "../git/destroy.ts";
+import { type Git, GitError, refusalIn } from "../git/git.ts";
+import { asInput, type GitPath, readable } from "../git/paths.ts";
+import { type Candidate, candidateOf, formerTips, rebase } from "../git/rebase.ts";
+import { rawChanges } from "../git/status.ts";
+import { forwardSubmodules } from "../git/submodules.ts";
+import { unstage } from "../git/worktree/commits.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import { groupDir } from "../store/groups.ts";
+import { makeProjectDir, type StoredLoop } from "../store/runs.ts";
+import type { Arrival, Target, Update } from "./target.ts";
+import { Turn } from "./turn.ts";
+
+/** An editor's `git status` holds the index for a moment. */
+const INDEX_WAITS_MS = [50, 200, 750];
+
+/** `merge`: into the checkout where that does no harm. `wait`: onto the waiting branch. `now`: the checkout or nothing. */
+export const MODES = ["merge", "wait", "now"] as const;
+export type Mode = (typeof MODES)[number];
+
+export interface Tip {
+  /** What new work starts from, and lands on. */
+  commit: string;
+  /** The commits of the person's branch and of the waiting one, or "" while there is no such branch. */
+  theirs: string;
+  waiting: string;
+}
+
+export function turnFor(loop: StoredLoop, git: Git, mode: Mode): Turn {
+  const [group, project] = [join(groupDir(loop), "land.lock"), join(makeProjectDir(git.dir), "land.lock")];
+  return new Turn(...{ merge: [project], wait: [group], now: [group, project] }[mode]);
+}
+
+/** The person's branch, and the branch on which a group's work waits while their checkout cannot or may not take it. */
+export class LocalBranch implements Target {
+  /** The person's checkout. */
+  readonly git: Git;
+  readonly destination: Destination;
+  readonly mode: Mode;
+  readonly turn: Turn | undefined;
+  /** Whose commits are built on. */
+  readonly trunk: string;
+
+  constructor(git: Git, destination: Destination, mode: Mode, turn?: Turn) {
+    this.git = git;
+    this.destination = destination;
+    this.mode = mode;
+    this.turn = turn;
+    this.trunk = destination.upstream ?? destination.target;
+  }
+
+  /** The waiting branch, or the person's own once that holds all of it, so that their commits are built on too. */
+  async tip(): Promise<Tip> {
+    const input = `${refOf(this.destination.branch)}\n${this.trunk}\n`;
+    const lines = await this.git.lines(["cat-file", "--batch-check=%(objectname)"], { input });
+    const [waiting = "", theirs = ""] = lines.map((line) => (line.endsWith(" missing") ? "" : line));
+    if (waiting === "" && theirs === "")
+      throw new GitError("rev-parse", `the branch ${branchName(this.trunk)} has gone`);
+    const isTakenIn =
+      theirs !== "" && (waiting === "" || this.mode === "now" || (await this.git.contains(theirs, waiting)));
+    return { commit: isTakenIn ? theirs : waiting, theirs, waiting };
+  }
+
+  /** The commits that are, or once were, on these branches. No worker's work holds them. */
+  async landedCommits(): Promise<string[]> {
+    const refs = this.mode === "now" ? [this.trunk] : [this.trunk, refOf(this.destination.branch)];
+    return [...refs, ...(await formerTips(this.git, refs))];
+  }
+
+  /** The group's own commits on the waiting branch. */
+  async waitingWork({ waiting, theirs }: Tip): Promise<Candidate> {
+    return candidateOf(this.git, waiting, [theirs || waiting, ...(await formerTips(this.git, [this.trunk]))]);
+  }
+
+  async update(worktree: Worktree, work: Candidate): Promise<Update> {
+    const onto = (await this.tip()).commit;
+    const cause = "Other work landed while you did yours, which is now uncommitted on top of it.";
+    return { onto, conflicts: await rebase(worktree.git, work, onto, worktree.shared), cause };
+  }
+
+  /** The `shared` files stay as they are on disk, for their source to write. */
+  async publish({ base, commit }: Candidate, _from: Git, shared: readonly GitPath[] = []): Promise<Arrival> {
+    const { branch, target } = this.destination;
+    const tip = await this.tip();
+    const isRepeat = tip.commit !== base && (await this.git.contains(tip.commit, commit));
+    if (tip.commit !== base && !isRepeat) return { kind: "outrun" };
+    const landed = { kind: "landed", branch: branchName(target), obstacle: null } as const;
+    if (isRepeat && tip.commit === tip.theirs && this.mode !== "wait") return landed;
+
+    const to = isRepeat ? tip.commit : commit;
+    const obstacle = this.mode === "wait" ? "--land is not merge" : await this.#forward(tip, to, shared);
+    if (!obstacle && tip.waiting) await deleteBranch(this.git, branch, tip.waiting, to);
+    if (!obstacle) return landed;
+    if (this.mode !== "wait" && (await this.tip()).commit !== tip.commit) return { kind: "outrun" };
+    if (this.mode !== "now") await this.git.run(["update-ref", refOf(branch), to, tip.waiting]);
+    return { kind: "landed", branch, obstacle };
+  }
+
+  /** Why the checkout must be left alone just now, if that is so. */
+  async obstacle(): Promise<string | null> {
+    const { git, destination } = this;
+    if (git.operation) return `a ${git.operation} is in progress in your checkout`;
+    return (await git.currentRef()) === destination.target
+      ? null
+      : `your checkout is not on ${branchName(destination.target)}`;
+  }
+
+  /** Deletes the waiting branch if the person's own holds all of it. True if it is left, with work that waits. */
+  async tidy(): Promise<boolean> {
+    const { waiting, theirs } = await this.tip();
+    if (waiting === "") return false;
+    if (theirs === "" || !(await this.git.contains(theirs, waiting))) return true;
+    await deleteBranch(this.git, this.destination.branch, waiting, theirs);
+    return false;
+  }
+
+  /** Brings the checkout to this commit, or says why that would do harm. */
+  async #forward(tip: Tip, commit: string, shared: readonly GitPath[]): Promise<string | null> {
+    const { git } = this;
+    const { theirs } = tip;
+    const [obstacle, changes] = await Promise.all([
+      this.obstacle(),
+      shared.length > 0 && theirs ? rawChanges(git, ["diff-tree", theirs, commit, "--", ...shared.map(readable)]) : [],
+    ]);
+    if (obstacle || commit === theirs) return obstacle;
+    if (tip.commit !== theirs && (await this.waitingWork(tip)).base !== theirs)
+      return `${branchName(this.destination.target)} has changed since the work began to wait`;
+    for (const ms of INDEX_WAITS_MS) if (existsSync(join(git.gitDir, "index.lock"))) await sleep(ms);
+    let isStaged = false;
+    try {
+      // Git leaves a file alone when the index already holds what it is to become.
+      const input = asInput(changes.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}`));
+      if (changes.length > 0) await git.run(["update-index", "-z", "--index-info"], { input });
+      isStaged = true;
+      await git.run(["merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit]);
+    } catch (error) {
+      if (isStaged)
+        await unstage(
+          git,
+          changes.map(({ path }) => path),
+        );
+      const { output, message } = refusalIn(error);
+      const files = output.match(/(?<=^\t).+/gm);
+      return files ? `it would overwrite your ${files.slice(0, 5).join(", ")}` : message;
+    }
+    // A submodule with changes of the person's stays behind, as it does after a pull.
+    await forwardSubmodules(git, theirs, commit).catch(refusalIn);
+    return null;
+  }
+}

@@ -1,0 +1,197 @@
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { Checkout } from "../git/checkout/checkout.ts";
+import { decideDestination } from "../git/destination.ts";
+import { Git } from "../git/git.ts";
+import { Observer } from "../git/observer.ts";
+import type { GitPath } from "../git/paths.ts";
+import { type WorktreeSettings, worktreeDir } from "../git/worktree/state.ts";
+import { Worktree } from "../git/worktree/worktree.ts";
+import type { Preparation, Workspace } from "../loop/ports.ts";
+import type { Step, StepResult } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { StepContext } from "../steps/context.ts";
+import { byExitCode, commandStep, type LooseStep } from "../steps/hooks.ts";
+import { lockIfDeserted } from "../store/liveness.ts";
+import { listLoops, projectOf } from "../store/runs.ts";
+import { Landing, type LandingHooks } from "./landing.ts";
+import { LocalBranch, turnFor } from "./local-branch.ts";
+import { keepsTurn, landingSteps } from "./steps.ts";
+
+/** Where a loop works: in the person's checkout, or in a worktree of its own. */
+export interface Place {
+  /** For its steps. In a worktree, the plan's paths lead there. */
+  context: StepContext;
+  workspace: Workspace;
+  observer: Observer;
+  /** The first steps of each iteration. */
+  setUp: LooseStep[];
+  checkout?: Checkout;
+  worktree?: Worktree;
+  target?: LocalBranch;
+  /** Where work has to land to be done: the steps that check and land it. */
+  land?(isReady: Step["when"], builder: string): LooseStep[];
+  /** For a source with steps of its own around the check: how its task's work lands. */
+  landing?(): Landing | null;
+}
+
+/** For a source that keeps a task file and notes up to date itself. */
+export interface Keeping extends LandingHooks {
+  /** The branch that the work is for. */
+  ref: string;
+  shared(): GitPath[];
+  /** Whether the group has no work left. */
+  isOver(): boolean;
+}
+
+const NOTHING: Workspace = { prepare: async () => ({ moved: false }), rest: async () => {}, release: async () => {} };
+
+export const observerOf = ({ plan, loop, journal }: StepContext): Observer =>
+  new Observer({ workdir: plan.workdir, ownFiles: plan.log ? [plan.log] : [], loopDir: loop.dir, journal });
+
+export const needsOf = (plan: Plan | null): WorktreeSettings["needs"] => ({
+  globs: plan?.worktreeCopy ?? [],
+  environment: plan !== null,
+  dependencies: plan !== null && !plan.worktreeSetup,
+});
+
+export function openPlace(context: StepContext, keeping?: Keeping): Promise<Place> {
+  return context.plan.worktree ? openLandingWorktree(context, keeping) : openCheckout(context, keeping);
+}
+
+async function openCheckout(context: StepContext, keeping?: Keeping): Promise<Place> {
+  const { plan, loop, journal } = context;
+  const observer = observerOf(context);
+  const git = Git.around(plan.workdir);
+  if (plan.progress) appendFileSync(plan.progress, "");
+  if (plan.plan || !git) return { context, workspace: NOTHING, observer, setUp: [] };
+  const checkout = new Checkout({ loop, journal, git, observer, shared: (): GitPath[] => keeping?.shared() ?? [] });
+  const sharers = await checkout.neighbours.join();
+  if (sharers.length > 0) {
+    const text = `${sharers.join(", ")} and this loop share a checkout, so each may commit or undo the other's work; --worktree keeps them apart`;
+    journal.record({ type: "note", level: "warning", text, topic: "shared-checkout" });
+  }
+  if (git.operation && !keeping)
+    journal.record({
+      type: "note",
+      level: "warning",
+      text: `a ${git.operation} is in progress in your checkout, and its agent works in the middle of it`,
+    });
+  return { context, workspace: checkout, observer, setUp: [], checkout };
+}
+
+async function openLandingWorktree(outer: StepContext, keeping?: Keeping): Promise<Place> {
+  const { plan, loop, journal } = outer;
+  const git = new Git(projectOf(plan.workdir));
+  const destination = await decideDestination(loop, git, plan.land === "pr", keeping?.ref);
+  const mode = plan.land === "merge" ? "merge" : "wait";
+  const settings = [git, destination, mode, turnFor(loop, git, mode)] as const;
+  const pull = plan.land === "pr" ? new (await import("./pull-request.ts")).PullRequest(...settings) : null;
+  await pull?.fetch(outer);
+  const target = pull ?? new LocalBranch(...settings);
+  const base = async (): Promise<string> => (await target.tip()).commit;
+  const place = await openWorktree(outer, { base, others: () => target.landedCommits(), shared: keeping?.shared });
+  const { context, worktree } = place;
+  const landing = new Landing(worktree, target, journal, keeping);
+  let obstacle: string | null = null;
+  const workspace: Workspace = {
+    async prepare(): Promise<Preparation> {
+      const preparation = await place.workspace.prepare();
+      const { progress } = context.plan;
+      if (progress && !keeping) mkdirSync(dirname(progress), { recursive: true });
+      if (progress && !keeping) appendFileSync(progress, "");
+      return preparation;
+    },
+    async rest(): Promise<void> {
+      const { arrival } = landing;
+      if (!keepsTurn(context) || worktree.memory.conflicts.length === 0) target.turn?.give();
+      if (arrival?.kind !== "landed") return;
+      if (mode === "merge" && arrival.obstacle && arrival.obstacle !== obstacle)
+        journal.record({
+          type: "note",
+          level: "warning",
+          text: `your checkout was not brought forward: ${arrival.obstacle}`,
+        });
+      [obstacle, landing.arrival] = [arrival.obstacle, null];
+      worktree.remember({ work: null });
+    },
+    async release(): Promise<void> {
+      target.turn?.give();
+      await place.workspace.release();
+      if (keeping?.isOver()) await clearAfterTheDead(worktree.settings);
+      if (!(await target.tidy()) || pull) return;
+      const text = `its work waits on the branch ${destination.branch}; onloop land ${loop.group} merges it`;
+      journal.record({ type: "note", level: "warning", text });
+    },
+  };
+  const land: Place["land"] = (isReady, builder) => [
+    ...landingSteps(context, landing, isReady, builder),
+    ...(pull ? [pull.openStep(context)] : []),
+  ];
+  return { ...place, workspace, target, land };
+}
+
+/** By itself, for a source that says where each task's work starts and where it lands. */
+export async function openWorktree(
+  outer: StepContext,
+  settings: Pick<WorktreeSettings, "base" | "others" | "shared">,
+): Promise<Place & { worktree: Worktree }> {
+  const { plan, loop, journal } = outer;
+  const note = (text: string): void => journal.record({ type: "note", level: "info", text });
+  const worktree = new Worktree({
+    ...{ ...settings, loop, note, workdir: plan.workdir, needs: needsOf(plan) },
+    report: (flag): void => journal.record({ type: "flag", ...flag }),
+  });
+  await worktree.create();
+  const context = { ...outer, plan: movedPlan(plan, worktree, settings.shared !== undefined) };
+  const workspace: Workspace = {
+    ...NOTHING,
+    prepare: () => worktree.prepare(journal.state),
+    // A loop that stops within an iteration keeps its worktree, for `resume`.
+    release: async () =>
+      journal.state.open ? note(`its unfinished work stays in ${worktree.git.dir}`) : worktree.dismantle(),
+  };
+  const setUp = plan.worktreeSetup ? [setUpStep(context, worktree, plan.worktreeSetup)] : [];
+  return { context, workspace, observer: observerOf(context), setUp, worktree };
+}
+
+/** Where a loop has its own copy of a file that its source keeps, also one from outside the repository. */
+export const copyIn = (worktree: Worktree, path: string): string =>
+  worktree.counterpartOf(path) ?? join(worktree.settings.loop.dir, "copies", basename(path));
+
+/** The plan as the worktree sees it. Prompts stay in the checkout, where the person edits them, unless one is the task file. */
+function movedPlan(plan: Plan, worktree: Worktree, isKept: boolean): Plan {
+  const move = (path: string): string => (isKept ? copyIn(worktree, path) : (worktree.counterpartOf(path) ?? path));
+  return {
+    ...plan,
+    workdir: worktree.workdir,
+    tasks: plan.tasks && move(plan.tasks),
+    progress: plan.progress && move(plan.progress),
+    prompt: plan.prompt.map((part) =>
+      part.kind === "file" && part.path === plan.tasks ? { ...part, path: move(part.path) } : part,
+    ),
+  };
+}
+
+const setUpStep = (context: StepContext, worktree: Worktree, command: string): LooseStep => ({
+  ...commandStep(context, "worktree-setup", command, async (end): Promise<StepResult> => {
+    await worktree.work.noteByProducts("set-up");
+    worktree.remember({ isSetUp: end.exitCode === 0 });
+    return byExitCode(end);
+  }),
+  when: () => !worktree.memory.isSetUp,
+});
+
+/** Once the group's work is over, a worker that died has no more use for its worktree. */
+async function clearAfterTheDead(settings: WorktreeSettings): Promise<void> {
+  const { name, group, run } = settings.loop;
+  for (const loop of listLoops(run)) {
+    if (loop.group !== group || loop.name === name || !existsSync(worktreeDir(loop))) continue;
+    const lock = await lockIfDeserted(loop.dir);
+    try {
+      if (lock) await new Worktree({ ...settings, loop }).dismantle();
+    } finally {
+      lock?.release();
+    }
+  }
+}

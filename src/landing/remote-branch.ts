@@ -1,0 +1,104 @@
+import { unpushedIn, wouldPublish } from "../git/branches.ts";
+import { abortRebase, removeStaleLocks } from "../git/destroy.ts";
+import type { Git } from "../git/git.ts";
+import type { GitPath } from "../git/paths.ts";
+import { type Candidate, merge, rebase, unmergedIn } from "../git/rebase.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import { Remote } from "../services/remote.ts";
+import { NoLongerWanted, Refusal } from "../services/trouble.ts";
+import type { Arrival, Target, Update } from "./target.ts";
+
+export interface RemoteBranchSettings {
+  /** `start` is the branch's commit, or else the one that it is made from. The work must take in the `merges`. */
+  route: { remote: string; branch: string; start: string; merges: readonly { branch: string; commit: string }[] };
+  /** The person's own commits that no remote had when the task was taken. */
+  unpushed: readonly string[];
+}
+
+/** One branch of a remote, which only ever gains commits. */
+export class RemoteBranch implements Target {
+  readonly remote: Remote;
+  readonly #worktree: Worktree;
+  readonly #route: RemoteBranchSettings["route"];
+  readonly #unpushed: readonly string[];
+
+  constructor(worktree: Worktree, { route, unpushed }: RemoteBranchSettings) {
+    this.remote = new Remote(worktree.checkout, route.remote);
+    this.#worktree = worktree;
+    this.#route = route;
+    this.#unpushed = unpushed;
+  }
+
+  /** Doing this first shows whether pushing is allowed, before an agent is paid for. */
+  async create(): Promise<void> {
+    const { branch, start } = this.#route;
+    if (!(await this.remote.peek(branch))) await this.remote.push(start, branch);
+  }
+
+  /** Merges what the route asks for, up to the first that conflicts, and gives the files that do. */
+  async takeIn(): Promise<GitPath[]> {
+    const { git } = this.#worktree;
+    let conflicts = git.operation === "merge" ? await unmergedIn(git) : null;
+    for (const { branch, commit } of conflicts ? [] : this.#route.merges) {
+      conflicts = await merge(git, commit, `Merge ${branch} into ${this.#route.branch}`);
+      if (conflicts.length > 0) break;
+    }
+    if (conflicts?.length) this.#worktree.remember({ conflicts });
+    return conflicts ?? [];
+  }
+
+  /** Takes in what others have pushed to the branch. */
+  async update(): Promise<Update> {
+    const { git } = this.#worktree;
+    const { branch, start } = this.#route;
+    // A worktree sees the person's branches, so an agent can merge one. The next try then starts afresh.
+    if (await this.#hasPrivateCommits()) {
+      await this.#worktree.rescue();
+      throw new Refusal(
+        "the work took in commits of a local branch that were never pushed, so it is not pushed either",
+      );
+    }
+    const unmerged = await this.takeIn();
+    if (unmerged.length > 0)
+      return { onto: start, conflicts: unmerged, cause: "The loop has begun a merge that your work needs." };
+
+    const onto = (await this.remote.fetch(branch)) ?? start;
+    if (!(await git.contains(onto, start)))
+      throw new NoLongerWanted(`somebody has rewritten ${branch} meanwhile, so this work is not pushed`);
+    // An agent that rebased or amended has its files as it wants them, and only the history is missing.
+    if (!(await git.contains("HEAD", start)))
+      await git.author(["merge", "-q", "--no-ff", "-s", "ours", "-m", `Keep the history of ${branch}`, start]);
+    const update = { onto, conflicts: [], cause: `Somebody pushed to ${branch} while you worked.` };
+    if (await git.contains("HEAD", onto)) return update;
+    if (await git.run(["rev-list", "--merges", "--max-count=1", `${onto}..HEAD`]))
+      return { ...update, conflicts: await merge(git, onto, `Merge the new commits of ${branch}`) };
+    const work = { base: await git.run(["merge-base", "HEAD", onto]), commit: await git.head() };
+    return { ...update, conflicts: await rebase(git, work, onto, []) };
+  }
+
+  async publish({ commit }: Pick<Candidate, "commit">, from: Git): Promise<Arrival> {
+    const { branch } = this.#route;
+    const landed = { kind: "landed", branch, obstacle: null } as const;
+    if (await this.remote.push(commit, branch, from)) return landed;
+    // This push may have got through before a crash, and been built on since.
+    const tip = await this.remote.fetch(branch);
+    return tip !== null && (await from.contains(tip, commit)) ? landed : { kind: "outrun" };
+  }
+
+  /** Commits unfinished work as it is. Null if there is none, or if it is not fit to be pushed. */
+  async salvage(): Promise<string | null> {
+    const { git, memory, work } = this.#worktree;
+    removeStaleLocks(git);
+    await abortRebase(git);
+    if (memory.work === null || memory.conflicts.length > 0 || git.operation === "merge") return null;
+    const message = "Keep unfinished work";
+    if (await work.stage(await work.inspect(), message)) await git.author(["commit", "-q", "-m", message]);
+    const { commit } = await work.candidate();
+    return commit === this.#route.start || (await this.#hasPrivateCommits()) ? null : commit;
+  }
+
+  async #hasPrivateCommits(): Promise<boolean> {
+    const { git, checkout } = this.#worktree;
+    return wouldPublish(git, [...this.#unpushed, ...(await unpushedIn(checkout, ["HEAD"]))]);
+  }
+}

@@ -1,0 +1,129 @@
+// `onloop land`: the work that waits on a group's branch goes the same way as any other, in a worktree of its own.
+import { join } from "node:path";
+import { branchName } from "../git/branches.ts";
+import { ALL_EXPENDABLE, removeWorktree } from "../git/destroy.ts";
+import { listPaths } from "../git/paths.ts";
+import { Worktree } from "../git/worktree/worktree.ts";
+import type { LoopEvent } from "../loop/events.ts";
+import { formatCount } from "../loop/format.ts";
+import { environmentOf, type Plan } from "../plan/plan.ts";
+import { variablesOf } from "../plan/vars.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { Warden } from "../process/warden.ts";
+import { runShell } from "../steps/shell.ts";
+import { groupDir } from "../store/groups.ts";
+import { makePrivateDir, shortHash } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import { Landing, type LandingHooks } from "./landing.ts";
+import type { LocalBranch } from "./local-branch.ts";
+import { needsOf } from "./place.ts";
+
+const MAX_RACES = 3;
+
+/** What a source does when its waiting work lands. */
+export interface WaitingTasks extends LandingHooks {
+  /** Its files in the checkout's repository. */
+  shared(): string[];
+  /** Finds out which of its tasks are really in this commit, and takes this worktree for its files. */
+  begin(commit: string, worktree: Worktree | null): Promise<void>;
+}
+
+export interface WaitingWork {
+  loop: StoredLoop;
+  plan: Plan;
+  target: LocalBranch;
+  tasks: WaitingTasks | null;
+  say(text: string): void;
+  /** Is given what the set-up and the check print. */
+  hear(text: string): void;
+}
+
+export type Landed = { kind: "landed" | "refused" | "nothing"; text: string };
+
+export async function landWaitingWork(waiting: WaitingWork): Promise<Landed> {
+  const { target, tasks, say } = waiting;
+  await target.turn?.take(new AbortController().signal, () => say("Waiting for another landing to finish."));
+  try {
+    const isWaiting = await target.tidy();
+    const tip = await target.tip();
+    const obstacle = await target.obstacle();
+    if (isWaiting) return obstacle ? { kind: "refused", text: obstacle } : await landInWorktree(waiting);
+    if (obstacle) return { kind: "nothing", text: "" };
+    await tasks?.begin(tip.theirs, null);
+    await tasks?.publish({ base: tip.theirs, commit: tip.theirs });
+    return { kind: "nothing", text: "" };
+  } finally {
+    target.turn?.give();
+  }
+}
+
+async function landInWorktree(waiting: WaitingWork): Promise<Landed> {
+  const { loop, plan, target, tasks, say } = waiting;
+  const work = await target.waitingWork(await target.tip());
+  const dir = join(groupDir(loop), "land");
+  deleteOwn(dir);
+  const worktree = new Worktree({
+    loop: { ...loop, name: `.${loop.group}`, dir: makePrivateDir(dir) },
+    workdir: plan.workdir,
+    needs: needsOf(plan.verify ? plan : null),
+    base: async (): Promise<string> => work.commit,
+    shared: (): string[] => tasks?.shared() ?? [],
+    report: ({ text }): void => say(text),
+  });
+  await worktree.create();
+  try {
+    worktree.remember({ base: work.base });
+    await tasks?.begin(work.commit, worktree);
+    return await checkAndPublish(waiting, worktree);
+  } finally {
+    // The waiting branch has all of the work until it has landed.
+    await removeWorktree(target.git, worktree.git, ALL_EXPENDABLE);
+    deleteOwn(dir);
+  }
+}
+
+async function checkAndPublish(waiting: WaitingWork, worktree: Worktree): Promise<Landed> {
+  const { loop, plan, target, tasks } = waiting;
+  const { signal } = new AbortController();
+  const refused = (text: string): Landed => ({ kind: "refused", text });
+  const landing = new Landing(worktree, target, { record: (_: LoopEvent): void => {} }, tasks ?? undefined);
+  let isSetUp = !plan.verify || !plan.worktreeSetup;
+  for (let race = 0; race < MAX_RACES; race++) {
+    const result = await landing.prepare({ title: `Land ${loop.group}`, builder: "", isRepeat: false, signal });
+    const { conflicts, base, candidate } = worktree.memory;
+    if (conflicts.length > 0)
+      return refused(
+        `it conflicts with your commits in ${listPaths(conflicts)}; git merge ${target.destination.branch} lets you resolve that`,
+      );
+    if (result) return refused(result.kind === "ok" ? `${result.finding?.reason}` : JSON.stringify(result));
+    if (!isSetUp && !(await passes(waiting, worktree, plan.worktreeSetup))) return refused("--worktree-setup failed");
+    isSetUp = true;
+    if (!(await passes(waiting, worktree, plan.verify)))
+      return refused(
+        `${plan.verify} fails on the work together with what ${branchName(target.destination.target)} has now`,
+      );
+    const failure = await landing.publish("", signal);
+    if (failure?.kind === "redo") continue;
+    const obstacle =
+      failure && "reason" in failure ? failure.reason : landing.arrival?.kind === "landed" && landing.arrival.obstacle;
+    if (obstacle) return refused(obstacle);
+    return {
+      kind: "landed",
+      text: formatCount(Number(await target.git.run(["rev-list", "--count", `${base}..${candidate}`])), "commit"),
+    };
+  }
+  return refused(`${branchName(target.destination.target)} kept moving while the work was checked`);
+}
+
+async function passes(
+  { loop, plan, hear }: WaitingWork,
+  { workdir }: Worktree,
+  command: string | undefined,
+): Promise<boolean> {
+  if (!command) return true;
+  const own = { PWD: workdir, ONLOOP_RUN: loop.run.id, ONLOOP_LOOP: loop.name };
+  const env = { ...environmentOf(plan), ...variablesOf(plan.vars), ...own };
+  const ward = new Warden(plan.keepProcess).watch(shortHash(`${workdir} ${process.pid}`));
+  const signal = plan.timeout ? AbortSignal.timeout(plan.timeout) : new AbortController().signal;
+  return (await runShell({ command, cwd: workdir, env, ward, signal, hear })) === 0 && !signal.aborted;
+}

@@ -1,0 +1,112 @@
+// A run of format 1 kept its list in its group's board.json, which the task log takes over once.
+import { join } from "node:path";
+import * as v from "valibot";
+import { destinationOf } from "../../git/destination.ts";
+import { groupDir } from "../../store/groups.ts";
+import { JournalReader } from "../../store/journal-reader.ts";
+import { readRecordIfAny } from "../../store/json.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { Texts } from "../../store/texts.ts";
+import type { TaskChange } from "../../tasks/log.ts";
+import { groupIdOf } from "../../tasks/owner.ts";
+import { triesSchema } from "../../tasks/state.ts";
+import { triesOfFormat1 } from "../../tasks/tries.ts";
+import { doneBetween } from "./format/task-file.ts";
+import { dialectSchema, type ListState, newListState, newTurn } from "./state.ts";
+
+const text = v.string();
+const mirror = v.object({ truth: text, seen: text });
+const aside = v.object({ key: text, id: text, title: text, tries: triesSchema, reason: text });
+const papers = v.object({
+  iteration: v.number(),
+  base: text,
+  mine: text,
+  notes: text,
+  isLanded: v.boolean(),
+  aside: v.optional(aside),
+});
+const boardSchema = v.object({
+  ...{
+    dialect: dialectSchema,
+    branch: v.nullable(text),
+    list: mirror,
+    notes: v.nullable(mirror),
+    isBehind: v.boolean(),
+  },
+  ...{ claims: v.record(text, text), papers: v.record(text, papers), tries: v.array(v.tuple([text, triesSchema])) },
+  landing: v.nullable(v.object({ loop: text, move: v.object({ from: v.object({ commit: text }), to: text }) })),
+});
+
+export const readBoard = (loop: StoredLoop): v.InferOutput<typeof boardSchema> | null =>
+  readRecordIfAny(join(groupDir(loop), "board.json"), boardSchema);
+
+interface Importing {
+  loop: StoredLoop;
+  path: string;
+  progress: string | undefined;
+  hasWorktree: boolean;
+  merges: boolean;
+}
+
+/** Null for a group that has no board. A list that a later run has worked on stays as that has left it. */
+export function importFormat1(
+  importing: Importing,
+  stored: ListState | null,
+  texts: Texts,
+  change: TaskChange,
+): ListState | null {
+  const { loop, path, progress, hasWorktree, merges } = importing;
+  const board = readBoard(loop);
+  if (!board) return null;
+  const { list, notes, dialect, isBehind, landing } = board;
+  const old = new Texts(join(groupDir(loop), "texts"));
+  const take = (id: string): string => texts.put(id && old.get(id));
+  const dirOf = (name: string): string => join(loop.run.dir, "loops", name);
+  const group = groupIdOf(loop);
+  const state = stored ?? {
+    ...newListState(path, dialect, take(list.seen)),
+    accepted: take(isBehind ? list.seen : list.truth),
+  };
+  state.groups[group] = {
+    runDir: loop.run.dir,
+    start: take(list.seen),
+    notes: notes && progress ? { accepted: take(notes.truth), seen: take(notes.seen), path: progress } : null,
+    waiting: isBehind ? { base: take(list.seen), mine: take(list.truth), movedTo: null } : null,
+  };
+
+  const nameOf = (key: string): Record<"key" | "id" | "title" | "version", string> => ({
+    key,
+    id: key.replace(/^id:/, ""),
+    title: "",
+    version: "",
+  });
+  for (const [key, tries] of stored ? [] : board.tries)
+    change.add({ type: "tried", ...nameOf(key), tries: triesOfFormat1(tries, group) });
+  for (const [name, key] of stored ? [] : Object.entries(board.claims))
+    change.add({ type: "taken", ...nameOf(key), owner: dirOf(name), group });
+  for (const [name, { iteration, base, mine, notes, isLanded, aside }] of Object.entries(board.papers)) {
+    const { open, iteration: last } = new JournalReader(dirOf(name)).refresh();
+    if (!open || last !== iteration) continue;
+    const marks = doneBetween(old.get(base), old.get(hasWorktree ? mine : list.truth), dialect).map(
+      ({ key, id, title }) => ({ key, id, title }),
+    );
+    state.turns[dirOf(name)] = {
+      ...newTurn(String(iteration)),
+      pid: open.results.claim ? null : 0,
+      copy: hasWorktree ? { base: take(base), mine: take(mine), notes: take(notes), movedTo: null } : null,
+      done: isLanded ? marks : null,
+      blocked: aside ? { task: aside, tries: aside.tries, reason: aside.reason } : null,
+    };
+    // Its tries were forgotten together with the writing of its note.
+    if (aside && !stored && !board.tries.some(([key]) => key === aside.key))
+      change.add({ type: "blocked", ...nameOf(aside.key), reason: aside.reason });
+    if (!hasWorktree && !stored)
+      state.claims = { base: take(base), loops: Object.fromEntries(marks.map(({ key }) => [key, dirOf(name)])) };
+  }
+  const destination = destinationOf(loop);
+  if (landing && destination && !state.landing) {
+    const work = { base: landing.move.from.commit, commit: landing.move.to };
+    state.landing = { loop: dirOf(landing.loop), group, destination, mode: merges ? "merge" : "wait", work };
+  }
+  return state;
+}

@@ -1,0 +1,136 @@
+import type { Texts } from "../../store/texts.ts";
+import type { TaskChange } from "../../tasks/log.ts";
+import { type TaskName, type TaskRecord, UNTRIED } from "../../tasks/state.ts";
+import {
+  doneBetween,
+  followAll,
+  type ListedTask,
+  mergeTasks,
+  readTasks,
+  type TaskList,
+  unmark,
+} from "./format/task-file.ts";
+import type { Group, ListState, NamedTask } from "./state.ts";
+
+export const nameInLog = ({ key, id, title }: NamedTask): TaskName => ({ key, id, title, version: "" });
+
+/**
+ * A task list while its log is locked. It has three versions: `accepted` is what the person's file is to hold, `checked`
+ * lacks the marks that no check has passed, and a group's `view` adds what waits on that group's branch.
+ */
+export class List {
+  readonly state: ListState;
+  readonly texts: Texts;
+  readonly change: TaskChange;
+  /** The checked version that the log's records are in step with. */
+  #followed: string;
+
+  constructor(state: ListState, texts: Texts, change: TaskChange) {
+    this.state = state;
+    this.texts = texts;
+    this.change = change;
+    this.#followed = this.checked;
+  }
+
+  get accepted(): string {
+    return this.texts.get(this.state.accepted);
+  }
+
+  set accepted(text: string) {
+    this.state.accepted = this.texts.put(text);
+  }
+
+  get checked(): string {
+    return this.withoutClaims(this.accepted);
+  }
+
+  /** Without the marks that these loops answer for, or else without all that are unchecked. */
+  withoutClaims(text: string, loop?: string): string {
+    const keys = this.claimedBy(loop);
+    return keys.length > 0 ? unmark(text, this.texts.get(this.state.claims.base), keys, this.state.dialect) : text;
+  }
+
+  claimedBy(loop?: string): string[] {
+    return Object.entries(this.state.claims.loops).flatMap(([key, each]) => (!loop || each === loop ? key : []));
+  }
+
+  /** The marks that this loop answers for stay, as ones that hold, or are taken back. */
+  endClaims(loop: string, outcome: "hold" | "withdrawn"): void {
+    if (outcome === "withdrawn") this.accepted = this.withoutClaims(this.accepted, loop);
+    for (const key of this.claimedBy(loop)) delete this.state.claims.loops[key];
+  }
+
+  /** The tasks that a loop claims to have done: in its copy, or else in the person's file. */
+  marksOf(loop: string): ListedTask[] {
+    const { turns, claims, dialect } = this.state;
+    const { base, mine } = turns[loop]?.copy ?? { base: claims.base, mine: this.state.accepted };
+    const keys = turns[loop]?.copy ? null : this.claimedBy(loop);
+    const marks =
+      base === mine || keys?.length === 0 ? [] : doneBetween(this.texts.get(base), this.texts.get(mine), dialect);
+    return marks.filter(({ key }) => keys?.includes(key) ?? true);
+  }
+
+  viewOf({ waiting }: Pick<Group, "waiting">): string {
+    return waiting
+      ? this.merged(this.texts.get(waiting.base), this.texts.get(waiting.mine), this.checked)
+      : this.checked;
+  }
+
+  tasksIn(text: string): TaskList {
+    return readTasks(text, this.state.dialect);
+  }
+
+  merged(base: string, mine: string, theirs: string): string {
+    return mergeTasks(base, mine, theirs, this.state.dialect);
+  }
+
+  /** Changes the person's file, and the group's view in the same way. */
+  edit(group: Pick<Group, "waiting">, change: (text: string) => string): void {
+    const view = group.waiting && change(this.viewOf(group));
+    this.accepted = change(this.accepted);
+    if (view !== null)
+      Object.assign(group.waiting ?? {}, { base: this.texts.put(this.checked), mine: this.texts.put(view) });
+  }
+
+  /** Takes in what a worker has changed in its copy. If its work `waits`, so does that. */
+  takeIn(group: Group, base: string, mine: string, waits: boolean): void {
+    const [checked, view] = [this.checked, this.merged(base, mine, this.viewOf(group))];
+    if (!waits) this.accepted = this.merged(checked, view, this.accepted);
+    const movedTo = group.waiting?.movedTo ?? null;
+    group.waiting = waits ? { base: this.texts.put(checked), mine: this.texts.put(view), movedTo } : null;
+  }
+
+  /** Whether an edit that an agent may have made gets this task another launch. Only one does, so that a run ends. */
+  excuse(key: string): boolean {
+    if (this.state.excused.includes(key)) return false;
+    this.state.excused.push(key);
+    return true;
+  }
+
+  /** Brings the log's records in step with the list. What the person has `changed` while no loop worked is a new task. */
+  followRecords(byPerson: { changed: readonly string[] } | null = null): void {
+    const { change, state } = this;
+    const [before, after] = [this.#followed, this.checked];
+    if (before === after) return;
+    this.#followed = after;
+    const now = followAll(before, after, state.dialect);
+    const was = followAll(before, before, state.dialect);
+    const moves = [...change.tasks.values()].flatMap((record): { record: TaskRecord; next: TaskRecord | null }[] => {
+      const task = now.get(record.key);
+      if (!task)
+        return was.has(record.key) && (record.state === "blocked" || record.state === "open")
+          ? [{ record, next: null }]
+          : [];
+      const isUnfinished = task.state === "open" || task.state === "waiting";
+      const isReopened =
+        isUnfinished &&
+        (record.state === "blocked" || (record.state === "done" && was.get(record.key)?.state === "done"));
+      const isFresh = isReopened ? byPerson !== null || this.excuse(task.key) : byPerson?.changed.includes(record.key);
+      if (!isReopened && !isFresh && task.key === record.key) return [];
+      const next = { ...record, ...nameInLog(task), ...(isFresh && { tries: UNTRIED }) };
+      return [{ record, next: isReopened ? { ...next, state: "open" as const, commit: null } : next }];
+    });
+    for (const { record } of moves) change.add({ type: "forgotten", key: record.key });
+    for (const { next } of moves) if (next) change.add({ type: "restored", record: next });
+  }
+}

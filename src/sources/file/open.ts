@@ -1,0 +1,45 @@
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { refOf } from "../../git/branches.ts";
+import { destinationOf } from "../../git/destination.ts";
+import { Git } from "../../git/git.ts";
+import type { Journal } from "../../loop/ports.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { groupDir, settleOnce } from "../../store/groups.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { switchTo } from "./branch.ts";
+import { readTaskFile } from "./check.ts";
+import { readBoard } from "./format-1.ts";
+import { SharedList } from "./shared-list.ts";
+
+/** Which list a group works on. `branch` is its `branchName`, and `ref` the branch that it belongs to. */
+const choiceSchema = v.object({ path: v.string(), branch: v.nullable(v.string()), ref: v.string() });
+
+const choicePath = (loop: StoredLoop): string => join(groupDir(loop), "list.json");
+
+export const hasStarted = (loop: StoredLoop): boolean => existsSync(choicePath(loop)) || readBoard(loop) !== null;
+
+/** The list of a loop's group. The group's first worker checks out its `branchName`. */
+export async function openList(
+  loop: StoredLoop,
+  plan: Plan,
+  journal: Pick<Journal, "record">,
+): Promise<{ shared: SharedList; branch: string | null }> {
+  const { tasks = "", workdir, progress, worktree = false } = plan;
+  const git = Git.around(workdir);
+  const { path, branch, ref } = await settleOnce(choicePath(loop), choiceSchema, async () => {
+    const board = readBoard(loop);
+    const branch = board ? board.branch : readTaskFile(plan).branchName;
+    if (git && branch && !board) await switchTo(git, branch, tasks, true);
+    const ref = destinationOf(loop)?.target ?? (branch ? refOf(branch) : await git?.currentRef());
+    const isLink = lstatSync(tasks, { throwIfNoEntry: false })?.isSymbolicLink();
+    return { path: isLink ? realpathSync(tasks) : tasks, branch, ref: ref ?? "" };
+  });
+  const shared = new SharedList({
+    ...{ loop, git, ref, path, workdir, progress, hasWorktree: worktree, merges: plan.land === "merge" },
+    report: (flag): void => journal.record({ type: "flag", ...flag }),
+    countAdded: (count): void => journal.record({ type: "tasks-added", count }),
+  });
+  return { shared, branch };
+}

@@ -1,0 +1,192 @@
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { newKeptDir, type Report } from "../../git/copy.ts";
+import type { Git } from "../../git/git.ts";
+import { pathIn, readable } from "../../git/paths.ts";
+import { InputError } from "../../loop/input-error.ts";
+import { hasRunner } from "../../store/liveness.ts";
+import { replaceFile } from "../../store/replace-file.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { howToReopen } from "../left-over.ts";
+import { taskLabels } from "./brief.ts";
+import { doneBetween, followAll, loadTaskText, unmark } from "./format/task-file.ts";
+import type { List } from "./list.ts";
+import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
+import { type Edit, judgeEdit, type Ruling } from "./proposals.ts";
+import type { Group, Turn } from "./state.ts";
+
+/** An agent that gives up goes back a commit or two. */
+const MAX_VERSIONS = 3;
+
+export interface FileSettings {
+  loop: StoredLoop;
+  /** The person's checkout, if there is one, and the branch that the list belongs to. */
+  git: Git | null;
+  ref: string;
+  report: Report;
+  countAdded(count: number): void;
+}
+
+/** What git had of the task file when these turns began. */
+export async function committedVersions(git: Git | null, path: string, turns: readonly Turn[]): Promise<string[]> {
+  const inside = git && pathIn(git.dir, path);
+  const versions: (Buffer | null)[] = [];
+  for (const { head, staged } of git && inside ? turns : []) {
+    const name = readable(inside ?? "");
+    const commits = head
+      ? await git?.lines(["rev-list", `--max-count=${MAX_VERSIONS}`, "--ignore-missing", head, "--", name])
+      : [];
+    if (staged) versions.push((await git?.bytes(["cat-file", "blob", staged])) ?? null);
+    for (const commit of commits ?? []) versions.push((await git?.show(commit, name)) ?? null);
+  }
+  return versions.flatMap((version) => version?.toString() ?? []);
+}
+
+/** Judges an edit, and tells of it. Git is asked only if the edit does more than mark tasks. */
+export async function judge(
+  { report, countAdded }: FileSettings,
+  edit: Omit<Edit, "committed">,
+  committed: () => Promise<string[]>,
+): Promise<Ruling> {
+  const { before, after, dialect, inHand } = edit;
+  const marks = doneBetween(before, after, dialect).map(({ key }) => key);
+  const isPlain = marks.every((key) => inHand.includes(key)) && unmark(after, before, marks, dialect) === before;
+  const ruling = judgeEdit({ ...edit, committed: isPlain ? [] : await committed() });
+  for (const text of ruling.notices) report({ kind: "task-file", text });
+  if (ruling.added > 0 && edit.author !== "person") countAdded(ruling.added);
+  return ruling;
+}
+
+/** The person's task file and notes: it takes in what has been written to them, and writes what the list has gained. */
+export class PersonFile {
+  readonly #settings: FileSettings;
+
+  constructor(settings: FileSettings) {
+    this.#settings = settings;
+  }
+
+  /** On another branch, or in the middle of a merge, the person's files are other files. */
+  async isAway(): Promise<boolean> {
+    const { git, ref } = this.#settings;
+    return git !== null && (git.operation !== null || (await git.currentRef()) !== ref);
+  }
+
+  async read(list: List, { notes }: Pick<Group, "notes">): Promise<void> {
+    const { state, texts } = list;
+    try {
+      const text = loadTaskText(state.path, state.dialect.shownAs);
+      if (text !== texts.get(state.seen) && !(await this.isAway())) await this.#takeIn(list, text);
+      state.problem = null;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      state.problem = (await this.isAway())
+        ? null
+        : { text: error.message, sinceMs: state.problem?.sinceMs ?? Date.now() };
+    }
+    const written = notes && readNotes(notes.path);
+    if (!notes || written === null || written === texts.get(notes.seen) || (await this.isAway())) return;
+    const seen = texts.put(written);
+    Object.assign(notes, { accepted: await mergeNotes(texts, notes.seen, seen, notes.accepted), seen });
+  }
+
+  async write(list: List, group: Pick<Group, "notes" | "waiting">): Promise<void> {
+    const { state, texts } = list;
+    const { notes, waiting } = group;
+    const areNotesDue = notes && !waiting && (notes.accepted !== notes.seen || !existsSync(notes.path));
+    if (!(state.accepted !== state.seen || areNotesDue) || (await this.isAway())) return;
+    // The change may have taken a while, and the person may have saved meanwhile.
+    await this.read(list, group);
+    for (const mirror of [!state.problem && state.accepted !== state.seen && state, areNotesDue && notes]) {
+      if (!mirror) continue;
+      const mode = statSync(mirror.path, { throwIfNoEntry: false })?.mode;
+      const content = Buffer.from(texts.get(mirror.accepted), mirror === state ? "utf8" : NOTES_ENCODING);
+      mkdirSync(dirname(mirror.path), { recursive: true });
+      replaceFile(mode === undefined ? mirror.path : realpathSync(mirror.path), content, mode ?? 0o666);
+      mirror.seen = mirror.accepted;
+    }
+  }
+
+  /** The file follows work that has moved it. */
+  move({ state }: List, path: string): void {
+    if (existsSync(state.path) && !existsSync(path)) {
+      mkdirSync(dirname(path), { recursive: true });
+      renameSync(state.path, path);
+    }
+    state.path = path;
+  }
+
+  async #takeIn(list: List, after: string): Promise<void> {
+    const { state, texts, change } = list;
+    const { dialect } = state;
+    const seen = texts.get(state.seen);
+    const before = list.withoutClaims(seen);
+    const { tasks, deletesDone } = list.tasksIn(after);
+    if (!deletesDone && tasks.length < list.tasksIn(before).tasks.length) state.shrankMs = Date.now();
+
+    const turns = await openTurns(list, this.#settings.loop);
+    const running = turns.filter(({ turn }) => turn.pid !== null);
+    const inCheckout = running.filter(({ turn }) => !turn.copy);
+    const author = inCheckout.some(({ isLive }) => isLive) ? "either" : "person";
+    const ownerOf = (key: string): string | undefined => change.tasks.get(key)?.owner ?? undefined;
+    const inHand = [...change.tasks.keys()].filter((key) => inCheckout.some(({ loop }) => loop === ownerOf(key)));
+    const committed = (): Promise<string[]> =>
+      committedVersions(
+        this.#settings.git,
+        state.path,
+        inCheckout.map(({ turn }) => turn),
+      );
+    const ruling = await judge(this.#settings, { before, after, dialect, author, inHand }, committed);
+
+    // A mark is a claim if an agent works in the checkout, or if it comes together with one on a worker's task.
+    const marks = doneBetween(before, ruling.text, dialect).map(({ key }) => key);
+    const workerOn = (key: string): string | undefined => running.find(({ loop }) => loop === ownerOf(key))?.loop;
+    const suspect = inCheckout[0]?.loop ?? marks.map(workerOn).find(Boolean);
+    const claimants = marks.flatMap((key) => {
+      const loop = state.claims.loops[key] ?? workerOn(key) ?? suspect;
+      return loop ? [[key, loop]] : [];
+    });
+    list.accepted = list.merged(seen, ruling.text, list.accepted);
+    state.seen = texts.put(after);
+    state.claims = { base: texts.put(before), loops: Object.fromEntries(claimants) };
+
+    const now = followAll(before, ruling.text, dialect);
+    const isChanged = ({ key, text, state }: (typeof tasks)[number]): boolean =>
+      author === "either"
+        ? ruling.changed.some((entry) => entry.key === key)
+        : (now.get(key)?.text ?? text) !== text || (now.get(key)?.state === "blocked" && state !== "blocked");
+    for (const { key } of list.tasksIn(before).tasks.filter((task) => task.state !== "done" && isChanged(task)))
+      for (const { turn } of turns) if (author === "either" || !marks.includes(key)) turn.changed[key] = author;
+    if (running.length > 0) this.#tell(list, ruling, { before, after, author });
+    list.followRecords(turns.some(({ isLive }) => isLive) ? null : { changed: ruling.changed.map(({ key }) => key) });
+  }
+
+  /** Names what holds although an agent may have done it. */
+  #tell({ state, texts }: List, ruling: Ruling, edit: Pick<Edit, "before" | "after" | "author">): void {
+    const { removed, changed, hasLeftOut } = ruling;
+    const name = state.dialect.shownAs;
+    const report = (text: string): void => this.#settings.report({ kind: "task-file", text });
+    for (const { key, id, title } of removed) state.removed.push({ key, id, title, text: texts.put(edit.before) });
+    if (removed.length > 0)
+      report(
+        `${taskLabels(removed)} vanished from ${name} while an agent ran. If that was not you, ${howToReopen(removed.map(({ id }) => id))}`,
+      );
+    if (changed.length > 0 && edit.author === "either")
+      report(
+        `what ${taskLabels(changed)} asks for was changed in ${name} while an agent ran. If that was not you, look at it`,
+      );
+    if (!hasLeftOut) return;
+    const path = join(newKeptDir(this.#settings.loop), basename(state.path));
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, edit.after);
+    report(`${name} was rewritten while an agent ran, and is put back. That version is ${path}`);
+  }
+}
+
+/** A turn is live while the runner that began it is. */
+async function openTurns({ state }: List, own: StoredLoop): Promise<{ loop: string; turn: Turn; isLive: boolean }[]> {
+  const isLive = async (loop: string, { pid }: Turn): Promise<boolean> =>
+    (loop !== own.dir || pid === null || pid === process.pid) && hasRunner(loop);
+  return Promise.all(
+    Object.entries(state.turns).map(async ([loop, turn]) => ({ loop, turn, isLive: await isLive(loop, turn) })),
+  );
+}

@@ -1,0 +1,148 @@
+// The task file is the person's word, and an agent's edit to it is a proposal. This decides what holds of one edit.
+import { taskLabels } from "./brief.ts";
+import { documentIfReadable, documentOf } from "./format/documents.ts";
+import type { Dialect, Document, Entry } from "./format/model.ts";
+import { pair } from "./format/pairing.ts";
+import { mergeTasks } from "./format/task-file.ts";
+
+export interface Edit {
+  before: string;
+  after: string;
+  dialect: Dialect;
+  /** `agent`: in a worktree's copy. `either`: in the person's checkout, while an agent works there. */
+  author: "agent" | "either" | "person";
+  /** The keys of the tasks that agents have in hand, as they are in `before`. */
+  inHand: readonly string[];
+  /** What git had of the file when the turn began. A return to one of these is an agent's doing. */
+  committed: readonly string[];
+}
+
+export interface Ruling {
+  /** The edit, with what may not change put back. */
+  text: string;
+  /** What the person should hear of it. */
+  notices: string[];
+  /** Open tasks that are gone, and tasks that now ask for something else. Both as they are in `before`. */
+  removed: Entry[];
+  changed: Entry[];
+  added: number;
+  /** Tasks that the edit added have been left out, since they stood in for ones that were put back. */
+  hasLeftOut: boolean;
+}
+
+const isReworded = (was: Entry, is: Entry): boolean => {
+  const pieces = is.demands();
+  return !was.demands().every((demand) => pieces.some((piece) => piece.startsWith(demand)));
+};
+
+const isReopened = (was: Entry, is: Entry): boolean => !is.isDone && (was.isDone || (was.isBlocked && !is.isBlocked));
+
+export function judgeEdit(edit: Edit): Ruling {
+  const { dialect, author, inHand } = edit;
+  const before = documentOf(edit.before, dialect);
+  const reverted = undoRevert(edit, before);
+  const after = documentOf(reverted ?? edit.after, dialect);
+  const pairs = pair(before.entries, after.entries);
+  const kept = new Set(pairs.values());
+  const added = after.entries.filter((entry) => !kept.has(entry));
+  const where = (test: (was: Entry, is: Entry) => boolean): Entry[] =>
+    [...pairs].flatMap(([was, is]) => (test(was, is) ? was : []));
+  const missing = before.deletesDone ? [] : before.entries.filter((entry) => !pairs.has(entry));
+  const reworded = where((was, is) => !was.isDone && isReworded(was, is));
+
+  // Whoever removes the task in hand is an agent, and so is whoever gives a blocked task a new name.
+  const isAgents = author === "agent" || missing.some(({ key }) => inHand.includes(key));
+  const isOwn = (was: Entry, is: Entry): boolean =>
+    inHand.includes(was.key) || is.isDone || !is.title.startsWith(was.title);
+  const wrongs: [what: string, entries: Entry[]][] = [
+    ["removed", missing.filter(({ isBlocked }) => isAgents || (isBlocked && added.length > 0))],
+    ["reopened", where(isReopened)],
+    ["changed", where((was, is) => author === "agent" && reworded.includes(was) && isOwn(was, is))],
+    [
+      "renamed",
+      where((was, is) => author === "agent" && added.length === 0 && was.key.startsWith("id:") && was.id !== is.id),
+    ],
+  ];
+  const restored = author === "person" ? [] : [...new Set(wrongs.flatMap(([, entries]) => entries))];
+  const lost = restored.filter((entry) => !pairs.has(entry) && !entry.isDone);
+  const leftOut = added.length <= lost.length ? added : [];
+  return {
+    text: restored.length > 0 ? withRestored(before, after, { restored, leftOut, dialect }) : after.text,
+    notices: [
+      ...(reverted === null
+        ? []
+        : [`an agent took ${dialect.shownAs} back to a committed version, and that is undone`]),
+      ...wrongs.flatMap(([what, entries]) =>
+        author === "person" || entries.length === 0
+          ? []
+          : `an agent ${what} ${taskLabels(entries)} in ${dialect.shownAs}, and that is undone`,
+      ),
+    ],
+    removed: missing.filter((entry) => !entry.isDone && !restored.includes(entry)),
+    changed: reworded.filter((entry) => !restored.includes(entry)),
+    added: added.length - leftOut.length,
+    hasLeftOut: leftOut.length > 0,
+  };
+}
+
+function withRestored(
+  before: Document,
+  after: Document,
+  { restored, leftOut, dialect }: { restored: Entry[]; leftOut: Entry[]; dialect: Dialect },
+): string {
+  // Tasks that have come back may not fit with the edit's other changes, such as to dependencies.
+  const result = documentIfReadable(after.putBack(before, restored, leftOut), dialect) ?? before;
+  const pairs = pair(after.entries, result.entries);
+  const marks = after.entries.filter((entry) => entry.isDone && pairs.get(entry)?.isDone === false);
+  return marks.length > 0 ? result.copyMarks(after, marks) : result.text;
+}
+
+/** If the edit starts from a committed version and not from `before`, the same edit made to `before`. */
+function undoRevert({ committed, dialect, inHand, after: text }: Edit, before: Document): string | null {
+  const after = documentOf(text, dialect);
+  for (const origin of committed.flatMap((version) => documentIfReadable(version, dialect) ?? [])) {
+    const isExact = origin.text === text && isMoreThanAClaim(before, origin);
+    if (!isExact && !isBasedOn(origin, before, after, inHand)) continue;
+    const merged = documentOf(mergeTasks(origin.text, text, before.text, dialect), dialect);
+    const claims = [...pair(before.entries, after.entries)].flatMap(([was, is]) =>
+      inHand.includes(was.key) && is.isDone ? is : [],
+    );
+    return claims.length > 0 ? merged.copyMarks(after, claims) : merged.text;
+  }
+  return null;
+}
+
+/** A false claim may have been committed, and then a true one looks like a return to that commit. */
+function isMoreThanAClaim(before: Document, origin: Document): boolean {
+  const pairs = pair(before.entries, origin.entries);
+  const claims = before.entries.filter((entry) => !entry.isDone && (pairs.get(entry)?.isDone ?? origin.deletesDone));
+  return claims.length === 0 && origin.text !== before.text;
+}
+
+/** Whether every task in which `before` differs from a committed version is as that version has it again. */
+function isBasedOn(origin: Document, before: Document, after: Document, inHand: readonly string[]): boolean {
+  const [inOrigin, inAfter] = [pair(before.entries, origin.entries), pair(before.entries, after.entries)];
+  const isSame = (one: Entry | undefined, other: Entry | undefined): boolean =>
+    one && other
+      ? !isReworded(one, other) &&
+        !isReworded(other, one) &&
+        (one.isBlocked === other.isBlocked || one.isDone || other.isDone)
+      : one === other;
+  const isClaim = (entry: Entry): boolean => before.deletesDone && inHand.includes(entry.key) && !inOrigin.has(entry);
+  const differing = before.entries.filter((entry) => {
+    const old = inOrigin.get(entry);
+    return !isClaim(entry) && (!isSame(entry, old) || (entry.isDone && !old?.isDone));
+  });
+  const paired = new Set(inOrigin.values());
+  const dropped = origin.entries.filter((entry) => !paired.has(entry));
+  const revived = pair(origin.entries, after.entries);
+  const isAsInOrigin = (entry: Entry): boolean => {
+    const [old, now] = [inOrigin.get(entry), inAfter.get(entry)];
+    return isSame(old, now) && !(now?.isDone && !old?.isDone && entry.isDone);
+  };
+  return (
+    differing.length + dropped.length > 0 &&
+    differing.every(isAsInOrigin) &&
+    dropped.every((entry) => revived.has(entry))
+  );
+}

@@ -1,0 +1,64 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { InputError } from "../../loop/input-error.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { replaceFile } from "../../store/replace-file.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import {
+  type Dialect,
+  dialectOf,
+  type ListedTask,
+  loadTaskText,
+  putBack,
+  readTasks,
+  reopen,
+} from "./format/task-file.ts";
+import { hasStarted, openList } from "./open.ts";
+
+const hasId = (task: { id: string }, id: string): boolean => task.id.toLowerCase() === id.toLowerCase();
+
+/** The blocked tasks of this id, of which there is at least one, or null if the list has no task of this id. */
+function blockedIn(text: string, dialect: Dialect, id: string): ListedTask[] | null {
+  const named = readTasks(text, dialect).tasks.filter((task) => hasId(task, id));
+  const blocked = named.filter(({ state }) => state === "blocked");
+  if (named[0] && blocked.length === 0)
+    throw new InputError(`${id} is not set aside. In ${dialect.shownAs} it is ${named[0].state}.`);
+  return named[0] ? blocked : null;
+}
+
+const reopened = (text: string, tasks: readonly { key: string }[], dialect: Dialect): string =>
+  tasks.reduce((result, { key }) => reopen(result, key, dialect), text);
+
+/** For a file that no loop has worked on. */
+export function retryInFile(path: string, id: string): boolean {
+  const text = loadTaskText(path, path);
+  const dialect = dialectOf(text, path);
+  const blocked = blockedIn(text, dialect, id);
+  if (blocked) replaceFile(realpathSync(path), reopened(text, blocked, dialect), statSync(path).mode);
+  return blocked !== null;
+}
+
+/** Reopens a blocked task with fresh tries, or brings back one that vanished while an agent ran. */
+export async function retry(loop: StoredLoop, plan: Plan, id: string): Promise<boolean> {
+  if (!existsSync(plan.workdir) || !hasStarted(loop)) return false;
+  const { shared } = await openList(loop, plan, { record: (): void => {} });
+  // In a checkout that is on another branch, the file that the person sees is another list.
+  if (!plan.worktree && (await shared.file.isAway())) return false;
+  return shared.update((list, group) => {
+    const { state, texts, change } = list;
+    const { dialect } = state;
+    if (state.problem && !existsSync(state.path)) return false;
+    if (state.problem) throw new InputError(state.problem.text);
+    const view = list.viewOf(group);
+    // An id that is a position may mean another task by now.
+    const isBlocked = list.tasksIn(view).tasks.some((task) => hasId(task, id) && task.state === "blocked");
+    const isGone = ({ key }: { key: string }): boolean => !list.tasksIn(view).tasks.some((task) => task.key === key);
+    const removed = isBlocked ? undefined : state.removed.findLast((task) => hasId(task, id) && isGone(task));
+    const tasks = removed ? [removed] : blockedIn(view, dialect, id);
+    if (!tasks) return false;
+    if (removed) list.edit(group, (text) => putBack(text, texts.get(removed.text), [removed.key], dialect));
+    state.removed = state.removed.filter(({ key }) => key !== removed?.key);
+    for (const { key } of tasks) change.add({ type: "forgotten", key });
+    list.edit(group, (text) => reopened(text, tasks, dialect));
+    return true;
+  });
+}

@@ -1,0 +1,167 @@
+// A task file as all the loops that work on it share it. Its state is in its task log, and each update goes:
+//
+//   lock ─► read the person's file ─► finish a landing that was cut off ─► the change ─► write the person's file
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type GitPath, pathsIn } from "../../git/paths.ts";
+import type { Candidate } from "../../git/rebase.ts";
+import { LocalBranch } from "../../landing/local-branch.ts";
+import type { Arrival } from "../../landing/target.ts";
+import { shownAs } from "../../plan/values.ts";
+import { groupDir } from "../../store/groups.ts";
+import { hasRunner } from "../../store/liveness.ts";
+import { replaceFile } from "../../store/replace-file.ts";
+import { Texts } from "../../store/texts.ts";
+import { type TaskChange, TaskLog } from "../../tasks/log.ts";
+import { groupIdOf } from "../../tasks/owner.ts";
+import { dialectOf, loadTaskText } from "./format/task-file.ts";
+import { importFormat1 } from "./format-1.ts";
+import { List, nameInLog } from "./list.ts";
+import { readNotes } from "./notes.ts";
+import { type FileSettings, PersonFile } from "./person-file.ts";
+import { type Group, type ListState, listStateSchema, newListState } from "./state.ts";
+
+export interface ListSettings extends FileSettings {
+  /** These three as they are in the person's checkout. */
+  path: string;
+  workdir: string;
+  progress: string | undefined;
+  /** Its agents work on copies. */
+  hasWorktree: boolean;
+  /** `--land merge`. */
+  merges: boolean;
+}
+
+export class SharedList {
+  readonly settings: ListSettings;
+  readonly log: TaskLog;
+  readonly file: PersonFile;
+  readonly groupId: string;
+  readonly #texts: Texts;
+  /** As of this loop's last update. */
+  latest: { path: string; movedTo: string | null; hasReadyTasks: boolean };
+
+  constructor(settings: ListSettings) {
+    const { loop, path, ref } = settings;
+    this.settings = settings;
+    // On another branch the same path is another list.
+    this.log = new TaskLog(loop.run.project, `file ${path} ${ref}`);
+    this.file = new PersonFile(settings);
+    this.groupId = groupIdOf(loop);
+    this.#texts = new Texts(join(this.log.dir, "texts"));
+    this.latest = { path, movedTo: null, hasReadyTasks: true };
+  }
+
+  /** The files in the repository that onloop keeps up to date. The task file's newest place comes first. */
+  readonly sharedPaths = (): GitPath[] => {
+    const { git, progress } = this.settings;
+    const { movedTo, path } = this.latest;
+    return git ? [...new Set(pathsIn(git.dir, [movedTo, path, this.settings.path, progress]))] : [];
+  };
+
+  update<Result>(work: (list: List, group: Group) => Result | Promise<Result>): Promise<Result> {
+    return this.log.change(async (change) => {
+      const stored = change.source ? this.log.parse(listStateSchema, change.source) : null;
+      const list = stored?.groups[this.groupId]
+        ? new List(stored, this.#texts, change)
+        : await this.#join(stored, change);
+      const { state } = list;
+      const group = state.groups[this.groupId] as Group;
+      await this.file.read(list, group);
+      await this.#finishLanding(list);
+      const result = await work(list, group);
+      list.followRecords();
+      this.#save(list);
+      await this.file.write(list, group);
+      this.#save(list);
+      this.#texts.keepOnly(state);
+      const movedTo = state.turns[this.settings.loop.dir]?.copy?.movedTo ?? group.waiting?.movedTo ?? null;
+      this.latest = { path: state.path, movedTo, hasReadyTasks: list.tasksIn(list.viewOf(group)).ready.length > 0 };
+      return result;
+    });
+  }
+
+  /** Publishes a turn's work. Its marks and the branch move together, or after a crash both or neither. */
+  land(list: List, loop: string, work: Candidate, { destination, mode }: LocalBranch): Promise<Arrival> {
+    list.state.landing = { loop, group: this.groupId, destination, mode, work };
+    this.#save(list);
+    return this.#finishLanding(list);
+  }
+
+  /** Puts a good version where a person or an agent can read it, and gives the path. */
+  keepCopy(text: string): string {
+    const path = join(groupDir(this.settings.loop), `last-good-${basename(this.settings.path)}`);
+    replaceFile(path, text);
+    return path;
+  }
+
+  #save({ state, change }: List): void {
+    if (JSON.stringify(state) !== JSON.stringify(change.source))
+      change.add({ type: "source", data: structuredClone(state) });
+    change.save();
+  }
+
+  async #finishLanding(list: List): Promise<Arrival> {
+    const { state, texts, change } = list;
+    const { git } = this.settings;
+    const { landing } = state;
+    const [turn, group] = [state.turns[landing?.loop ?? ""], state.groups[landing?.group ?? ""]];
+    state.landing = null;
+    if (!landing || !git || !turn?.copy || !group) return { kind: "outrun" };
+    const { base, mine } = turn.copy;
+    const movedTo = turn.copy.movedTo ?? group.waiting?.movedTo ?? null;
+    const shared = pathsIn(git.dir, [movedTo, state.path, group.notes?.path]);
+    const arrival = await new LocalBranch(git, landing.destination, landing.mode).publish(landing.work, git, shared);
+    if (arrival.kind === "outrun" || (arrival.obstacle && landing.mode === "now")) return arrival;
+    turn.done = list.marksOf(landing.loop).map(({ key, id, title }) => ({ key, id, title }));
+    if (landing.mode === "now") group.waiting = null;
+    list.takeIn(group, texts.get(base), texts.get(mine), arrival.obstacle !== null);
+    if (group.waiting) group.waiting.movedTo = movedTo;
+    else if (movedTo) this.file.move(list, movedTo);
+    for (const task of turn.done)
+      change.add({ type: "landed", ...nameInLog(task), group: landing.group, commit: landing.work.commit });
+    return arrival;
+  }
+
+  /** A group's first update. If no loop is at work on the list, the person's file wins over what the log remembers. */
+  async #join(stored: ListState | null, change: TaskChange): Promise<List> {
+    const { loop, progress, hasWorktree } = this.settings;
+    const texts = this.#texts;
+    const imported = importFormat1(this.settings, stored, texts, change);
+    if (imported) return new List(imported, texts, change);
+    const live = await Promise.all((stored?.loops ?? []).map(hasRunner));
+    const list = new List(stored && live.includes(true) ? stored : this.#afterRest(stored, change), texts, change);
+    const notes = hasWorktree && progress ? texts.put(readNotes(progress) ?? "") : null;
+    const group = {
+      runDir: loop.run.dir,
+      start: "",
+      notes: notes && progress ? { accepted: notes, seen: notes, path: progress } : null,
+      waiting: null,
+    };
+    await this.file.read(list, group);
+    list.state.groups[this.groupId] = { ...group, start: texts.put(list.checked) };
+    return list;
+  }
+
+  #afterRest(stored: ListState | null, change: TaskChange): ListState {
+    const { path, workdir } = this.settings;
+    const text = loadTaskText(path, shownAs(path, workdir));
+    const fresh = newListState(path, dialectOf(text, shownAs(path, workdir)), this.#texts.put(text));
+    const exists = ([dir]: [string, unknown]): boolean => existsSync(dir);
+    const groups = Object.fromEntries(
+      Object.entries(stored?.groups ?? {}).filter(([, { runDir }]) => existsSync(runDir)),
+    );
+    const isSame =
+      stored?.path === path &&
+      stored.dialect.format === fresh.dialect.format &&
+      stored.dialect.anchor === fresh.dialect.anchor;
+    for (const { key, state, group } of [...change.tasks.values()]) {
+      if (!isSame || (state === "done" && !groups[group]?.waiting)) change.add({ type: "forgotten", key });
+      else if (state === "running") change.add({ type: "released", key });
+    }
+    if (!stored || !isSame) return { ...fresh, groups };
+    const turns = Object.fromEntries(Object.entries(stored.turns).filter(exists));
+    const accepted = fresh.seen === stored.seen ? stored.accepted : stored.seen;
+    return { ...stored, accepted, groups, turns, dialect: fresh.dialect, loops: [], excused: [], shrankMs: 0 };
+  }
+}

@@ -1,0 +1,90 @@
+import * as v from "valibot";
+import { destinationSchema } from "../../git/destination.ts";
+import { MODES } from "../../landing/local-branch.ts";
+import { triesSchema } from "../../tasks/state.ts";
+
+/** Stands for a text in the log's folder, so that the state stays small however large the file. */
+const textId = v.string();
+const nullableText = v.nullable(v.string());
+const task = v.object({ key: v.string(), id: v.string(), title: v.string() });
+
+export const dialectSchema = v.object({
+  shownAs: v.string(),
+  format: v.picklist(["json", "markdown"]),
+  anchor: nullableText,
+});
+
+/** A file of the person's that onloop keeps up to date: what it is to hold, and what it held when last read or written. */
+const mirror = v.object({ accepted: textId, seen: textId });
+
+/** What one loop was handed for one iteration, and what it has made of it. */
+const turnSchema = v.object({
+  /** The iteration's number, with the interlude's name if it is one. */
+  id: v.string(),
+  /** The runner's process, while an agent may be at work and the file has not been read since. */
+  pid: v.nullable(v.number()),
+  /** In a worktree: the list as it was handed out and as the agent has it, and the notes as they were last merged. */
+  copy: v.nullable(v.object({ base: textId, mine: textId, notes: textId, movedTo: nullableText })),
+  /** Where git had the file when the agent began: a commit, and perhaps a staged blob. */
+  head: nullableText,
+  staged: nullableText,
+  startedMs: v.number(),
+  /** The tasks that were changed in the person's file meanwhile, each with who may have done that. */
+  changed: v.record(v.string(), v.picklist(["person", "either"])),
+  /** Its outcome, once that is decided and until the iteration has ended. */
+  done: v.nullable(v.array(task)),
+  blocked: v.nullable(v.object({ task, tries: triesSchema, reason: v.string() })),
+});
+
+const groupSchema = v.object({
+  runDir: v.string(),
+  /** A version of the list in which the tasks that the group has done are open. */
+  start: textId,
+  /** Null where agents write to the person's file themselves. */
+  notes: v.nullable(v.object({ ...mirror.entries, path: v.string() })),
+  /** The checkout lacks work that has landed, so what that work changed in the list is kept out of the person's file. */
+  waiting: v.nullable(v.object({ base: textId, mine: textId, movedTo: nullableText })),
+});
+
+export const listStateSchema = v.object({
+  ...mirror.entries,
+  path: v.string(),
+  dialect: dialectSchema,
+  /** Why the file cannot be read now. */
+  problem: v.nullable(v.object({ text: v.string(), sinceMs: v.number() })),
+  /** When unfinished tasks last vanished from it, as they do from a file that is half written. */
+  shrankMs: v.number(),
+  /** The marks in `accepted` that no check has passed, each with the loop that answers for it. `base` lacks them. */
+  claims: v.object({ base: textId, loops: v.record(v.string(), v.string()) }),
+  /** The folders of the loops that have used it since it was last at rest. */
+  loops: v.array(v.string()),
+  turns: v.record(v.string(), turnSchema),
+  groups: v.record(v.string(), groupSchema),
+  /** A landing that has begun. Whoever finds it finishes it. */
+  landing: v.nullable(
+    v.object({
+      ...{ loop: v.string(), group: v.string(), destination: destinationSchema, mode: v.picklist(MODES) },
+      work: v.object({ base: v.string(), commit: v.string() }),
+    }),
+  ),
+  /** Tasks that vanished while an agent ran, each with a version of the file that has it, for `retry`. */
+  removed: v.array(v.object({ ...task.entries, text: textId })),
+  /** The tasks that an edit has reopened or changed while an agent may have made it. That is free once. */
+  excused: v.array(v.string()),
+});
+
+/** What the task log keeps about a task file, for all the loops that work on it. */
+export type ListState = v.InferOutput<typeof listStateSchema>;
+export type Turn = v.InferOutput<typeof turnSchema>;
+export type Group = v.InferOutput<typeof groupSchema>;
+export type NamedTask = v.InferOutput<typeof task>;
+
+export const newTurn = (id: string): Turn => ({
+  ...{ id, pid: null, copy: null, head: null, staged: null, startedMs: Date.now() },
+  ...{ changed: {}, done: null, blocked: null },
+});
+
+export const newListState = (path: string, dialect: ListState["dialect"], text: string): ListState => ({
+  ...{ path, dialect, accepted: text, seen: text, problem: null, shrankMs: 0, claims: { base: text, loops: {} } },
+  ...{ loops: [], turns: {}, groups: {}, landing: null, removed: [], excused: [] },
+});

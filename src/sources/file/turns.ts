@@ -1,0 +1,216 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Candidate } from "../../git/rebase.ts";
+import type { LandingHooks } from "../../landing/landing.ts";
+import type { LocalBranch } from "../../landing/local-branch.ts";
+import type { Arrival } from "../../landing/target.ts";
+import { InputError } from "../../loop/input-error.ts";
+import type { Finding } from "../../loop/step.ts";
+import { deleteOwn } from "../../process/own-files.ts";
+import { taskLabels } from "./brief.ts";
+import { followAll, type ListedTask, loadTaskText, unmark } from "./format/task-file.ts";
+import type { List } from "./list.ts";
+import { findMoved } from "./moved.ts";
+import { mergeNotes, NOTES_ENCODING, readNotes, withLostLines } from "./notes.ts";
+import { committedVersions, judge } from "./person-file.ts";
+import type { SharedList } from "./shared-list.ts";
+import { type Group, newTurn, type Turn } from "./state.ts";
+
+/** What an agent has made of its task file. */
+export type Reading = { kind: "read"; marked: ListedTask[] } | { kind: "broken"; problem: string; goodCopy: string };
+
+/** Where a loop's agents work. */
+export interface TurnPlace {
+  /** The repository's root there, or else the loop's folder. */
+  root: string;
+  /** In a worktree: where its copy of a file of the person's is, and where its work lands. */
+  copies?: { pathOf(path: string): string; target: LocalBranch };
+}
+
+function write(path: string, text: string, encoding: BufferEncoding): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, encoding);
+}
+
+/** One loop's use of the task file and the notes: the person's own, or in a worktree copies, whose edits are merged. */
+export class Turns implements LandingHooks {
+  /** Known only once the loop's place is open. */
+  place: TurnPlace;
+  readonly #shared: SharedList;
+  /** What the list knows this loop by, and its open iteration. */
+  readonly #loop: string;
+  readonly #turnId: () => string;
+
+  constructor(shared: SharedList, loop: string, turnId: () => string) {
+    this.place = { root: shared.settings.workdir };
+    this.#shared = shared;
+    this.#loop = loop;
+    this.#turnId = turnId;
+  }
+
+  /** That of the open iteration. */
+  turnIn({ state }: List): Turn | undefined {
+    const turn = state.turns[this.#loop];
+    return turn?.id === this.#turnId() ? turn : undefined;
+  }
+
+  /** The task file as this loop's agent finds it. */
+  pathIn({ state }: List, group: Group): string {
+    const path = state.turns[this.#loop]?.copy?.movedTo ?? group.waiting?.movedTo ?? state.path;
+    return this.place.copies?.pathOf(path) ?? state.path;
+  }
+
+  /** Before an agent. True if an attempt that was cut short, or an earlier run, has made its mark already. */
+  handOut(committed: Pick<Turn, "head" | "staged">): Promise<boolean> {
+    return this.#shared.update(async (list, group) => {
+      const turn = this.turnIn(list) ?? newTurn(this.#turnId());
+      list.state.turns[this.#loop] = turn;
+      // The copy of an agent that was cut off may be broken, and is then left for the next to repair.
+      const isBroken = turn.pid !== null && (await this.collect(list, group, false)).kind === "broken";
+      if (this.place.copies && !turn.copy) {
+        const view = list.texts.put(list.viewOf(group));
+        turn.copy = { base: view, mine: view, notes: view, movedTo: null };
+      }
+      if (!isBroken) this.writeCopies(list, group);
+      Object.assign(turn, { pid: process.pid, startedMs: Date.now() }, turn.head === null && committed);
+      return list.marksOf(this.#loop).length > 0;
+    });
+  }
+
+  /** Reads the agent's edits. With `isLastLook`, a file that has gone is written anew, which overwrites nothing. */
+  async collect(list: List, group: Group, isLastLook: boolean): Promise<Reading> {
+    const { state, texts } = list;
+    const turn = this.turnIn(list);
+    if (!turn || turn.pid === null) return { kind: "read", marked: turn ? list.marksOf(this.#loop) : [] };
+    const good = turn.copy ? texts.get(turn.copy.mine) : list.accepted;
+    if (!existsSync(this.pathIn(list, group))) await this.#follow(list, group, turn, { good, isLastLook });
+    const problem = turn.copy ? await this.#collectCopies(list, group, turn) : state.problem?.text;
+    if (problem) return { kind: "broken", problem, goodCopy: this.#shared.keepCopy(good) };
+    turn.pid = null;
+    return { kind: "read", marked: list.marksOf(this.#loop) };
+  }
+
+  /** Takes back the iteration's marks. The agent's other edits hold. */
+  withdraw(list: List, group: Group): void {
+    const { texts, state } = list;
+    const { copy } = this.turnIn(list) ?? {};
+    const keys = list.marksOf(this.#loop).map(({ key }) => key);
+    list.endClaims(this.#loop, "withdrawn");
+    if (!copy) return;
+    const base = texts.get(copy.base);
+    list.takeIn(group, base, unmark(texts.get(copy.mine), base, keys, state.dialect), group.waiting !== null);
+    copy.base = copy.mine;
+  }
+
+  /** Why the marked tasks are not done as they stand, whatever a check says. */
+  objectionIn(list: List, group: Group): Finding | null {
+    const turn = this.turnIn(list);
+    const marked = list.marksOf(this.#loop);
+    if (!turn || turn.done || marked.length === 0) return null;
+    const base = list.texts.get(turn.copy?.base ?? list.state.claims.base);
+    const now = followAll(base, this.#landsOn(list, group), list.state.dialect);
+    if (marked.every(({ key }) => (now.get(key)?.state ?? "done") === "done"))
+      return { kind: "void", reason: `${taskLabels(marked)} has been dealt with meanwhile` };
+    const changed = marked.filter(({ key }) => turn.changed[key]);
+    if (changed.length === 0) return null;
+    const reason = `${taskLabels(changed)} was changed while it was built`;
+    if (changed.every(({ key }) => turn.changed[key] === "person")) return { kind: "void", reason };
+    return {
+      kind: "refuted",
+      reason,
+      feedback: `${reason}. Read it again, meet all that it asks for now, and do not edit that.`,
+    };
+  }
+
+  refresh(): Promise<Finding | null> {
+    return this.#shared.update((list, group) => {
+      const { texts } = list;
+      const turn = this.turnIn(list);
+      const objection = this.objectionIn(list, group);
+      if (turn?.copy && !turn.done && !objection) {
+        const view = this.#landsOn(list, group);
+        const mine = list.merged(texts.get(turn.copy.base), texts.get(turn.copy.mine), view);
+        Object.assign(turn.copy, { base: texts.put(view), mine: texts.put(mine) });
+      }
+      this.writeCopies(list, group);
+      return objection;
+    });
+  }
+
+  publish(work: Candidate): Promise<Arrival | Finding> {
+    return this.#shared.update(async (list, group): Promise<Arrival | Finding> => {
+      const { target } = this.place.copies as NonNullable<TurnPlace["copies"]>;
+      const turn = this.turnIn(list);
+      if (!turn?.copy || turn.done) return target.publish(work, target.git, this.#shared.sharedPaths());
+      return this.objectionIn(list, group) ?? this.#shared.land(list, this.#loop, work, target);
+    });
+  }
+
+  writeCopies(list: List, group: Group): void {
+    const { copies } = this.place;
+    const { copy, done } = this.turnIn(list) ?? {};
+    if (!copies || !copy) return;
+    const [path, usual] = [this.pathIn(list, group), copies.pathOf(list.state.path)];
+    write(path, done ? list.viewOf(group) : list.texts.get(copy.mine), "utf8");
+    if (path !== usual) deleteOwn(usual);
+    if (!group.notes) return;
+    write(copies.pathOf(group.notes.path), list.texts.get(group.notes.accepted), NOTES_ENCODING);
+    copy.notes = group.notes.accepted;
+  }
+
+  /** The version of the list that the work lands on. For `onloop land`, what waits is the work itself. */
+  #landsOn(list: List, group: Group): string {
+    return this.place.copies?.target.mode === "now" ? list.checked : list.viewOf(group);
+  }
+
+  async #follow(
+    list: List,
+    group: Group,
+    turn: Turn,
+    { good, isLastLook }: { good: string; isLastLook: boolean },
+  ): Promise<void> {
+    const { settings, file } = this.#shared;
+    const { root } = this.place;
+    const path = this.pathIn(list, group);
+    const moved = findMoved(root, { path, text: good, dialect: list.state.dialect }, turn.startedMs);
+    if (moved && turn.copy) turn.copy.movedTo = join(settings.git?.dir ?? root, relative(root, moved));
+    else if (moved) list.state.path = moved;
+    else if (isLastLook) {
+      write(path, good, "utf8");
+      settings.report({
+        kind: "task-file",
+        text: `${list.state.dialect.shownAs} had gone after an agent's turn, and is put back`,
+      });
+    }
+    if (!turn.copy) await file.read(list, group);
+  }
+
+  /** Its notes join the group's at once, since a try that fails has lessons too. Gives what is wrong with its list. */
+  async #collectCopies(list: List, group: Group, turn: Turn): Promise<string | undefined> {
+    const { state, texts, change } = list;
+    const { dialect } = state;
+    const { settings } = this.#shared;
+    const copy = turn.copy as NonNullable<Turn["copy"]>;
+    const notes = group.notes && readNotes(this.place.copies?.pathOf(group.notes.path) ?? "");
+    if (group.notes && notes !== null) {
+      const own = texts.put(withLostLines(texts.get(copy.notes), notes));
+      group.notes.accepted = await mergeNotes(texts, copy.notes, own, group.notes.accepted);
+      copy.notes = texts.put(notes);
+    }
+    try {
+      const [before, after] = [texts.get(copy.base), loadTaskText(this.pathIn(list, group), dialect.shownAs)];
+      const inHand = [...change.tasks.values()].flatMap(({ key, owner }) => (owner === this.#loop ? key : []));
+      const committed = (): Promise<string[]> => committedVersions(settings.git, state.path, [turn]);
+      const { text, changed } = await judge(settings, { before, after, dialect, author: "agent", inHand }, committed);
+      if (changed.length > 0)
+        settings.report({ kind: "task-file", text: `an agent changed what ${taskLabels(changed)} asks for` });
+      // An agent that has strayed into the person's checkout may have made its mark there.
+      copy.mine = texts.put(list.merged(list.withoutClaims(list.accepted, this.#loop), list.accepted, text));
+      list.endClaims(this.#loop, "withdrawn");
+      return undefined;
+    } catch (error) {
+      if (error instanceof InputError) return error.message;
+      throw error;
+    }
+  }
+}

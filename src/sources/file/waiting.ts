@@ -1,0 +1,72 @@
+import type { Git } from "../../git/git.ts";
+import { pathIn, readable } from "../../git/paths.ts";
+import type { LocalBranch } from "../../landing/local-branch.ts";
+import { copyIn } from "../../landing/place.ts";
+import type { WaitingTasks } from "../../landing/waiting-work.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { groupDir } from "../../store/groups.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { taskLabels } from "./brief.ts";
+import { findLostWork } from "./finished.ts";
+import { documentIfReadable } from "./format/documents.ts";
+import { doneBetween, followAll, type ListedTask, unmark } from "./format/task-file.ts";
+import type { List } from "./list.ts";
+import { openList } from "./open.ts";
+import { newTurn } from "./state.ts";
+import { Turns } from "./turns.ts";
+
+/** A group's task list for `onloop land`, which takes a turn like any worker's. Only tasks whose work is there are marked. */
+export async function waitingTasks(
+  loop: StoredLoop,
+  plan: Plan,
+  target: LocalBranch,
+  say: (text: string) => void,
+): Promise<WaitingTasks> {
+  const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
+  const name = groupDir(loop);
+  const turns = new Turns(shared, name, () => "land");
+  return {
+    shared: shared.sharedPaths,
+    refresh: () => turns.refresh(),
+    publish: (work) => turns.publish(work),
+    begin: (commit, worktree) =>
+      shared.update(async (list, group) => {
+        const { state, texts } = list;
+        const { git } = target;
+        turns.place = {
+          root: git.dir,
+          copies: { target, pathOf: (path): string => (worktree ? copyIn(worktree, path) : path) },
+        };
+        const [base, view] = [list.checked, list.viewOf(group)];
+        const marks = doneBetween(base, view, state.dialect);
+        const lost =
+          marks.length > 0 ? await findLostWork(loop, { git, commit, wiped: [], shared: shared.sharedPaths() }) : [];
+        const unmarked = await openIn(git, commit, list, group.waiting?.movedTo ?? state.path);
+        const missing = marks.filter(({ key }) => lost.includes(key) || unmarked.has(key));
+        if (missing.length > 0)
+          say(`The work on ${taskLabels(missing)} is no longer on the branch, so that stays open.`);
+        const mine = texts.put(
+          unmark(
+            view,
+            base,
+            missing.map(({ key }) => key),
+            state.dialect,
+          ),
+        );
+        state.turns[name] = { ...newTurn("land"), copy: { base: texts.put(base), mine, notes: mine, movedTo: null } };
+      }),
+  };
+}
+
+/** The tasks that the commit's own version of the file has as not done. A revert takes the mark along with the work. */
+async function openIn(
+  git: Git,
+  commit: string,
+  { checked, state }: List,
+  path: string,
+): Promise<Map<string, ListedTask>> {
+  const inside = pathIn(git.dir, path);
+  const text = inside && (await git.show(commit, readable(inside)))?.toString();
+  const tasks = text && documentIfReadable(text, state.dialect) ? followAll(checked, text, state.dialect) : [];
+  return new Map([...tasks].filter(([, task]) => task.state !== "done"));
+}
