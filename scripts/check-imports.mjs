@@ -6,7 +6,8 @@ import { fileURLToPath } from "node:url";
 const IMPORT = /(?:^(?:import|export)\b[^;"'=]*?\bfrom\s*|^import\s*|\bimport\(\s*)["']([^"']+)["']/gm;
 const VENDOR = /claude|anthropic|codex|gemini|opencode/i;
 /** Node's ways to remove a file, and the arguments with which git throws work away. */
-const REMOVAL = /\b(?:rm|rmdir|unlink)Sync\b|\b(?:rm|rmdir|unlink)\b[^;]*\bfrom "(?:node:)?fs|\bfs\.(?:promises\.)?(?:rm|rmdir|unlink)\(/;
+const REMOVAL =
+  /\b(?:rm|rmdir|unlink)Sync\b|\b(?:rm|rmdir|unlink)\b[^;]*\bfrom "(?:node:)?fs|\bfs\.(?:promises\.)?(?:rm|rmdir|unlink)\(/;
 const DESTRUCTIVE_GIT =
   /"(?:--hard|--force|--abort|--discard-changes|-D)"|\["(?:clean|rm|restore)",|"(?:update-ref|branch)", "-d"|"(?:checkout|checkout-index|switch)",[^\]]*"-q?f"|"worktree", "(?:remove|prune)"|"stash", "(?:drop|clear|pop)"|"--reset"/;
 const DESTROYER = "git/destroy.ts";
@@ -50,7 +51,9 @@ const describe = (circle) => circle.map(({ from, to }) => `\n  ${from} imports $
 const linesMatching = (pattern, isExempt) =>
   files
     .filter(({ path }) => !isExempt(path))
-    .flatMap(({ path, text }) => text.split("\n").map((line, index) => [`${path}:${index + 1}`, pattern.exec(line)?.[0]]))
+    .flatMap(({ path, text }) =>
+      text.split("\n").map((line, index) => [`${path}:${index + 1}`, pattern.exec(line)?.[0]]),
+    )
     .filter(([, match]) => match);
 
 const problems = [

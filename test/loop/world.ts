@@ -176,7 +176,12 @@ function newLoop(world, script, options) {
           stepOf(step, clock),
         ),
         source: { ...promptSource, ...source },
-        workspace: { prepare: async () => ({ moved: false }), rest: async () => {}, release: async () => {}, recordChanges: async () => hasChanged },
+        workspace: {
+          prepare: async () => ({ moved: false }),
+          rest: async () => {},
+          release: async () => {},
+          recordChanges: async () => hasChanged,
+        },
         journal,
         controls: loop.controls,
         clock,
