@@ -78,7 +78,7 @@ export const headlineOf = ({
   [
     formatCount(totals.iterations, "iteration") + (totals.failed > 0 ? `, ${totals.failed} failed` : ""),
     tasks.length + untried > 0 && `${doneOf({ tasks, untried })} tasks done`,
-    tasksAdded > 0 && `${formatCount(tasksAdded, "task")} added by agents`,
+    tasksAdded > 0 && `${formatCount(tasksAdded, "task")} added meanwhile`,
     totals.commits > 0 && formatCount(totals.commits, "commit"),
     linesOf(totals),
     costOf(totals),

@@ -3,6 +3,8 @@ import type { Git } from "./git.ts";
 
 /** More than these, and a branch is not work in progress. */
 const MAX_UNPUSHED = 2000;
+/** How far back a reflog is read. */
+export const MAX_REFLOG = 500;
 const PERSONS_BRANCHES = ["--exclude=onloop/*", "--exclude=onloop-*", "--branches"];
 const USUAL_UPSTREAMS = ["HEAD", "main", "master"].map((name) => `refs/remotes/origin/${name}`);
 
@@ -36,6 +38,26 @@ export async function keepOnBranch(git: Git, commit: string, wanted: string): Pr
 
 export const isOnABranch = async (git: Git, commit: string): Promise<boolean> =>
   (await git.run(["for-each-ref", "--count=1", `--contains=${commit}`, "refs/heads", "refs/remotes"])) !== "";
+
+export interface ReflogEntry {
+  commit: string;
+  action: string;
+}
+
+/** Where HEAD has gone since it was last at this commit, and by which action. Newest first. */
+export async function reflogSince(git: Git, commit: string | null): Promise<ReflogEntry[]> {
+  const lines = await git.lines([
+    "log",
+    "--walk-reflogs",
+    `--max-count=${MAX_REFLOG}`,
+    "--format=%H %gs",
+    "HEAD",
+    "--",
+  ]);
+  const entries = lines.map((line) => ({ commit: line.split(" ", 1)[0] ?? "", action: line.replace(/^\w+ /, "") }));
+  const since = entries.findIndex((entry) => entry.commit === commit);
+  return since < 0 ? entries : entries.slice(0, since);
+}
 
 /** The remote branch that a local one follows, or else the remote's main one, as `refs/remotes/…`. */
 export async function upstreamOf(git: Git, ref: string): Promise<string | null> {

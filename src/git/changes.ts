@@ -41,7 +41,7 @@ export class ChangeRecorder implements RecordedWorkspace {
     if (before.tree === before.head) this.#observer.dropHistory();
     makePrivateDir(iterationDir(loopDir, journal.state.iteration));
     // Not synced, which would cost more than the rest of an idle iteration.
-    writeFileSync(`${path}.new`, JSON.stringify({ ...before, dirty: {}, ignored: {} }), { mode: 0o600 });
+    writeFileSync(`${path}.new`, JSON.stringify({ ...before, dirty: {}, ignored: {}, nested: {} }), { mode: 0o600 });
     renameSync(`${path}.new`, path);
     return preparation;
   }

@@ -1,12 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_REFLOG } from "./branches.ts";
 import { abortRebase } from "./destroy.ts";
 import { type Call, type Git, refusalIn } from "./git.ts";
 import { asInput, contentAt, type GitPath, readable } from "./paths.ts";
 
 const MARKER = /^(<{7}|>{7}) /m;
-/** How far back a branch's reflog is read for the commits that it has had. */
-const MAX_REFLOG = 500;
 
 /** Work as onloop moves it: the commits from `base` to `commit`, and no others. */
 export interface Candidate {

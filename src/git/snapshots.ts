@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { deleteOwn } from "../process/own-files.ts";
@@ -14,6 +14,7 @@ const MAX_READ_BYTES = 4 << 20;
 const SETTINGS = ["core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false"];
 
 const stamps = v.optional(v.record(v.string(), v.string()), {});
+type Stamps = Record<GitPath, string>;
 
 export const snapshotSchema = v.object({
   root: v.string(),
@@ -29,6 +30,8 @@ export const snapshotSchema = v.object({
   /** Those of them that the tree lacks: large or unreadable files, and other repositories. */
   unread: stamps,
   ignored: stamps,
+  /** The dirty files of the repositories within it. */
+  nested: stamps,
   /** Those of the dirty files that the commit does not have. */
   untracked: v.optional(v.array(v.string()), []),
   /** Lines for `git update-index --index-info`. */
@@ -74,6 +77,12 @@ export class Snapshots {
     });
   }
 
+  /** Makes the snapshots of another loop in the same repository readable here. */
+  takeOver(loopDir: string): void {
+    const objects = join(loopDir, "objects");
+    if (existsSync(objects)) cpSync(objects, this.#objects, { recursive: true, force: false });
+  }
+
   /** Earlier snapshots of uncommitted work can no longer be used. */
   clear(): void {
     deleteOwn(this.#objects);
@@ -84,16 +93,16 @@ export class Snapshots {
     const { head, ref, entries: all } = await readStatus(new Git(root));
     const own = pathsIn(root, this.#ownFiles);
     const entries = all.filter(({ path }) => !own.includes(path));
-    const [dirty, unread, ignored]: [Snapshot["dirty"], Snapshot["dirty"], Snapshot["dirty"]] = [{}, {}, {}];
+    const [dirty, unread, ignored, nested]: [Stamps, Stamps, Stamps, Stamps] = [{}, {}, {}, {}];
     for (const { kind, path } of entries) {
-      const content = kind === "ignored" ? null : await this.#contentOf(root, path);
+      const content = kind === "ignored" ? null : await this.#contentOf(root, path, nested);
       if (content === null) ignored[path] = stampOf(root, path);
       else if (typeof content === "string") dirty[path] = unread[path] = content;
       else dirty[path] = createHash("sha1").update(content).digest("hex");
     }
     const content = JSON.stringify([head, Object.entries(dirty).sort()]);
     return {
-      ...{ root, head, ref, dirty, unread, ignored },
+      ...{ root, head, ref, dirty, unread, ignored, nested },
       fingerprint: createHash("sha1").update(content).digest("hex"),
       untracked: entries.flatMap(({ kind, path, isNew }) => (isNew && kind !== "ignored" ? path : [])),
       staged: entries.flatMap(({ staged }) => staged ?? []),
@@ -101,11 +110,16 @@ export class Snapshots {
   }
 
   /** A string stands for content that cannot be had. */
-  async #contentOf(root: string, path: GitPath): Promise<Buffer | string> {
+  async #contentOf(root: string, path: GitPath, nested: Stamps): Promise<Buffer | string> {
     const stats = statsAt(root, path);
     try {
       if (stats?.isSymbolicLink()) return readlinkSync(onDisk(root, path), "buffer");
-      if (statsAt(root, `${path}/.git`)) return (await this.#look(join(root, readable(path)))).fingerprint;
+      if (statsAt(root, `${path}/.git`)) {
+        const inner = await this.#look(join(root, readable(path)));
+        for (const [name, stamp] of Object.entries({ ...inner.dirty, ...inner.nested }))
+          nested[join(path, name)] = stamp;
+        return inner.fingerprint;
+      }
       if (!stats || stats.isDirectory()) return Buffer.from("gone");
       if (!stats.isFile() || stats.size > MAX_READ_BYTES) return `${stats.size} ${stats.mtimeMs}`;
       return Buffer.concat([Buffer.from(`${stats.mode}`), readFileSync(onDisk(root, path))]);
@@ -122,5 +136,5 @@ export async function treeWith(git: Git, commit: string | null, paths: readonly 
   return git.run(["write-tree"]);
 }
 
-export const changedKeys = (before: Record<string, string>, after: Record<string, string>): GitPath[] =>
+export const changedKeys = (before: Stamps, after: Stamps): GitPath[] =>
   Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);

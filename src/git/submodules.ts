@@ -21,11 +21,11 @@ export async function declaredSubmodules(git: Git): Promise<GitPath[]> {
 async function gitlinksOf(git: Git): Promise<{ path: GitPath; commit: string }[]> {
   const rows = hasSubmodules(git) ? await git.list(["ls-files", "-z", "--stage"]) : [];
   return rows
-    .filter((row) => row.startsWith(GITLINK))
+    .filter((row) => row.startsWith(GITLINK) && /^\S+ \S+ 0\t/.test(row))
     .map((row) => ({ path: row.slice(row.indexOf("\t") + 1), commit: row.split(" ")[1] ?? "" }));
 }
 
-const fetchCommit = (into: Git, from: Git, commit: string): Promise<string> =>
+export const fetchCommit = (into: Git, from: Git, commit: string): Promise<string> =>
   into.run(["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", from.dir, commit], LOCAL);
 
 /** Gives a worktree the submodules that the checkout has, each at the commit that the worktree's index names. */
@@ -67,7 +67,7 @@ export type SavedSubmodule = { path: GitPath } & ({ branch: string } | { bundle:
 export async function saveSubmodules(
   worktree: Git,
   checkout: Git,
-  names: { branch: string; keptDir(): string },
+  names: { branch: string; keptDir: string },
 ): Promise<SavedSubmodule[]> {
   const saved: SavedSubmodule[] = [];
   for (const { path, commit } of await gitlinksOf(worktree)) {
@@ -84,7 +84,7 @@ export async function saveSubmodules(
       await fetchCommit(source, own, commit);
       saved.push({ path, branch: await keepOnBranch(source, commit, names.branch) });
     } else {
-      const bundle = join(names.keptDir(), `${basename(own.dir)}.bundle`);
+      const bundle = join(names.keptDir, `${basename(own.dir)}-${commit.slice(0, 12)}.bundle`);
       mkdirSync(join(bundle, ".."), { recursive: true });
       await own.run(["bundle", "create", "-q", bundle, "HEAD", "--branches"]);
       await own.run(["bundle", "verify", "-q", bundle]);

@@ -1,50 +1,46 @@
 import { keepOnBranch, runBranch } from "../git/branches.ts";
-import { ALL_EXPENDABLE, abortRebase, deleteBranch, resetWorktree } from "../git/destroy.ts";
+import { ALL_EXPENDABLE, abortRebase, deleteBranch, removeStaleLocks, resetWorktree } from "../git/destroy.ts";
 import { type Git, GitError } from "../git/git.ts";
-import { type GitPath, readable } from "../git/paths.ts";
-import { signingFlags, withMarkers } from "../git/rebase.ts";
+import { signingFlags } from "../git/rebase.ts";
 import type { Status } from "../git/status.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import type { StepResult } from "../loop/step.ts";
+import { findUnresolved, sendBack } from "./conflicts.ts";
 
 const MAX_OUTPUT_LENGTH = 8000;
 
-export interface Committing {
+export interface Preparing {
   title: string;
   /** The step whose agent gets the work back if it cannot land. */
   builder: string;
   /** That agent has had the work back already. */
   isRepeat: boolean;
+  signal: AbortSignal;
 }
 
-export const sendBack = (step: string, files: readonly GitPath[], cause: string): StepResult => ({
-  kind: "redo",
-  step,
-  reason: `a merge conflict in ${files.map(readable).join(", ")}`,
-  feedback: `${cause} These files have a merge conflict:\n\n${files.map((file) => `- ${readable(file)}`).join("\n")}\n\nResolve each so that both sides' work holds, remove the conflict markers, check the result and commit it. Do nothing else.`,
-});
-
 /** Commits what an agent left uncommitted, with the project's hooks. Gives the status if there was nothing. */
-export async function commitWork(worktree: Worktree, committing: Committing): Promise<StepResult | Status | null> {
-  const { git, work, memory, shared } = worktree;
-  const { title, builder, isRepeat } = committing;
+export async function commitWork(worktree: Worktree, preparing: Preparing): Promise<StepResult | Status | null> {
+  const { git, work } = worktree;
+  const { title, builder, isRepeat } = preparing;
+  removeStaleLocks(git);
   await abortRebase(git);
   const status = await work.inspect();
-  const unmerged = status.entries.flatMap(({ kind, path }) =>
-    kind === "unmerged" && !shared.includes(path) ? path : [],
-  );
-  const conflicts = withMarkers(git, [...new Set([...memory.conflicts, ...unmerged])]);
-  worktree.remember({ conflicts });
-  if (conflicts.length > 0) return sendBack(builder, conflicts, "Your work cannot land yet.");
+  await findUnresolved(worktree, status);
+  if (worktree.memory.conflicts.length > 0) return sendBack(worktree, builder, "Your work cannot land yet.");
   const isMerging = git.operation === "merge";
-  if (!(await work.stage(status, title)) && !isMerging) return status.entries.some(work.isWork) ? null : status;
+  if (!(await work.stage(status, title)) && !isMerging)
+    return status.entries.some(worktree.files.isWork) ? null : status;
   try {
     await git.author(["commit", "-q", ...(isMerging ? ["--no-edit", "--cleanup=strip"] : ["-m", title])], {
       hooks: true,
     });
     return null;
   } catch (error) {
-    if (!(error instanceof GitError && error.isRefusal) || (await faultIn(git))) throw error;
+    if (!(error instanceof GitError)) throw error;
+    const fault = !preparing.signal.aborted && (await faultIn(git));
+    if (fault) return { kind: "fault", reason: fault };
+    // A hook that hangs may be running the agent's code.
+    if (!error.isRefusal) return { kind: "failed", reason: error.message };
     if (isRepeat && !isMerging && (await refusesEveryCommit(worktree, title)))
       return { kind: "fault", reason: `the repository's hooks refuse even an empty commit: ${error.message}` };
     const feedback = `Your work could not be committed. Mend that, and commit it. Git said:\n\n${error.output.slice(-MAX_OUTPUT_LENGTH)}`;
@@ -53,7 +49,7 @@ export async function commitWork(worktree: Worktree, committing: Committing): Pr
 }
 
 /** Why git can make no commit here whatever the work is, as with a locked signing key. Null if it can. */
-export async function faultIn(git: Git): Promise<string | null> {
+async function faultIn(git: Git): Promise<string | null> {
   try {
     await git.author(["commit-tree", ...(await signingFlags(git)), "HEAD^{tree}", "-m", "A trial"]);
     return null;
@@ -79,6 +75,6 @@ async function refusesEveryCommit(worktree: Worktree, title: string): Promise<bo
   await resetWorktree(git, staged, ALL_EXPENDABLE);
   await git.run(["update-ref", "--no-deref", "HEAD", head]);
   await deleteBranch(git, branch, staged, "HEAD");
-  await worktree.work.reapplyEdits();
+  await worktree.files.reapplyEdits();
   return isRefused;
 }

@@ -4,18 +4,18 @@
 //
 // Between the two, the work is a candidate: a base and a commit, which the worktree's memory holds across runners.
 import { join } from "node:path";
-import { keepOnBranch, runBranch } from "../git/branches.ts";
 import { copyPath } from "../git/copy.ts";
 import { ALL_EXPENDABLE, resetWorktree } from "../git/destroy.ts";
 import { GitError } from "../git/git.ts";
 import { asInput, listPaths, readable, statsAt } from "../git/paths.ts";
-import { type Candidate, withMarkers } from "../git/rebase.ts";
+import type { Candidate } from "../git/rebase.ts";
 import { readStatus } from "../git/status.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import { formatCount } from "../loop/format.ts";
 import type { Journal } from "../loop/ports.ts";
 import type { Finding, StepResult } from "../loop/step.ts";
-import { type Committing, commitWork, faultIn, sendBack } from "./commit.ts";
+import { commitWork, type Preparing } from "./commit.ts";
+import { noteConflicts, sendBack } from "./conflicts.ts";
 import type { Arrival, Target } from "./target.ts";
 
 /** What a source that keeps files of its own in the worktree does about them while its work lands. */
@@ -26,14 +26,18 @@ export interface LandingHooks {
   publish(work: Candidate): Promise<Arrival | Finding>;
 }
 
-export interface Preparing extends Committing {
-  signal: AbortSignal;
-}
-
 const refuted = (reason: string): StepResult => ({
   kind: "ok",
   finding: { kind: "refuted", reason, feedback: `The work cannot land, because ${reason}.` },
 });
+
+/** For `catch`. Where git fails at onloop's own work, as with a missing filter, no agent is paid to mend that. */
+const asFault =
+  (signal: AbortSignal) =>
+  (error: unknown): Extract<StepResult, { kind: "fault" }> => {
+    if (error instanceof GitError && !signal.aborted) return { kind: "fault", reason: error.message };
+    throw error;
+  };
 
 export class Landing {
   readonly #worktree: Worktree;
@@ -58,19 +62,13 @@ export class Landing {
   /** Makes the worktree hold exactly what is to land, and takes the target's turn. No result means that it does. */
   async prepare(preparing: Preparing): Promise<StepResult | undefined> {
     if (!this.#worktree.isWhole) return refuted("the worktree's .git has been removed or replaced");
-    try {
-      return await this.#prepare(preparing);
-    } catch (error) {
-      const fault = error instanceof GitError && !preparing.signal.aborted && (await faultIn(this.#worktree.git));
-      if (fault) return { kind: "fault", reason: fault };
-      throw error;
-    }
+    return this.#prepare(preparing).catch(asFault(preparing.signal));
   }
 
   /** What the check has left is no work. `recordDir` gets what it has changed in tracked files. */
   async afterCheck(hasPassed: boolean, recordDir: string): Promise<void> {
-    const { git, work, memory, report } = this.#worktree;
-    const changed = await work.noteByProducts("check");
+    const { git, files, memory, report } = this.#worktree;
+    const changed = await files.noteByProducts("check");
     if (!hasPassed || changed.length === 0 || !memory.candidate) return;
     for (const path of changed) copyPath(git.dir, join(recordDir, "changed-by-check"), path);
     await resetWorktree(git, memory.candidate, ALL_EXPENDABLE);
@@ -80,15 +78,12 @@ export class Landing {
 
   /** If the target has moved, all is done again from the step `prepareStep`. */
   async publish(prepareStep: string, signal: AbortSignal): Promise<StepResult | undefined> {
-    const { git, memory, work } = this.#worktree;
+    const { git, memory, files } = this.#worktree;
     // A candidate of format 1 is its worktree's HEAD.
     const commit = memory.candidate ?? (await git.head());
     const candidate = { base: memory.base ?? commit, commit };
-    work.keepStrays();
-    const result = await this.#deliver(candidate).catch((error: unknown) => {
-      if (error instanceof GitError && !signal.aborted) return { kind: "fault", reason: error.message } as const;
-      throw error;
-    });
+    files.keepStrays();
+    const result = await this.#deliver(candidate).catch(asFault(signal));
     if (result.kind === "fault") return result;
     if (result.kind === "outrun")
       return { kind: "redo", step: prepareStep, reason: "the branch moved while the work was checked", feedback: null };
@@ -102,10 +97,11 @@ export class Landing {
     return undefined;
   }
 
-  async #prepare({ signal, ...committing }: Preparing): Promise<StepResult | undefined> {
+  async #prepare(preparing: Preparing): Promise<StepResult | undefined> {
     const worktree = this.#worktree;
     const { work } = worktree;
-    const committed = await commitWork(worktree, committing);
+    const { signal, builder, title } = preparing;
+    const committed = await commitWork(worktree, preparing);
     if (committed && "kind" in committed) return (await this.#objection()) ?? committed;
     const own = await work.candidate();
     const refusal = await this.#saveSubmodules();
@@ -117,12 +113,11 @@ export class Landing {
 
     const { onto, conflicts, cause } = await this.#target.update(worktree, own);
     this.#journal.record({ type: "rebased", onto });
-    if (conflicts.length > 0) worktree.remember({ base: onto, conflicts, candidate: null });
-    else await worktree.restock();
+    await (conflicts.length > 0 ? noteConflicts(worktree, conflicts, onto) : worktree.restock());
+    if (conflicts.length > 0 && worktree.memory.conflicts.length === 0) return this.#prepare(preparing);
     const objection = await this.#objection();
-    if (objection) return objection;
-    if (conflicts.length > 0) return sendBack(committing.builder, conflicts, cause + (await this.#keepOriginal(own)));
-    worktree.remember({ base: onto, candidate: await this.#commitShared(onto, committing.title) });
+    if (objection || conflicts.length > 0) return objection ?? sendBack(worktree, builder, cause);
+    worktree.remember({ base: onto, candidate: await this.#commitShared(onto, title) });
     return undefined;
   }
 
@@ -152,18 +147,11 @@ export class Landing {
         text: `the submodule ${path} has a commit that no remote has. It is ${place}`,
       });
       if ("bundle" in saved)
-        return refuted(`it has a new commit in the submodule ${path}, which the person's checkout lacks`);
+        return refuted(
+          `it has a new commit in the submodule ${path}, of which the person's checkout has no copy. Push that commit to the submodule's remote, or add its files as ordinary ones`,
+        );
     }
     return undefined;
-  }
-
-  /** A conflict in a binary or deleted file leaves only one side on disk, so the other is kept on a branch. */
-  async #keepOriginal({ commit }: Candidate): Promise<string> {
-    const { git, memory, settings } = this.#worktree;
-    if (git.operation === "merge" || withMarkers(git, memory.conflicts).length === memory.conflicts.length) return "";
-    const branch = await keepOnBranch(git, commit, runBranch(settings.loop, `${settings.loop.name}-conflict`));
-    this.#note(`the work as it was before the conflict is on the branch ${branch}`);
-    return ` Your commits are on the branch ${branch}.`;
   }
 
   /** Puts the shared files, where git tracks them, into the work's last commit, and gives that commit. */

@@ -108,8 +108,9 @@ async function openLandingWorktree(outer: StepContext, keeping?: Keeping): Promi
       if (arrival?.kind !== "landed") return;
       if (mode === "merge" && arrival.obstacle && arrival.obstacle !== obstacle)
         journal.record({
-          type: "note",
-          level: "warning",
+          type: "flag",
+          kind: "waiting-work",
+          branch: destination.branch,
           text: `your checkout was not brought forward: ${arrival.obstacle}`,
         });
       [obstacle, landing.arrival] = [arrival.obstacle, null];
@@ -121,7 +122,7 @@ async function openLandingWorktree(outer: StepContext, keeping?: Keeping): Promi
       if (keeping?.isOver()) await clearAfterTheDead(worktree.settings);
       if (!(await target.tidy()) || pull) return;
       const text = `its work waits on the branch ${destination.branch}; onloop land ${loop.group} merges it`;
-      journal.record({ type: "note", level: "warning", text });
+      journal.record({ type: "note", level: "info", text });
     },
   };
   const land: Place["land"] = (isReady, builder) => [
@@ -175,7 +176,7 @@ function movedPlan(plan: Plan, worktree: Worktree, isKept: boolean): Plan {
 
 const setUpStep = (context: StepContext, worktree: Worktree, command: string): LooseStep => ({
   ...commandStep(context, "worktree-setup", command, async (end): Promise<StepResult> => {
-    await worktree.work.noteByProducts("set-up");
+    await worktree.files.noteByProducts("set-up");
     worktree.remember({ isSetUp: end.exitCode === 0 });
     return byExitCode(end);
   }),

@@ -4,7 +4,8 @@ import { effectStep } from "../steps/effect.ts";
 import { type LooseStep, verifyStep } from "../steps/hooks.ts";
 import { networkStep } from "../steps/network.ts";
 import { iterationDir } from "../store/paths.ts";
-import type { Landing, Preparing } from "./landing.ts";
+import type { Preparing } from "./commit.ts";
+import type { Landing } from "./landing.ts";
 
 const MAX_CONFLICTS = 5;
 const PREPARE_STEP = "rebase";

@@ -1,14 +1,18 @@
+import { join } from "node:path";
 import type { Journal, Preparation, Workspace } from "../../loop/ports.ts";
+import { iterationDir } from "../../store/paths.ts";
 import type { StoredLoop } from "../../store/runs.ts";
-import { branchName } from "../branches.ts";
+import { branchName, reflogSince } from "../branches.ts";
+import { pathsChanged } from "../compare.ts";
 import type { Report } from "../copy.ts";
+import { isGenerated } from "../generated.ts";
 import type { Git } from "../git.ts";
 import type { Observer } from "../observer.ts";
 import { folderIn, type GitPath, listPaths, statsAt } from "../paths.ts";
 import type { Snapshot } from "../snapshots.ts";
 import { lostStashFlag, missingStashes, readStashes } from "../stash.ts";
 import { Neighbours } from "./neighbours.ts";
-import { UncommittedCopies } from "./uncommitted.ts";
+import { type Losses, UncommittedCopies } from "./uncommitted.ts";
 
 export interface CheckoutSettings {
   loop: StoredLoop;
@@ -19,10 +23,9 @@ export interface CheckoutSettings {
   shared(): readonly GitPath[];
 }
 
-interface Losses {
-  paths: GitPath[];
-  hasDroppedCommits: boolean;
-}
+type Wiped = Losses & { hasDroppedCommits: boolean };
+
+const NOTHING_WIPED: Wiped = { paths: [], isRevert: false, hasDroppedCommits: false };
 
 /** The person's own checkout, in which a loop works beside them. It watches for what agents take from them. */
 export class Checkout implements Workspace {
@@ -30,7 +33,9 @@ export class Checkout implements Workspace {
   /** The loop's folder in it. */
   readonly folder: GitPath;
   readonly neighbours: Neighbours;
-  #losses: Losses = { paths: [], hasDroppedCommits: false };
+  #wiped = NOTHING_WIPED;
+  /** Where turns have left the branch. An agent may amend such a commit. */
+  #ownHead: string | null = null;
   readonly #copies: UncommittedCopies;
   readonly #report: Report;
   #turn: { before: Snapshot; stashes: string[] } | null = null;
@@ -42,7 +47,9 @@ export class Checkout implements Workspace {
     this.folder = folderIn(git.dir, observer.observed.workdir);
     this.neighbours = new Neighbours(loop, observer.observed.workdir);
     this.#report = (flag): void => journal.record({ type: "flag", ...flag });
-    this.#copies = new UncommittedCopies(loop, this.#report);
+    this.#copies = new UncommittedCopies(loop, this.#report, (text) =>
+      journal.record({ type: "note", level: "info", text }),
+    );
   }
 
   async prepare(): Promise<Preparation> {
@@ -50,7 +57,7 @@ export class Checkout implements Workspace {
     const before = await observer.now();
     // Copies that are there at the start are those of a runner that died.
     if (before && this.#isFirstTurn && !this.#copies.isEmpty)
-      this.#losses.paths = await this.#copies.findLosses(before);
+      await this.#findLosses(before, async () => Object.keys(before.dirty));
     if (before) this.#copies.refresh(before, this.folder, (path) => shared().includes(path));
     this.#isFirstTurn = false;
     this.#turn = before && { before, stashes: readStashes(git) };
@@ -63,33 +70,56 @@ export class Checkout implements Workspace {
     if (!this.#turn || !after) return;
     const { before, stashes } = this.#turn;
     this.#turn = null;
-    this.#losses.paths.push(...(await this.#copies.findLosses(after)));
+    await this.#findLosses(after, () => pathsChanged(observer.snapshots, before, after));
     for (const entry of missingStashes(git, stashes)) this.#report(lostStashFlag(entry));
-    const repositories = Object.keys(before.unread).filter((path) => path.endsWith("/") && !statsAt(git.dir, path));
-    if (repositories.length > 0)
+    const folders = Object.keys({ ...before.unread, ...before.ignored }).filter(
+      (path) => path.endsWith("/") && !isGenerated(path),
+    );
+    const gone = folders.filter((path) => !statsAt(git.dir, path));
+    if (gone.length > 0)
       this.#report({
         kind: "uncommitted-work",
-        text: `the repository ${listPaths(repositories)} has gone while an agent ran`,
+        text: `the folder ${listPaths(gone)}, which git does not track, has gone while an agent ran`,
       });
     if (after.ref !== before.ref) {
       const text = `the checkout went from ${branchName(before.ref)} to ${branchName(after.ref)} while an agent ran`;
       journal.record({ type: "note", level: "warning", text });
-    } else if (before.head && !(after.head && (await git.contains(after.head, before.head)))) {
-      this.#losses.hasDroppedCommits = true;
+    } else if (before.head && (await this.#isDropped(before.head, after.head))) {
+      this.#wiped = { ...this.#wiped, hasDroppedCommits: true };
       const text = `commits were dropped or rewritten on ${branchName(before.ref)} while an agent ran. If that was not you, git branch rescued ${before.head} brings them back`;
       this.#report({ kind: "dropped-commits", text });
     }
+    if (after.head !== before.head) this.#ownHead = after.head;
   }
 
   /** What agents have wiped since this was last asked. */
-  takeLosses(): Losses {
-    const losses = this.#losses;
-    this.#losses = { paths: [], hasDroppedCommits: false };
-    return losses;
+  takeWiped(): Wiped {
+    const wiped = this.#wiped;
+    this.#wiped = NOTHING_WIPED;
+    return wiped;
   }
 
   async release(): Promise<void> {
     if (!this.#isFirstTurn) this.#copies.clear();
     this.neighbours.leave();
+  }
+
+  async #findLosses(now: Snapshot, changed: () => Promise<GitPath[]>): Promise<void> {
+    const { loop, journal } = this.settings;
+    const recordDir = join(iterationDir(loop.dir, journal.state.iteration), "removed");
+    const { paths, isRevert } = await this.#copies.findLosses(now, changed, recordDir);
+    this.#wiped = {
+      ...this.#wiped,
+      paths: [...this.#wiped.paths, ...paths],
+      isRevert: this.#wiped.isRevert || isRevert,
+    };
+  }
+
+  async #isDropped(commit: string, head: string | null): Promise<boolean> {
+    const { git } = this.settings;
+    if (!head || (await git.contains(head, commit))) return !head;
+    if (commit !== this.#ownHead) return true;
+    const since = await reflogSince(git, commit);
+    return since.length === 0 || since.some(({ action }) => !action.startsWith("commit"));
   }
 }

@@ -46,6 +46,12 @@ export class Neighbours {
       ?.loop.name;
   }
 
+  /** The loops that have worked in the same folder, and no longer do. The latest comes first. */
+  async former(): Promise<StoredLoop[]> {
+    const others = (await this.#look(0)).filter(({ live, workdir }) => !live && workdir === this.#workdir);
+    return others.sort((a, b) => b.state.updatedMs - a.state.updatedMs).map(({ loop }) => loop);
+  }
+
   async #look(leftSinceMs: number): Promise<(Sighting & { workdir: string })[]> {
     const found = [];
     for (const path of readdirSync(this.#dir).map((name) => join(this.#dir, name))) {

@@ -2,12 +2,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { deleteOwn } from "../../process/own-files.ts";
+import { unlessDamaged } from "../../store/damage.ts";
 import { readRecordIfAny, writeRecord } from "../../store/json.ts";
 import { pathsChanged } from "../compare.ts";
 import { type GitPath, readable, toGitPath } from "../paths.ts";
 import { type Snapshot, snapshotSchema } from "../snapshots.ts";
 import { rawChanges } from "../status.ts";
 import type { Checkout } from "./checkout.ts";
+
+const FILE = "trail.json";
 
 const about = {
   task: v.string(),
@@ -49,17 +52,21 @@ export class TrailKeeper {
   constructor(checkout: Checkout) {
     const { loop, observer } = checkout.settings;
     this.#checkout = checkout;
-    this.#path = join(loop.dir, "trail.json");
+    this.#path = join(loop.dir, FILE);
     this.#oldPath = join(loop.dir, "rescue.json");
     observer.isHistoryNeeded = (): boolean => existsSync(this.#path);
   }
 
+  /** `task` is its key and its title, on two lines. */
   async beforeAgent(task: string): Promise<void> {
     const now = await this.#checkout.settings.observer.now();
-    const trail = await this.#read();
     if (!now) return this.forget();
-    const fresh = { task, startedMs: Date.now(), start: now, others: [], doubt: null };
-    const kept = trail?.task === task ? await this.#catchUp(trail, now) : fresh;
+    const own = await this.#read();
+    // Format 1 knew a task by its key alone.
+    const trail = own && `${task}\n`.startsWith(`${own.task}\n`) ? own : await this.#adopt(task);
+    const kept = trail
+      ? await this.#catchUp(trail, now)
+      : { task, startedMs: Date.now(), start: now, others: [], doubt: null };
     this.#isWatching = true;
     writeRecord(this.#path, { ...kept, last: null });
   }
@@ -84,13 +91,30 @@ export class TrailKeeper {
     for (const path of [this.#path, this.#oldPath]) deleteOwn(path);
   }
 
+  /** Tries outlive runs, so the trail that an earlier loop has left for this task is carried on. */
+  async #adopt(task: string): Promise<Trail | null> {
+    const { neighbours, settings } = this.#checkout;
+    for (const { dir, run } of await neighbours.former()) {
+      const trail = unlessDamaged(run.id, () => readRecordIfAny(join(dir, FILE), trailSchema));
+      if (trail?.task !== task) continue;
+      settings.observer.snapshots.takeOver(dir);
+      deleteOwn(join(dir, FILE));
+      return { ...trail, startedMs: Date.now() };
+    }
+    return null;
+  }
+
   /** Takes in what has changed while no agent ran. */
   async #catchUp(trail: Trail, now: Snapshot): Promise<Trail> {
     const { start, last, doubt } = trail;
     if (doubt) return trail;
     if (!last) return { ...trail, doubt: "its runner died during a try, so nobody saw what else changed" };
-    if (now.head !== last.head) return { ...trail, doubt: "a commit was made while no agent ran" };
-    const changed = await this.#changed(last, now);
+    if (now.head !== last.head && now.head !== start.head)
+      return { ...trail, doubt: "a commit was made while no agent ran" };
+    const since = await this.#changed(last, now);
+    // A file that is as it was at the start is nobody's work. A runner may have died half-way through undoing.
+    const differing = since.length > 0 ? await this.#changed(start, now) : [];
+    const changed = since.filter((path) => differing.includes(path));
     if (changed.length === 0) return trail;
     if (!this.#isWatching) return { ...trail, doubt: `${readable(changed[0] ?? "")} was changed between its tries` };
     const own = await this.#changed(start, last);
@@ -125,6 +149,7 @@ export class TrailKeeper {
         fingerprint: "",
         tree: files,
         dirty: {},
+        nested: {},
         unread: {},
         staged: [],
       },

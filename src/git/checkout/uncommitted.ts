@@ -1,4 +1,5 @@
-import { basename } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
 import * as v from "valibot";
 import { deleteOwn } from "../../process/own-files.ts";
 import { readRecordIfAny, writeRecord } from "../../store/json.ts";
@@ -9,9 +10,12 @@ import { isGenerated } from "../generated.ts";
 import { Git } from "../git.ts";
 import { contentAt, type GitPath, listPaths, onDisk, readable, statsAt } from "../paths.ts";
 import type { Snapshot } from "../snapshots.ts";
+import { stampOf } from "../status.ts";
 
 const MAX_FILES = 2000;
 const MAX_BYTES = 256 << 20;
+/** An ignored folder with more than these is something that was downloaded or built. */
+const MAX_FILES_IN_FOLDER = 200;
 
 const copiesSchema = v.record(
   v.string(),
@@ -20,23 +24,52 @@ const copiesSchema = v.record(
     /** The commit that it was written on. */
     head: v.nullable(v.string()),
     /** `person`: written while no agent ran. `unknown`: during a turn, so it may be an agent's own. */
-    origin: v.picklist(["person", "unknown", "ignored"]),
+    origin: v.picklist(["person", "unknown"]),
+    isIgnored: v.boolean(),
   }),
 );
 type Copies = v.InferOutput<typeof copiesSchema>;
+
+type Fate = "kept" | "removed" | "reverted" | "overwritten";
+
+export interface Losses {
+  paths: GitPath[];
+  /** A tracked file is back at its committed version, which no honest edit leads to. */
+  isRevert: boolean;
+}
+
+/** The files of an ignored entry, or none if they are too many. */
+function filesOf(root: string, entry: GitPath): GitPath[] {
+  const [files, paths]: [GitPath[], GitPath[]] = [[], [entry]];
+  for (const path of paths) {
+    if (paths.length > MAX_FILES_IN_FOLDER) return [];
+    if (isGenerated(path)) continue;
+    if (statsAt(root, path)?.isDirectory())
+      paths.push(...readdirSync(onDisk(root, path), "latin1").map((name) => join(path, name)));
+    else files.push(path);
+  }
+  return files;
+}
+
+const stampIn = (now: Snapshot, path: GitPath): string =>
+  now.dirty[path] ?? now.nested[path] ?? stampOf(now.root, path);
 
 /** Keeps a copy of the uncommitted work in the person's checkout while agents run there, and says if they lose any. */
 export class UncommittedCopies {
   readonly #loop: StoredLoop;
   readonly #report: Report;
+  readonly #note: (text: string) => void;
   readonly #dir: string;
   readonly #indexPath: string;
   #copies: Copies;
-  /** As the last turn left the checkout. */
-  #last: Snapshot | null = null;
+  /** The stamps with which the last turn left the files. Null before the first. */
+  #left: Map<GitPath, string> | null = null;
+  /** The ignored folders that were there before any agent. */
+  #folders: GitPath[] | undefined;
   #hasWarned = false;
 
-  constructor(loop: StoredLoop, report: Report) {
+  constructor(loop: StoredLoop, report: Report, note: (text: string) => void) {
+    this.#note = note;
     this.#loop = loop;
     this.#report = report;
     this.#dir = uncommittedDir(loop.dir);
@@ -48,13 +81,13 @@ export class UncommittedCopies {
   refresh(now: Snapshot, folder: GitPath, isSkipped: (path: GitPath) => boolean): void {
     const untracked = new Set(now.untracked);
     const isNear = (path: GitPath): boolean => path.startsWith(folder) || (path in now.dirty && !untracked.has(path));
-    const ignored = Object.keys(now.ignored).filter((path) => !isGenerated(path) && isNear(path));
-    const all = [...Object.keys(now.dirty), ...ignored].filter((path) => !isSkipped(path));
+    const ignored = new Set(this.#ignoredIn(now).filter(isNear));
+    const all = [...Object.keys({ ...now.dirty, ...now.nested }), ...ignored].filter((path) => !isSkipped(path));
     const copies: Copies = {};
     const omitted: GitPath[] = [];
     let [files, bytes] = [0, 0];
     for (const path of all.sort((a, b) => Number(isNear(b)) - Number(isNear(a)))) {
-      const [stats, stamp] = [statsAt(now.root, path), now.dirty[path] ?? now.ignored[path] ?? ""];
+      const [stats, stamp] = [statsAt(now.root, path), stampIn(now, path)];
       if (!stats?.isFile() || stamp === "unreadable") continue;
       if (files >= MAX_FILES || bytes + stats.size > MAX_BYTES) {
         if (isNear(path) && path in now.dirty) omitted.push(path);
@@ -62,9 +95,10 @@ export class UncommittedCopies {
       }
       [files, bytes] = [files + 1, bytes + stats.size];
       const old = this.#copies[path];
-      const origin = path in now.ignored ? "ignored" : this.#last?.dirty[path] === stamp ? "unknown" : "person";
+      const origin = this.#left?.get(path) === stamp ? "unknown" : "person";
       if (old?.stamp !== stamp) this.#copy(now.root, path);
-      if (statsAt(this.#dir, path)) copies[path] = old?.stamp === stamp ? old : { stamp, head: now.head, origin };
+      if (statsAt(this.#dir, path))
+        copies[path] = old?.stamp === stamp ? old : { stamp, head: now.head, origin, isIgnored: ignored.has(path) };
     }
     this.#store(copies);
     if (omitted.length === 0 || this.#hasWarned) return;
@@ -73,20 +107,40 @@ export class UncommittedCopies {
     this.#report({ kind: "uncommitted-work", text });
   }
 
-  /** After a turn, or after a runner died in one. Gives the files that have lost work, of which it keeps the copies. */
-  async findLosses(now: Snapshot): Promise<GitPath[]> {
-    this.#last = now;
-    const lost: GitPath[] = [];
-    for (const [path, copy] of Object.entries(this.#copies))
-      if (copy.stamp !== (now.dirty[path] ?? now.ignored[path]) && (await this.#isLost(now, path, copy)))
-        lost.push(path);
-    if (lost.length === 0) return lost;
+  /**
+   * After a turn, or after a runner died in one. `changed` are the paths to which a file may have been moved. What may
+   * be an agent's own, and has gone as in a refactoring and not in a wipe, is kept in `recordDir` without a flag.
+   */
+  async findLosses(now: Snapshot, changed: () => Promise<GitPath[]>, recordDir: string): Promise<Losses> {
+    const paths = [...Object.keys({ ...now.dirty, ...now.nested }), ...this.#ignoredIn(now)];
+    this.#left = new Map(paths.map((path) => [path, stampIn(now, path)]));
+    const copies = Object.entries(this.#copies);
+    const fates = new Map<GitPath, Fate>();
+    for (const [path, copy] of copies)
+      if (copy.stamp !== stampIn(now, path)) fates.set(path, await this.#fateOf(now, path, copy));
+    const having = (...wanted: Fate[]): GitPath[] =>
+      [...fates].flatMap(([path, fate]) => (wanted.includes(fate) ? path : []));
+    const places = having("removed").length > 0 ? await changed() : [];
+    const isMoved = (path: GitPath, place: GitPath): boolean =>
+      statsAt(now.root, place)?.size === statsAt(this.#dir, path)?.size &&
+      contentAt(now.root, place) === contentAt(this.#dir, path);
+    for (const path of having("removed"))
+      if (places.some((place) => basename(place) === basename(path) && isMoved(path, place))) fates.delete(path);
+
+    const lost = having("removed", "reverted", "overwritten");
+    const isRevert = having("reverted").length > 0;
+    const isCleaned = copies.every(
+      ([path, { isIgnored }]) => isIgnored || fates.has(path) || !now.untracked.includes(path),
+    );
+    const flagged = lost.filter((path) => isRevert || isCleaned || this.#copies[path]?.origin === "person");
+    const noted = lost.filter((path) => !flagged.includes(path));
     const keptDir = newKeptDir(this.#loop);
-    for (const path of lost) copyPath(this.#dir, keptDir, path);
-    const text = `uncommitted work in ${listPaths(lost)} was removed or overwritten while an agent ran. Copies are in ${keptDir}, and ${howToCopyBack(keptDir, now.root)} brings them back`;
-    this.#report({ kind: "uncommitted-work", text });
-    this.#store(Object.fromEntries(Object.entries(this.#copies).filter(([path]) => !lost.includes(path))));
-    return lost;
+    for (const path of lost) copyPath(this.#dir, flagged.includes(path) ? keptDir : recordDir, path);
+    const text = `uncommitted work in ${listPaths(flagged)} was removed or overwritten while an agent ran. Copies are in ${keptDir}, and ${howToCopyBack(keptDir, now.root)} brings them back`;
+    if (flagged.length > 0) this.#report({ kind: "uncommitted-work", text });
+    if (noted.length > 0) this.#note(`the uncommitted ${listPaths(noted)} has been removed. A copy is in ${recordDir}`);
+    this.#store(Object.fromEntries(copies.filter(([path]) => !lost.includes(path))));
+    return { paths: lost, isRevert };
   }
 
   get isEmpty(): boolean {
@@ -97,14 +151,25 @@ export class UncommittedCopies {
     for (const path of [this.#indexPath, this.#dir]) deleteOwn(path);
   }
 
-  async #isLost({ root }: Snapshot, path: GitPath, { head, origin }: Copies[string]): Promise<boolean> {
+  #ignoredIn({ root, ignored }: Snapshot): GitPath[] {
+    const entries = Object.keys(ignored);
+    this.#folders ??= entries.filter((path) => path.endsWith("/"));
+    return [...entries.filter((path) => !path.endsWith("/")), ...this.#folders].flatMap((path) => filesOf(root, path));
+  }
+
+  async #fateOf({ root }: Snapshot, path: GitPath, { head, origin, isIgnored }: Copies[string]): Promise<Fate> {
     const [before, now] = [contentAt(this.#dir, path), contentAt(root, path)];
-    if (before === null || now === null) return before !== null;
-    if (now === before || (origin === "ignored" && !basename(path).startsWith(".env"))) return false;
-    const committed = (head && (await new Git(root).show(head, readable(path)))?.toString("latin1")) ?? null;
-    if (now === committed || origin === "unknown") return now === committed;
-    const known = new Set(`${committed ?? ""}\n${now.startsWith(before) ? before : now}`.split(/\r?\n/));
-    return before.split(/\r?\n/).some((line) => !known.has(line) && !now.includes(line.trim()));
+    if (before === null || now === before) return "kept";
+    if (now === null) return "removed";
+    const committed =
+      (head && !isIgnored && (await new Git(root).show(head, readable(path)))?.toString("latin1")) || null;
+    if (now === committed) return "reverted";
+    // Any run of the project changes its database.
+    if (origin === "unknown" || now.startsWith(before) || (isIgnored && before.includes("\0"))) return "kept";
+    const known = new Set(`${committed ?? ""}\n${now}`.split(/\r?\n/));
+    return before.split(/\r?\n/).some((line) => !known.has(line) && !now.includes(line.trim()))
+      ? "overwritten"
+      : "kept";
   }
 
   #copy(root: string, path: GitPath): void {

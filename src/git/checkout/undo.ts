@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { deleteOwn } from "../../process/own-files.ts";
-import { keepOnBranch, runBranch } from "../branches.ts";
+import { keepOnBranch, possibleName, reflogSince, refOf, runBranch } from "../branches.ts";
 import { pathsChanged } from "../compare.ts";
 import { newKeptDir } from "../copy.ts";
 import { moveToKept, restoreFiles, rewindBranch } from "../destroy.ts";
@@ -39,16 +39,13 @@ export async function undo(checkout: Checkout, trail: Trail, now: Snapshot, titl
     path in now.unread ||
     isExposed(path) ||
     returned(path);
-  const saver = new Git(git.dir, { env: { GIT_INDEX_FILE: join(loop.dir, "rescue.index") } });
+  const wanted = await possibleName(git, runBranch(loop, `${loop.name}-rescue-${journal.state.iteration}`));
   const parent = committed.some(isPrivate) ? start.head : now.head;
-  const tree = await treeWith(
-    saver,
-    parent,
-    [...paths, ...committed].filter((path) => !isPrivate(path)),
-  );
-  deleteOwn(join(loop.dir, "rescue.index"));
-  const saved = await git.author(["commit-tree", tree, ...(parent ? ["-p", parent] : []), "-m", `Keep ${title}`]);
-  const branch = await keepOnBranch(git, saved, runBranch(loop, `${loop.name}-rescue-${journal.state.iteration}`));
+  const publicPaths = [...paths, ...committed].filter((path) => !isPrivate(path));
+  // A runner that died half-way through this has saved the whole work already.
+  const saved =
+    (await git.commitOf(refOf(wanted))) ?? (await commitFiles(checkout, parent, publicPaths, `Keep ${title}`));
+  const branch = await keepOnBranch(git, saved, wanted);
   journal.record({ type: "note", level: "info", text: `the work on ${title} is saved on the branch ${branch}` });
 
   const keptDir = newKeptDir(loop);
@@ -63,10 +60,24 @@ export async function undo(checkout: Checkout, trail: Trail, now: Snapshot, titl
   const left = changed.filter((path) => path in start.unread);
   const places = [
     `its work is on the branch ${branch}`,
+    now.head !== start.head && `that includes all that was committed during its turns`,
     existsSync(keptDir) && `its versions of untracked or large files are in ${keptDir}`,
     left.length > 0 && `its changes to ${listPaths(left)} are not undone, since onloop has no earlier version`,
   ];
   return { kind: "undone", places: places.filter((place) => place !== false) };
+}
+
+async function commitFiles(
+  { settings: { git, loop } }: Checkout,
+  parent: string | null,
+  paths: readonly GitPath[],
+  message: string,
+): Promise<string> {
+  const index = join(loop.dir, "rescue.index");
+  const tree = await treeWith(new Git(git.dir, { env: { GIT_INDEX_FILE: index } }), parent, paths).finally(() =>
+    deleteOwn(index),
+  );
+  return git.author(["commit-tree", tree, ...(parent ? ["-p", parent] : []), "-m", message]);
 }
 
 const rangeOf = (start: Snapshot, now: Snapshot): string[] =>
@@ -95,12 +106,16 @@ async function doubtAbout(
   const outside = committed.find((path) => !path.startsWith(folder));
   if (outside) return `a commit changed ${readable(outside)}, which is outside the loop's folder`;
   // The reflog tells a commit that was made here from one that was pulled or merged.
-  const reflog = await git.lines(["log", "--walk-reflogs", "--max-count=500", "--format=%H %gs", "HEAD", "--"]);
-  const since = reflog.findIndex((entry) => entry.startsWith(`${start.head} `));
-  const entries = since < 0 ? reflog : reflog.slice(0, since);
-  const made = entries.flatMap((entry) => /^\w+(?= (?:commit|revert|cherry-pick))/.exec(entry) ?? []);
-  const commits = await git.lines(["rev-list", ...rangeOf(start, now), "--"]);
-  return commits.every((commit) => made.includes(commit)) ? null : "commits came in that its agents did not make";
+  const made = (await reflogSince(git, start.head)).filter(({ action }) =>
+    /^(?:commit|revert|cherry-pick)/.test(action),
+  );
+  const commits = (await git.lines(["log", "--format=%H %ce", ...rangeOf(start, now), "--"])).map((line) =>
+    line.split(" "),
+  );
+  const self = await git.ask(["var", "GIT_COMMITTER_IDENT"]);
+  const isOwn = ([commit, email]: string[]): boolean =>
+    made.some((entry) => entry.commit === commit) && (self?.includes(`<${email}>`) ?? true);
+  return commits.every(isOwn) ? null : "commits came in that its agents did not make";
 }
 
 /** Ignored files go along when their folder is moved. This moves them back, and tells where they have been. */

@@ -1,6 +1,8 @@
 // What goes into a worktree's commits, and what is kept out of them.
+
 import { join } from "node:path";
 import { deleteOwn } from "../../process/own-files.ts";
+import type { ReflogEntry } from "../branches.ts";
 import { Git } from "../git.ts";
 import { asInput, type GitPath } from "../paths.ts";
 import { signingFlags } from "../rebase.ts";
@@ -83,11 +85,20 @@ export async function withoutChanges(
 }
 
 /** The commits that an agent has checked out and did not make, such as those of another branch of the person's. */
-export async function commitsVisited(git: Git): Promise<string[]> {
-  const reflog = await git.lines(["log", "--walk-reflogs", "--max-count=200", "--format=%H %gs", "HEAD", "--"]);
+export function commitsVisited(reflog: readonly ReflogEntry[]): string[] {
   // The oldest entry of each commit is the last to be set.
-  const arrivals = new Map(reflog.map((entry) => [entry.split(" ", 1)[0] ?? "", entry]));
-  return [...arrivals].flatMap(([commit, entry]) =>
-    /^\w+ checkout: moving from \S+ to (?!onloop)/.test(entry) ? commit : [],
+  const arrivals = new Map(reflog.map(({ commit, action }) => [commit, action]));
+  return [...arrivals].flatMap(([commit, action]) =>
+    /^checkout: moving from \S+ to (?!onloop)/.test(action) ? commit : [],
   );
+}
+
+/** The commits that an agent has made since onloop last moved the worktree, and has gone away from by a checkout. */
+export function commitsLeft(reflog: readonly ReflogEntry[]): string[] {
+  const since = reflog.findIndex(({ action }) => action === "onloop");
+  return reflog
+    .slice(0, since < 0 ? undefined : since)
+    .flatMap(({ commit, action }, index) =>
+      action.startsWith("commit") && reflog[index - 1]?.action.startsWith("checkout") ? commit : [],
+    );
 }

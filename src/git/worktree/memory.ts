@@ -34,6 +34,8 @@ export const memorySchema = v.object({
   strays: paths,
   stashes: paths,
   conflicts: v.array(v.string()),
+  /** Those of them that have no markers, each with its stamp as the update left it. */
+  wholeConflicts: v.optional(v.record(v.string(), v.string()), {}),
 });
 
 /** What a loop knows of its worktree, across runners. Its paths are `GitPath`s. */

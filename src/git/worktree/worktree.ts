@@ -12,6 +12,7 @@ import { readStashes } from "../stash.ts";
 import { readStatus, stampOf } from "../status.ts";
 import { fillSubmodules } from "../submodules.ts";
 import { UNSIGNED } from "./commits.ts";
+import { Files } from "./files.ts";
 import { NEW_MEMORY } from "./memory.ts";
 import { provideFiles } from "./provide.ts";
 import { WorktreeState } from "./state.ts";
@@ -22,7 +23,8 @@ const FIRST_STEPS = "interlude run-start";
 
 /** One loop's own worktree, on a detached HEAD. A later try of a task carries on where the last one stopped. */
 export class Worktree extends WorktreeState {
-  readonly work = new Work(this);
+  readonly files = new Files(this);
+  readonly work = new Work(this, this.files);
   readonly #folder = folderIn(this.checkout.dir, this.settings.workdir);
   /** The loop's folder in it. */
   readonly workdir = join(this.git.dir, readable(this.#folder)).replace(/\/$/, "");
@@ -81,9 +83,9 @@ export class Worktree extends WorktreeState {
     const isStaged = await work.stage(status, "Keep uncommitted work");
     if (isStaged || git.operation === "merge")
       await git.author(["commit", "-q", "--allow-empty", "-m", "Keep uncommitted work"], { settings: UNSIGNED });
-    work.keepStrays();
+    this.files.keepStrays();
     let branch: string | null = null;
-    if (isStaged || status.head !== this.memory.saved) {
+    if (isStaged || status.head !== this.memory.saved || this.memory.work !== null) {
       const { base, commit } = await work.candidate();
       for (const saved of await work.saveSubmodules()) {
         const place = "branch" in saved ? `on its branch ${saved.branch}` : `in ${saved.bundle}`;
@@ -99,7 +101,7 @@ export class Worktree extends WorktreeState {
         );
       }
     }
-    this.remember({ work: null, conflicts: [], candidate: null });
+    this.remember({ work: null, conflicts: [], wholeConflicts: {}, candidate: null });
     return branch;
   }
 
@@ -123,7 +125,7 @@ export class Worktree extends WorktreeState {
   async restock(): Promise<void> {
     mkdirSync(this.workdir, { recursive: true });
     await fillSubmodules(this.git, this.checkout);
-    await this.work.reapplyEdits();
+    await this.files.reapplyEdits();
   }
 
   /** The memory says when it is whole, so one that a crash left half made is made again. */
@@ -149,7 +151,7 @@ export class Worktree extends WorktreeState {
   }
 
   get #expendable(): destroy.Expendable {
-    const { isWork } = this.work;
+    const { isWork } = this.files;
     // Staging has committed whatever work a submodule had.
     return {
       isExpendable: (entry): boolean => !isWork(entry) || (entry.isSubmodule && !entry.staged),
@@ -172,7 +174,11 @@ export class Worktree extends WorktreeState {
   async #begin(work: string, isForHooks: boolean): Promise<void> {
     const { git, settings } = this;
     const [status, base] = await Promise.all([readStatus(git), settings.base()]);
-    const isBare = status.head === this.memory.saved && !git.operation && !status.entries.some(this.work.isWork);
+    const isBare =
+      this.memory.work === null &&
+      status.head === this.memory.saved &&
+      !git.operation &&
+      !status.entries.some(this.files.isWork);
     if (!isBare) await (isForHooks ? this.#park() : this.rescue());
     const { parked, parkedWork } = this.memory;
     const resumed = parked && parkedWork === work ? await git.commitOf(refOf(parked)) : null;
@@ -184,6 +190,7 @@ export class Worktree extends WorktreeState {
       base: start,
       saved: start,
       conflicts: [],
+      wholeConflicts: {},
       candidate: null,
       ...(resumed && { parked: null, parkedWork: null }),
     });

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { refOf } from "../../git/branches.ts";
+import { possibleName, refOf } from "../../git/branches.ts";
 import { type Git, GitError } from "../../git/git.ts";
 import { InputError } from "../../loop/input-error.ts";
 
@@ -21,6 +21,13 @@ export async function inspectBranch(git: Git, branch: string): Promise<"current"
   );
   const [, commit] = rows.find(([ref]) => ref?.endsWith(`/${branch}`)) ?? [];
   const head = await git.commitOf("HEAD");
+  const isInTheWay =
+    !commit &&
+    ((await possibleName(git, branch)) !== branch || rows.some(([ref]) => ref?.startsWith(`${refOf(branch)}/`)));
+  if (isInTheWay)
+    throw new InputError(
+      `Git cannot make ${branch}, the task file's branchName, while another branch has a part of that name as its own, or the other way round. Rename that with git branch -m, or give the list another branchName.`,
+    );
   if (!commit) return "missing";
   if (!head || (await git.contains(commit, head))) return "ahead";
   if (await git.contains(head, commit)) return "behind";

@@ -1,7 +1,7 @@
 // Whether the work on a task that was finished is still there. An agent can wipe it, and a person can drop its commit.
 import { existsSync, readFileSync } from "node:fs";
 import type { Git } from "../../git/git.ts";
-import { contentAt, type GitPath, readable } from "../../git/paths.ts";
+import { contentAt, type GitPath, readable, toGitPath } from "../../git/paths.ts";
 import { changesPath, readChanges } from "../../store/changes.ts";
 import { readEntries } from "../../store/journal-reader.ts";
 import { listLoops, type StoredLoop } from "../../store/runs.ts";
@@ -30,28 +30,43 @@ export interface Search {
   /** Uncommitted files that an agent has wiped. */
   wiped: readonly GitPath[];
   shared: readonly GitPath[];
+  /** It also looks for work that a later commit has reverted, which costs a git call for each file. */
+  findsReverts?: true;
 }
 
 /** The keys of the group's finished tasks whose commit or files have gone, and whose changes have gone with them. */
-export async function findLostWork(loop: StoredLoop, { git, commit, wiped, shared }: Search): Promise<string[]> {
-  const finished = finishedBy(loop).map((task) => ({ ...task, commit: readChanges(task.loopDir, task.iteration)?.to }));
-  const input = finished.flatMap((task) => (task.commit ? `${task.commit}\n` : [])).join("");
-  const dropped = input
-    ? await git.lines(["rev-list", "--ignore-missing", "--stdin", `^${commit ?? "HEAD"}`, "--"], { input })
+export async function findLostWork(loop: StoredLoop, search: Search): Promise<string[]> {
+  const { git, commit, wiped, shared, findsReverts } = search;
+  const tip = commit ?? "HEAD";
+  const finished = finishedBy(loop).map((task) => ({ ...task, ...readChanges(task.loopDir, task.iteration) }));
+  const input = finished.flatMap(({ to }) => (to ? `${to}\n` : [])).join("");
+  const unreachable = input
+    ? await git.lines(["rev-list", "--ignore-missing", "--stdin", `^${tip}`, "--"], { input })
     : [];
-  const isMissing = async ({ path, line, isThere }: Trace): Promise<boolean> => {
-    const content = commit ? (await git.show(commit, readable(path)))?.toString("latin1") : contentAt(git.dir, path);
-    return (typeof content === "string" && (line === "" || content.split("\n").includes(line))) !== isThere;
-  };
+  const read = async (from: string | null, path: GitPath): Promise<string | null> =>
+    from ? ((await git.show(from, readable(path)))?.toString("latin1") ?? null) : contentAt(git.dir, path);
   const lost: string[] = [];
-  for (const task of finished) {
-    const isDropped = dropped.includes(task.commit ?? "");
-    const all = isDropped || wiped.length > 0 ? tracesOf(task) : [];
+  for (const [index, task] of finished.entries()) {
+    const { from, to } = task;
+    // A rebase gives the same changes another commit.
+    const twins = to && from && unreachable.includes(to) ? await git.lines(["cherry", tip, to, from]) : [];
+    const isDropped =
+      unreachable.includes(to ?? "") && !(twins.length > 0 && twins.every((line) => line.startsWith("-")));
+    if (!isDropped && !findsReverts && wiped.length === 0) continue;
+    const later = new Set(
+      finished.slice(index + 1).flatMap(({ files = [] }) => files.map(({ path }) => toGitPath(path))),
+    );
+    const all = tracesOf(task).filter(({ path }) => !shared.includes(path));
     const traces = all
-      .filter(({ path }) => !shared.includes(path) && (isDropped || wiped.includes(path)))
+      .filter(({ path }) => isDropped || wiped.includes(path) || (findsReverts && !later.has(path)))
       .slice(0, MAX_TRACES);
-    // A rebase changes the commit too, and later work may have changed a few of the lines.
-    const missing = (await Promise.all(traces.map(isMissing))).filter(Boolean).length;
+    let missing = 0;
+    for (const { path, line, isThere } of traces) {
+      const content = await read(commit, path);
+      if ((content !== null && (line === "" || content.split("\n").includes(line))) === isThere) continue;
+      // A line that has been reworded since is not lost.
+      if (isDropped || wiped.includes(path) || content === (await read(from ?? null, path))) missing++;
+    }
     if (missing > 0 && missing * 2 >= traces.length) lost.push(task.key);
   }
   return lost;

@@ -9,11 +9,12 @@ import { replaceFile } from "../../store/replace-file.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { howToReopen } from "../left-over.ts";
 import { taskLabels } from "./brief.ts";
-import { doneBetween, followAll, loadTaskText, unmark } from "./format/task-file.ts";
+import { documentIfReadable } from "./format/documents.ts";
+import { doneBetween, followAll, type ListedTask, loadTaskText, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
 import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
 import { type Edit, judgeEdit, type Ruling } from "./proposals.ts";
-import type { Group, Turn } from "./state.ts";
+import type { Group, NamedTask, Turn } from "./state.ts";
 
 /** An agent that gives up goes back a commit or two. */
 const MAX_VERSIONS = 3;
@@ -60,6 +61,7 @@ export async function judge(
 /** The person's task file and notes: it takes in what has been written to them, and writes what the list has gained. */
 export class PersonFile {
   readonly #settings: FileSettings;
+  #hasSeenRevert = false;
 
   constructor(settings: FileSettings) {
     this.#settings = settings;
@@ -106,6 +108,37 @@ export class PersonFile {
     }
   }
 
+  /** Whether an agent has taken anything back in the file since this was last asked. */
+  takeRevert(): boolean {
+    const hasSeen = this.#hasSeenRevert;
+    this.#hasSeenRevert = false;
+    return hasSeen;
+  }
+
+  /** Saves a version of the file that is about to be replaced, and says where. */
+  keep(path: string, content: string | Buffer): string {
+    const kept = join(newKeptDir(this.#settings.loop), basename(path));
+    mkdirSync(dirname(kept), { recursive: true });
+    writeFileSync(kept, content);
+    return kept;
+  }
+
+  /** Names the tasks that these versions had during a turn, and that are gone: an agent may have saved an older copy. */
+  tellOfOverwritten(list: List, versions: readonly string[]): void {
+    for (const before of versions.filter((text) => documentIfReadable(text, list.state.dialect))) {
+      const { tasks, deletesDone } = list.tasksIn(before);
+      const [now, earlier] = [list.accepted, list.texts.get(list.state.claims.base)].map((text) =>
+        followAll(before, text, list.state.dialect),
+      );
+      const isKnown = (key: string): boolean => list.state.removed.some((task) => task.key === key);
+      const removed = tasks.filter(
+        ({ key, state }) => state !== "done" && !now?.has(key) && !earlier?.has(key) && !isKnown(key),
+      );
+      if (!deletesDone)
+        this.#tell(list, { removed, changed: [], hasLeftOut: false }, { before, after: "", author: "either" });
+    }
+  }
+
   /** The file follows work that has moved it. */
   move({ state }: List, path: string): void {
     if (existsSync(state.path) && !existsSync(path)) {
@@ -146,22 +179,45 @@ export class PersonFile {
       return loop ? [[key, loop]] : [];
     });
     list.accepted = list.merged(seen, ruling.text, list.accepted);
+    const oldClaims = state.claims.loops;
+    this.#hasSeenRevert ||= ruling.text !== after;
     state.seen = texts.put(after);
     state.claims = { base: texts.put(before), loops: Object.fromEntries(claimants) };
 
     const now = followAll(before, ruling.text, dialect);
-    const isChanged = ({ key, text, state }: (typeof tasks)[number]): boolean =>
+    const isChanged = ({ key, text, state }: ListedTask): boolean =>
       author === "either"
         ? ruling.changed.some((entry) => entry.key === key)
         : (now.get(key)?.text ?? text) !== text || (now.get(key)?.state === "blocked" && state !== "blocked");
     for (const { key } of list.tasksIn(before).tasks.filter((task) => task.state !== "done" && isChanged(task)))
-      for (const { turn } of turns) if (author === "either" || !marks.includes(key)) turn.changed[key] = author;
+      for (const { turn } of turns)
+        if (author === "either" || key in oldClaims || !marks.includes(key)) turn.changed[key] = author;
+    this.#reopenWaiting(list, ruling.changed);
     if (running.length > 0) this.#tell(list, ruling, { before, after, author });
     list.followRecords(turns.some(({ isLive }) => isLive) ? null : { changed: ruling.changed.map(({ key }) => key) });
   }
 
+  /** A task whose work waits on a branch is not done once it asks for something that no agent has seen. */
+  #reopenWaiting({ state, texts, change }: List, changed: readonly NamedTask[]): void {
+    for (const task of changed) {
+      const record = change.tasks.get(task.key);
+      const waiting = record?.state === "done" && state.groups[record.group]?.waiting;
+      if (!waiting) continue;
+      waiting.mine = texts.put(unmark(texts.get(waiting.mine), texts.get(waiting.base), [task.key], state.dialect));
+      change.add({ type: "reopened", key: task.key, keepsTries: false });
+      this.#settings.report({
+        kind: "task-file",
+        text: `${taskLabels([task])} has changed since it was built, so it stays open`,
+      });
+    }
+  }
+
   /** Names what holds although an agent may have done it. */
-  #tell({ state, texts }: List, ruling: Ruling, edit: Pick<Edit, "before" | "after" | "author">): void {
+  #tell(
+    { state, texts }: List,
+    ruling: Record<"removed" | "changed", NamedTask[]> & Pick<Ruling, "hasLeftOut">,
+    edit: Pick<Edit, "before" | "after" | "author">,
+  ): void {
     const { removed, changed, hasLeftOut } = ruling;
     const name = state.dialect.shownAs;
     const report = (text: string): void => this.#settings.report({ kind: "task-file", text });
@@ -175,9 +231,7 @@ export class PersonFile {
         `what ${taskLabels(changed)} asks for was changed in ${name} while an agent ran. If that was not you, look at it`,
       );
     if (!hasLeftOut) return;
-    const path = join(newKeptDir(this.#settings.loop), basename(state.path));
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, edit.after);
+    const path = this.keep(state.path, edit.after);
     report(`${name} was rewritten while an agent ran, and is put back. That version is ${path}`);
   }
 }

@@ -111,13 +111,17 @@ export class SharedList {
     const { base, mine } = turn.copy;
     const movedTo = turn.copy.movedTo ?? group.waiting?.movedTo ?? null;
     const shared = pathsIn(git.dir, [movedTo, state.path, group.notes?.path]);
+    // Git would take the old file for one that is in the way.
+    const from = state.path;
+    const isMoving = movedTo && landing.mode !== "wait" && !(await this.file.isAway());
+    if (isMoving) this.file.move(list, movedTo);
     const arrival = await new LocalBranch(git, landing.destination, landing.mode).publish(landing.work, git, shared);
+    if (isMoving && (arrival.kind === "outrun" || arrival.obstacle)) this.file.move(list, from);
     if (arrival.kind === "outrun" || (arrival.obstacle && landing.mode === "now")) return arrival;
     turn.done = list.marksOf(landing.loop).map(({ key, id, title }) => ({ key, id, title }));
     if (landing.mode === "now") group.waiting = null;
     list.takeIn(group, texts.get(base), texts.get(mine), arrival.obstacle !== null);
     if (group.waiting) group.waiting.movedTo = movedTo;
-    else if (movedTo) this.file.move(list, movedTo);
     for (const task of turn.done)
       change.add({ type: "landed", ...nameInLog(task), group: landing.group, commit: landing.work.commit });
     return arrival;

@@ -101,7 +101,8 @@ export class FileSource implements Source {
     const isUnchecked = !this.#options.hasCheck && !this.#options.worktree && !isVoid;
     const { done, blocked, settlement } = await this.#shared.update(async (list, group) => {
       const turn = this.#turns.turnIn(list) ?? newTurn("");
-      await this.#turns.collect(list, group, true);
+      const reading = await this.#turns.collect(list, group, true);
+      if (reading.kind === "broken" && verdict.kind === "failed") await this.#turns.giveUpRepair(list, group);
       const isDone = verdict.kind === "done" || turn.done || (isUnchecked && list.marksOf(this.#loop).length > 0);
       if (isDone) await this.#finish(list, group, turn);
       else turn.blocked ??= this.#judge(list, group, verdict, results);

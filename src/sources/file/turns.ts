@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Candidate } from "../../git/rebase.ts";
 import type { LandingHooks } from "../../landing/landing.ts";
@@ -15,6 +15,7 @@ import { mergeNotes, NOTES_ENCODING, readNotes, withLostLines } from "./notes.ts
 import { committedVersions, judge } from "./person-file.ts";
 import type { SharedList } from "./shared-list.ts";
 import { type Group, newTurn, type Turn } from "./state.ts";
+import { Versions } from "./versions.ts";
 
 /** What an agent has made of its task file. */
 export type Reading = { kind: "read"; marked: ListedTask[] } | { kind: "broken"; problem: string; goodCopy: string };
@@ -40,6 +41,7 @@ export class Turns implements LandingHooks {
   /** What the list knows this loop by, and its open iteration. */
   readonly #loop: string;
   readonly #turnId: () => string;
+  readonly #versions = new Versions();
 
   constructor(shared: SharedList, loop: string, turnId: () => string) {
     this.place = { root: shared.settings.workdir };
@@ -73,6 +75,7 @@ export class Turns implements LandingHooks {
       }
       if (!isBroken) this.writeCopies(list, group);
       Object.assign(turn, { pid: process.pid, startedMs: Date.now() }, turn.head === null && committed);
+      if (!turn.copy) this.#versions.watch(list.state.path);
       return list.marksOf(this.#loop).length > 0;
     });
   }
@@ -86,8 +89,23 @@ export class Turns implements LandingHooks {
     if (!existsSync(this.pathIn(list, group))) await this.#follow(list, group, turn, { good, isLastLook });
     const problem = turn.copy ? await this.#collectCopies(list, group, turn) : state.problem?.text;
     if (problem) return { kind: "broken", problem, goodCopy: this.#shared.keepCopy(good) };
+    this.#shared.file.tellOfOverwritten(list, this.#versions.stop());
     turn.pid = null;
     return { kind: "read", marked: list.marksOf(this.#loop) };
+  }
+
+  /** When an agent has broken the person's file and has not repaired it, the good version comes back. */
+  async giveUpRepair(list: List, group: Group): Promise<void> {
+    const { file, settings } = this.#shared;
+    const { path, dialect, problem } = list.state;
+    if (!problem || this.place.copies || !existsSync(path)) return;
+    const kept = file.keep(path, readFileSync(path));
+    write(path, list.accepted, "utf8");
+    settings.report({
+      kind: "task-file",
+      text: `${dialect.shownAs} could not be read after an agent's turn, and is put back. That version is ${kept}`,
+    });
+    await file.read(list, group);
   }
 
   /** Takes back the iteration's marks. The agent's other edits hold. */

@@ -40,7 +40,9 @@ export async function waitingTasks(
         const [base, view] = [list.checked, list.viewOf(group)];
         const marks = doneBetween(base, view, state.dialect);
         const lost =
-          marks.length > 0 ? await findLostWork(loop, { git, commit, wiped: [], shared: shared.sharedPaths() }) : [];
+          marks.length > 0
+            ? await findLostWork(loop, { git, commit, wiped: [], findsReverts: true, shared: shared.sharedPaths() })
+            : [];
         const unmarked = await openIn(git, commit, list, group.waiting?.movedTo ?? state.path);
         const missing = marks.filter(({ key }) => lost.includes(key) || unmarked.has(key));
         if (missing.length > 0)

@@ -64,7 +64,7 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
       staged: staged && /[^0]/.test(staged) ? staged : null,
     });
     isHandedOut = true;
-    await trail?.beforeAgent(task?.key ?? "");
+    await trail?.beforeAgent(`${task?.key}\n${task?.title}`);
   }
 
   async function confirm(): Promise<StepResult | undefined> {
@@ -163,7 +163,9 @@ function optionsFor(place: Place, shared: SharedList, trail: TrailKeeper | undef
       return `your checkout is on ${branchName(await git.currentRef())}, and the tasks are for ${branchName(ref)}. Switch back to that`;
     },
     async findLostWork(isAtEnd, waits): Promise<string[]> {
-      const { paths: wiped = [], hasDroppedCommits = false } = checkout?.takeLosses() ?? {};
+      const { paths = [], isRevert, hasDroppedCommits } = checkout?.takeWiped() ?? {};
+      // A later task may rightly remove an earlier one's file, but it does not go back to what was committed.
+      const wiped = isRevert || shared.file.takeRevert() ? paths : [];
       if (!git || !(isAtEnd || hasDroppedCommits || wiped.length > 0) || (!worktree && (await shared.file.isAway())))
         return [];
       const tip = await target?.tip();

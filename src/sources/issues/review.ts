@@ -52,7 +52,7 @@ export function reviewStep(loop: TrackerLoop): LooseStep {
       diff.length <= MAX_DIFF_LENGTH && diff.replace(/^/gm, "    "),
     );
     const head = await git.run(["rev-parse", "HEAD"]);
-    await worktree.work.noteByProducts("check");
+    await worktree.files.noteByProducts("check");
     const result = await step.run(attempt);
     await worktree.discardAllSince(head);
     return result.kind === "ok" ? { kind: "ok" } : result;

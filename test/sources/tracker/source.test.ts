@@ -45,8 +45,8 @@ async function openTracker(context, list) {
     signals: { complete: ["COMPLETE"], stuck: ["STUCK"] },
     unpushed: async () => [],
     wordsOf: context.finalMessageOf,
-    worktree: { memory: { work: null }, remember() {} },
-    branchOf: () => ({ head: tip, salvage: async () => null, remote: { peek: tip } }),
+    worktree: { git: { head: tip }, memory: { work: null }, remember() {} },
+    branchOf: () => ({ salvage: async () => null, remote: { peek: tip } }),
   });
   return (verdict, work?) => iterate(context, source, verdict, work);
 }

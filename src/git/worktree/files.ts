@@ -1,0 +1,137 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { copyPath } from "../copy.ts";
+import { isGenerated } from "../generated.ts";
+import { contentAt, type GitPath, listPaths, onDisk, readable, statsAt, within } from "../paths.ts";
+import { filesFromStash, lostStashFlag, missingStashes, readStashes, restoreStash } from "../stash.ts";
+import { type Entry, readStatus, type Status, stampOf } from "../status.ts";
+import { entriesWithin } from "./commits.ts";
+import type { WorktreeState } from "./state.ts";
+
+const MANIFESTS = ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"];
+
+/** Tells an agent's work in a worktree from all else that is there: copies, by-products, and what git ignores. */
+export class Files {
+  readonly #state: WorktreeState;
+
+  constructor(state: WorktreeState) {
+    this.#state = state;
+  }
+
+  /** Whether a commit should hold it. */
+  get isWork(): (entry: Entry) => boolean {
+    const { git, memory, shared, editsDir } = this.#state;
+    const isProvided = within([...memory.provided, ...memory.strays]);
+    const byProducts = new Set(memory.byProducts);
+    return ({ kind, path, isNew }): boolean => {
+      if (kind === "ignored" || shared.includes(path)) return false;
+      if (memory.edits[path] && contentAt(git.dir, path) === contentAt(editsDir, path)) return false;
+      return !isNew || !(isProvided(path) || isProvided(`${path}/`) || (kind === "untracked" && byProducts.has(path)));
+    };
+  }
+
+  /** Keeps and names what agents have made that git ignores, since it would go with the worktree. */
+  keepStrays(): void {
+    const { git, memory, settings, report } = this.#state;
+    this.#namePackages();
+    const changed = memory.strays.filter((path) => ![memory.stamps[path], "gone"].includes(stampOf(git.dir, path)));
+    if (changed.length === 0) return;
+    const keptDir = join(settings.loop.run.dir, "kept", `${settings.loop.name}-ignored`);
+    for (const path of changed) copyPath(git.dir, keptDir, path);
+    const stamps = Object.fromEntries(changed.map((path) => [path, stampOf(git.dir, path)]));
+    this.#state.remember({ stamps: { ...memory.stamps, ...stamps } });
+    const text = `an agent wrote ${listPaths(changed)}, which git ignores or onloop copied in. It cannot land, and the work may need it. A copy is in ${keptDir}`;
+    report({ kind: "ignored-file", text });
+  }
+
+  /** Call it when all that is uncommitted is known to be no work of an agent's. Gives the tracked files among that. */
+  async noteByProducts(origin: "set-up" | "check"): Promise<GitPath[]> {
+    const { git, memory, shared } = this.#state;
+    const entries = (await entriesWithin(git, await readStatus(git))).filter(({ path }) => !shared.includes(path));
+    const untracked = entries.flatMap(({ kind, path }) => (kind === "untracked" || kind === "ignored" ? path : []));
+    const tracked = entries.flatMap((entry) =>
+      entry.kind === "tracked" && !entry.isSubmodule && this.isWork(entry) ? entry.path : [],
+    );
+    const provided = origin === "set-up" ? [...new Set([...memory.provided, ...untracked])] : memory.provided;
+    const restamped = Object.keys(memory.stamps).filter((path) => !memory.strays.includes(path));
+    const stamps = { ...memory.stamps, ...Object.fromEntries(restamped.map((path) => [path, stampOf(git.dir, path)])) };
+    this.#state.remember({ byProducts: untracked, provided, stamps });
+    if (origin === "set-up") await this.#noteEdits(tracked, true);
+    return tracked;
+  }
+
+  /** Writes the set-up's changes to tracked files again, where those files are still what it changed. */
+  async reapplyEdits(): Promise<void> {
+    const { git, memory, editsDir } = this.#state;
+    for (const [path, { oldBlob, isNeeded }] of Object.entries(memory.edits))
+      if (isNeeded && (await git.ask(["rev-parse", "-q", "--verify", `HEAD:${readable(path)}`])) === oldBlob)
+        copyPath(editsDir, git.dir, path);
+  }
+
+  async #noteEdits(paths: readonly GitPath[], isNeeded: boolean): Promise<void> {
+    const { git, memory, editsDir } = this.#state;
+    const edits = { ...memory.edits };
+    for (const path of paths.filter((each) => statsAt(git.dir, each)?.isFile())) {
+      copyPath(git.dir, editsDir, path);
+      const blob = await git.run(["hash-object", "--stdin-paths"], { input: Buffer.from(`${path}\n`, "latin1") });
+      edits[path] = {
+        blob,
+        oldBlob: (await git.ask(["rev-parse", "-q", "--verify", `HEAD:${readable(path)}`])) ?? "",
+        isNeeded,
+      };
+    }
+    this.#state.remember({ edits });
+  }
+
+  noteStrays({ entries }: Status): void {
+    const { git, memory, shared } = this.#state;
+    const isKnown = within([...memory.provided, ...memory.byProducts, ...shared]);
+    const made = entries.flatMap(({ kind, path }) =>
+      kind === "ignored" && !isKnown(path) && !isGenerated(path) ? path : [],
+    );
+    const changed = Object.keys(memory.stamps).filter((path) => memory.stamps[path] !== stampOf(git.dir, path));
+    // An agent that has changed .gitignore to let a file in has made it work.
+    const isLetIn = (path: GitPath): boolean =>
+      !memory.provided.includes(path) &&
+      !statsAt(git.dir, `${path}/.git`) &&
+      !entries.some((entry) => entry.kind === "ignored" && entry.path === path);
+    const strays = [...new Set([...memory.strays, ...made, ...changed])];
+    const letIn = strays.filter(isLetIn);
+    this.#state.remember({
+      strays: strays.filter((path) => !letIn.includes(path)),
+      byProducts: memory.byProducts.filter((path) => !letIn.includes(path)),
+    });
+  }
+
+  async checkStash(): Promise<void> {
+    const { git, checkout, memory, report } = this.#state;
+    for (const entry of missingStashes(git, memory.stashes)) {
+      const popped = await filesFromStash(git, entry);
+      await this.#noteEdits(
+        popped.map(({ path }) => path),
+        false,
+      );
+      if (popped.length > 0) report(await restoreStash(git, entry));
+      else if ((await filesFromStash(checkout, entry)).length === 0) report(lostStashFlag(entry));
+    }
+    this.#state.remember({ stashes: readStashes(git) });
+  }
+
+  /** A package that an agent has added to its copy of node_modules, and to no manifest, is missing once the work lands. */
+  #namePackages(): void {
+    const { git, checkout, memory, report } = this.#state;
+    for (const folder of memory.provided.filter(
+      (path) => /(?:^|\/)node_modules\/$/.test(path) && statsAt(git.dir, path)?.isDirectory(),
+    )) {
+      const added = readdirSync(onDisk(git.dir, folder), "latin1").filter(
+        (name) => !name.startsWith(".") && !statsAt(checkout.dir, folder + name),
+      );
+      const manifests =
+        added.length > 0 ? MANIFESTS.map((name) => contentAt(git.dir, join(folder, "..", name))).join() : "";
+      const listed = new Set(manifests.split(/["/\s]|(?<=\w)@/));
+      const unlisted = added.filter((name) => !listed.has(name));
+      const text = `${listPaths(unlisted.map((name) => folder + name))} is in its worktree and in no manifest, and the work may need it`;
+      if (unlisted.length > 0) report({ kind: "ignored-file", text });
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { refusalIn } from "../git/git.ts";
+import { type GitPath, listPaths, readable } from "../git/paths.ts";
+import { merge, unmergedIn, withMarkers } from "../git/rebase.ts";
+import { type Status, stampOf } from "../git/status.ts";
+import { fetchCommit, fillSubmodules, gitIn } from "../git/submodules.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import type { StepResult } from "../loop/step.ts";
+
+const WITHOUT_MARKERS =
+  "which has no markers: it is binary, a submodule, or deleted on one side. git status says which. Decide, and then git add or git rm it";
+
+export function sendBack({ memory }: Worktree, step: string, cause: string): StepResult {
+  const { conflicts, wholeConflicts } = memory;
+  const files = conflicts.map((path) => `- ${readable(path)}${path in wholeConflicts ? `, ${WITHOUT_MARKERS}` : ""}`);
+  return {
+    kind: "redo",
+    step,
+    reason: `a merge conflict in ${conflicts.map(readable).join(", ")}`,
+    feedback: `${cause} These files have a merge conflict:\n\n${files.join("\n")}\n\nResolve each so that both sides' work holds, remove the conflict markers, check the result and commit it. Do nothing else.`,
+  };
+}
+
+/** Remembers the conflicts of an update. Where both sides have moved a submodule, it merges them there. */
+export async function noteConflicts(worktree: Worktree, paths: readonly GitPath[], base: string): Promise<void> {
+  const { git, checkout } = worktree;
+  const conflicts: GitPath[] = [];
+  await fillSubmodules(git, checkout);
+  for (const path of paths) if (!(await mergeSubmodule(worktree, path))) conflicts.push(path);
+  const marked = withMarkers(git, conflicts);
+  const whole = conflicts.flatMap((path) => (marked.includes(path) ? [] : [[path, stampOf(git.dir, path)]]));
+  worktree.remember({ base, conflicts, wholeConflicts: Object.fromEntries(whole), candidate: null });
+}
+
+async function mergeSubmodule({ git, checkout }: Worktree, path: GitPath): Promise<boolean> {
+  const inner = gitIn(git, path);
+  const theirs = inner.exists && (await git.ask(["rev-parse", "-q", "--verify", `:3:${readable(path)}`]));
+  if (!theirs) return false;
+  try {
+    if (!(await inner.commitOf(theirs))) await fetchCommit(inner, gitIn(checkout, path), theirs);
+    return (await merge(inner, theirs, "Merge what has landed")).length === 0;
+  } catch (error) {
+    return !refusalIn(error);
+  }
+}
+
+/** Remembers which conflicts are left. One with no markers is settled only by a change to its file, or by `git add`. */
+export async function findUnresolved(worktree: Worktree, { entries }: Status): Promise<void> {
+  const { git, memory, shared, report } = worktree;
+  const unmerged = entries.flatMap(({ kind, path }) => (kind === "unmerged" && !shared.includes(path) ? path : []));
+  const conflicts = withMarkers(git, [...new Set([...memory.conflicts, ...unmerged])]);
+  const untouched: GitPath[] = [];
+  for (const [path, stamp] of Object.entries(memory.wholeConflicts)) {
+    const inner = gitIn(git, path);
+    if (inner.exists && inner.operation) {
+      if (withMarkers(inner, await unmergedIn(inner)).length > 0) conflicts.push(path);
+    } else if (stamp === stampOf(git.dir, path)) (unmerged.includes(path) ? conflicts : untouched).push(path);
+  }
+  const wholeConflicts = Object.entries(memory.wholeConflicts).filter(([path]) => conflicts.includes(path));
+  worktree.remember({ conflicts, wholeConflicts: Object.fromEntries(wholeConflicts) });
+  const text = `an agent settled a conflict in ${listPaths(untouched)} by taking one side whole. Look at whether the other side's change still holds`;
+  if (untouched.length > 0) report({ kind: "conflict", text });
+}
