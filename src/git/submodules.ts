@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isOnABranch, keepOnBranch } from "./branches.ts";
+import { copyPath } from "./copy.ts";
 import { Git } from "./git.ts";
 import { type GitPath, readable } from "./paths.ts";
 import { GITLINK, rawChanges } from "./status.ts";
@@ -88,6 +89,7 @@ export async function saveSubmodules(
       mkdirSync(join(bundle, ".."), { recursive: true });
       await own.run(["bundle", "create", "-q", bundle, "HEAD", "--branches"]);
       await own.run(["bundle", "verify", "-q", bundle]);
+      for (const file of await own.list(["ls-files", "-z"])) copyPath(own.dir, bundle.replace(/\.bundle$/, ""), file);
       saved.push({ path, bundle });
     }
   }

@@ -48,15 +48,15 @@ export async function findUnresolved(worktree: Worktree, { entries }: Status): P
   const { git, memory, shared, report } = worktree;
   const unmerged = entries.flatMap(({ kind, path }) => (kind === "unmerged" && !shared.includes(path) ? path : []));
   const conflicts = withMarkers(git, [...new Set([...memory.conflicts, ...unmerged])]);
-  const untouched: GitPath[] = [];
+  const settled: GitPath[] = [];
   for (const [path, stamp] of Object.entries(memory.wholeConflicts)) {
     const inner = gitIn(git, path);
     if (inner.exists && inner.operation) {
       if (withMarkers(inner, await unmergedIn(inner)).length > 0) conflicts.push(path);
-    } else if (stamp === stampOf(git.dir, path)) (unmerged.includes(path) ? conflicts : untouched).push(path);
+    } else (unmerged.includes(path) && stamp === stampOf(git.dir, path) ? conflicts : settled).push(path);
   }
   const wholeConflicts = Object.entries(memory.wholeConflicts).filter(([path]) => conflicts.includes(path));
   worktree.remember({ conflicts, wholeConflicts: Object.fromEntries(wholeConflicts) });
-  const text = `an agent settled a conflict in ${listPaths(untouched)} by taking one side whole. Look at whether the other side's change still holds`;
-  if (untouched.length > 0) report({ kind: "conflict", text });
+  const text = `an agent settled a conflict in ${listPaths(settled)}, which git could not merge line by line. Look at whether the other side's change still holds`;
+  if (settled.length > 0) report({ kind: "conflict", text });
 }

@@ -141,11 +141,14 @@ const WORKERS = {
   workers: { kind: is.count(1), help: "How many loops share the work, each in a pane, named NAME-1 and so on" },
   dashboard: { kind: is.toggle, default: false, help: "Open it in tmux, beside the sidebar" },
   worktree: { kind: is.toggle, help: "Work in a git worktree of its own. Workers on a task file do" },
-  "worktree-setup": { kind: is.command(), help: "Runs once in each new worktree, such as npm ci" },
+  "worktree-setup": {
+    kind: is.command(),
+    help: "Runs once in each new worktree, such as npm ci, in place of copying node_modules",
+  },
   "worktree-copy": {
     kind: is.many(is.text("GLOB")),
     default: [],
-    help: "Untracked files to copy into each new worktree, such as .env",
+    help: "Untracked files to copy into each new worktree, beside the ignored .env files",
   },
   land: {
     kind: is.choice(["merge", "pr", "none"] as const),

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import * as v from "valibot";
 import { deleteOwn } from "../../process/own-files.ts";
 import { readRecordIfAny, writeRecord } from "../../store/json.ts";
@@ -124,8 +124,7 @@ export class UncommittedCopies {
     const isMoved = (path: GitPath, place: GitPath): boolean =>
       statsAt(now.root, place)?.size === statsAt(this.#dir, path)?.size &&
       contentAt(now.root, place) === contentAt(this.#dir, path);
-    for (const path of having("removed"))
-      if (places.some((place) => basename(place) === basename(path) && isMoved(path, place))) fates.delete(path);
+    for (const path of having("removed")) if (places.some((place) => isMoved(path, place))) fates.delete(path);
 
     const lost = having("removed", "reverted", "overwritten");
     const isRevert = having("reverted").length > 0;
