@@ -90,8 +90,11 @@ function withRestored(
   after: Document,
   { restored, leftOut, dialect }: { restored: Entry[]; leftOut: Entry[]; dialect: Dialect },
 ): string {
-  // Tasks that have come back may not fit with the edit's other changes, such as to dependencies.
-  const result = documentIfReadable(after.putBack(before, restored, leftOut), dialect) ?? before;
+  // The tasks may not fit with the edit's other changes, such as to dependencies or to the shape of the file.
+  const mended = documentIfReadable(after.putBack(before, restored, leftOut), dialect);
+  const present = pair(before.entries, after.entries);
+  const count = after.entries.length - leftOut.length + restored.filter((entry) => !present.has(entry)).length;
+  const result = mended?.entries.length === count ? mended : before;
   const pairs = pair(after.entries, result.entries);
   const marks = after.entries.filter((entry) => entry.isDone && pairs.get(entry)?.isDone === false);
   return marks.length > 0 ? result.copyMarks(after, marks) : result.text;

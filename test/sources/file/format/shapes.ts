@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { applyEdits, modify, parse } from "jsonc-parser";
+import { applyEdits, findNodeAtLocation, modify, parse, parseTree } from "jsonc-parser";
 import { JSON_FILE, MARKDOWN_FILE } from "./reading.ts";
 
 /** Titles are alike on purpose, as they are in real lists. */
@@ -36,6 +36,12 @@ function jsonFile(shape, { indent, hasComments, hasTrailingCommas }, count) {
     text,
     mark: (version, n) => set(version, [placeOf(version, n), field], shape.done),
     add: (version, n, isFirst) => set(version, [isFirst ? 0 : -1], task(n), { isArrayInsertion: true }),
+    /** Any task but the last. */
+    remove(version, n) {
+      const list = findNodeAtLocation(parseTree(version.replace("\uFEFF", " ")), path).children;
+      const place = placeOf(version, n);
+      return version.slice(0, list[place].offset) + version.slice(list[place + 1].offset);
+    },
     remark(version, n, remark) {
       const place = placeOf(version, n);
       const { notes = "" } = listIn(version)[place];
@@ -55,13 +61,12 @@ function markdownFile(box, { bullet, gap, footer, hasDetail, lineEnd }, count) {
     const edited = `${version.replaceAll("\r\n", "\n")}\n`.replace(new RegExp(pattern, "m"), replacement);
     return edited.replace(/\n$/, "").replaceAll("\n", lineEnd);
   };
+  const remove = (version, n) => edit(version, `${headOf(n)}\n(?: .*\n)*${gap && "\n?"}`, "");
   return {
     name: MARKDOWN_FILE,
+    remove,
     text: `Rules:\n- Be brief\n\n## Todo\n${gap}${items.join(`\n${gap}`)}${footer}`,
-    mark: (version, n) =>
-      box
-        ? edit(version, `\\[ \\](?= ${titleOf(n)})`, "[x]")
-        : edit(version, `${headOf(n)}\n(?: .*\n)*${gap && "\n?"}`, ""),
+    mark: (version, n) => (box ? edit(version, `\\[ \\](?= ${titleOf(n)})`, "[x]") : remove(version, n)),
     add: (version, n, isFirst) =>
       isFirst || !version.includes("API")
         ? edit(version, `## Todo\n${gap && "\n?"}`, `$&${item(n)}\n${gap}`)

@@ -1,10 +1,10 @@
-import type { Dialect, Document, Setback } from "../model.ts";
+import type { Dialect, Document, Identity, Setback } from "../model.ts";
 import { pair } from "../pairing.ts";
 import { errorAt } from "../text.ts";
 import { blocked, reopened, withMarksOf } from "./edit.ts";
-import { type JsonEntry, readEntries } from "./entries.ts";
-import { howToMark } from "./fields.ts";
-import { findMembers } from "./list.ts";
+import { identify, type JsonEntry, readEntries } from "./entries.ts";
+import { howToMark, ID, TITLE } from "./fields.ts";
+import { findMembers, type Member } from "./list.ts";
 import { mergeValue } from "./merge.ts";
 import { replaceNodes, rewrite } from "./rewrite.ts";
 import { field, type Json, parseJson, textOf } from "./tree.ts";
@@ -48,12 +48,14 @@ export class JsonDocument implements Document<JsonEntry> {
 
   putBack(other: this, entries: readonly JsonEntry[], unwanted: readonly JsonEntry[]): string {
     const pairs = pair(other.entries, this.entries);
-    // A merge adds what one side has gained, in its place.
-    const base = other.#without(entries);
-    const theirs = this.#without([...entries.flatMap((entry) => pairs.get(entry) ?? []), ...unwanted]);
-    const root = parseJson(theirs, "");
-    const texts = { base, mine: other.text, theirs, fixedTasks: null };
-    return replaceNodes(theirs, [[root, mergeValue(texts, parseJson(base, ""), other.#root, root)]]);
+    const rest = this.#without([...entries.flatMap((entry) => pairs.get(entry) ?? []), ...unwanted]);
+    // A phase that has gone comes back first, with none of its tasks.
+    const groups = other.#groups();
+    const present = pair(groups, this.#groups());
+    const gone = groups.filter((each) => !present.has(each) && entries.some(({ group }) => group === each.node));
+    const tasks = other.entries.filter(({ group }) => gone.some(({ node }) => node === group));
+    const withGroups = gone.length > 0 ? withGains(other.#without(gone), other.#without(tasks), rest) : rest;
+    return withGains(other.#without(entries), other.text, withGroups);
   }
 
   setAside({ node }: JsonEntry, setback: Setback): string {
@@ -70,7 +72,13 @@ export class JsonDocument implements Document<JsonEntry> {
     return replaceNodes(this.text, [[this.#root, mergeValue(texts, base.#root, mine.#root, this.#root)]]);
   }
 
-  #without(entries: readonly JsonEntry[]): string {
+  /** Its phases or epics that have a name to be known by. */
+  #groups(): (Identity & Member)[] {
+    const nodes = new Set(this.entries.flatMap(({ group }) => group ?? []));
+    return [...nodes].flatMap((node) => (field(node, ...ID, ...TITLE) ? { node, ...identify(node) } : []));
+  }
+
+  #without(entries: readonly Member[]): string {
     const gone = new Set(entries.map(({ node }) => node));
     const listsIn = (node: Json): Json[] =>
       node.children.some((child) => gone.has(child)) ? [node] : node.children.flatMap(listsIn);
@@ -85,4 +93,10 @@ export class JsonDocument implements Document<JsonEntry> {
       listsIn(this.#root).map((list) => [list, shorter(list)]),
     );
   }
+}
+
+/** Adds to `theirs` what `mine` has and `base` lacks, each in its place. */
+function withGains(base: string, mine: string, theirs: string): string {
+  const [old, own, root] = [parseJson(base, ""), parseJson(mine, ""), parseJson(theirs, "")];
+  return replaceNodes(theirs, [[root, mergeValue({ base, mine, theirs, fixedTasks: null }, old, own, root)]]);
 }

@@ -6,9 +6,7 @@ import { blocks, DEPENDENCIES, DONE_FLAGS, doneFlag, ID, isDone, MARKS, rankOf, 
 import type { Member } from "./list.ts";
 import { canonical, field, type Json, textOf } from "./tree.ts";
 
-export interface JsonEntry extends Entry {
-  node: Json;
-}
+export type JsonEntry = Entry & Member;
 
 const NO_DEPENDENCY = /^(?:none|n\/a|-|)$/i;
 const ADDED_LATER = /notes?$|attempts$|^skip|^blocked/;
@@ -42,7 +40,7 @@ export function readEntries(members: readonly Member[], holder: Json, text: stri
     const title = toTitle(textOf(titleField(node)) || ownId || `Task ${id}`);
     const lesserAliases = [id, title, textOf(group && field(group, ...ID))].filter((name) => name && !ids.has(name));
     return {
-      node,
+      ...member,
       names,
       wording,
       id,

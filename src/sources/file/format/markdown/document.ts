@@ -1,7 +1,7 @@
 import type { Dialect, Document, Setback } from "../model.ts";
 import { pair } from "../pairing.ts";
 import { BOM, lineEndOf } from "../text.ts";
-import { type Layout, layOut } from "./blocks.ts";
+import { borrowed, type Layout, layOut } from "./blocks.ts";
 import { blocked, reopened, withMarkOf } from "./edit.ts";
 import { type MarkdownEntry, readEntries } from "./entries.ts";
 import { type Line, type ParsedLine, readLines } from "./lines.ts";
@@ -41,14 +41,14 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
 
   putBack(other: this, entries: readonly MarkdownEntry[], unwanted: readonly MarkdownEntry[]): string {
     const pairs = pair(other.entries, this.entries);
-    const wanted = new Set<MarkdownEntry | undefined>(entries);
-    const changed = [...entries.flatMap((entry) => pairs.get(entry) ?? []), ...unwanted];
-    const gone = new Set<Line>(changed.flatMap(({ lines }) => lines));
-    const lines = restore(other.#layout(), this.#layout(), ({ entry }) => wanted.has(entry));
-    return this.#join(
-      lines.filter((line) => !gone.has(line) && isNotAllDone(line)),
-      other,
+    const deleted = new Set<MarkdownEntry | undefined>(entries.filter((entry) => !pairs.has(entry)));
+    const oldLines = new Map(entries.map((entry) => [pairs.get(entry), borrowed(entry.lines)]));
+    const { blocks, tail } = this.#layout();
+    const kept = blocks.flatMap(({ entry, lines, ...block }) =>
+      entry && unwanted.includes(entry) ? [] : { ...block, entry, lines: (entry && oldLines.get(entry)) ?? lines },
     );
+    const lines = restore(other.#layout(), { blocks: kept, tail }, ({ entry }) => deleted.has(entry));
+    return this.#join(lines.filter(isNotAllDone), other);
   }
 
   setAside(entry: MarkdownEntry, setback: Setback): string {
