@@ -115,5 +115,5 @@ test("the journal says which tasks landed, were blocked and were added, and show
     { type: "task-landed", task: task(3), commit: project.git("rev-parse", "HEAD") },
   ]);
   expect((await summaryOf(project)).tasksAdded).toBe(2);
-  expect((await project.onloop(["show"])).stdout).toContain("2 tasks added by agents");
+  expect((await project.onloop(["show"])).stdout).toContain("2 tasks added meanwhile");
 });
