@@ -35,6 +35,10 @@ const isReworded = (was: Entry, is: Entry): boolean => {
   return !was.demands().every((demand) => pieces.some((piece) => piece.startsWith(demand)));
 };
 
+/** An agent may plan its work with boxes of its own, so only a box that is new and still open can be the person's. */
+const asksMore = (was: Entry, is: Entry): boolean =>
+  is.openBoxes().some((box) => !was.demands().some((demand) => box.startsWith(demand)));
+
 const isReopened = (was: Entry, is: Entry): boolean => !is.isDone && (was.isDone || (was.isBlocked && !is.isBlocked));
 
 export function judgeEdit(edit: Edit): Ruling {
@@ -47,8 +51,13 @@ export function judgeEdit(edit: Edit): Ruling {
   const added = after.entries.filter((entry) => !kept.has(entry));
   const where = (test: (was: Entry, is: Entry) => boolean): Entry[] =>
     [...pairs].flatMap(([was, is]) => (test(was, is) ? was : []));
-  const missing = before.deletesDone ? [] : before.entries.filter((entry) => !pairs.has(entry));
-  const reworded = where((was, is) => !was.isDone && isReworded(was, is));
+  // Where deleting a task says that it is done, a blocked one is missing only if its note has stayed behind.
+  const isMissing = ({ isBlocked }: Entry): boolean =>
+    !before.deletesDone || (isBlocked && added.some((entry) => entry.isBlocked));
+  const missing = before.entries.filter((entry) => !pairs.has(entry) && isMissing(entry));
+  const reworded = where(
+    (was, is) => !was.isDone && (isReworded(was, is) || (author !== "agent" && asksMore(was, is))),
+  );
 
   // Whoever removes the task in hand is an agent, and so is whoever gives a blocked task a new name.
   const isAgents = author === "agent" || missing.some(({ key }) => inHand.includes(key));

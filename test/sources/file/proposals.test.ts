@@ -297,3 +297,23 @@ describe.each(SHAPES.filter((shape) => shape !== "plain list"))("in %s", (shape)
     fc.assert(property, RUNS);
   });
 });
+
+describe("checkboxes under the task in hand", () => {
+  const before = WITH_MARKS.checkboxes([ONE, TWO]);
+  const ticked = (box) => `${WITH_MARKS.checkboxes([ONE, done(TWO)])}  - ${box} It has a subject\n`;
+
+  test.each(["agent", "either"])("a new one that is ticked is the agent's note (%s)", (author) => {
+    expect(judge(before, ticked("[x]"), { author })).toEqual(ruling(ticked("[x]")));
+  });
+
+  test("a new one that is open, in the checkout, may be the person's new criterion", () => {
+    expect(judge(before, ticked("[ ]"), { author: "either" }).changed).toEqual(["Send mail"]);
+    expect(judge(before, ticked("[ ]"), { author: "agent" })).toEqual(ruling(ticked("[ ]")));
+  });
+});
+
+test("the note of a blocked item that was deleted without it does not become a task", () => {
+  const before = "Do these:\n\n- Parse dates\n  - BLOCKED: no idea\n- Send mail\n";
+  const result = judge(before, "Do these:\n\n  - BLOCKED: no idea\n");
+  expect(result).toMatchObject({ text: "Do these:\n\n- Parse dates\n  - BLOCKED: no idea\n", added: 0 });
+});

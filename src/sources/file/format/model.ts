@@ -59,6 +59,8 @@ export interface Entry extends Identity {
   describe(): string;
   /** What it asks for, piece by piece, without its marks and notes. Each piece holds for as long as one starts with it. */
   demands(): string[];
+  /** The words of the checkboxes under it that are not ticked. */
+  openBoxes(): string[];
 }
 
 /** One version of a task file. Edits return the new text. */

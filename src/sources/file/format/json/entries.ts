@@ -53,6 +53,7 @@ export function readEntries(members: readonly Member[], holder: Json, text: stri
       dependencies: dependenciesOf(node, ownId, ids),
       describe: () => describe(member, title, checks),
       demands: () => [...demandsOf(node), ...checks],
+      openBoxes: () => [],
     };
   });
 }

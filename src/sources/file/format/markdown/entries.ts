@@ -55,16 +55,15 @@ export function readEntries(spans: readonly Span[], deletesDone: boolean): Markd
       dependencies: [],
       aliases: [],
       describe: () => describe(lines, context),
-      demands: () => [wording, ...demandsUnder(lines)],
+      demands: () => [wording, ...wordsUnder(lines, () => true)],
+      openBoxes: () => wordsUnder(lines, (box) => box !== "" && !isTicked(box)),
     };
   });
 }
 
-/** A new checkbox is a new criterion, whereas a new plain line may be an agent's note. */
-function demandsUnder(lines: readonly ParsedLine[]): string[] {
+function wordsUnder(lines: readonly ParsedLine[], counts: (box: string) => boolean): string[] {
   const items = lines.slice(1).flatMap((line) => (isNoteLine(line) ? [] : splitItem(line.text)));
-  const words = items.map(({ rest }) => oneLine(rest.replaceAll("~~", ""))).filter(Boolean);
-  return [...words, `${items.filter(({ box }) => box).length} boxes\n`];
+  return items.flatMap(({ box, rest }) => (counts(box) && oneLine(rest.replaceAll("~~", ""))) || []);
 }
 
 function describe([first, ...body]: readonly ParsedLine[], context: readonly string[]): string {
