@@ -30,7 +30,7 @@ export interface FileOptions extends Omit<BriefOptions, "file"> {
   /** Why no task may be built just now, if that is so. */
   obstacle(): Promise<string | null>;
   /** The keys of finished tasks whose work has gone. Unless it `isAtEnd`, it looks only if an agent has wiped something. */
-  findLostWork(isAtEnd: boolean, waits: boolean): Promise<string[]>;
+  findLostWork(isAtEnd: boolean, group: Group): Promise<string[]>;
   /** Keeps the work on a task from breaking the next one. */
   takeOut(title: string): Promise<Undone>;
   /** The work so far stays for good. Gives the commit that it ends at. */
@@ -228,7 +228,7 @@ export class FileSource implements Source {
   async #sumUp(list: List, group: Group): Promise<Ending | null> {
     const { state, change, texts } = list;
     const { loop, maxTries, journal } = this.#owner.context;
-    const lost = await this.#options.findLostWork(this.#readyIn(list, group).length === 0, group.waiting !== null);
+    const lost = await this.#options.findLostWork(this.#readyIn(list, group).length === 0, group);
     const gone = lost.flatMap((key) => (change.tasks.get(key)?.state === "done" ? (change.tasks.get(key) ?? []) : []));
     for (const { key } of gone) change.add({ type: "reopened", key, keepsTries: true });
     if (gone.length > 0) {

@@ -44,6 +44,8 @@ const groupSchema = v.object({
   notes: v.nullable(v.object({ ...mirror.entries, path: v.string() })),
   /** The checkout lacks work that has landed, so what that work changed in the list is kept out of the person's file. */
   waiting: v.nullable(v.object({ base: textId, mine: textId, movedTo: nullableText })),
+  /** A commit that has been found to hold all the group's finished work, so that each worker need not look again. */
+  searched: v.optional(v.string()),
 });
 
 export const listStateSchema = v.object({

@@ -162,19 +162,18 @@ function optionsFor(place: Place, shared: SharedList, trail: TrailKeeper | undef
         return `a ${git.operation} is in progress in your checkout, so no task is built. Finish it or abort it`;
       return `your checkout is on ${branchName(await git.currentRef())}, and the tasks are for ${branchName(ref)}. Switch back to that`;
     },
-    async findLostWork(isAtEnd, waits): Promise<string[]> {
+    async findLostWork(isAtEnd, group): Promise<string[]> {
       const { paths = [], isRevert, hasDroppedCommits } = checkout?.takeWiped() ?? {};
       // A later task may rightly remove an earlier one's file, but it does not go back to what was committed.
       const wiped = isRevert || shared.file.takeRevert() ? paths : [];
       if (!git || !(isAtEnd || hasDroppedCommits || wiped.length > 0) || (!worktree && (await shared.file.isAway())))
         return [];
       const tip = await target?.tip();
-      return findLostWork(loop, {
-        git,
-        commit: (waits ? tip?.commit : tip?.theirs) || null,
-        wiped,
-        shared: shared.sharedPaths(),
-      });
+      const commit = (group.waiting ? tip?.commit : tip?.theirs) || null;
+      if (commit === group.searched) return [];
+      const lost = await findLostWork(loop, { git, commit, wiped, shared: shared.sharedPaths() });
+      if (commit && lost.length === 0) group.searched = commit;
+      return lost;
     },
     async keep(): Promise<string | null> {
       trail?.forget();
