@@ -138,8 +138,8 @@ export class Git {
     return this.run(args, { ...call, settings: [...identity, ...(call.settings ?? [])] });
   }
 
-  head(): Promise<string> {
-    return this.run(["rev-parse", "HEAD"]);
+  async head(): Promise<string> {
+    return this.#inHeadFile(/^([0-9a-f]{40,})\n$/) ?? this.run(["rev-parse", "HEAD"]);
   }
 
   commitOf(revision: string): Promise<string | null> {
@@ -148,7 +148,16 @@ export class Git {
 
   /** As `refs/heads/NAME`, or `HEAD` where it is detached. */
   async currentRef(): Promise<string> {
-    return (await this.ask(["symbolic-ref", "-q", "HEAD"])) ?? "HEAD";
+    // With reftable, the file names a branch that starts with a dot.
+    return (
+      this.#inHeadFile(/^ref: (refs\/heads\/[^.].*)\n$/) ?? (await this.ask(["symbolic-ref", "-q", "HEAD"])) ?? "HEAD"
+    );
+  }
+
+  /** Other workers wait while one asks about HEAD, and reading its file is much quicker than asking git. */
+  #inHeadFile(pattern: RegExp): string | undefined {
+    const path = join(this.gitDir, "HEAD");
+    return existsSync(path) ? pattern.exec(readFileSync(path, "utf8"))?.[1] : undefined;
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
