@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { STUCK } from "../../support/project.ts";
 import { prd, storyProject } from "../../support/stories.ts";
-import { commit, everCommitted, keptCopies, meanwhile, needsYou } from "./person.ts";
+import { commit, everCommitted, keptCopies, meanwhile, needsYou, withSubmodule } from "./person.ts";
 
 const GIVE_UP = `echo "${STUCK}"`;
 const ON_FEATURE = { branchName: "feature" };
@@ -140,4 +140,30 @@ test("nothing is reset once the agent has pulled commits", async () => {
   expect((await project.status()).reason).toContain(
     "nothing was reset, because commits came in that its agents did not make",
   );
+});
+
+test("an ignored folder that an agent wipes is named, and its small files are kept", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Ignore", { ".gitignore": "data/\n" });
+  project.write("data/dev.sqlite", "rows");
+  await project.run("git clean -fdxq; build");
+  expect(keptCopies(project, "dev.sqlite")).toEqual(["rows"]);
+  expect(await needsYou(project)).toContainEqual(expect.stringContaining("the folder data/"));
+});
+
+test("uncommitted work in a submodule that an agent wipes is kept", async () => {
+  const project = withSubmodule(storyProject(prd(1)));
+  project.write("lib/lib.txt", "mine\n");
+  await project.run("git submodule -q update --force; build");
+  expect(keptCopies(project, "lib.txt")).toEqual(["mine\n"]);
+  expect(await needsYou(project)).toEqual([expect.stringContaining("lib/lib.txt")]);
+});
+
+test("a story whose tries span two runs has all its work taken out", async () => {
+  const project = storyProject(prd(2));
+  const args = ["[ $id = S2 ] || touch broken; build", "--verify", "! test -e broken"];
+  await project.run(...args, "-n", "1");
+  expect((await project.run(...args, "--tries", "2")).exitCode).toBe(2);
+  expect([project.launches(), project.passing()]).toEqual([["S1", "S1", "S2"], ["S2"]]);
+  expect(project.git("ls-files")).toBe("S2.txt\nprd.json");
 });

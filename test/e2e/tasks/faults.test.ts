@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { running } from "../../support/processes.ts";
 import { prd, storyProject } from "../../support/stories.ts";
-import { addHook } from "./person.ts";
+import { addHook, commit } from "./person.ts";
 
 const UNCOMMITTED = "echo $id > $id.txt; mark";
 
@@ -64,4 +64,16 @@ test("an earlier run that cannot be read stops neither a new one nor prune", asy
     expect.stringContaining("Deleted 2 runs"),
     expect.stringContaining("run.json is damaged"),
   ]);
+});
+
+test("a filter that fails costs no try, and once it is mended the work lands", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Filter", { ".gitattributes": "S1.txt filter=large\n" });
+  project.git("config", "filter.large.clean", "test -e ~/installed && cat");
+  project.git("config", "filter.large.smudge", "cat");
+  project.git("config", "filter.large.required", "true");
+  expect((await project.run(UNCOMMITTED, "--worktree", "--tries", "1")).exitCode).toBe(4);
+  project.release("installed");
+  expect((await project.onloop(["resume", "loop"])).exitCode).toBe(0);
+  expect([project.launches(), project.read("S1.txt")]).toEqual([["S1"], "S1\n"]);
 });

@@ -40,3 +40,21 @@ test("the work of the first and the last hook lands too", async () => {
   const { exitCode } = await project.run(agent, "--worktree", "--agent-pre", "First", "--agent-post", "Last");
   expect([exitCode, project.subjects(), project.worktrees()]).toEqual([0, ["First", "S1", "Last"], 0]);
 });
+
+test("a story whose commit the person reverts on the waiting branch stays open", async () => {
+  const project = storyProject(prd(2));
+  await project.run("build", "--land", "none");
+  project.git("switch", "-q", project.branches()[1]);
+  project.git("revert", "--no-edit", "HEAD");
+  project.git("switch", "-q", "main");
+  expect((await project.onloop(["land", "loop"])).exitCode).toBe(0);
+  expect([project.passing(), project.git("ls-files")]).toEqual([["S1"], "S1.txt\nprd.json"]);
+});
+
+test("a story that the person changes while its work waits stays open", async () => {
+  const project = storyProject(prd(2));
+  await project.run("build", "--land", "none");
+  commit(project, "Ask for more", { "prd.json": prd(2, { S1: { acceptanceCriteria: ["S1 works", "It logs"] } }) });
+  expect((await project.onloop(["land", "loop"])).exitCode).toBe(0);
+  expect(project.passing()).toEqual(["S2"]);
+});

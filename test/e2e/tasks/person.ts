@@ -35,3 +35,11 @@ export async function meanwhile(project, running, launches, act) {
   project.release("go");
   return running;
 }
+
+export function withSubmodule(project) {
+  project.write("../lib/lib.txt", "first\n");
+  for (const args of ["init -q", "add -A", "commit -qm First"]) project.git("-C", "../lib", ...args.split(" "));
+  project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", `${project.home}/lib`, "lib");
+  commit(project, "Add lib");
+  return project;
+}

@@ -117,3 +117,21 @@ test("the journal says which tasks landed, were blocked and were added, and show
   expect((await summaryOf(project)).tasksAdded).toBe(2);
   expect((await project.onloop(["show"])).stdout).toContain("2 tasks added meanwhile");
 });
+
+test("a list that an agent moves in its worktree is followed for the stories after that", async () => {
+  const project = storyProject(prd(2));
+  const agent = "build; if [ $id = S1 ]; then mkdir docs; git mv prd.json docs; commit Move; fi";
+  expect((await project.run(agent, "--worktree")).exitCode).toBe(0);
+  expect([project.launches(), project.git("status", "-s")]).toEqual([["S1", "S2"], ""]);
+  expect(project.read("docs/prd.json")).toBe(prd(2, { S1: DONE, S2: DONE }));
+});
+
+test.each(PLACES)("in %s, a story that the person changes during its check is built again", async (_, place) => {
+  const project = storyProject(prd(1));
+  const verify = "echo checking >> ~/launches; until [ -e ~/go ]; do sleep 0.05; done";
+  const running = project.run("build", "--verify", verify, ...place);
+  const edit = () => project.write("prd.json", project.read("prd.json").replace('"S1 works"', '"S1 works", "It logs"'));
+  expect((await meanwhile(project, running, ["S1", "checking"], edit)).exitCode).toBe(0);
+  expect([project.launches(), project.passing()]).toEqual([["S1", "checking", "S1", "checking"], ["S1"]]);
+  expect(project.read("../prompt.S1.1")).toContain("It logs");
+});

@@ -1,15 +1,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { prd, storyProject } from "../../support/stories.ts";
-import { commit, everCommitted, keptCopies, meanwhile, needsYou } from "./person.ts";
-
-function withSubmodule(project) {
-  project.write("../lib/lib.txt", "first\n");
-  for (const args of ["init -q", "add -A", "commit -qm First"]) project.git("-C", "../lib", ...args.split(" "));
-  project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", `${project.home}/lib`, "lib");
-  commit(project, "Add lib");
-  return project;
-}
+import { commit, everCommitted, keptCopies, meanwhile, needsYou, withSubmodule } from "./person.ts";
 
 function withPackages(project) {
   commit(project, "Ignore", { ".gitignore": "node_modules\n.env\n", "package.json": "{}" });
@@ -120,4 +112,40 @@ test("a file whose name is not UTF-8 lands", async () => {
     "x\n",
   );
   expect(project.worktrees()).toBe(0);
+});
+
+test("two workers' commits in one submodule both land", async () => {
+  const project = withSubmodule(storyProject(prd(2)));
+  await project.workers(2, "touch ~/$id; await S1; await S2; touch lib/$id; (cd lib; commit); mark; commit");
+  expect(await project.wait()).toBe(0);
+  project.git("submodule", "-q", "update", "--no-fetch");
+  expect(project.git("-C", "lib", "ls-files")).toBe("S1\nS2\nlib.txt");
+});
+
+test("a commit that the agent walks away from is kept on a branch", async () => {
+  const project = storyProject(prd(1));
+  await project.run("echo precious > left.txt; commit; git checkout -q --detach main; mark", "--worktree");
+  const branch = project.branches()[1];
+  expect(project.git("show", `${branch}:left.txt`)).toBe("precious");
+  expect(await needsYou(project)).toContainEqual(expect.stringContaining(branch));
+});
+
+test("a conflict that has no markers does not land until an agent has settled it", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Logo", { "logo.bin": "first\0" });
+  const agent = `if [ -e ~/go ]; then exit; fi; await go; printf 'agent\\0' > logo.bin; mark; commit`;
+  const running = project.run(agent, "--worktree", "--tries", "1");
+  const { exitCode } = await meanwhile(project, running, ["S1"], () =>
+    commit(project, "Mine", { "logo.bin": "mine\0" }),
+  );
+  expect([exitCode, project.passing(), project.read("logo.bin")]).toEqual([2, [], "mine\0"]);
+  expect(project.read("../prompt.S1.1")).toContain("logo.bin, which has no markers");
+  expect(project.git("show", `${project.branches()[1]}:logo.bin`)).toBe("agent\0");
+});
+
+test("an index.lock that the agent leaves in its worktree does not cost the work", async () => {
+  const project = storyProject(prd(1));
+  const agent = 'echo work > S1.txt; mark; touch "$(git rev-parse --git-dir)/index.lock"';
+  expect((await project.run(agent, "--worktree", "--tries", "1")).exitCode).toBe(0);
+  expect(project.read("S1.txt")).toBe("work\n");
 });
