@@ -228,7 +228,7 @@ export class PersonFile {
       );
     if (changed.length > 0 && edit.author === "either")
       report(
-        `what ${taskLabels(changed)} asks for was changed in ${name} while an agent ran. If that was not you, look at it`,
+        `what ${taskLabels(changed)} asks for was changed in ${name} while an agent ran. If that was not you, the list as it was is ${this.keep(state.path, edit.before)}`,
       );
     if (!hasLeftOut) return;
     const path = this.keep(state.path, edit.after);

@@ -28,6 +28,9 @@ export interface TurnPlace {
   copies?: { pathOf(path: string): string; target: LocalBranch };
 }
 
+/** The `pid` of a turn that is over, and whose edits have not been read. */
+const NO_RUNNER = 0;
+
 function write(path: string, text: string, encoding: BufferEncoding): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text, encoding);
@@ -90,7 +93,8 @@ export class Turns implements LandingHooks {
     const problem = turn.copy ? await this.#collectCopies(list, group, turn) : state.problem?.text;
     if (problem) return { kind: "broken", problem, goodCopy: this.#shared.keepCopy(good) };
     this.#shared.file.tellOfOverwritten(list, this.#versions.stop());
-    turn.pid = null;
+    // The file is not read while the checkout is elsewhere. A mark that is found on its return is still only a claim.
+    turn.pid = !turn.copy && (await this.#shared.file.isAway()) ? NO_RUNNER : null;
     return { kind: "read", marked: list.marksOf(this.#loop) };
   }
 

@@ -69,12 +69,11 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
 
   async function confirm(): Promise<StepResult | undefined> {
     const reason = await options.obstacle();
-    if (reason)
-      journal.record({
-        type: "flag",
-        kind: "branch",
-        text: `${reason}. What the agent did there is neither checked nor undone`,
-      });
+    if (reason) {
+      const kept = await shared.update((list) => shared.file.keep(list.state.path, list.checked));
+      const text = `${reason}. What the agent did there is neither checked nor undone. The list as it was is ${kept}`;
+      journal.record({ type: "flag", kind: "branch", text });
+    }
     const finding = reason
       ? ({ kind: "void", reason } as const)
       : await shared.update((...both) => turns.objectionIn(...both));

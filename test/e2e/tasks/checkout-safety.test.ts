@@ -101,7 +101,7 @@ test("no further story is built once the person has switched branch", async () =
   const advice = "your checkout is on main, and the tasks are for feature. Switch back to that";
   expect(await needsYou(project)).toEqual([
     `stuck: ${advice}; then onloop resume carries on`,
-    `${advice}. What the agent did there is neither checked nor undone`,
+    expect.stringMatching(`^${advice}. What the agent did there is neither checked nor undone. .*/prd.json$`),
   ]);
 });
 
@@ -166,4 +166,16 @@ test("a story whose tries span two runs has all its work taken out", async () =>
   expect((await project.run(...args, "--tries", "2")).exitCode).toBe(2);
   expect([project.launches(), project.passing()]).toEqual([["S1", "S1", "S2"], ["S2"]]);
   expect(project.git("ls-files")).toBe("S2.txt\nprd.json");
+});
+
+test("a mark that is made while the person begins a merge is checked once that is over", async () => {
+  const project = storyProject(prd(1));
+  const agent = "if [ ! -e ~/go ]; then await go; mark; fi";
+  const running = project.run(agent, "--verify", "false", "--tries", "1");
+  const merging = () => project.write(".git/MERGE_HEAD", `${project.git("rev-parse", "HEAD")}\n`);
+  expect((await meanwhile(project, running, ["S1"], merging)).exitCode).toBe(2);
+  expect(keptCopies(project, "prd.json")).toEqual([prd(1)]);
+  project.git("merge", "--quit");
+  await project.onloop(["resume", "loop"]);
+  expect([await project.wait(), project.passing()]).toEqual([2, []]);
 });
