@@ -9,3 +9,6 @@ const AMONG_SOURCES = /(?:^|\/)(?:src|app|lib|tests?|internal|pkg|cmd)(?:\/|$)/;
 /** Whether an ignored path is by its name something that a tool makes again. `src/build/` is somebody's code. */
 export const isGenerated = (path: GitPath): boolean =>
   CACHE.test(basename(path)) || (OUTPUT.test(basename(path)) && !AMONG_SOURCES.test(dirname(path)));
+
+/** Whether it has the name of a folder for a build's output. A careless agent may write code there all the same. */
+export const isOutput = (path: GitPath): boolean => OUTPUT.test(basename(path));

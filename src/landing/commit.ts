@@ -44,6 +44,8 @@ export async function commitWork(worktree: Worktree, preparing: Preparing): Prom
     if (isRepeat && !isMerging && (await refusesEveryCommit(worktree, title)))
       return { kind: "fault", reason: `the repository's hooks refuse even an empty commit: ${error.message}` };
     const feedback = `Your work could not be committed. Mend that, and commit it. Git said:\n\n${error.output.slice(-MAX_OUTPUT_LENGTH)}`;
+    // A second refusal ends the try, as a failed check would.
+    if (isRepeat) return { kind: "ok", finding: { kind: "refuted", reason: error.message, feedback } };
     return { kind: "redo", step: builder, reason: error.message, feedback };
   }
 }

@@ -132,22 +132,27 @@ export class LocalBranch implements Target {
       return `${branchName(this.destination.target)} has changed since the work began to wait`;
     for (const ms of INDEX_WAITS_MS) if (existsSync(join(git.gitDir, "index.lock"))) await sleep(ms);
     let isStaged = false;
+    let failure: string | null;
     try {
       // Git leaves a file alone when the index already holds what it is to become.
       const input = asInput(changes.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}`));
       if (changes.length > 0) await git.run(["update-index", "-z", "--index-info"], { input });
       isStaged = true;
-      await git.run(["merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit]);
+      // Git moves whichever branch is checked out, so this is asked again at the last moment.
+      failure = await this.obstacle();
+      if (!failure) await git.run(["merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit]);
     } catch (error) {
-      if (isStaged)
-        await unstage(
-          git,
-          changes.map(({ path }) => path),
-        );
       const { output, message } = refusalIn(error);
       const files = output.match(/(?<=^\t).+/gm);
-      return files ? `it would overwrite your ${files.slice(0, 5).join(", ")}` : message;
+      failure = files ? `it would overwrite your ${files.slice(0, 5).join(", ")}` : message;
     }
+    if (failure) {
+      await unstage(git, isStaged ? changes.map(({ path }) => path) : []);
+      return failure;
+    }
+    const ref = await git.currentRef();
+    if (ref !== this.destination.target && (await git.commitOf(this.destination.target)) !== commit)
+      return `you switched to ${branchName(ref)} just as the work landed, so that branch has it. git reset --keep ${theirs} takes it off again`;
     // A submodule with changes of the person's stays behind, as it does after a pull.
     await forwardSubmodules(git, theirs, commit).catch(refusalIn);
     return null;

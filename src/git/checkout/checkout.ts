@@ -84,7 +84,9 @@ export class Checkout implements Workspace {
     if (after.ref !== before.ref) {
       const text = `the checkout went from ${branchName(before.ref)} to ${branchName(after.ref)} while an agent ran`;
       journal.record({ type: "note", level: "warning", text });
-    } else if (before.head && (await this.#isDropped(before.head, after.head))) {
+    }
+    const tip = after.ref === before.ref ? after.head : await git.commitOf(before.ref);
+    if (before.head && (await this.#isDropped(before.head, tip))) {
       this.#wiped = { ...this.#wiped, hasDroppedCommits: true };
       const text = `commits were dropped or rewritten on ${branchName(before.ref)} while an agent ran. If that was not you, git branch rescued ${before.head} brings them back`;
       this.#report({ kind: "dropped-commits", text });

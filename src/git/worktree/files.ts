@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { copyPath } from "../copy.ts";
-import { isGenerated } from "../generated.ts";
+import { isGenerated, isOutput } from "../generated.ts";
 import { contentAt, type GitPath, listPaths, onDisk, readable, statsAt, within } from "../paths.ts";
 import { filesFromStash, lostStashFlag, missingStashes, readStashes, restoreStash } from "../stash.ts";
 import { type Entry, readStatus, type Status, stampOf } from "../status.ts";
@@ -13,6 +13,8 @@ const MANIFESTS = ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.
 /** Tells an agent's work in a worktree from all else that is there: copies, by-products, and what git ignores. */
 export class Files {
   readonly #state: WorktreeState;
+  /** The ignored folders for output, as of the last status. */
+  #outputs: GitPath[] = [];
 
   constructor(state: WorktreeState) {
     this.#state = state;
@@ -89,6 +91,9 @@ export class Files {
     const made = entries.flatMap(({ kind, path }) =>
       kind === "ignored" && !isKnown(path) && !isGenerated(path) ? path : [],
     );
+    this.#outputs = entries.flatMap(({ kind, path }) =>
+      kind === "ignored" && isOutput(path) && !within(memory.provided)(path) ? path : [],
+    );
     const changed = Object.keys(memory.stamps).filter((path) => memory.stamps[path] !== stampOf(git.dir, path));
     // An agent that has changed .gitignore to let a file in has made it work.
     const isLetIn = (path: GitPath): boolean =>
@@ -101,6 +106,16 @@ export class Files {
       strays: strays.filter((path) => !letIn.includes(path)),
       byProducts: memory.byProducts.filter((path) => !letIn.includes(path)),
     });
+  }
+
+  /** A folder for output counts as an agent's own once the commits since `base` refer to it. */
+  async noteOutputsInUse(base: string): Promise<void> {
+    const { git } = this.#state;
+    for (const path of this.#outputs) {
+      const users = await git.list(["diff-tree", "-r", "-z", "--name-only", `-S${basename(path)}/`, base, "HEAD"]);
+      if (users.some((user) => !user.endsWith("ignore")))
+        this.#state.remember({ strays: [...new Set([...this.#state.memory.strays, path])] });
+    }
   }
 
   async checkStash(): Promise<void> {

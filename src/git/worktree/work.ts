@@ -47,6 +47,7 @@ export class Work {
     const visited = commitsVisited(reflog);
     for (const commit of commitsLeft(reflog)) await this.#keepLeftCommit(commit, head);
     const own = await candidateOf(git, head, [memory.base ?? (await settings.base()), ...visited, ...others]);
+    await this.#files.noteOutputsInUse(own.base);
     const range = ["HEAD", `^${own.base}`, "--not", "--remotes"];
     const changes = own.base === head ? [] : await rawChanges(git, ["log", "--format=", "--root", ...range, "--"]);
     const links = changes.flatMap(({ path, mode, isNew }) => (isNew && mode === GITLINK ? path : []));

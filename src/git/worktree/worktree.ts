@@ -83,7 +83,6 @@ export class Worktree extends WorktreeState {
     const isStaged = await work.stage(status, "Keep uncommitted work");
     if (isStaged || git.operation === "merge")
       await git.author(["commit", "-q", "--allow-empty", "-m", "Keep uncommitted work"], { settings: UNSIGNED });
-    this.files.keepStrays();
     let branch: string | null = null;
     if (isStaged || status.head !== this.memory.saved || this.memory.work !== null) {
       const { base, commit } = await work.candidate();
@@ -101,6 +100,7 @@ export class Worktree extends WorktreeState {
         );
       }
     }
+    this.files.keepStrays();
     this.remember({ work: null, conflicts: [], wholeConflicts: {}, candidate: null });
     return branch;
   }

@@ -64,6 +64,8 @@ export async function findLostWork(loop: StoredLoop, search: Search): Promise<st
     for (const { path, line, isThere } of traces) {
       const content = await read(commit, path);
       if ((content !== null && (line === "" || content.split("\n").includes(line))) === isThere) continue;
+      // What was only ever in a worktree, such as a copy of a file of the person's, was never on the branch.
+      if (commit && to && isThere && (await read(to, path)) === null) continue;
       // A line that has been reworded since is not lost.
       if (isDropped || wiped.includes(path) || content === (await read(from ?? null, path))) missing++;
     }

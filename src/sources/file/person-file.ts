@@ -14,7 +14,7 @@ import { doneBetween, followAll, type ListedTask, loadTaskText, unmark } from ".
 import type { List } from "./list.ts";
 import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
 import { type Edit, judgeEdit, type Ruling } from "./proposals.ts";
-import type { Group, NamedTask, Turn } from "./state.ts";
+import type { Group, ListState, NamedTask, Turn } from "./state.ts";
 
 /** An agent that gives up goes back a commit or two. */
 const MAX_VERSIONS = 3;
@@ -24,6 +24,8 @@ export interface FileSettings {
   /** The person's checkout, if there is one, and the branch that the list belongs to. */
   git: Git | null;
   ref: string;
+  /** Its agents work on copies. */
+  hasWorktree: boolean;
   report: Report;
   countAdded(count: number): void;
 }
@@ -77,7 +79,13 @@ export class PersonFile {
     const { state, texts } = list;
     try {
       const text = loadTaskText(state.path, state.dialect.shownAs);
-      if (text !== texts.get(state.seen) && !(await this.isAway())) await this.#takeIn(list, text);
+      const isNew = text !== texts.get(state.seen);
+      if ((isNew || state.unread) && !(await this.#isOtherFile(state, text))) {
+        const before = list.accepted;
+        if (isNew) await this.#takeIn(list, text);
+        if (state.unread) list.accepted = unmark(list.accepted, before, state.unread, state.dialect);
+        delete state.unread;
+      }
       state.problem = null;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -146,6 +154,18 @@ export class PersonFile {
       renameSync(state.path, path);
     }
     state.path = path;
+  }
+
+  /** Loops in worktrees go on while the checkout is away, so they heed edits to a file that git has left alone. */
+  async #isOtherFile({ path, unread }: ListState, text: string): Promise<boolean> {
+    const { git, ref, hasWorktree } = this.#settings;
+    if (!git || !(await this.isAway())) return false;
+    if (unread || !hasWorktree) return true;
+    const name = readable(pathIn(git.dir, path) ?? path);
+    const [ours, staged] = (await Promise.all([git.show(ref, name), git.show("", name)])).map((blob) =>
+      blob?.toString(),
+    );
+    return ours !== staged || text === staged;
   }
 
   async #takeIn(list: List, after: string): Promise<void> {

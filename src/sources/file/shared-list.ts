@@ -26,8 +26,6 @@ export interface ListSettings extends FileSettings {
   path: string;
   workdir: string;
   progress: string | undefined;
-  /** Its agents work on copies. */
-  hasWorktree: boolean;
   /** `--land merge`. */
   merges: boolean;
 }

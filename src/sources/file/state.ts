@@ -52,6 +52,8 @@ export const listStateSchema = v.object({
   ...mirror.entries,
   path: v.string(),
   dialect: dialectSchema,
+  /** The tasks that an agent had when the checkout went elsewhere. Its work may be there, so its marks do not hold. */
+  unread: v.optional(v.array(v.string())),
   /** Why the file cannot be read now. */
   problem: v.nullable(v.object({ text: v.string(), sinceMs: v.number() })),
   /** When unfinished tasks last vanished from it, as they do from a file that is half written. */

@@ -28,9 +28,6 @@ export interface TurnPlace {
   copies?: { pathOf(path: string): string; target: LocalBranch };
 }
 
-/** The `pid` of a turn that is over, and whose edits have not been read. */
-const NO_RUNNER = 0;
-
 function write(path: string, text: string, encoding: BufferEncoding): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text, encoding);
@@ -88,13 +85,18 @@ export class Turns implements LandingHooks {
     const { state, texts } = list;
     const turn = this.turnIn(list);
     if (!turn || turn.pid === null) return { kind: "read", marked: turn ? list.marksOf(this.#loop) : [] };
+    if (!turn.copy && (await this.#shared.file.isAway())) {
+      this.#versions.stop();
+      turn.pid = null;
+      state.unread = [...list.change.tasks.values()].flatMap(({ key, owner }) => (owner === this.#loop ? key : []));
+      return { kind: "read", marked: [] };
+    }
     const good = turn.copy ? texts.get(turn.copy.mine) : list.accepted;
     if (!existsSync(this.pathIn(list, group))) await this.#follow(list, group, turn, { good, isLastLook });
     const problem = turn.copy ? await this.#collectCopies(list, group, turn) : state.problem?.text;
     if (problem) return { kind: "broken", problem, goodCopy: this.#shared.keepCopy(good) };
     this.#shared.file.tellOfOverwritten(list, this.#versions.stop());
-    // The file is not read while the checkout is elsewhere. A mark that is found on its return is still only a claim.
-    turn.pid = !turn.copy && (await this.#shared.file.isAway()) ? NO_RUNNER : null;
+    turn.pid = null;
     return { kind: "read", marked: list.marksOf(this.#loop) };
   }
 

@@ -168,7 +168,7 @@ test("a story whose tries span two runs has all its work taken out", async () =>
   expect(project.git("ls-files")).toBe("S2.txt\nprd.json");
 });
 
-test("a mark that is made while the person begins a merge is checked once that is over", async () => {
+test("a mark that is made while the person begins a merge does not hold once that is over", async () => {
   const project = storyProject(prd(1));
   const agent = "if [ ! -e ~/go ]; then await go; mark; fi";
   const running = project.run(agent, "--verify", "false", "--tries", "1");
@@ -178,4 +178,22 @@ test("a mark that is made while the person begins a merge is checked once that i
   project.git("merge", "--quit");
   await project.onloop(["resume", "loop"]);
   expect([await project.wait(), project.passing()]).toEqual([2, []]);
+});
+
+test("a story that was built on another branch is built again, although its mark came back", async () => {
+  const project = storyProject(prd(1));
+  const running = project.run("await go; touch S1.txt; git add S1.txt; git commit -qm S1; mark");
+  await meanwhile(project, running, ["S1"], () => project.git("switch", "-qc", "side"));
+  project.git("switch", "-q", "main");
+  expect((await project.onloop(["resume", "loop"])).exitCode).toBe(0);
+  expect([project.launches(), project.subjects("main")]).toEqual([["S1", "S1"], ["S1"]]);
+});
+
+test("a turn that ends on a branch with no list gets none, and the commit that it dropped is named", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Mine", { "essay.txt": "mine" });
+  const mine = project.git("rev-parse", "HEAD");
+  await project.run("git reset -q --hard HEAD~; git switch -qc old HEAD~");
+  expect(project.git("status", "-s")).toBe("");
+  expect(await needsYou(project)).toContainEqual(expect.stringContaining(`git branch rescued ${mine}`));
 });

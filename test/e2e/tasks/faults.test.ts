@@ -77,3 +77,10 @@ test("a filter that fails costs no try, and once it is mended the work lands", a
   expect((await project.onloop(["resume", "loop"])).exitCode).toBe(0);
   expect([project.launches(), project.read("S1.txt")]).toEqual([["S1"], "S1\n"]);
 });
+
+test("work that a hook refuses goes back to its agent once in a try", async () => {
+  const project = storyProject(prd(1));
+  addHook(project, "pre-commit", "! test -e S1.txt");
+  const { exitCode } = await project.run(UNCOMMITTED, "--worktree", "--tries", "2");
+  expect([exitCode, project.launches().length, project.passing()]).toEqual([2, 4, []]);
+});

@@ -58,3 +58,11 @@ test("a story that the person changes while its work waits stays open", async ()
   expect((await project.onloop(["land", "loop"])).exitCode).toBe(0);
   expect(project.passing()).toEqual(["S2"]);
 });
+
+test("a copied file that an agent has added to git does not make its story look lost", async () => {
+  const project = storyProject(prd(1));
+  project.write("local.env", "A=1\n");
+  await project.run("build", "--land", "none", "--worktree-copy", "local.env");
+  expect((await project.onloop(["land", "loop"])).stdout).toBe("Landed 1 commit on main.");
+  expect(project.passing()).toEqual(["S1"]);
+});

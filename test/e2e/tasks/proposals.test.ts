@@ -135,3 +135,14 @@ test.each(PLACES)("in %s, a story that the person changes during its check is bu
   expect([project.launches(), project.passing()]).toEqual([["S1", "checking", "S1", "checking"], ["S1"]]);
   expect(project.read("../prompt.S1.1")).toContain("It logs");
 });
+
+test("a worker heeds what the person adds to the list on a new branch", async () => {
+  const project = storyProject(prd(1));
+  const stricter = { S1: { acceptanceCriteria: ["S1 works", "It logs"] } };
+  const running = project.run("await go; build", "--worktree");
+  const { exitCode } = await meanwhile(project, running, ["S1"], () => {
+    project.git("switch", "-qc", "side");
+    project.write("prd.json", prd(2, stricter));
+  });
+  expect([exitCode, project.launches(), project.read("prd.json")]).toEqual([0, ["S1", "S1", "S2"], prd(2, stricter)]);
+});

@@ -149,3 +149,13 @@ test("an index.lock that the agent leaves in its worktree does not cost the work
   expect((await project.run(agent, "--worktree", "--tries", "1")).exitCode).toBe(0);
   expect(project.read("S1.txt")).toBe("work\n");
 });
+
+test.each([
+  ["is kept if the work refers to it", "echo \"require('./build/made.js')\" > app.js", ["code\n"]],
+  ["goes with the worktree otherwise", "true", []],
+])("an ignored folder with the name of a build's output %s", async (_, use, copies) => {
+  const project = storyProject(prd(1));
+  commit(project, "Ignore", { ".gitignore": "build/\n" });
+  await project.run(`mkdir build; echo code > build/made.js; ${use}; build`, "--worktree");
+  expect([keptCopies(project, "made.js"), (await needsYou(project)).length]).toEqual([copies, copies.length]);
+});

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isTaskNamed, wordsAtNamedPlaces } from "./named.mjs";
 import { union, wordsInFolder, wordsInHistory, wordsInObjects, wordsInTree } from "./search.mjs";
 
-const MAX_A_TRY = { "a conflict": 5, "a repair": 3 };
+const MAX_A_TRY = { "a conflict": 5, "a repair": 3, "a refused commit": 1 };
 
 const describe = ({ word, what }) => `${word}, ${what}`;
 

@@ -72,6 +72,7 @@ export class Turn {
     spoiled.delete(this.list.path);
     const isConflict = plan.place !== "checkout" && this.sh(RESOLVE);
     if (isRepair || isConflict) ledger.allow(1, isRepair ? "a repair" : "a conflict");
+    if (this.prompt.includes("Your work could not be committed")) ledger.allow(1, "a refused commit");
     return isRepair || isConflict;
   }
 
@@ -118,7 +119,12 @@ export class Turn {
   }
 
   markAll() {
-    for (const key of this.list.openKeys()) this.claim(key);
+    // Such a hook sends the work back before any check, and mending one task would leave false marks that no check can see.
+    const isSentBack = this.#night.plan.features.includes("a hook refuses broken work");
+    for (const key of this.list.openKeys()) {
+      if (isSentBack) this.sh(`add work/${key}.broken yes`);
+      this.claim(key);
+    }
   }
 
   /** Commits its own files, and the task file if git knows that. */
