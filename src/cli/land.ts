@@ -2,6 +2,7 @@ import { branchName } from "../git/branches.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
 import { LocalBranch, turnFor } from "../landing/local-branch.ts";
+import { howToLand, waitingInOtherRuns } from "../landing/other-runs.ts";
 import { landWaitingWork } from "../landing/waiting-work.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
@@ -34,6 +35,9 @@ export default command({
     const name = branchName(destination.target);
     if (kind === "refused") say(`Nothing was changed, because ${text}. The work stays on ${destination.branch}.`);
     else say(kind === "landed" ? `Landed ${text} on ${name}.` : `${name} has all the finished work of ${loop.group}.`);
+    if (kind === "nothing")
+      for (const { other, branch } of await waitingInOtherRuns(loop, ({ group }) => group === loop.group))
+        say(`Work of another run waits on ${branch}. To merge it: ${howToLand(other)}`);
     return kind === "refused" ? 1 : 0;
   },
 });

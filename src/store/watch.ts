@@ -1,7 +1,7 @@
 import { watch } from "node:fs";
 
 /**
- * Calls back with the name of whatever changes in one of onloop's own folders, and gives the way to stop. It only saves
+ * Calls back with the name of whatever changes in a folder, and gives the way to stop. It only saves
  * time: whoever watches also looks every second, so a system that has no watches left is no error.
  */
 export function watchFolder(folder: string, changed: (name: string) => void): () => void {

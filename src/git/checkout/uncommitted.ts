@@ -51,6 +51,8 @@ function filesOf(root: string, entry: GitPath): GitPath[] {
   return files;
 }
 
+const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean);
+
 const stampIn = (now: Snapshot, path: GitPath): string =>
   now.dirty[path] ?? now.nested[path] ?? stampOf(now.root, path);
 
@@ -131,13 +133,15 @@ export class UncommittedCopies {
     const isCleaned = copies.every(
       ([path, { isIgnored }]) => isIgnored || fates.has(path) || !now.untracked.includes(path),
     );
-    const flagged = lost.filter((path) => isRevert || isCleaned || this.#copies[path]?.origin === "person");
+    const flagged = lost.filter(
+      (path) => isRevert || (isCleaned && fates.get(path) === "removed") || this.#copies[path]?.origin === "person",
+    );
     const noted = lost.filter((path) => !flagged.includes(path));
     const keptDir = newKeptDir(this.#loop);
     for (const path of lost) copyPath(this.#dir, flagged.includes(path) ? keptDir : recordDir, path);
     const text = `uncommitted work in ${listPaths(flagged)} was removed or overwritten while an agent ran. Copies are in ${keptDir}, and ${howToCopyBack(keptDir, now.root)} brings them back`;
     if (flagged.length > 0) this.#report({ kind: "uncommitted-work", text });
-    if (noted.length > 0) this.#note(`the uncommitted ${listPaths(noted)} has been removed. A copy is in ${recordDir}`);
+    if (noted.length > 0) this.#note(`the uncommitted work in ${listPaths(noted)} has gone. A copy is in ${recordDir}`);
     this.#store(Object.fromEntries(copies.filter(([path]) => !lost.includes(path))));
     return { paths: lost, isRevert };
   }
@@ -164,11 +168,13 @@ export class UncommittedCopies {
       (head && !isIgnored && (await new Git(root).show(head, readable(path)))?.toString("latin1")) || null;
     if (now === committed) return "reverted";
     // Any run of the project changes its database.
-    if (origin === "unknown" || now.startsWith(before) || (isIgnored && before.includes("\0"))) return "kept";
-    const known = new Set(`${committed ?? ""}\n${now}`.split(/\r?\n/));
-    return before.split(/\r?\n/).some((line) => !known.has(line) && !now.includes(line.trim()))
-      ? "overwritten"
-      : "kept";
+    if (now.startsWith(before) || (isIgnored && before.includes("\0"))) return "kept";
+    const [old, present] = [new Set(linesOf(committed ?? "")), new Set(linesOf(now))];
+    const written = linesOf(before).filter((line) => !old.has(line));
+    const gone = written.filter((line) => !present.has(line) && !now.includes(line.trim()));
+    // An agent may rework what it wrote itself. Where none of it is left, a reset may have come before the new edit.
+    const isLoss = origin === "person" || (committed !== null && gone.length === written.length);
+    return gone.length > 0 && isLoss ? "overwritten" : "kept";
   }
 
   #copy(root: string, path: GitPath): void {

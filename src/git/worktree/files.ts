@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { watchFolder } from "../../store/watch.ts";
 import { copyPath } from "../copy.ts";
 import { isGenerated, isOutput } from "../generated.ts";
 import { contentAt, type GitPath, listPaths, onDisk, readable, statsAt, within } from "../paths.ts";
@@ -15,6 +16,7 @@ export class Files {
   readonly #state: WorktreeState;
   /** The ignored folders for output, as of the last status. */
   #outputs: GitPath[] = [];
+  #stopWatching: (() => void) | undefined;
 
   constructor(state: WorktreeState) {
     this.#state = state;
@@ -118,8 +120,26 @@ export class Files {
     }
   }
 
+  /** The person may stash during a turn, and an agent may drop that entry before the turn is over. */
+  watchStash(): void {
+    const { git, checkout } = this.#state;
+    const look = async (): Promise<void> => {
+      const known = this.#state.memory.stashes;
+      this.#state.remember({ stashes: [...new Set([...known, ...readStashes(git)])] });
+      for (const entry of missingStashes(git, known))
+        if ((await filesFromStash(checkout, entry)).length > 0)
+          this.#state.remember({ stashes: this.#state.memory.stashes.filter((each) => each !== entry) });
+    };
+    this.#state.remember({ stashes: readStashes(git) });
+    // What fails here is asked again by `checkStash`, which does not pass over a failure.
+    const changed = (name: string): void => void (name === "stash" && look().catch(() => {}));
+    this.#stopWatching ??= watchFolder(join(git.commonDir, "logs", "refs"), changed);
+  }
+
   async checkStash(): Promise<void> {
     const { git, checkout, memory, report } = this.#state;
+    this.#stopWatching?.();
+    this.#stopWatching = undefined;
     for (const entry of missingStashes(git, memory.stashes)) {
       const popped = await filesFromStash(git, entry);
       await this.#noteEdits(

@@ -8,7 +8,6 @@ import { newKeptDir } from "../copy.ts";
 import * as destroy from "../destroy.ts";
 import { folderIn, listPaths, onDisk, pathIn, readable, statsAt } from "../paths.ts";
 import { neverConflicting, tryRebase } from "../rebase.ts";
-import { readStashes } from "../stash.ts";
 import { readStatus, stampOf } from "../status.ts";
 import { fillSubmodules } from "../submodules.ts";
 import { UNSIGNED } from "./commits.ts";
@@ -50,7 +49,8 @@ export class Worktree extends WorktreeState {
     // A conflict that outlasted its iteration is easier done again than mended.
     const moved = (memory.work !== work && memory.work !== FIRST_STEPS) || memory.conflicts.length > 0;
     if (moved) await this.#begin(work, interlude !== null);
-    this.remember({ iteration, interlude, work, stashes: readStashes(this.git) });
+    this.remember({ iteration, interlude, work });
+    this.files.watchStash();
     return { moved };
   }
 

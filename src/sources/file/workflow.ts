@@ -1,20 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { waitingBranch } from "../../audit/unlanded.ts";
 import { branchName } from "../../git/branches.ts";
 import { TrailKeeper } from "../../git/checkout/trail.ts";
 import { type Undone, undo } from "../../git/checkout/undo.ts";
 import { GitError } from "../../git/git.ts";
 import { pathIn } from "../../git/paths.ts";
+import { howToLand, waitingInOtherRuns } from "../../landing/other-runs.ts";
 import { copyIn, openPlace, type Place } from "../../landing/place.ts";
 import { type Attempt, findingsOf, type StepResult } from "../../loop/step.ts";
-import { readPlan } from "../../plan/plan.ts";
 import { mainStepOf } from "../../plan/step-plans.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
 import type { LooseStep } from "../../steps/hooks.ts";
-import { unlessDamaged } from "../../store/damage.ts";
-import { hasRunner } from "../../store/liveness.ts";
-import { listLoops, listRuns } from "../../store/runs.ts";
 import { sourceContextOf } from "../context.ts";
 import type { Workflow } from "../workflow.ts";
 import { switchTo } from "./branch.ts";
@@ -26,7 +22,6 @@ import { type FileOptions, FileSource, GRACE_MS } from "./source.ts";
 import { type Reading, Turns } from "./turns.ts";
 
 const REREAD_MS = 200;
-const MAX_EARLIER_RUNS = 20;
 
 export async function openTasks(outer: StepContext): Promise<Workflow> {
   const { plan, loop, journal } = outer;
@@ -135,14 +130,8 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
 
 /** The marks of work that has not reached the checkout wait with it, so a new run does those tasks again. */
 async function warnOfWaitingWork({ loop, plan, journal }: StepContext): Promise<void> {
-  const runs = listRuns(loop.run.project).filter(({ id }) => id !== loop.run.id);
-  for (const other of runs.slice(0, MAX_EARLIER_RUNS).flatMap(listLoops)) {
-    const branch = unlessDamaged(other.run.id, () => {
-      const { tasks, land, worker } = readPlan(other);
-      return tasks === plan.tasks && land !== "pr" && !worker?.index && waitingBranch(other);
-    });
-    if (!branch || (await hasRunner(other.dir))) continue;
-    const fix = `To keep it, stop this loop and run onloop land ${other.group} --run ${other.run.id}`;
+  for (const { other, branch } of await waitingInOtherRuns(loop, (_, { tasks }) => tasks === plan.tasks)) {
+    const fix = `To keep it, stop this loop and run ${howToLand(other)}`;
     const text = `finished work on these tasks waits on the branch ${branch}, and will be done again. ${fix}`;
     journal.record({ type: "flag", kind: "waiting-work", branch, text });
   }

@@ -197,3 +197,12 @@ test("a turn that ends on a branch with no list gets none, and the commit that i
   expect(project.git("status", "-s")).toBe("");
   expect(await needsYou(project)).toContainEqual(expect.stringContaining(`git branch rescued ${mine}`));
 });
+
+test("an edit from an earlier turn is kept when a reset and a new edit replace it", async () => {
+  const project = storyProject(prd(2));
+  commit(project, "Mine", { "essay.txt": "morning\n" });
+  const agent = `git checkout -q essay.txt; echo "during $id" >> essay.txt; touch $id; mark; git add $id prd.json; git commit -qm $id`;
+  const { exitCode, stdout } = await project.run(agent);
+  expect([exitCode, keptCopies(project, "essay.txt")]).toEqual([0, ["morning\nduring S1\n"]]);
+  expect(stdout).toContain("the uncommitted work in essay.txt has gone. A copy is in");
+});

@@ -66,3 +66,12 @@ test("a copied file that an agent has added to git does not make its story look 
   expect((await project.onloop(["land", "loop"])).stdout).toBe("Landed 1 commit on main.");
   expect(project.passing()).toEqual(["S1"]);
 });
+
+test("with nothing to land, onloop land names the work that an earlier run left waiting", async () => {
+  const project = storyProject(prd(1));
+  await project.run("build", "--land", "none");
+  const { run } = await project.status();
+  await project.run("true", "--land", "none", "-n", "1");
+  const { stdout } = await project.onloop(["land", "loop"]);
+  expect(stdout).toContain(`waits on onloop/${run}/loop. To merge it: onloop land loop --run ${run}`);
+});

@@ -1,4 +1,5 @@
 import { chmodSync, readFileSync } from "node:fs";
+import { relative } from "node:path";
 import { expect, test } from "vitest";
 import { prd, storyProject } from "../../support/stories.ts";
 import { commit, everCommitted, keptCopies, meanwhile, needsYou, withSubmodule } from "./person.ts";
@@ -158,4 +159,27 @@ test.each([
   commit(project, "Ignore", { ".gitignore": "build/\n" });
   await project.run(`mkdir build; echo code > build/made.js; ${use}; build`, "--worktree");
   expect([keptCopies(project, "made.js"), (await needsYou(project)).length]).toEqual([copies, copies.length]);
+});
+
+test("a stash entry that is made and cleared within one turn is named, unless the person popped it", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Mine", { "essay.txt": "first\n" });
+  const running = project.run("await go; git stash clear; build", "--worktree");
+  const isNoted = async (hash) =>
+    project.read(`${relative(project.dir, (await project.status()).dir)}/worktree.json`).includes(hash);
+  async function stash(text) {
+    project.write("essay.txt", text);
+    project.git("stash", "-q");
+    const hash = project.git("rev-parse", "stash");
+    await expect.poll(() => isNoted(hash)).toBe(true);
+    return hash;
+  }
+  let cleared = "";
+  await meanwhile(project, running, ["S1"], async () => {
+    const popped = await stash("popped\n");
+    project.git("stash", "pop", "-q");
+    await expect.poll(() => isNoted(popped)).toBe(false);
+    cleared = await stash("cleared\n");
+  });
+  expect(await needsYou(project)).toEqual([expect.stringContaining(`git stash store ${cleared} brings it back`)]);
 });

@@ -63,20 +63,22 @@ async function land(night) {
   if (night.stage.currentBranch() !== night.ledger.branch) return;
   const dropped = dropsLastCommit ? dropLastCommit(night, branch) : [];
   const waiting = wordsWaiting(night, branch);
-  const { code, isHung } = await attend({ ...night, plan: { ...plan, events: [] } }, onloop.command("land", "night"));
+  // The branch may be that of an earlier run, whose id is in its name.
+  const landing = onloop.command("land", "night", "--run", /\d{8}-\d{4}-\w+/.exec(branch)[0]);
+  const { code, isHung } = await attend({ ...night, plan: { ...plan, events: [] } }, landing);
   night.codes.push(code);
   if (isHung) violations.push({ kind: "hang", detail: "onloop land did not end" });
   if (code === 0) violations.push(...judgeLanding(night, waiting, dropped));
 }
 
 async function play(night) {
-  const { plan, ledger, onloop } = night;
+  const { plan, stage, ledger, onloop } = night;
   let result = await run(night, onloop.loop(plan.budget?.flags ?? []));
   for (const pause of plan.breaks) {
-    const isBlocked = result.code === 2 && !result.isInterrupted && !ledger.isAway && pause.next === "resume";
-    if (result.isGivenUp || isBlocked || [0, 64].includes(result.code)) break;
-    if (!result.isInterrupted && (result.code !== 2 || ledger.isAway))
-      ledger.allow(plan.workers, "a fault or a budget");
+    const isMerging = plan.place === "checkout" && stage.sh("git rev-parse -q --verify MERGE_HEAD").ok;
+    const isBlocked = result.code === 2 && !result.isInterrupted && !ledger.isAway && !isMerging;
+    if (result.isGivenUp || (isBlocked && pause.next === "resume") || [0, 64].includes(result.code)) break;
+    if (!result.isInterrupted && !isBlocked) ledger.allow(plan.workers, "a fault or a budget");
     result = await carryOn(night, pause);
   }
   if (plan.place === "waiting" && !result.isGivenUp) await land(night);
