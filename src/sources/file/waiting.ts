@@ -38,7 +38,12 @@ export async function waitingTasks(
           copies: { target, pathOf: (path): string => (worktree ? copyIn(worktree, path) : path) },
         };
         const [base, view] = [list.checked, list.viewOf(group)];
-        const marks = doneBetween(base, view, state.dialect);
+        // A task that was added while the work waited is not in `base`, and is open in the group's start.
+        const origins = [base, texts.get(group.start)];
+        const known = list.tasksIn(base).tasks.map(({ key }) => key);
+        const marks = origins.flatMap((origin, index) =>
+          doneBetween(origin, view, state.dialect).filter(({ key }) => index === 0 || !known.includes(key)),
+        );
         const lost =
           marks.length > 0
             ? await findLostWork(loop, { git, commit, wiped: [], findsReverts: true, shared: shared.sharedPaths() })
@@ -47,14 +52,8 @@ export async function waitingTasks(
         const missing = marks.filter(({ key }) => lost.includes(key) || unmarked.has(key));
         if (missing.length > 0)
           say(`The work on ${taskLabels(missing)} is no longer on the branch, so that stays open.`);
-        const mine = texts.put(
-          unmark(
-            view,
-            base,
-            missing.map(({ key }) => key),
-            state.dialect,
-          ),
-        );
+        const keys = missing.map(({ key }) => key);
+        const mine = texts.put(origins.reduce((text, origin) => unmark(text, origin, keys, state.dialect), view));
         state.turns[name] = { ...newTurn("land"), copy: { base: texts.put(base), mine, notes: mine, movedTo: null } };
       }),
   };

@@ -206,3 +206,11 @@ test("an edit from an earlier turn is kept when a reset and a new edit replace i
   expect([exitCode, keptCopies(project, "essay.txt")]).toEqual([0, ["morning\nduring S1\n"]]);
   expect(stdout).toContain("the uncommitted work in essay.txt has gone. A copy is in");
 });
+
+test("a finished story that vanishes from the list during a turn is kept and named", async () => {
+  const project = storyProject(prd(2, { S1: { passes: true } }));
+  project.write("../shorter.json", `${JSON.stringify({ userStories: project.stories().slice(1) }, null, 2)}\n`);
+  expect((await project.run("cp ~/shorter.json prd.json; build")).exitCode).toBe(0);
+  expect(await needsYou(project)).toEqual([expect.stringContaining("the finished S1 vanished from prd.json")]);
+  expect(keptCopies(project, "prd.json")).toEqual([expect.stringContaining("S1 works")]);
+});

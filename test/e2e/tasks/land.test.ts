@@ -75,3 +75,13 @@ test("with nothing to land, onloop land names the work that an earlier run left 
   const { stdout } = await project.onloop(["land", "loop"]);
   expect(stdout).toContain(`waits on onloop/${run}/loop. To merge it: onloop land loop --run ${run}`);
 });
+
+test("a story that an agent has added stays open too, if the person drops its commit", async () => {
+  const project = storyProject(prd(1));
+  project.write("../longer.json", prd(2));
+  await project.run("[ $id = S2 ] || cp ~/longer.json prd.json; build", "--land", "none");
+  const waiting = project.branches()[1];
+  project.git("branch", "-f", waiting, `${waiting}~`);
+  expect((await project.onloop(["land", "loop"])).stdout).toContain("The work on S2 is no longer on the branch");
+  expect([project.stories().length, project.passing()]).toEqual([2, ["S1"]]);
+});
