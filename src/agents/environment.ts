@@ -4,7 +4,7 @@ import { PROVIDERS } from "./providers.ts";
 /** They describe a terminal that the child, in a pty or a pipe of its own, is not on. */
 const TERMINAL_VARIABLES = ["TMUX", "TMUX_PANE", "COLUMNS", "LINES"];
 const LOOP_VARIABLE =
-  /^ONLOOP_(RUN|LOOP|ITERATION|MAX_ITERATIONS|ATTEMPT|TRY|EXIT_CODE|MESSAGE_FILE|OUTCOME|MARK|TOKEN|(VAR|TASK|STEP|TMUX)_.*)$|^JUGGLE_(TASK_FILE|EXIT_CODE)$/;
+  /^ONLOOP_(RUN|LOOP|ITERATION|MAX_ITERATIONS|ATTEMPT|TRY|EXIT_CODE|MESSAGE_FILE|OUTCOME|MARK|PORT|TOKEN|(VAR|TASK|STEP|TMUX)_.*)$|^JUGGLE_(TASK_FILE|EXIT_CODE)$/;
 
 /** The caller's environment, less all that tells of the terminal, agent or loop that the caller runs in. */
 export function childEnvironment(env: NodeJS.ProcessEnv): Environment {

@@ -120,7 +120,7 @@ function troublesOfOne({ id, iterations, waits }: LoopSummary): Trouble[] {
 
 function troubleIn(entry: Entry): string | null {
   if (entry.type === "note" && entry.topic === "shared-checkout") return SHARED_CHECKOUT;
-  if (entry.type === "note") return entry.level === "warning" ? entry.text : null;
+  if (entry.type === "note") return entry.level === "warning" && !entry.topic ? entry.text : null;
   if (entry.type === "answered" && entry.ruling.kind === "unanswered") return "nobody answered the agent's question";
   if (entry.type !== "attempt-ended") return null;
   const { step, result } = entry;

@@ -34,6 +34,11 @@ export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
       loop: loop.id,
       iteration: number,
     });
+    for (const entry of iteration.entries) {
+      if (entry.type !== "task-reopened") continue;
+      const reopened = tasks.get(JSON.stringify([loop.project, entry.task.key, entry.task.title]));
+      if (reopened?.outcome === "set aside") Object.assign(reopened, { outcome: "not done", reason: entry.text });
+    }
   }
   return [...tasks.values()];
 }

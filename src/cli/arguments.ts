@@ -42,9 +42,15 @@ export function parseArguments(name: string, command: Command, args: readonly st
   for (const [flag, { kind, alias = [] }] of Object.entries(table)) {
     const nargs = kind.mayBeBare ? {} : { nargs: 1 };
     // A switch takes no value, so that the word after it is never one.
-    parser.option(flag, kind.placeholder ? { type: "string", ...nargs, alias } : { type: "boolean", nargs: 0, alias });
+    parser.option(
+      flag.replace(/^no-/, ""),
+      kind.placeholder ? { type: "string", ...nargs, alias } : { type: "boolean", nargs: 0, alias },
+    );
   }
   const argv = parser.parseSync();
+  // yargs reads --no-x as x turned off.
+  for (const flag of Object.keys(table).filter((each) => each.startsWith("no-")))
+    if (typeof argv[flag.slice(3)] === "boolean") argv[flag] = !argv[flag.slice(3)];
   const rest = ((argv["--"] ?? []) as unknown[]).map(String);
   const words = argv._.map(String);
   if (words.includes("--help") || words.includes("-h")) return "help";

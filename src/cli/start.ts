@@ -92,11 +92,17 @@ const clashOf = (plan: Plan, loops: readonly StoredLoop[]): string | undefined =
 const liveLoops = async (): Promise<StoredLoop[]> =>
   (await lookAtRuns(listRuns(currentProject()))).filter(({ live }) => live).map(({ loop }) => loop);
 
+async function afterPreflight(plan: Plan): Promise<Plan> {
+  if (!plan.worktree || !plan.verify) return plan;
+  return (await (await import("../runs/preflight.ts")).withPreflight([plan]))[0] ?? plan;
+}
+
 async function runHere(plan: Plan): Promise<never> {
   const [resumable] = await findResumable(plan);
   if (resumable) return carryOnHere(resumable, planFor(resumable.loop, plan));
   await checkSource(plan);
-  const named = plan.id ? plan : withFreeName(plan, await liveLoops());
+  const tried = await afterPreflight(plan);
+  const named = plan.id ? tried : withFreeName(tried, await liveLoops());
   const { ownLoop } = await import("../runner/own.ts");
   const run = createRun({ project: currentProject(), layout: null, budget: {} });
   return ownLoop(storeLoop(run, named), { kind: "here" });
@@ -118,8 +124,9 @@ async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<unde
       return resumable[0].run;
     }
     await checkSource(plan);
+    const tried = await afterPreflight(plan);
     const [up] = await runsThatAreUp(listRuns(project));
-    const named = withFreeName(plan, [...(up ? listLoops(up) : []), ...(await liveLoops())]);
+    const named = withFreeName(tried, [...(up ? listLoops(up) : []), ...(await liveLoops())]);
     if (!up) return startRun(project, null, { budget: {}, plans: workersOf(named) });
     checkRoom(up, named);
     await startInPanes(

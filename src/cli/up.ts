@@ -38,6 +38,8 @@ export default command({
     for (const plan of layout?.plans ?? []) if (!plan.worker?.index) await checkSource(plan);
     if (layout?.requirement) await (await import("../runs/requirement.ts")).checkRequirement(layout.requirement);
     await checkTmux();
+    if (layout?.plans.some(({ worktree, verify }) => worktree && verify))
+      layout.plans = await (await import("../runs/preflight.ts")).withPreflight(layout.plans);
     const run = await whileLaunching(project, async () => {
       if (!layout) return bringBack((canResume ? runs()[0] : before) as Run, draft);
       return (await runsThatAreUp(runs()))[0] ?? startRun(project, findLayout(name).id, layout);

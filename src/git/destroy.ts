@@ -48,8 +48,15 @@ export async function resetCopy(git: Git, commit: string, kept: string): Promise
 const changingWorktrees = <Result>(checkout: Git, work: () => Promise<Result>): Promise<Result> =>
   withLock(join(makeProjectDir(checkout.dir), "worktrees.lock"), work);
 
-export async function removeWorktree(checkout: Git, worktree: Git, expendable: Expendable): Promise<void> {
-  await assertSaved(worktree, expendable);
+/** What `tearDown` writes there is no work. */
+export async function removeWorktree(
+  checkout: Git,
+  worktree: Git,
+  expendable: Expendable,
+  tearDown?: () => Promise<void>,
+): Promise<void> {
+  if (expendable !== ALL_EXPENDABLE) await assertSaved(worktree, expendable);
+  await tearDown?.();
   const remove = ["worktree", "remove", "--force", "--force", worktree.dir];
   await changingWorktrees(checkout, () => checkout.run(remove));
 }

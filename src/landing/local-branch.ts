@@ -79,6 +79,7 @@ export class LocalBranch implements Target {
 
   async update(worktree: Worktree, work: Candidate): Promise<Update> {
     const onto = (await this.tip()).commit;
+    if (onto !== work.base) await worktree.files.makeWayFor(onto);
     const cause = "Other work landed while you did yours, which is now uncommitted on top of it.";
     return { onto, conflicts: await rebase(worktree.git, work, onto, worktree.shared), cause };
   }

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isLocalAgentFile } from "../agents/local-files.ts";
 import { Checkout } from "../git/checkout/checkout.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
@@ -10,12 +11,16 @@ import { Worktree } from "../git/worktree/worktree.ts";
 import type { Preparation, Workspace } from "../loop/ports.ts";
 import type { Step, StepResult } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
+import { runCommand } from "../steps/command.ts";
 import type { StepContext } from "../steps/context.ts";
-import { byExitCode, commandStep, type LooseStep } from "../steps/hooks.ts";
+import type { LooseStep } from "../steps/hooks.ts";
+import { loopEnvironment } from "../steps/variables.ts";
 import { lockIfDeserted } from "../store/liveness.ts";
 import { listLoops, projectOf } from "../store/runs.ts";
+import { styled } from "../terminal/style.ts";
 import { Landing, type LandingHooks } from "./landing.ts";
 import { LocalBranch, turnFor } from "./local-branch.ts";
+import { type RunCommand, SetUp, type SetUpSettings } from "./set-up.ts";
 import { keepsTurn, landingSteps } from "./steps.ts";
 
 /** Where a loop works: in the person's checkout, or in a worktree of its own. */
@@ -24,8 +29,9 @@ export interface Place {
   context: StepContext;
   workspace: Workspace;
   observer: Observer;
-  /** The first steps of each iteration. */
+  /** The first steps of each iteration, and those that come before each check. */
   setUp: LooseStep[];
+  beforeCheck?: LooseStep[];
   checkout?: Checkout;
   worktree?: Worktree;
   target?: LocalBranch;
@@ -51,7 +57,7 @@ export const observerOf = ({ plan, loop, journal }: StepContext): Observer =>
 
 export const needsOf = (plan: Plan | null): WorktreeSettings["needs"] => ({
   globs: plan?.worktreeCopy ?? [],
-  environment: plan !== null,
+  isSetting: plan && isLocalAgentFile,
   dependencies: plan !== null && !plan.worktreeSetup,
 });
 
@@ -119,14 +125,14 @@ async function openLandingWorktree(outer: StepContext, keeping?: Keeping): Promi
     async release(): Promise<void> {
       target.turn?.give();
       await place.workspace.release();
-      if (keeping?.isOver()) await clearAfterTheDead(worktree.settings);
+      if (keeping?.isOver()) await clearAfterTheDead(worktree.settings, setUpSettingsOf(outer));
       if (!(await target.tidy()) || pull) return;
       const text = `its work waits on the branch ${destination.branch}; onloop land ${loop.group} merges it`;
       journal.record({ type: "note", level: "info", text });
     },
   };
   const land: Place["land"] = (isReady, builder) => [
-    ...landingSteps(context, landing, isReady, builder),
+    ...landingSteps(context, landing, isReady, builder, place.beforeCheck),
     ...(pull ? [pull.openStep(context)] : []),
   ];
   return { ...place, workspace, target, land };
@@ -144,17 +150,38 @@ export async function openWorktree(
     report: (flag): void => journal.record({ type: "flag", ...flag }),
   });
   await worktree.create();
-  const context = { ...outer, plan: movedPlan(plan, worktree, settings.shared !== undefined) };
+  const setUp = await SetUp.open(worktree, setUpSettingsOf(outer));
+  const { variables } = setUp;
+  if (plan.preflight && journal.state.iteration === 0) {
+    const text = `--verify passes in your checkout, and fails in a fresh worktree: ${plan.preflight.lines.join(" | ")}. ${plan.preflight.fix}`;
+    journal.record({ type: "note", level: "warning", text });
+  }
+  const moved = movedPlan(plan, worktree, settings.shared !== undefined);
+  const context = { ...outer, plan: moved, env: { ...outer.env, ...variables } };
   const workspace: Workspace = {
     ...NOTHING,
     prepare: () => worktree.prepare(journal.state),
-    // A loop that stops within an iteration keeps its worktree, for `resume`.
-    release: async () =>
-      journal.state.open ? note(`its unfinished work stays in ${worktree.git.dir}`) : worktree.dismantle(),
+    async release(): Promise<void> {
+      if (!journal.state.open) return worktree.dismantle(setUp.close);
+      // A loop that stops within an iteration keeps its worktree, for `resume`.
+      await setUp.stop();
+      note(`its unfinished work stays in ${worktree.git.dir}`);
+    },
   };
-  const setUp = plan.worktreeSetup ? [setUpStep(context, worktree, plan.worktreeSetup)] : [];
-  return { context, workspace, observer: observerOf(context), setUp, worktree };
+  const name = plan.worktreeSetup ? "worktree-setup" : "worktree-install";
+  const again = setUpStep(context, setUp, `${name}-again`);
+  return {
+    ...{ context, workspace, observer: observerOf(context), worktree },
+    setUp: [{ ...setUpStep(context, setUp, name), isUndone: () => setUp.isDue }],
+    beforeCheck: [{ ...again, perishable: true }],
+  };
 }
+
+const setUpSettingsOf = (context: StepContext): SetUpSettings => ({
+  ...context,
+  env: loopEnvironment(context),
+  hear: (text): void => context.screen.write(styled("plain", text)),
+});
 
 /** Where a loop has its own copy of a file that its source keeps, also one from outside the repository. */
 export const copyIn = (worktree: Worktree, path: string): string =>
@@ -174,23 +201,31 @@ function movedPlan(plan: Plan, worktree: Worktree, isKept: boolean): Plan {
   };
 }
 
-const setUpStep = (context: StepContext, worktree: Worktree, command: string): LooseStep => ({
-  ...commandStep(context, "worktree-setup", command, async (end): Promise<StepResult> => {
-    await worktree.files.noteByProducts("set-up");
-    worktree.remember({ isSetUp: end.exitCode === 0 });
-    return byExitCode(end);
-  }),
-  when: () => !worktree.memory.isSetUp,
+const setUpStep = (context: StepContext, setUp: SetUp, name: string): LooseStep => ({
+  name,
+  kind: "command",
+  runs: "",
+  runsNow: () => setUp.command,
+  when: () => setUp.isDue,
+  async run(attempt): Promise<StepResult> {
+    const run: RunCommand = async (command, lasting) =>
+      (await runCommand(context, attempt, { command, lasting })).exitCode;
+    const exitCode = await setUp.run(run, attempt.signal);
+    if (attempt.signal.aborted) return { kind: "failed", reason: "it was ended", exitCode };
+    return exitCode === 0 ? { kind: "ok", exitCode } : { kind: "failed", reason: `exit code ${exitCode}`, exitCode };
+  },
 });
 
 /** Once the group's work is over, a worker that died has no more use for its worktree. */
-async function clearAfterTheDead(settings: WorktreeSettings): Promise<void> {
+async function clearAfterTheDead(settings: WorktreeSettings, setUp: SetUpSettings): Promise<void> {
   const { name, group, run } = settings.loop;
   for (const loop of listLoops(run)) {
     if (loop.group !== group || loop.name === name || !existsSync(worktreeDir(loop))) continue;
     const lock = await lockIfDeserted(loop.dir);
     try {
-      if (lock) await new Worktree({ ...settings, loop }).dismantle();
+      const worktree = new Worktree({ ...settings, loop });
+      const env = { ...setUp.env, ONLOOP_LOOP: loop.name };
+      if (lock) await worktree.dismantle(new SetUp(worktree, { ...setUp, env }).close);
     } finally {
       lock?.release();
     }

@@ -70,6 +70,7 @@ export class RemoteBranch implements Target {
       await git.author(["merge", "-q", "--no-ff", "-s", "ours", "-m", `Keep the history of ${branch}`, start]);
     const update = { onto, conflicts: [], cause: `Somebody pushed to ${branch} while you worked.` };
     if (await git.contains("HEAD", onto)) return update;
+    await this.#worktree.files.makeWayFor(onto);
     if (await git.run(["rev-list", "--merges", "--max-count=1", `${onto}..HEAD`]))
       return { ...update, conflicts: await merge(git, onto, `Merge the new commits of ${branch}`) };
     const work = { base: await git.run(["merge-base", "HEAD", onto]), commit: await git.head() };

@@ -36,12 +36,19 @@ export function checkStep(context: StepContext, command: string, landing: () => 
   return { ...step, run };
 }
 
+/** A step, after those that prepare for it and run only if it does. */
+export const preparedBy = (before: readonly LooseStep[] = [], step: LooseStep): LooseStep[] => [
+  ...before.map((each): LooseStep => ({ ...each, when: (progress) => step.when(progress) && each.when(progress) })),
+  step,
+];
+
 /** The steps that take a worktree's work to its target, once it `isReady`. A conflict goes back to the `builder`. */
 export function landingSteps(
   context: StepContext,
   landing: Landing,
   isReady: Step["when"],
   builder: string,
+  beforeCheck?: readonly LooseStep[],
 ): LooseStep[] {
   const { verify } = context.plan;
   const isPrepared: Step["when"] = (progress) => isSound(progress) && PREPARE_STEP in progress.results;
@@ -54,7 +61,9 @@ export function landingSteps(
       perishable: true,
       maxRedos: MAX_CONFLICTS,
     },
-    ...(verify ? [{ ...checkStep(context, verify, () => landing), when: isToCheck, perishable: true }] : []),
+    ...(verify
+      ? preparedBy(beforeCheck, { ...checkStep(context, verify, () => landing), when: isToCheck, perishable: true })
+      : []),
     { ...networkStep("land", "", ({ signal }) => landing.publish(PREPARE_STEP, signal)), when: isPrepared },
   ];
 }

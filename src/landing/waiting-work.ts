@@ -1,4 +1,5 @@
 // `onloop land`: the work that waits on a group's branch goes the same way as any other, in a worktree of its own.
+
 import { join } from "node:path";
 import { branchName } from "../git/branches.ts";
 import { ALL_EXPENDABLE, removeWorktree } from "../git/destroy.ts";
@@ -6,17 +7,18 @@ import { listPaths } from "../git/paths.ts";
 import { Worktree } from "../git/worktree/worktree.ts";
 import type { LoopEvent } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
-import { environmentOf, type Plan } from "../plan/plan.ts";
-import { variablesOf } from "../plan/vars.ts";
+import type { Plan } from "../plan/plan.ts";
 import { deleteOwn } from "../process/own-files.ts";
 import { Warden } from "../process/warden.ts";
-import { runShell } from "../steps/shell.ts";
+import { asideEnvironment } from "../steps/variables.ts";
 import { groupDir } from "../store/groups.ts";
-import { makePrivateDir, shortHash } from "../store/paths.ts";
+import { makePrivateDir } from "../store/paths.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import { Landing, type LandingHooks } from "./landing.ts";
 import type { LocalBranch } from "./local-branch.ts";
 import { needsOf } from "./place.ts";
+import { SetUp } from "./set-up.ts";
+import { checkIn, type TrialFailure } from "./trial.ts";
 
 const MAX_RACES = 3;
 
@@ -71,23 +73,29 @@ async function landInWorktree(waiting: WaitingWork): Promise<Landed> {
     report: ({ text }): void => say(text),
   });
   await worktree.create();
+  const env = { ...asideEnvironment(plan), ONLOOP_RUN: loop.run.id, ONLOOP_LOOP: loop.name };
+  const trial = { ...waiting, env, warden: new Warden(plan.keepProcess), signal: new AbortController().signal };
+  const setUp = plan.verify ? await SetUp.open(worktree, trial) : null;
   try {
     worktree.remember({ base: work.base });
     await tasks?.begin(work.commit, worktree);
-    return await checkAndPublish(waiting, worktree);
+    return await checkAndPublish(waiting, worktree, async () => setUp && checkIn(worktree, setUp, trial));
   } finally {
     // The waiting branch has all of the work until it has landed.
-    await removeWorktree(target.git, worktree.git, ALL_EXPENDABLE);
+    await removeWorktree(target.git, worktree.git, ALL_EXPENDABLE, setUp?.close);
     deleteOwn(dir);
   }
 }
 
-async function checkAndPublish(waiting: WaitingWork, worktree: Worktree): Promise<Landed> {
+async function checkAndPublish(
+  waiting: WaitingWork,
+  worktree: Worktree,
+  check: () => Promise<TrialFailure | null>,
+): Promise<Landed> {
   const { loop, plan, target, tasks } = waiting;
   const { signal } = new AbortController();
   const refused = (text: string): Landed => ({ kind: "refused", text });
   const landing = new Landing(worktree, target, { record: (_: LoopEvent): void => {} }, tasks ?? undefined);
-  let isSetUp = !plan.verify || !plan.worktreeSetup;
   for (let race = 0; race < MAX_RACES; race++) {
     const result = await landing.prepare({ title: `Land ${loop.group}`, builder: "", isRepeat: false, signal });
     const { conflicts, base, candidate } = worktree.memory;
@@ -96,9 +104,9 @@ async function checkAndPublish(waiting: WaitingWork, worktree: Worktree): Promis
         `it conflicts with your commits in ${listPaths(conflicts)}; git merge ${target.destination.branch} lets you resolve that`,
       );
     if (result) return refused(result.kind === "ok" ? `${result.finding?.reason}` : JSON.stringify(result));
-    if (!isSetUp && !(await passes(waiting, worktree, plan.worktreeSetup))) return refused("--worktree-setup failed");
-    isSetUp = true;
-    if (!(await passes(waiting, worktree, plan.verify)))
+    const failed = (await check())?.option;
+    if (failed === "--worktree-setup") return refused("--worktree-setup failed");
+    if (failed)
       return refused(
         `${plan.verify} fails on the work together with what ${branchName(target.destination.target)} has now`,
       );
@@ -113,17 +121,4 @@ async function checkAndPublish(waiting: WaitingWork, worktree: Worktree): Promis
     };
   }
   return refused(`${branchName(target.destination.target)} kept moving while the work was checked`);
-}
-
-async function passes(
-  { loop, plan, hear }: WaitingWork,
-  { workdir }: Worktree,
-  command: string | undefined,
-): Promise<boolean> {
-  if (!command) return true;
-  const own = { PWD: workdir, ONLOOP_RUN: loop.run.id, ONLOOP_LOOP: loop.name };
-  const env = { ...environmentOf(plan), ...variablesOf(plan.vars), ...own };
-  const ward = new Warden(plan.keepProcess).watch(shortHash(`${workdir} ${process.pid}`));
-  const signal = plan.timeout ? AbortSignal.timeout(plan.timeout) : new AbortController().signal;
-  return (await runShell({ command, cwd: workdir, env, ward, signal, hear })) === 0 && !signal.aborted;
 }

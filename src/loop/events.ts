@@ -126,6 +126,8 @@ export type LoopEvent =
   /** The task is checked and done. Its work ends at `commit`, where that is known. */
   | { type: "task-landed"; task: TaskLabel; commit: string | null }
   | { type: "task-blocked"; task: TaskLabel; tries: number; text: string }
+  /** A task that this loop or another of its group had set aside. */
+  | { type: "task-reopened"; task: TaskLabel; text: string }
   /** An agent has added this many tasks to the list. */
   | { type: "tasks-added"; count: number }
   | ({ type: "flag" } & Flag)
@@ -136,7 +138,7 @@ export type LoopEvent =
   | { type: "message"; message: Message }
   | { type: "delivered"; ids: number[]; by: "turn" | "prompt" }
   | { type: "unpinned" }
-  | { type: "note"; level: "info" | "warning"; text: string; topic?: "shared-checkout" }
+  | { type: "note"; level: "info" | "warning"; text: string; topic?: "shared-checkout" | "uncommitted" }
   | ({ type: "alert" } & Alert)
   /** Written now and then under a time budget, so that a crash forgets little of the time used. */
   | { type: "heartbeat" }

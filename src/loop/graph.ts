@@ -16,8 +16,6 @@ export interface Halt {
 export async function runGraph(loop: Loop): Promise<Halt[]> {
   const passedOver = new Set<string>();
   const running = new Map<string, Promise<void>>();
-  const isSettled = (name: string): boolean =>
-    passedOver.has(name) || (!running.has(name) && !!loop.journal.state.open?.results[name]);
   const halts: Halt[] = [];
 
   const launch = async (step: Step): Promise<void> => {
@@ -27,11 +25,17 @@ export async function runGraph(loop: Loop): Promise<Halt[]> {
   };
 
   for (;;) {
+    // A step that runs again holds up all that follow it, also by way of steps that are over.
+    const settled = new Set<string>();
     for (const step of loop.steps) {
-      if (halts.length > 0 || running.has(step.name) || isSettled(step.name) || !step.after.every(isSettled)) continue;
+      if (halts.length > 0 || running.has(step.name) || !step.after.every((name) => settled.has(name))) continue;
+      if (passedOver.has(step.name) || loop.journal.state.open?.results[step.name]) {
+        settled.add(step.name);
+        continue;
+      }
       if (running.size === loop.rules.maxParallelSteps || dueForRetry(loop)) break;
       if (!step.when(progressOf(loop))) {
-        passedOver.add(step.name);
+        for (const names of [passedOver, settled]) names.add(step.name);
         continue;
       }
       const reason = cutReason(loop, step);

@@ -50,6 +50,7 @@ export function narrate(entry: Entry): Line | null {
     case "note":
       return { tone: entry.level === "warning" ? "warning" : "dim", text: entry.text };
     case "task-blocked":
+    case "task-reopened":
     case "flag":
       return { tone: "warning", text: entry.text };
     case "loop-ended":

@@ -1,13 +1,15 @@
 import type { Loop } from "./ports.ts";
 
-/** The steps that prepared for one that is yet to get through. */
+/** The steps that prepared for one that is yet to get through, and those whose work has been undone. */
 export function staleSteps({ steps, journal }: Loop): string[] {
   const results = journal.state.open?.results ?? {};
-  const stale: string[] = [];
-  const isToRun = (name: string): boolean => !results[name] || stale.includes(name);
-  for (const { name, perishable } of steps.toReversed()) {
+  const toRun = new Set<string>();
+  for (const { name, perishable, isUndone } of steps.toReversed()) {
     const followers = steps.filter(({ after }) => after.includes(name));
-    if (perishable && results[name] && followers.some((follower) => isToRun(follower.name))) stale.push(name);
+    const isAwaited = followers.some((follower) => toRun.has(follower.name));
+    // A step with no result was passed over if all that follows it is over.
+    if (results[name] ? (perishable && isAwaited) || isUndone?.() : isAwaited || followers.length === 0)
+      toRun.add(name);
   }
-  return stale;
+  return [...toRun].filter((name) => results[name]);
 }

@@ -28,6 +28,12 @@ export interface AttemptId {
   attempt: number;
 }
 
+/** How a check failed: the lines that say so, and what is the same whenever it fails in this way. */
+export interface CheckFailure {
+  lines: string[];
+  signature: string;
+}
+
 /** What a step found out about the work. The verdict is drawn from these. */
 export type Finding =
   /** The agent said a stop signal, in a way that counts. */
@@ -37,7 +43,7 @@ export type Finding =
   /** The work is no longer wanted, through no fault of the agent's. */
   | { kind: "void"; reason: string }
   /** A claim of done was checked, and is false. The feedback goes into the next prompt. */
-  | { kind: "refuted"; reason: string; feedback: string }
+  | { kind: "refuted"; reason: string; feedback: string; failure?: CheckFailure | undefined }
   /** The loop's goal is met, whatever anyone claims. */
   | { kind: "goal"; reason: string };
 
@@ -116,6 +122,8 @@ export interface Step {
   optional?: boolean;
   /** It prepares for the step after it, so it runs again if a limit or a crash comes between the two. */
   perishable?: boolean;
+  /** Whether what it did has been undone. It then runs again when its iteration is taken up. */
+  isUndone?(): boolean;
   /** Once the work is claimed to be done, it has done its part, however it ended. The checks decide from there. */
   isClaimant?: boolean;
   /** Its failure ends the loop, whatever `--on-failure` says. */

@@ -143,13 +143,15 @@ const WORKERS = {
   worktree: { kind: is.toggle, help: "Work in a git worktree of its own. Workers on a task file do" },
   "worktree-setup": {
     kind: is.command(),
-    help: "Runs once in each new worktree, such as npm ci, in place of copying node_modules",
+    help: "Runs in each new worktree, such as npm ci, in place of copying its packages, and again if a lockfile changes",
   },
+  "worktree-teardown": { kind: is.command(), help: "Runs before a worktree is removed" },
   "worktree-copy": {
     kind: is.many(is.text("GLOB")),
     default: [],
-    help: "Untracked files to copy into each new worktree, beside the ignored .env files",
+    help: "Untracked files to copy into each new worktree, beside those that it gets by itself",
   },
+  "no-preflight": { kind: is.toggle, default: false, help: "Skip the trial of --verify in a fresh worktree" },
   land: {
     kind: is.choice(["merge", "pr", "none"] as const),
     help: "What becomes of a worktree's finished work: merged into your branch (the default), pushed to a pull request, or left on one of its own",

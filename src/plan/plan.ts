@@ -26,6 +26,8 @@ const BESIDE_OPTIONS = v.object({
   /** Those of its pipeline, as they were when it started. */
   steps: v.optional(listOf(PIPELINE_STEP)),
   maxParallelSteps: v.optional(NUMBER),
+  /** How its check failed in a fresh worktree, if it passed in the checkout, and what mends that. */
+  preflight: v.optional(v.object({ lines: v.array(TEXT), signature: TEXT, fix: TEXT })),
   /** Its place among a group's `--workers`, from 0. */
   worker: v.optional(v.object({ group: TEXT, index: NUMBER })),
 });

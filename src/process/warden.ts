@@ -19,6 +19,7 @@ export interface Ward {
   /** To be added to the environment of the program. */
   env: Record<string, string>;
   adopt(pid: number): void;
+  isEmpty(): boolean;
   /** Ends the tree, and stops watching it. */
   end(): Promise<void>;
 }
@@ -57,6 +58,7 @@ export class Warden {
         tree.adopt(pid);
         this.#tell();
       },
+      isEmpty: (): boolean => tree.observe().length === 0,
       end: async (): Promise<void> => {
         clearInterval(timer);
         await tree.end();

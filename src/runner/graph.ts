@@ -1,4 +1,4 @@
-import { checkStep } from "../landing/steps.ts";
+import { checkStep, preparedBy } from "../landing/steps.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Loop } from "../loop/ports.ts";
 import type { Step } from "../loop/step.ts";
@@ -64,10 +64,15 @@ function bodyOf({ place: { context }, needsAgent, aroundAgent }: Workflow): Step
 const isClaimed: Step["when"] = ({ claimed }) => claimed;
 
 /** In a worktree, what is verified is the work together with all that has landed meanwhile. */
-function checksOf({ place: { context, land, landing }, isReady = isClaimed }: Workflow): LooseStep[] {
+function checksOf({ place: { context, land, landing, beforeCheck }, isReady = isClaimed }: Workflow): LooseStep[] {
   const { verify } = context.plan;
   if (land) return land(isReady, mainStepOf(context.plan));
-  return verify ? [checkStep(context, verify, () => landing?.() ?? null)] : [];
+  return verify
+    ? preparedBy(
+        beforeCheck,
+        checkStep(context, verify, () => landing?.() ?? null),
+      )
+    : [];
 }
 
 /** Each part waits for the whole of the one before it. */

@@ -87,6 +87,7 @@ export class Runner {
       inBackground,
       attended: this.#rules.attended,
       wake: (): void => this.controls.wake(),
+      isCut: (): boolean => this.controls.cut !== null || this.#accounts.now().some(outOfTime),
     };
   }
 
@@ -102,9 +103,7 @@ export class Runner {
     for (const [step, attempt] of Object.entries(open?.attempts ?? {})) {
       await warden.sweep(markOf(loop, { iteration, step, attempt }));
     }
-    limitGit(() =>
-      this.controls.cut || this.#accounts.now().some(outOfTime) ? 0 : (plan.timeout ?? plan.idleTimeout) || Infinity,
-    );
+    limitGit(() => (this.#context.isCut() ? 0 : (plan.timeout ?? plan.idleTimeout) || Infinity));
     const workflow = await openWorkflow(this.#context);
     const { workspace, observer } = workflow.place;
     const { outcome } = await runLoop({

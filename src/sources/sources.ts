@@ -22,8 +22,18 @@ export const sourceOf = (plan: Plan): SourceKind =>
 export const hasInbox = (plan: Plan): boolean => sourceOf(plan) === queueKind;
 
 export async function openWorkflow(context: StepContext): Promise<Workflow> {
-  const workflow = await sourceOf(context.plan).open(context);
-  return context.plan.queue ? { ...workflow, source: endless(workflow.source, context) } : workflow;
+  const { plan, loop } = context;
+  const { retry, open } = sourceOf(plan);
+  const workflow = await open(context);
+  if (retry && plan.verify) {
+    const { SharedFailureGuard } = await import("./shared-failure.ts");
+    workflow.source = new SharedFailureGuard(
+      workflow,
+      context,
+      hasInbox(plan) ? null : (id): Promise<boolean> => retry(loop, plan, id),
+    );
+  }
+  return plan.queue ? { ...workflow, source: endless(workflow.source, context) } : workflow;
 }
 
 /** What the loop is for, in words. With "", running out of iterations is not falling short. */

@@ -1,4 +1,5 @@
 import type { Attempt } from "../loop/step.ts";
+import type { Size } from "../process/pty.ts";
 import { styled } from "../terminal/style.ts";
 import { Tail } from "../terminal/tail.ts";
 import { renderTail } from "../terminal/to-text.ts";
@@ -8,7 +9,7 @@ import { Stage } from "./stage.ts";
 import { environmentFor } from "./variables.ts";
 
 /** How much of a failed check's output can go into a prompt. */
-const TAIL_LENGTH = 16 << 10;
+export const TAIL_LENGTH = 16 << 10;
 
 export interface CommandEnd {
   exitCode: number;
@@ -21,6 +22,8 @@ export interface CommandJob extends Pick<ShellJob, "command" | "shell" | "input"
   copy?(text: string): void;
   /** Its stdout is data: only `copy` gets it, and only stderr is shown. */
   isQuiet?: true;
+  /** A ward of the caller's, in which what the command starts lives on. */
+  lasting?: ShellJob["ward"];
 }
 
 /** Runs the person's shell command as an attempt: recorded and shown. */
@@ -36,7 +39,8 @@ export async function runCommand(context: StepContext, attempt: Attempt, job: Co
     ...job,
     cwd: context.plan.workdir,
     env: environmentFor(context, attempt),
-    ward: context.warden.watch(markOf(context.loop, attempt.id)),
+    isLasting: job.lasting !== undefined,
+    ward: job.lasting ?? context.warden.watch(markOf(context.loop, attempt.id)),
     signal: attempt.signal,
     hear(text): void {
       job.copy?.(text);
@@ -47,8 +51,11 @@ export async function runCommand(context: StepContext, attempt: Attempt, job: Co
   });
   stage.close();
   const size = context.screen.size;
-  return { exitCode, output: async () => (await renderTail(tail.text().replace(/\r?\n/g, "\r\n"), size)).join("\n") };
+  return { exitCode, output: () => outputOf(tail, size) };
 }
+
+export const outputOf = async (tail: Tail, size: Size): Promise<string> =>
+  (await renderTail(tail.text().replace(/\r?\n/g, "\r\n"), size)).join("\n");
 
 /** For an agent's prompt. */
 export async function describeFailure(command: string, { exitCode, output }: CommandEnd): Promise<string> {

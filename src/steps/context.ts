@@ -25,6 +25,8 @@ export interface StepContext {
   attended: boolean;
   /** Makes a waiting loop ask its source again at once. */
   wake(): void;
+  /** Whether long work outside any attempt must end, since a person wants that or the time is up. */
+  isCut(): boolean;
   fallback: Fallback | null;
   /** Work that may outlast its attempt, and that the runner waits for before it exits. */
   inBackground(work: Promise<void>): void;

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
 import type { Step, StepResult } from "../loop/step.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
+import { projectOf } from "../store/runs.ts";
 import { type CommandEnd, describeFailure, runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
+import { failureOf } from "./failing-lines.ts";
 import { COULD_NOT_RUN } from "./shell.ts";
 
 /** A step that does not know its place in the graph yet. */
@@ -56,7 +59,10 @@ export const verifyStep = (context: StepContext, command: string): LooseStep => 
     const { exitCode } = end;
     if (exitCode === 0) return { kind: "ok" };
     const feedback = `The work does not count as done, because ${await describeFailure(command, end)}`;
-    return { kind: "ok", finding: { kind: "refuted", reason: `--verify failed with exit code ${exitCode}`, feedback } };
+    const { workdir } = context.plan;
+    const failure = await failureOf(end, existsSync(workdir) ? projectOf(workdir) : workdir);
+    const reason = `--verify failed with exit code ${exitCode}`;
+    return { kind: "ok", finding: { kind: "refuted", reason, feedback, failure } };
   }),
   when: ({ claimed, failed, rejected }) => claimed && !failed && !rejected,
 });

@@ -23,6 +23,8 @@ export interface ShellJob {
   env: Environment;
   input?: string | undefined;
   ward: Ward;
+  /** What it leaves running is the caller's to end. */
+  isLasting?: boolean;
   signal: AbortSignal;
   hear(text: string): void;
   /** Without this, both streams share one pipe, which keeps them in order. */
@@ -56,9 +58,11 @@ export async function runShell(job: ShellJob): Promise<number> {
   ];
   ward.adopt(child.pid);
   job.pace?.((flowing) => void (flowing ? child.stdout.resume() : child.stdout.pause()));
-  onAbort(job.signal, () => void ward.end());
+  let isRunning = true;
+  onAbort(job.signal, () => void (isRunning && ward.end()));
   const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
-  await ward.end();
+  isRunning = false;
+  if (!job.isLasting || job.signal.aborted) await ward.end();
   job.pace?.(() => {});
   const drained = Promise.allSettled(streams.map((stream) => finished(stream.resume())));
   await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);

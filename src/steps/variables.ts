@@ -1,11 +1,21 @@
 import type { Environment } from "../loop/agent.ts";
 import type { Attempt } from "../loop/step.ts";
+import { environmentOf, type Plan } from "../plan/plan.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
 import { variableName, variablesOf } from "../plan/vars.ts";
 import { packagePath } from "../process/programs.ts";
 import { attemptPath } from "../store/paths.ts";
 import type { StepContext } from "./context.ts";
 import { outputFiles } from "./outputs.ts";
+
+/** For a command that runs while there is no loop. */
+export const asideEnvironment = (plan: Plan): Environment => ({
+  ...environmentOf(plan),
+  ...variablesOf(plan.vars),
+  ONLOOP_BIN: packagePath("dist/onloop.js"),
+  ONLOOP_LOOP: plan.name,
+  ONLOOP_ITERATION: "0",
+});
 
 /** What all that a loop starts is given, within an iteration or between two. */
 export function loopEnvironment({ env, plan, loop, journal }: StepContext): Environment {

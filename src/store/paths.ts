@@ -19,19 +19,20 @@ export function makePrivateDir(dir: string): string {
   return dir;
 }
 
-/**
- * The socket that belongs to a loop's or a run's folder. Its path may have about 100 bytes, and cron must find the
- * same one as a login shell, so it depends neither on the length of the home nor on any variable.
- */
-export function socketPath(ownerDir: string, kind: "control" | "tmux"): string {
+/** For what all of a person's loops share while the machine is up. Cron finds the same one as a login shell. */
+export function machineDir(): string {
   const uid = process.getuid?.();
   const dir = makePrivateDir(`/tmp/onloop-${uid}`);
   const stats = lstatSync(dir);
   if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077) {
     throw new InputError(`${dir} must be a folder that only you can enter. Remove it, and onloop will make it anew.`);
   }
-  return join(dir, `${shortHash(ownerDir)}.${kind}`);
+  return dir;
 }
+
+/** The socket that belongs to a loop's or a run's folder. Its path may have about 100 bytes, whatever the home's has. */
+export const socketPath = (ownerDir: string, kind: "control" | "tmux"): string =>
+  join(machineDir(), `${shortHash(ownerDir)}.${kind}`);
 
 export const journalPath = (loopDir: string): string => join(loopDir, "journal.jsonl");
 

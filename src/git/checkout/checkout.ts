@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Journal, Preparation, Workspace } from "../../loop/ports.ts";
 import { iterationDir } from "../../store/paths.ts";
 import type { StoredLoop } from "../../store/runs.ts";
-import { branchName, reflogSince } from "../branches.ts";
+import { branchName, isOnABranch, keepOnBranch, reflogSince, runBranch } from "../branches.ts";
 import { pathsChanged } from "../compare.ts";
 import type { Report } from "../copy.ts";
 import { isGenerated } from "../generated.ts";
@@ -53,12 +53,13 @@ export class Checkout implements Workspace {
   }
 
   async prepare(): Promise<Preparation> {
-    const { git, observer, shared } = this.settings;
+    const { git, observer, shared, journal } = this.settings;
     const before = await observer.now();
     // Copies that are there at the start are those of a runner that died.
     if (before && this.#isFirstTurn && !this.#copies.isEmpty)
       await this.#findLosses(before, async () => Object.keys(before.dirty));
     if (before) this.#copies.refresh(before, this.folder, (path) => shared().includes(path));
+    if (before && this.#isFirstTurn && journal.state.iteration <= 1) this.#nameUncommitted(before);
     this.#isFirstTurn = false;
     this.#turn = before && { before, stashes: readStashes(git) };
     return { moved: false };
@@ -85,6 +86,7 @@ export class Checkout implements Workspace {
       const text = `the checkout went from ${branchName(before.ref)} to ${branchName(after.ref)} while an agent ran`;
       journal.record({ type: "note", level: "warning", text });
     }
+    if (after.ref === "HEAD" && before.ref !== "HEAD" && after.head && !git.operation) await this.#keep(after.head);
     const tip = after.ref === before.ref ? after.head : await git.commitOf(before.ref);
     if (before.head && (await this.#isDropped(before.head, tip))) {
       this.#wiped = { ...this.#wiped, hasDroppedCommits: true };
@@ -104,6 +106,21 @@ export class Checkout implements Workspace {
   async release(): Promise<void> {
     if (!this.#isFirstTurn) this.#copies.clear();
     this.neighbours.leave();
+  }
+
+  /** Commits on a detached HEAD would be lost once the person has switched back. */
+  async #keep(commit: string): Promise<void> {
+    const { git, loop } = this.settings;
+    if (await isOnABranch(git, commit)) return;
+    const branch = await keepOnBranch(git, commit, runBranch(loop, `${loop.name}-detached`));
+    this.#report({ kind: "unlanded-work", branch, text: `commits that were made on no branch are kept on ${branch}` });
+  }
+
+  #nameUncommitted({ dirty, nested }: Snapshot): void {
+    const { journal, shared } = this.settings;
+    const paths = Object.keys({ ...dirty, ...nested }).filter((path) => !shared().includes(path));
+    const text = `your checkout has uncommitted work in ${listPaths(paths)}, which its agent may change or commit. Commit it, or use --worktree`;
+    if (paths.length > 0) journal.record({ type: "note", level: "warning", text, topic: "uncommitted" });
   }
 
   async #findLosses(now: Snapshot, changed: () => Promise<GitPath[]>): Promise<void> {

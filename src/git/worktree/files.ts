@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { deleteOwn } from "../../process/own-files.ts";
 import { watchFolder } from "../../store/watch.ts";
 import { copyPath } from "../copy.ts";
 import { isGenerated, isOutput } from "../generated.ts";
@@ -48,10 +49,35 @@ export class Files {
     report({ kind: "ignored-file", text });
   }
 
-  /** Call it when all that is uncommitted is known to be no work of an agent's. Gives the tracked files among that. */
-  async noteByProducts(origin: "set-up" | "check"): Promise<GitPath[]> {
-    const { git, memory, shared } = this.#state;
-    const entries = (await entriesWithin(git, await readStatus(git))).filter(({ path }) => !shared.includes(path));
+  /** Copies and by-products that this commit adds are ordinary files from now on, and would be in git's way. */
+  async makeWayFor(commit: string): Promise<void> {
+    const { git, memory } = this.#state;
+    const own = [...new Set([...Object.keys(memory.stamps), ...memory.byProducts])].filter(
+      (path) => !isGenerated(path),
+    );
+    if (own.length === 0) return;
+    const added = new Set(await git.list(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", commit]));
+    const tracked = own.filter((path) => added.has(path));
+    if (tracked.length === 0) return;
+    this.keepStrays();
+    for (const path of tracked) deleteOwn(onDisk(git.dir, path));
+    const isLeft = (path: GitPath): boolean => !tracked.includes(path);
+    this.#state.remember({
+      ...{ provided: memory.provided.filter(isLeft), byProducts: memory.byProducts.filter(isLeft) },
+      strays: memory.strays.filter(isLeft),
+      stamps: Object.fromEntries(Object.entries(this.#state.memory.stamps).filter(([path]) => isLeft(path))),
+    });
+  }
+
+  async uncommitted(): Promise<GitPath[]> {
+    return (await this.#entries()).map(({ path }) => path);
+  }
+
+  /** Call it when all that is uncommitted, but for the `older` paths, is no work of an agent's. Gives the tracked ones. */
+  async noteByProducts(origin: "set-up" | "check", older: readonly GitPath[] = []): Promise<GitPath[]> {
+    const { git, memory } = this.#state;
+    const isOlder = within(older);
+    const entries = (await this.#entries()).filter(({ path }) => !isOlder(path));
     const untracked = entries.flatMap(({ kind, path }) => (kind === "untracked" || kind === "ignored" ? path : []));
     const tracked = entries.flatMap((entry) =>
       entry.kind === "tracked" && !entry.isSubmodule && this.isWork(entry) ? entry.path : [],
@@ -59,7 +85,7 @@ export class Files {
     const provided = origin === "set-up" ? [...new Set([...memory.provided, ...untracked])] : memory.provided;
     const restamped = Object.keys(memory.stamps).filter((path) => !memory.strays.includes(path));
     const stamps = { ...memory.stamps, ...Object.fromEntries(restamped.map((path) => [path, stampOf(git.dir, path)])) };
-    this.#state.remember({ byProducts: untracked, provided, stamps });
+    this.#state.remember({ byProducts: [...memory.byProducts.filter(isOlder), ...untracked], provided, stamps });
     if (origin === "set-up") await this.#noteEdits(tracked, true);
     return tracked;
   }
@@ -70,6 +96,11 @@ export class Files {
     for (const [path, { oldBlob, isNeeded }] of Object.entries(memory.edits))
       if (isNeeded && (await git.ask(["rev-parse", "-q", "--verify", `HEAD:${readable(path)}`])) === oldBlob)
         copyPath(editsDir, git.dir, path);
+  }
+
+  async #entries(): Promise<Entry[]> {
+    const { git, shared } = this.#state;
+    return (await entriesWithin(git, await readStatus(git))).filter(({ path }) => !shared.includes(path));
   }
 
   async #noteEdits(paths: readonly GitPath[], isNeeded: boolean): Promise<void> {

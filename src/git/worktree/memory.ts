@@ -19,6 +19,14 @@ export const memorySchema = v.object({
   parked: v.nullable(v.string()),
   parkedWork: text,
   isSetUp: v.boolean(),
+  /** The set-up has left something running, which ends with the runner. */
+  hasProcesses: v.optional(v.boolean(), false),
+  /** The first of its ports. */
+  port: v.optional(v.nullable(v.number()), null),
+  /** The lockfiles as they were when its packages were installed. */
+  lockfiles: v.optional(v.nullable(v.record(v.string(), v.string())), null),
+  /** The checkout's folders of packages, each with its stamp when it was last copied. */
+  packages: v.optional(v.record(v.string(), v.string()), {}),
   /** What copying and setting up have put there. It is taken out of any commit. */
   provided: paths,
   /** Changes to tracked files that are not the agent's: the set-up's, or those of a stash that it popped. */

@@ -1,75 +1,53 @@
 // What a worktree needs from the checkout, and git does not bring.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import { text } from "node:stream/consumers";
-import { excerpt } from "../../loop/format.ts";
-import { InputError } from "../../loop/input-error.ts";
-import { deleteOwn } from "../../process/own-files.ts";
+import { basename, dirname, join } from "node:path";
 import { copyPath } from "../copy.ts";
 import type { Git } from "../git.ts";
-import { type GitPath, readable, statsAt } from "../paths.ts";
+import { type GitPath, readable, statsAt, within } from "../paths.ts";
 import { readStatus } from "../status.ts";
+import { type Packages, packageFoldersIn } from "./packages.ts";
+import type { WorktreeState } from "./state.ts";
 
 const ENVIRONMENT_FILE = /^\.env(?!.*prod)/i;
-/** Cloning shares the blocks on disk, and never a file. */
-const COPY_FLAGS = process.platform === "darwin" ? ["-cRp"] : ["-a", "--reflink=auto"];
+/** Patterns as in .gitignore, for files that every worktree should get. */
+const INCLUDE_FILE = ".worktreeinclude";
 
-export interface Needs {
-  /** The loop's folder. */
-  folder: GitPath;
-  /** `--worktree-copy`, from that folder. */
-  globs: readonly string[];
-  /** Whether it gets the ignored `.env` files. */
-  environment: boolean;
-  dependencies: boolean;
-}
-
-/** Copies them, and gives their paths. */
-export async function provideFiles(checkout: Git, worktree: Git, needs: Needs): Promise<GitPath[]> {
-  const { entries } = needs.environment || needs.dependencies ? await readStatus(checkout) : { entries: [] };
+/** Copies them, and gives their paths. `folder` is the loop's. */
+export async function provideFiles(state: WorktreeState, packages: Packages, folder: GitPath): Promise<GitPath[]> {
+  const { checkout, git, settings } = state;
+  const { globs, isSetting, dependencies } = settings.needs;
+  const { entries } = isSetting ? await readStatus(checkout) : { entries: [] };
   // In a repository that holds much else, such as a home, only the loop's folder and those above it matter.
-  const isRelevant = (path: GitPath): boolean =>
-    path.startsWith(needs.folder) || statsAt(worktree.dir, dirname(path)) !== null;
-  const ignored = entries.flatMap(({ kind, path }) => (kind === "ignored" && isRelevant(path) ? path : []));
-  const environment = ignored.filter((path) => ENVIRONMENT_FILE.test(basename(path)) && !path.endsWith("/"));
-  const modules = needs.dependencies ? ignored.filter((path) => basename(path) === "node_modules") : [];
-  for (const path of modules) await copyModules(checkout.dir, worktree.dir, readable(path));
-  const isCopied = (path: GitPath): boolean => modules.some((folder) => path.startsWith(folder));
-  const named = (await untrackedMatching(checkout, needs)).filter((path) => !isCopied(path));
-  const files = [...new Set([...(needs.environment ? environment : []), ...named])];
-  for (const path of files) copyPath(checkout.dir, worktree.dir, path);
-  return [...modules.map((path) => path.replace(/\/?$/, "/")), ...files];
+  const isRelevant = (path: GitPath): boolean => path.startsWith(folder) || statsAt(git.dir, dirname(path)) !== null;
+  const [ignored = [], untracked = []] = ["ignored", "untracked"].map((wanted) =>
+    entries.flatMap(({ kind, path }) => (kind === wanted && isRelevant(path) ? path : [])),
+  );
+  const folders = packageFoldersIn(checkout.dir, [...ignored, ...untracked], ignored);
+  const copied = await packages.provide(dependencies ? folders : []);
+
+  const ownSettings = [...ignored, ...untracked].filter((path) => isSetting?.(path) && !within(folders)(path));
+  const inSettings = await untrackedIn(checkout, ownSettings.filter((path) => path.endsWith("/")).map(literally));
+  const includes = [...new Set(["", folder])].filter((dir) => isSetting && statsAt(checkout.dir, dir + INCLUDE_FILE));
+  const unasked = [
+    ...ignored.filter((path) => ENVIRONMENT_FILE.test(basename(path))),
+    ...[...ownSettings, ...inSettings].filter((path) => isSetting?.(path)),
+    ...(includes.length > 0 ? await checkout.list(INCLUDED) : []),
+  ].filter((path) => !path.endsWith("/") && !within(folders)(path) && !statsAt(git.dir, path));
+  const patterns = globs.map((glob) => join(literally(folder), glob));
+  const named = (await untrackedIn(checkout, patterns)).filter((path) => !within(copied)(path));
+  const files = [...new Set([...unasked, ...named])];
+  for (const path of files) copyPath(checkout.dir, git.dir, path);
+  return [...copied, ...files];
 }
 
-async function untrackedMatching(checkout: Git, { folder, globs }: Needs): Promise<GitPath[]> {
-  if (globs.length === 0) return [];
-  const prefix = readable(folder).replace(/[*?[\\]/g, "\\$&");
-  const patterns = globs.map((glob) => join(prefix, glob).replace(/\/$/, ""));
-  const pathspecs = patterns.flatMap((pattern) => [`:(glob)${pattern}`, `:(glob)${pattern}/**`]);
+const INCLUDED = ["ls-files", "-z", "--others", "--ignored", `--exclude-per-directory=${INCLUDE_FILE}`];
+
+const literally = (path: GitPath): string => readable(path).replace(/[*?[\\]/g, "\\$&");
+
+/** The untracked and ignored files that match these patterns, or lie in a folder that does. */
+async function untrackedIn(checkout: Git, patterns: readonly string[]): Promise<GitPath[]> {
+  if (patterns.length === 0) return [];
+  const pathspecs = patterns
+    .map((pattern) => pattern.replace(/\/$/, ""))
+    .flatMap((pattern) => [`:(glob)${pattern}`, `:(glob)${pattern}/**`]);
   return checkout.list(["ls-files", "-z", "--others", "--", ...pathspecs], { env: { GIT_LITERAL_PATHSPECS: "0" } });
-}
-
-/** With `cp`, which is several times as fast as Node at the tens of thousands of files that this takes. */
-async function copyModules(checkout: string, worktree: string, path: string): Promise<void> {
-  const to = resolve(worktree, path);
-  mkdirSync(to, { recursive: true });
-  const cp = spawn("cp", [...COPY_FLAGS, `${resolve(checkout, path)}/.`, to], { stdio: ["ignore", "ignore", "pipe"] });
-  const [complaint, [code]] = await Promise.all([text(cp.stderr), once(cp, "close")]);
-  if (code !== 0) throw new InputError(`Cannot copy ${path} into a worktree: ${excerpt(complaint, 300)}`);
-  redirectLinks(to, checkout, worktree, 3);
-}
-
-/** A link by absolute path into the checkout, as some package managers make, would let an agent write there. */
-function redirectLinks(folder: string, checkout: string, worktree: string, depth: number): void {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    const target = entry.isSymbolicLink() ? readlinkSync(path) : "";
-    if (target.startsWith(`${checkout}/`)) {
-      deleteOwn(path);
-      symlinkSync(relative(folder, join(worktree, relative(checkout, target))), path);
-    } else if (entry.isDirectory() && depth > 1 && /^[@.]|^node_modules$/.test(entry.name))
-      redirectLinks(path, checkout, worktree, depth - 1);
-  }
 }

@@ -7,13 +7,21 @@ import type { Report } from "../copy.ts";
 import { Git } from "../git.ts";
 import type { GitPath } from "../paths.ts";
 import { type Memory, memorySchema, NEW_MEMORY } from "./memory.ts";
-import type { Needs } from "./provide.ts";
+
+/** What a new worktree gets from the checkout. */
+export interface Needs {
+  /** `--worktree-copy`, from the loop's folder. */
+  globs: readonly string[];
+  /** Whether a path is, or holds, an agent's own settings. With null, it gets no file that was not asked for. */
+  isSetting: ((path: string) => boolean) | null;
+  dependencies: boolean;
+}
 
 export interface WorktreeSettings {
   loop: StoredLoop;
   /** The loop's folder in the person's checkout. */
   workdir: string;
-  needs: Omit<Needs, "folder">;
+  needs: Needs;
   /** The commit that new work starts from. */
   base(): Promise<string>;
   /** Commits that are not this loop's work, even where an agent has taken them in. */

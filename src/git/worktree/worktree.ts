@@ -9,10 +9,12 @@ import * as destroy from "../destroy.ts";
 import { folderIn, listPaths, onDisk, pathIn, readable, statsAt } from "../paths.ts";
 import { neverConflicting, tryRebase } from "../rebase.ts";
 import { readStatus, stampOf } from "../status.ts";
-import { fillSubmodules } from "../submodules.ts";
+import { declaredSubmodules, fillSubmodules } from "../submodules.ts";
 import { UNSIGNED } from "./commits.ts";
 import { Files } from "./files.ts";
+import { fillWorktree } from "./fill.ts";
 import { NEW_MEMORY } from "./memory.ts";
+import { Packages } from "./packages.ts";
 import { provideFiles } from "./provide.ts";
 import { WorktreeState } from "./state.ts";
 import { Work } from "./work.ts";
@@ -25,6 +27,7 @@ export class Worktree extends WorktreeState {
   readonly files = new Files(this);
   readonly work = new Work(this, this.files);
   readonly #folder = folderIn(this.checkout.dir, this.settings.workdir);
+  readonly packages = new Packages(this, this.#folder);
   /** The loop's folder in it. */
   readonly workdir = join(this.git.dir, readable(this.#folder)).replace(/\/$/, "");
 
@@ -55,14 +58,14 @@ export class Worktree extends WorktreeState {
   }
 
   /** Saves all that it holds, and removes it. A resumed loop finds its work again. */
-  async dismantle(): Promise<void> {
+  async dismantle(tearDown: () => Promise<void>): Promise<void> {
     if (!existsSync(this.git.dir)) return;
     await this.create();
     await this.#park();
-    const { parked, parkedWork } = this.memory;
-    const expendable = this.#expendable;
-    this.remember({ ...NEW_MEMORY, parked, parkedWork });
-    await destroy.removeWorktree(this.checkout, this.git, expendable);
+    await destroy.removeWorktree(this.checkout, this.git, this.#expendable, async () => {
+      await tearDown();
+      this.#forget();
+    });
   }
 
   /** Saves its work, and tells the person where. The next iteration starts afresh. */
@@ -131,23 +134,32 @@ export class Worktree extends WorktreeState {
   /** The memory says when it is whole, so one that a crash left half made is made again. */
   async create(): Promise<void> {
     const { git, checkout, settings } = this;
-    const { parked, parkedWork, iteration } = this.memory;
+    const { iteration } = this.memory;
     if (iteration !== null && this.isWhole) return;
     const keptDir = iteration !== null && existsSync(git.dir) ? newKeptDir(settings.loop) : null;
     const base = await settings.base();
     if (keptDir)
       this.report({ kind: "worktree", text: `an agent broke its worktree's link to git. Its files are in ${keptDir}` });
     await destroy.replaceWorktree(checkout, git.dir, base, keptDir);
-    this.remember({ ...NEW_MEMORY, parked, parkedWork });
-    await git.run(["read-tree", "-m", "-u", base]);
+    this.#forget();
+    await fillWorktree(checkout, git, base);
     await this.restock();
-    const provided = await provideFiles(checkout, git, { ...settings.needs, folder: this.#folder });
+    const provided = await provideFiles(this, this.packages, this.#folder);
     const stamps = Object.fromEntries(
       provided.flatMap((path) => (path.endsWith("/") ? [] : [[path, stampOf(git.dir, path)]])),
     );
     this.remember({ iteration: -1, base, saved: base, provided, stamps });
-    if (provided.length > 0)
-      settings.note?.(`its worktree has ${provided.length > 1 ? `copies of` : "a copy of"} ${listPaths(provided)}`);
+    const submodules = (await declaredSubmodules(git)).filter((path) => statsAt(git.dir, `${path}/.git`));
+    const given = [
+      submodules.length > 0 && `the submodule${submodules.length > 1 ? "s" : ""} ${listPaths(submodules)}`,
+      provided.length > 0 && `${provided.length > 1 ? "copies" : "a copy"} of ${listPaths(provided)}`,
+    ].filter(Boolean);
+    if (given.length > 0) settings.note?.(`its worktree has ${given.join(", and ")}`);
+  }
+
+  #forget(): void {
+    const { parked, parkedWork, port } = this.memory;
+    this.remember({ ...NEW_MEMORY, parked, parkedWork, port });
   }
 
   get #expendable(): destroy.Expendable {
@@ -182,6 +194,7 @@ export class Worktree extends WorktreeState {
     if (!isBare) await (isForHooks ? this.#park() : this.rescue());
     const { parked, parkedWork } = this.memory;
     const resumed = parked && parkedWork === work ? await git.commitOf(refOf(parked)) : null;
+    if (status.head !== (resumed ?? base)) await this.files.makeWayFor(resumed ?? base);
     await destroy.resetWorktree(git, resumed ?? base, this.#expendable, isBare ? status : undefined);
     await this.restock();
     const start = resumed ? await git.run(["merge-base", resumed, base]).catch(() => base) : base;

@@ -214,3 +214,14 @@ test("a finished story that vanishes from the list during a turn is kept and nam
   expect(await needsYou(project)).toEqual([expect.stringContaining("the finished S1 vanished from prd.json")]);
   expect(keptCopies(project, "prd.json")).toEqual([expect.stringContaining("S1 works")]);
 });
+
+test("commits that an agent makes on a detached HEAD get a branch before the person is told to switch back", async () => {
+  const project = storyProject(prd(1));
+  expect((await project.run("git switch -q --detach; build")).exitCode).toBe(2);
+  project.git("switch", "-q", "main");
+  const kept = project.branches()[1];
+  expect([project.subjects(kept), await needsYou(project)]).toEqual([
+    ["S1"],
+    expect.arrayContaining([expect.stringContaining(kept)]),
+  ]);
+});

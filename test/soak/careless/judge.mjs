@@ -35,7 +35,9 @@ function undoneLines({ stage, ledger }, checkout, lost) {
       !(line.isWithdrawn || line.isRemovedByAgent || checkout.has(line.word) || lost.includes(line)),
   );
   if (missing.length === 0) return [];
-  const branches = [ledger.branch, ...ledger.otherBranches];
+  // The person may have committed on a branch that an agent left them on.
+  const agents = stage.sh("git for-each-ref --format='%(refname:short)' 'refs/heads/agent-*'").text.split("\n");
+  const branches = [ledger.branch, ...ledger.otherBranches, ...agents.filter(Boolean)];
   const tips = union(...branches.map((branch) => wordsInTree(stage, `refs/heads/${branch}`)));
   const history = wordsInHistory(stage, ledger.branch);
   return missing.filter(({ word, isPushed }) => !tips.has(word) && (!isPushed || history.has(word)));

@@ -1,0 +1,72 @@
+// A folder of installed packages, copied so that nothing in the copy leads back into the checkout.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { excerpt } from "../../loop/format.ts";
+import { InputError } from "../../loop/input-error.ts";
+import { deleteOwn } from "../../process/own-files.ts";
+
+/** Cloning shares the blocks on disk, and never a file. */
+const COPY_FLAGS = process.platform === "darwin" ? ["-cRp"] : ["-a", "--reflink=auto"];
+/** Package managers put their links in the folder itself, and in these. */
+const HOLDS_LINKS = /^[@.]|^node_modules$|^bin$/;
+const LINK_DEPTH = 3;
+/** Where Python notes the place of a package that is installed for editing. */
+const NAMES_SOURCES = /\.(?:pth|egg-link)$|^_.*(?:editable|impl).*\.py$/;
+
+export const PYTHON_MARK = "pyvenv.cfg";
+
+interface Roots {
+  checkout: string;
+  worktree: string;
+}
+
+/** With `cp`, which is several times as fast as Node at the tens of thousands of files that this takes. */
+export async function copyPackages(roots: Roots, folder: string): Promise<void> {
+  const [from, to] = [resolve(roots.checkout, folder), resolve(roots.worktree, folder)];
+  deleteOwn(to);
+  mkdirSync(to, { recursive: true });
+  const cp = spawn("cp", [...COPY_FLAGS, `${from}/.`, to], { stdio: ["ignore", "ignore", "pipe"] });
+  const [complaint, [code]] = await Promise.all([text(cp.stderr), once(cp, "close")]);
+  if (code !== 0) throw new InputError(`Cannot copy ${folder} into a worktree: ${excerpt(complaint, 300)}`);
+  redirectLinks(roots, to, LINK_DEPTH);
+  if (existsSync(join(to, PYTHON_MARK))) redirectPython(roots, to);
+}
+
+/** A link into the checkout would let an agent write there, and a relative one out of it would lead nowhere. */
+function redirectLinks(roots: Roots, folder: string, depth: number): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory() && depth > 1 && HOLDS_LINKS.test(entry.name)) redirectLinks(roots, path, depth - 1);
+    if (!entry.isSymbolicLink()) continue;
+    const link = readlinkSync(path);
+    const target = resolve(roots.checkout, relative(roots.worktree, folder), link);
+    const inside = relative(roots.checkout, target);
+    const wanted = /^\.\.(?:\/|$)/.test(inside) ? target : relative(folder, join(roots.worktree, inside));
+    if (resolve(folder, wanted) === resolve(folder, link)) continue;
+    deleteOwn(path);
+    symlinkSync(wanted, path);
+  }
+}
+
+/** An environment's scripts name its Python, and its path files the project's sources. */
+function redirectPython({ checkout, worktree }: Roots, env: string): void {
+  const entriesOf = (folder: string, isWanted: (name: string) => boolean, kind: "isFile" | "isDirectory"): string[] =>
+    (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []).flatMap((entry) =>
+      entry[kind]() && isWanted(entry.name) ? join(folder, entry.name) : [],
+    );
+  const pathFiles = entriesOf(join(env, "lib"), () => true, "isDirectory").flatMap((python) =>
+    entriesOf(join(python, "site-packages"), (name) => NAMES_SOURCES.test(name), "isFile"),
+  );
+  const named = new RegExp(`${checkout.replace(/[^\w/]/g, "\\$&")}(?![^/\\s"'])`, "g");
+  for (const path of [...entriesOf(join(env, "bin"), () => true, "isFile"), ...pathFiles]) {
+    const content = readFileSync(path);
+    if (!content.includes(0) && content.includes(checkout))
+      writeFileSync(
+        path,
+        `${content}`.replace(named, () => worktree),
+      );
+  }
+}

@@ -1,0 +1,74 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { shortHash } from "../../store/paths.ts";
+import { contentAt, type GitPath, onDisk, statsAt } from "../paths.ts";
+
+export interface Manager {
+  /** Where it installs to, from its lockfile's folder. */
+  folder: string;
+  /** Installs what the lockfile says. */
+  install: string;
+  /** A copy of its folder would point at the checkout, or it keeps that folder elsewhere. */
+  needsInstall?: true;
+}
+
+const node = (install: string): Manager => ({ folder: "node_modules", install });
+/** These would install into an environment that the person has activated. */
+const python = (install: string): Manager => ({
+  folder: ".venv",
+  install: `unset VIRTUAL_ENV CONDA_PREFIX UV_PROJECT_ENVIRONMENT; ${install}`,
+  needsInstall: true,
+});
+
+/** Of two in one folder, the earlier counts. With null, the tool fetches for itself, and only `--worktree-setup` cares. */
+const MANAGERS: Readonly<Record<string, Manager | null>> = {
+  "pnpm-lock.yaml": node("CI=1 pnpm install --frozen-lockfile"),
+  "bun.lock": node("bun install --frozen-lockfile"),
+  "bun.lockb": node("bun install --frozen-lockfile"),
+  "yarn.lock": node("yarn install --frozen-lockfile"),
+  "npm-shrinkwrap.json": node("npm ci"),
+  "package-lock.json": node("npm ci"),
+  "uv.lock": python("uv sync --frozen"),
+  "poetry.lock": python("POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"),
+  "pdm.lock": python("pdm sync"),
+  "Pipfile.lock": python("PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev"),
+  "requirements.txt": {
+    folder: ".venv",
+    install: "for env in .venv venv; do [ ! -d $env ] || exec $env/bin/python -m pip install -r requirements.txt; done",
+  },
+  "composer.lock": { folder: "vendor", install: "composer install --no-interaction" },
+  "Gemfile.lock": { folder: "vendor/bundle", install: "BUNDLE_FROZEN=true bundle install" },
+  "mix.lock": { folder: "deps", install: "mix deps.get" },
+  "Cargo.lock": null,
+  "go.sum": null,
+};
+
+/** The hash of each lockfile, by its path. */
+export type Lockfiles = Record<GitPath, string>;
+
+export const managerOf = (lockfile: GitPath): Manager | null => MANAGERS[basename(lockfile)] ?? null;
+
+/** Where this lockfile's packages are installed, if its tool has such a place. */
+export function installedIn(lockfile: GitPath): GitPath | null {
+  const manager = managerOf(lockfile);
+  return manager && `${join(dirname(lockfile), manager.folder)}/`;
+}
+
+/** Those in the loop's folder, above it, directly below it and in the `others`. It asks no git, since it runs often. */
+export function readLockfiles(root: string, folder: GitPath, others: readonly GitPath[]): Lockfiles {
+  const namesIn = (dir: GitPath): string[] =>
+    statsAt(root, dir)?.isDirectory() ? readdirSync(onDisk(root, dir), "latin1") : [];
+  const above = folder.split("/").map((_, index, steps) => steps.slice(0, index).join("/"));
+  const below = namesIn(folder).flatMap((name) => (/^\.|^node_modules$/.test(name) ? [] : folder + name));
+  const lockfiles: Lockfiles = {};
+  for (const dir of new Set([...above, ...below, ...others].map((each) => join(each)))) {
+    const names = new Set(namesIn(dir));
+    for (const path of Object.keys(MANAGERS).flatMap((name) => (names.has(name) ? join(dir, name) : []))) {
+      const isSecond = Object.keys(lockfiles).some(
+        (first) => managerOf(path) && installedIn(first) === installedIn(path),
+      );
+      if (!isSecond) lockfiles[path] = shortHash(contentAt(root, path) ?? "");
+    }
+  }
+  return lockfiles;
+}

@@ -1,0 +1,113 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { shortHash } from "../../store/paths.ts";
+import { type GitPath, onDisk, readable, statsAt, within } from "../paths.ts";
+import { stampOf } from "../status.ts";
+import { copyPackages, PYTHON_MARK } from "./copy-packages.ts";
+import { installedIn, type Lockfiles, managerOf, readLockfiles } from "./lockfiles.ts";
+import type { WorktreeState } from "./state.ts";
+
+/** What npm, pnpm and Yarn write whenever they install. */
+const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
+
+/** The folders of installed packages among the paths that git does not track in the checkout. */
+export function packageFoldersIn(root: string, paths: readonly GitPath[], ignored: readonly GitPath[]): GitPath[] {
+  const asFolder = (path: GitPath): GitPath => path.replace(/\/?$/, "/");
+  const environments = paths.flatMap((path) => {
+    // Many an environment ignores its own files, so git names them one by one.
+    if (basename(path) === PYTHON_MARK && path.includes("/")) return dirname(path);
+    return path.endsWith("/") && statsAt(root, path + PYTHON_MARK) ? path : [];
+  });
+  const installed = Object.keys(readLockfiles(root, "", ignored.map(dirname))).flatMap(
+    (path) => installedIn(path) ?? [],
+  );
+  const others = ignored.filter((path) => basename(path) === "node_modules" || installed.includes(asFolder(path)));
+  return [...new Set([...others, ...environments].map(asFolder))];
+}
+
+/** A worktree's installed packages, and whether they are what its lockfiles ask for. */
+export class Packages {
+  readonly #state: WorktreeState;
+  readonly #folder: GitPath;
+
+  constructor(state: WorktreeState, folder: GitPath) {
+    this.#state = state;
+    this.#folder = folder;
+  }
+
+  /** For a new worktree. It copies those of the checkout's `folders` whose copy is right, and gives them. */
+  async provide(folders: readonly GitPath[]): Promise<GitPath[]> {
+    const { git, checkout, settings } = this.#state;
+    this.#state.remember({ packages: Object.fromEntries(folders.map((folder) => [folder, ""])) });
+    const own = this.#lockfilesIn(git.dir);
+    const theirs = settings.needs.dependencies ? this.#lockfilesIn(checkout.dir) : own;
+    const toInstall = Object.keys(own).filter(
+      (path) => settings.needs.dependencies && (managerOf(path)?.needsInstall || own[path] !== theirs[path]),
+    );
+    const copied = folders.filter((folder) => !this.#foldersOf(toInstall).includes(folder));
+    await this.#copy(copied);
+    const lockfiles = Object.fromEntries(Object.entries(own).filter(([path]) => !toInstall.includes(path)));
+    this.#state.remember({ lockfiles });
+    return copied;
+  }
+
+  /** The lockfiles that are not what the packages were installed for. */
+  get changed(): GitPath[] {
+    const { git, memory } = this.#state;
+    const now = this.#lockfilesIn(git.dir);
+    // A worktree of format 1 has no record of them.
+    return Object.keys(now).filter((path) => memory.lockfiles !== null && now[path] !== memory.lockfiles[path]);
+  }
+
+  /** Whether the person has installed for this very lockfile since their packages were copied. */
+  canCopy(lockfile: GitPath): boolean {
+    const { git, checkout, memory } = this.#state;
+    const folder = installedIn(lockfile) ?? "";
+    const isNewer = Boolean(memory.packages[folder]) && memory.packages[folder] !== this.#stampOf(folder);
+    const isSame = this.#lockfilesIn(git.dir)[lockfile] === this.#lockfilesIn(checkout.dir)[lockfile];
+    return isNewer && isSame && !managerOf(lockfile)?.needsInstall;
+  }
+
+  /** Copies what the checkout has for these lockfiles, and gives those folders. */
+  async copyFor(lockfiles: readonly GitPath[]): Promise<GitPath[]> {
+    const folders = this.#foldersOf(lockfiles).filter((folder) => statsAt(this.#state.checkout.dir, folder));
+    await this.#copy(folders);
+    return folders;
+  }
+
+  noteInstalled(): void {
+    this.#state.remember({ lockfiles: this.#lockfilesIn(this.#state.git.dir) });
+  }
+
+  #lockfilesIn(root: string): Lockfiles {
+    return readLockfiles(root, this.#folder, Object.keys(this.#state.memory.packages).map(dirname));
+  }
+
+  /** One lockfile serves all the packages of a workspace, except those that have their own. */
+  #foldersOf(lockfiles: readonly GitPath[]): GitPath[] {
+    const { git, memory } = this.#state;
+    const installed = Object.keys(this.#lockfilesIn(git.dir)).map(installedIn);
+    const isFor = (lockfile: GitPath, folder: GitPath): boolean =>
+      folder === installedIn(lockfile) ||
+      (!installed.includes(folder) &&
+        basename(folder) === managerOf(lockfile)?.folder &&
+        within([join(dirname(lockfile), "/").replace(/^\.\/$/, "")])(folder));
+    return Object.keys(memory.packages).filter((folder) => lockfiles.some((lockfile) => isFor(lockfile, folder)));
+  }
+
+  async #copy(folders: readonly GitPath[]): Promise<void> {
+    const { git, checkout } = this.#state;
+    for (const folder of folders) {
+      this.#state.remember({ packages: { ...this.#state.memory.packages, [folder]: this.#stampOf(folder) } });
+      await copyPackages({ checkout: checkout.dir, worktree: git.dir }, readable(folder));
+    }
+  }
+
+  /** Changes when the person installs. The folder's own time would change with any tool's cache. */
+  #stampOf(folder: GitPath): string {
+    const { dir } = this.#state.checkout;
+    const names = statsAt(dir, `${folder}.`) ? readdirSync(onDisk(dir, folder), "latin1") : [];
+    const telling = names.filter((name) => !name.startsWith(".") || INSTALL_RECORDS.includes(name));
+    return shortHash(telling.map((name) => name + stampOf(dir, folder + name)).join());
+  }
+}

@@ -1,0 +1,153 @@
+// The commands that keep a worktree fit for work: the person's `--worktree-setup`, or else its lockfiles' own installs,
+// and `--worktree-teardown`. The set-up runs again when a lockfile has changed, or what it started has been ended.
+import { dirname, join, relative } from "node:path";
+import { quote } from "shlex";
+import { type GitPath, listPaths, readable } from "../git/paths.ts";
+import { managerOf } from "../git/worktree/lockfiles.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import type { Environment } from "../loop/agent.ts";
+import type { Plan } from "../plan/plan.ts";
+import { markFrom } from "../process/mark.ts";
+import type { Ward, Warden } from "../process/warden.ts";
+import { runAside } from "../steps/aside.ts";
+import { shortHash } from "../store/paths.ts";
+import { releasePorts, reservePorts } from "../store/ports.ts";
+
+/** A teardown runs while a loop stops, so it must end by itself. */
+const TEARDOWN_MS = 60_000;
+
+export interface SetUpSettings {
+  plan: Plan;
+  /** What its commands start from. */
+  env: Environment;
+  warden: Warden;
+  /** Is given what the teardown prints. */
+  hear(text: string): void;
+}
+
+/** Runs a command in the loop's folder, and gives its exit code. What it starts in a `lasting` ward lives on. */
+export type RunCommand = (command: string, lasting: Ward) => Promise<number>;
+
+export class SetUp {
+  readonly #worktree: Worktree;
+  readonly #settings: SetUpSettings;
+  /** What the set-up has left running. */
+  #ward: Ward | null = null;
+
+  /** For a worktree that exists. */
+  static async open(worktree: Worktree, settings: SetUpSettings): Promise<SetUp> {
+    worktree.remember({ port: await reservePorts(worktree.git.dir, worktree.memory.port) });
+    return new SetUp(worktree, settings);
+  }
+
+  constructor(worktree: Worktree, settings: SetUpSettings) {
+    this.#worktree = worktree;
+    this.#settings = settings;
+  }
+
+  /** What all that runs in the worktree gets. An environment that the person has activated gives way to its own. */
+  get variables(): Environment {
+    const { git, checkout, memory } = this.#worktree;
+    const { VIRTUAL_ENV = "", PYTHONPATH = "", PATH = "" } = this.#settings.env;
+    const moved = (path: string): string =>
+      `${path}/`.startsWith(`${checkout.dir}/`) ? join(git.dir, relative(checkout.dir, path)) : path;
+    const isOfPackages = (path: string): boolean =>
+      moved(path) !== path && (path === `${VIRTUAL_ENV}/bin` || path.endsWith("/node_modules/.bin"));
+    return {
+      ...(memory.port && { ONLOOP_PORT: String(memory.port) }),
+      ...(VIRTUAL_ENV && { VIRTUAL_ENV: moved(VIRTUAL_ENV) }),
+      ...(PYTHONPATH && { PYTHONPATH: PYTHONPATH.split(":").map(moved).join(":") }),
+      ...(PATH.split(":").some(isOfPackages) && {
+        PATH: PATH.split(":")
+          .flatMap((path) => (isOfPackages(path) ? [moved(path), path] : path))
+          .join(":"),
+      }),
+    };
+  }
+
+  get isDue(): boolean {
+    const { memory, packages } = this.#worktree;
+    if (memory.conflicts.length > 0 && !memory.hasProcesses) return false;
+    if (!this.#settings.plan.worktreeSetup) return packages.changed.some(managerOf);
+    return !memory.isSetUp || (memory.hasProcesses && !this.#ward) || packages.changed.length > 0;
+  }
+
+  /** What `run` would run just now. */
+  get command(): string {
+    return this.#settings.plan.worktreeSetup ?? this.#toInstall.map((path) => this.#installOf(path)).join(" && ");
+  }
+
+  /** Gives the exit code of a set-up that has never succeeded here. Any other failure is left for the check to judge. */
+  async run(runCommand: RunCommand, signal: AbortSignal): Promise<number> {
+    const worktree = this.#worktree;
+    const { packages, files, memory } = worktree;
+    const { worktreeSetup } = this.#settings.plan;
+    const [{ command }, changed, toInstall] = [this, packages.changed, this.#toInstall];
+    const isFirst = Boolean(worktreeSetup) && !memory.isSetUp;
+    if (worktreeSetup && !isFirst) await this.#tearDown();
+    const before = isFirst ? [] : await files.uncommitted();
+    const exitCode = command ? await this.#start(runCommand, command) : 0;
+    const toCopy = changed.filter((path) => exitCode !== 0 || !toInstall.includes(path));
+    const copied = worktreeSetup || signal.aborted ? [] : await packages.copyFor(toCopy);
+    await files.noteByProducts("set-up", before);
+    if (signal.aborted || (isFirst && exitCode !== 0)) return exitCode;
+
+    packages.noteInstalled();
+    worktree.remember({ isSetUp: true, hasProcesses: Boolean(worktreeSetup && this.#ward) });
+    const copy = copied.length > 0 ? `its worktree has a new copy of ${listPaths(copied)}` : "";
+    const failure = worktreeSetup
+      ? "--worktree-setup failed when it ran again"
+      : `the install for ${listPaths(toInstall)} failed`;
+    const text = `${failure}, so ${copy || "its worktree may lack packages"}. --worktree-setup CMD says how to install them`;
+    if (exitCode !== 0) worktree.report({ kind: "set-up", text: worktreeSetup ? failure : text });
+    else if (copy) worktree.settings.note?.(copy);
+    return 0;
+  }
+
+  /** Ends what the set-up has started. */
+  async stop(): Promise<void> {
+    await (this.#ward?.end() ?? (this.#worktree.memory.hasProcesses && this.#settings.warden.sweep(this.#mark)));
+    this.#ward = null;
+  }
+
+  /** When all work in the worktree is saved, and it is about to be removed. */
+  readonly close = async (): Promise<void> => {
+    const { git, memory } = this.#worktree;
+    await this.#tearDown();
+    if (memory.port) releasePorts(git.dir, memory.port);
+  };
+
+  async #start(runCommand: RunCommand, command: string): Promise<number> {
+    await this.stop();
+    const ward = this.#settings.warden.watch(this.#mark);
+    this.#ward = ward;
+    const exitCode = await runCommand(command, ward);
+    if (exitCode !== 0 || ward.isEmpty()) await this.stop();
+    return exitCode;
+  }
+
+  async #tearDown(): Promise<void> {
+    const { plan, env, warden, hear } = this.#settings;
+    const { workdir: cwd, report } = this.#worktree;
+    const { worktreeTeardown: command, timeout = TEARDOWN_MS } = plan;
+    const job = { cwd, env: { ...env, ...this.variables }, warden, hear, timeout, idleTimeout: 0 };
+    const exitCode = command ? (await runAside({ ...job, command })).exitCode : 0;
+    if (exitCode !== 0) report({ kind: "set-up", text: `--worktree-teardown failed with exit code ${exitCode}` });
+    await this.stop();
+  }
+
+  get #toInstall(): GitPath[] {
+    const { packages } = this.#worktree;
+    return packages.changed.filter((path) => managerOf(path) && !packages.canCopy(path));
+  }
+
+  #installOf(lockfile: GitPath): string {
+    const { git, workdir } = this.#worktree;
+    const folder = relative(workdir, join(git.dir, readable(dirname(lockfile))));
+    return `(${folder && `cd ${quote(`./${folder}`)} || exit; `}${managerOf(lockfile)?.install})`;
+  }
+
+  get #mark(): string {
+    return markFrom(shortHash(`set-up ${this.#worktree.git.dir}`));
+  }
+}

@@ -1,0 +1,93 @@
+// The check by itself, with no agent's work: in a worktree that is made for it and leaves no trace, or in the checkout.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { copyPath } from "../git/copy.ts";
+import { ALL_EXPENDABLE, removeWorktree } from "../git/destroy.ts";
+import { type GitPath, pathsIn } from "../git/paths.ts";
+import { Worktree } from "../git/worktree/worktree.ts";
+import type { CheckFailure } from "../loop/step.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { type AsideJob, runAside } from "../steps/aside.ts";
+import type { CommandEnd } from "../steps/command.ts";
+import { failureOf } from "../steps/failing-lines.ts";
+import { tryLock } from "../store/lock.ts";
+import { makePrivateDir } from "../store/paths.ts";
+import { makeProjectDir, projectOf, type StoredLoop } from "../store/runs.ts";
+import { needsOf } from "./place.ts";
+import { SetUp, type SetUpSettings } from "./set-up.ts";
+
+export interface Trial extends Omit<SetUpSettings, "hear">, Partial<Pick<AsideJob, "hear">> {
+  signal: AbortSignal;
+  say(text: string): void;
+}
+
+export interface TrialFailure extends CheckFailure {
+  option: "--worktree-setup" | "--verify";
+}
+
+/** Sets a worktree up as far as that is due, and runs `--verify` in it. Null if that passes. */
+export async function checkIn(worktree: Worktree, setUp: SetUp, trial: Trial): Promise<TrialFailure | null> {
+  const { plan, env, signal } = trial;
+  const job = { ...plan, ...trial, cwd: worktree.workdir, env: { ...env, ...setUp.variables } };
+  let end: CommandEnd | undefined;
+  const run = async (command: string, lasting?: AsideJob["lasting"]): Promise<number> => {
+    end = await runAside({ ...job, command, lasting });
+    return end.exitCode;
+  };
+  const isSetUp = !setUp.isDue || (await setUp.run(run, signal)) === 0;
+  if (isSetUp && (await run(plan.verify ?? "")) === 0) return null;
+  return {
+    ...(await failureOf(end as CommandEnd, worktree.git.dir)),
+    option: isSetUp ? "--verify" : "--worktree-setup",
+  };
+}
+
+export async function checkInCheckout(trial: Trial): Promise<CheckFailure | null> {
+  const { plan } = trial;
+  const end = await runAside({ ...plan, ...trial, cwd: plan.workdir, command: plan.verify ?? "" });
+  return end.exitCode === 0 ? null : failureOf(end, projectOf(plan.workdir));
+}
+
+/** `provided` is what that worktree had beside the commit's files. */
+export function checkInNewWorktree(
+  commit: string,
+  trial: Trial,
+): Promise<{ failure: TrialFailure | null; provided: readonly GitPath[] }> {
+  const { plan, say, hear = (): void => {} } = trial;
+  return withStandIn(projectOf(plan.workdir), async (loop) => {
+    const worktree = new Worktree({
+      ...{ loop, workdir: plan.workdir, needs: needsOf(plan), note: say },
+      base: async (): Promise<string> => commit,
+      report: ({ text }): void => say(text),
+    });
+    let setUp: SetUp | undefined;
+    try {
+      await worktree.create();
+      const shared = pathsIn(worktree.checkout.dir, [plan.tasks, plan.progress]);
+      for (const path of shared) copyPath(worktree.checkout.dir, worktree.git.dir, path);
+      setUp = await SetUp.open(worktree, { ...trial, hear });
+      return { failure: await checkIn(worktree, setUp, trial), provided: [...worktree.memory.provided, ...shared] };
+    } finally {
+      if (existsSync(worktree.git.dir))
+        await removeWorktree(worktree.checkout, worktree.git, ALL_EXPENDABLE, setUp?.close);
+    }
+  });
+}
+
+/** A folder that stands in for a loop's and its run's. What a trial that was killed has left there goes with the next. */
+async function withStandIn<Result>(project: string, work: (loop: StoredLoop) => Promise<Result>): Promise<Result> {
+  for (let index = 0; ; index++) {
+    const dir = join(makeProjectDir(project), `trial-${index}`);
+    const lock = await tryLock(`${dir}.lock`);
+    if (!lock) continue;
+    try {
+      deleteOwn(dir);
+      const about = { dir: makePrivateDir(dir), createdAt: new Date().toISOString() };
+      const run = { ...about, id: "trial", project, layout: null, budget: {} };
+      return await work({ ...about, run, index, name: "trial", group: "trial", label: null });
+    } finally {
+      deleteOwn(dir);
+      lock.release();
+    }
+  }
+}

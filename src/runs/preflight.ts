@@ -1,0 +1,104 @@
+// Before anything is paid: does the check work in a worktree?
+
+import { basename, relative } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { quote } from "shlex";
+import { isGenerated } from "../git/generated.ts";
+import { Git } from "../git/git.ts";
+import { type GitPath, listPaths, pathIn, readable, within } from "../git/paths.ts";
+import { readStatus } from "../git/status.ts";
+import { checkInCheckout, checkInNewWorktree, type Trial } from "../landing/trial.ts";
+import { InputError } from "../loop/input-error.ts";
+import { EXIT_CODES } from "../loop/outcome.ts";
+import type { CheckFailure } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import { Warden } from "../process/warden.ts";
+import { asideEnvironment } from "../steps/variables.ts";
+import { projectOf } from "../store/runs.ts";
+import { harmless } from "../terminal/style.ts";
+
+const MAX_SUGGESTIONS = 3;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const say = (text: string): void => console.log(harmless(text));
+
+/** Tries the check of these worktree loops, once for all that share it. A plan whose check failed only there says so. */
+export async function withPreflight(plans: readonly Plan[]): Promise<Plan[]> {
+  const keyOf = ({ verify, workdir, worktreeSetup, worktreeCopy, env }: Plan): string =>
+    JSON.stringify([verify, workdir, worktreeSetup, worktreeCopy, env]);
+  const results = new Map<string, Plan["preflight"]>();
+  const wanted = plans.filter(({ worktree, verify, noPreflight }) => worktree && verify && !noPreflight);
+  for (const plan of wanted) if (!results.has(keyOf(plan))) results.set(keyOf(plan), await tryCheck(plan));
+  return plans.map((plan) => (wanted.includes(plan) ? { ...plan, preflight: results.get(keyOf(plan)) } : plan));
+}
+
+async function tryCheck(plan: Plan): Promise<Plan["preflight"]> {
+  const git = new Git(projectOf(plan.workdir));
+  const base = { plan, env: asideEnvironment(plan), warden: new Warden(plan.keepProcess) };
+  const trialWith = (signal: AbortSignal): Trial => ({ ...base, signal, say: (text): void => say(`  ${text}`) });
+  say(`Trying ${plan.verify} in a fresh worktree, before any agent starts. --no-preflight skips this.`);
+  const head = await git.head();
+  const { failure, provided } = await untilSignal((signal) => checkInNewWorktree(head, trialWith(signal)));
+  if (!failure) return void say("It passes.");
+  const lines = failure.lines.map((line) => `  ${line}`).join("\n");
+  if (failure.option === "--worktree-setup") return askToGoOn(`--worktree-setup fails there:\n${lines}`);
+  if (await untilSignal((signal) => checkInCheckout(trialWith(signal))))
+    return void say(
+      `It fails there, and in your checkout too. No task is done until an agent has mended that:\n${lines}`,
+    );
+  const fix = await fixFor(git, plan, failure, provided);
+  await askToGoOn(
+    `It passes in your checkout, but fails in a worktree, where every task is checked:\n${lines}\n${fix}.`,
+  );
+  return { signature: failure.signature, lines: failure.lines, fix };
+}
+
+/** Names what the checkout has and the worktree lacked. What the check or its output mentions is the likeliest. */
+async function fixFor(git: Git, plan: Plan, { lines }: CheckFailure, provided: readonly GitPath[]): Promise<string> {
+  const entries = (await readStatus(git)).entries.filter(({ path }) => !within(provided)(path));
+  const words = [plan.verify, ...lines].join("\n");
+  const isMentioned = ({ path }: { path: GitPath }): boolean =>
+    new RegExp(`(?<![\\w.-])${readable(basename(path)).replace(/[^\w]/g, "\\$&")}(?![\\w-])`).test(words);
+  const likely = entries.some(isMentioned)
+    ? entries.filter(isMentioned)
+    : entries.filter(({ path }) => !isGenerated(path));
+  const uncommitted = likely.flatMap(({ kind, path }) => (kind === "ignored" ? [] : path));
+  const here = pathIn(git.dir, plan.workdir) ?? "";
+  const flags = likely
+    .filter(({ kind }) => kind === "ignored" || kind === "untracked")
+    .slice(0, MAX_SUGGESTIONS)
+    .map(({ path }) => `--worktree-copy ${quote(readable(relative(`/${here}`, `/${path}`)))}`);
+  const setUp = "--worktree-setup CMD installs or builds what a worktree lacks";
+  return [
+    flags.length > 0
+      ? `To mend it, add ${flags.join(" ")}`
+      : "--worktree-copy GLOB gives a worktree files that git lacks",
+    uncommitted.length > 0 && `A worktree has only what is committed, and ${listPaths(uncommitted)} is not`,
+    setUp,
+  ]
+    .filter(Boolean)
+    .join(". ");
+}
+
+async function askToGoOn(warning: string): Promise<undefined> {
+  console.error(`onloop: ${harmless(warning)}`);
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return;
+  const reader = createInterface({ input: process.stdin, output: process.stdout });
+  const closed = new Promise<string>((resolve) => reader.once("close", () => resolve("")));
+  const answer = await Promise.race([reader.question("Go on all the same? [y/N] ").catch(() => ""), closed]);
+  reader.close();
+  if (!/^\s*y(es)?\s*$/i.test(answer)) throw new InputError("Nothing was started.");
+}
+
+/** A signal ends the work, which clears up after itself, and then this process. */
+async function untilSignal<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const stopped = new AbortController();
+  const stop = (): void => stopped.abort();
+  for (const name of SIGNALS) process.on(name, stop);
+  try {
+    return await work(stopped.signal);
+  } finally {
+    for (const name of SIGNALS) process.off(name, stop);
+    if (stopped.signal.aborted) process.exit(EXIT_CODES.stopped);
+  }
+}

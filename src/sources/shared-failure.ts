@@ -1,0 +1,135 @@
+// A check that fails whatever the agents do would use up every task's tries. This notices that, for any source whose
+// tasks can be reopened: at once if the preflight met the same failure, and otherwise at the third task in a row.
+import { join } from "node:path";
+import * as v from "valibot";
+import { checkInCheckout, checkInNewWorktree } from "../landing/trial.ts";
+import type { Verdict } from "../loop/events.ts";
+import type { Next, Settlement, Source } from "../loop/ports.ts";
+import { type CheckFailure, type Finding, findingsOf, type Results, type Task } from "../loop/step.ts";
+import type { StepContext } from "../steps/context.ts";
+import { loopEnvironment } from "../steps/variables.ts";
+import { groupDir } from "../store/groups.ts";
+import { readRecordIfAny, writeRecord } from "../store/json.ts";
+import { withLock } from "../store/lock.ts";
+import { NUMBER, TEXT } from "../store/shapes.ts";
+import type { Workflow } from "./workflow.ts";
+
+const TASKS_IN_A_ROW = 3;
+const LOOK_MS = 250;
+
+const recordSchema = v.object({
+  /** The failure on which the group's latest `tasks` have used their tries. */
+  signature: TEXT,
+  tasks: v.array(v.object({ key: TEXT, id: TEXT, title: TEXT })),
+  /** Why the group's loops that were running at that time stop. Only a new start can mend one that `needsRestart`. */
+  halt: v.nullable(v.object({ reason: TEXT, atMs: NUMBER, needsRestart: v.boolean() })),
+});
+type Streak = v.InferOutput<typeof recordSchema>;
+type NamedTask = Streak["tasks"][number];
+
+const NO_STREAK: Streak = { signature: "", tasks: [], halt: null };
+
+/** `reopen` is null for a queue, which must go on serving and so only alerts. */
+export class SharedFailureGuard implements Source {
+  readonly #source: Source;
+  readonly #place: Workflow["place"];
+  readonly #context: StepContext;
+  readonly #reopen: ((id: string) => Promise<unknown>) | null;
+  readonly #path: string;
+  readonly #startedMs = Date.now();
+  #blocked: NamedTask[] = [];
+  #isWaiting = false;
+
+  constructor({ source, place }: Workflow, context: StepContext, reopen: ((id: string) => Promise<unknown>) | null) {
+    this.#source = source;
+    this.#place = place;
+    this.#context = context;
+    this.#reopen = reopen;
+    this.#path = join(groupDir(context.loop), "check-failure.json");
+    context.journal.listen((entry) => void (entry.type === "task-blocked" && this.#blocked.push(entry.task)));
+  }
+
+  awaitsProof = (): boolean => this.#source.awaitsProof?.() ?? false;
+  holds = (task: Task): Promise<boolean> => this.#source.holds(task);
+  claims = (findings: readonly Finding[]): boolean => this.#source.claims(findings);
+  close = (): Promise<void> => this.#source.close();
+
+  async next(): Promise<Next> {
+    const { journal, attended } = this.#context;
+    // A person who ends the wait has mended the check, for all the workers.
+    if (this.#isWaiting && journal.state.phase.kind !== "waiting") writeRecord(this.#path, NO_STREAK);
+    const { halt } = this.#read();
+    this.#isWaiting = halt !== null && attended && !halt.needsRestart;
+    if (!halt) return this.#source.next();
+    if (this.#isWaiting)
+      return { kind: "wait", reason: `${halt.reason}, then press Enter or run onloop resume`, needsPerson: true };
+    return { kind: "end", ending: { outcome: "failed", reason: halt.reason } };
+  }
+
+  async settle(verdict: Verdict, results: Results): Promise<Settlement> {
+    this.#blocked = [];
+    const settlement = await this.#source.settle(verdict, results);
+    const failure = findingsOf(results).find((finding) => finding.kind === "refuted")?.failure;
+    const isNews = this.#blocked.length > 0 || (verdict.kind === "done" && this.#read().tasks.length > 0);
+    const halt = isNews && (await withLock(`${this.#path}.lock`, () => this.#count(failure)));
+    if (!halt) return settlement;
+    const isOver = halt.needsRestart || !this.#context.attended;
+    return { progressed: true, ...(isOver && { ending: { outcome: "failed", reason: halt.reason } }) };
+  }
+
+  #read(): Streak {
+    const streak = readRecordIfAny(this.#path, recordSchema) ?? NO_STREAK;
+    return streak.halt && streak.halt.atMs < this.#startedMs ? NO_STREAK : streak;
+  }
+
+  /** Adds the tasks that were just set aside to the streak, or ends it, and acts if the fault is not theirs. */
+  async #count(failure: CheckFailure | undefined): Promise<Streak["halt"]> {
+    const { plan, journal } = this.#context;
+    const before = this.#read();
+    const signature = failure?.signature ?? "";
+    const isSame = signature === before.signature;
+    if (before.halt && !isSame) return null;
+    const tasks = failure ? [...(isSame ? before.tasks : []), ...this.#blocked] : [];
+    writeRecord(this.#path, { signature, tasks, halt: before.halt });
+    if (!failure) return null;
+    const known = plan.preflight?.signature === signature ? plan.preflight : null;
+    const isDue = tasks.length === (known ? 1 : TASKS_IN_A_ROW);
+    if (!before.halt && !(isDue && (await this.#failsWithoutWork(signature)))) return null;
+
+    const cause = known
+      ? `--verify fails in a worktree whatever the task, and passed in your checkout. ${known.fix}`
+      : "--verify fails in the same way without any task's work. Mend that";
+    const text = `--verify fails with or without the work on ${tasks.map(({ id }) => id).join(", ")}: ${failure.lines.join(" | ")}`;
+    journal.record({ type: "flag", kind: "check", text });
+    if (!this.#reopen) {
+      journal.record({ type: "alert", about: "needs-you", text });
+      return null;
+    }
+    const halt = before.halt ?? { reason: cause, atMs: Date.now(), needsRestart: known !== null };
+    writeRecord(this.#path, { signature, tasks: [], halt });
+    for (const task of tasks) {
+      await this.#reopen(task.id);
+      journal.record({
+        type: "task-reopened",
+        task,
+        text: `${task.id} is open again, since the fault was not its own`,
+      });
+    }
+    return halt;
+  }
+
+  async #failsWithoutWork(signature: string): Promise<boolean> {
+    const { plan, journal, warden, isCut } = this.#context;
+    const cut = new AbortController();
+    const timer = setInterval(() => isCut() && cut.abort(), LOOK_MS);
+    const trial = { plan, warden, env: loopEnvironment(this.#context), signal: cut.signal, say: (): void => {} };
+    journal.record({ type: "note", level: "info", text: "running --verify without any task's work" });
+    try {
+      const base = await this.#place.worktree?.settings.base();
+      const failure = base ? (await checkInNewWorktree(base, trial)).failure : await checkInCheckout(trial);
+      return !cut.signal.aborted && failure?.signature === signature;
+    } finally {
+      clearInterval(timer);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import type { Timeouts } from "../loop/step.ts";
+import { markFrom } from "../process/mark.ts";
+import type { Warden } from "../process/warden.ts";
+import { shortHash } from "../store/paths.ts";
+import { Tail } from "../terminal/tail.ts";
+import { type CommandEnd, outputOf, TAIL_LENGTH } from "./command.ts";
+import { runShell, type ShellJob } from "./shell.ts";
+
+const SIZE = { columns: 200, rows: 50 };
+
+export interface AsideJob extends Pick<ShellJob, "command" | "cwd" | "env">, Timeouts {
+  warden: Warden;
+  /** A ward of the caller's, in which what the command starts lives on. */
+  lasting?: ShellJob["ward"] | undefined;
+  signal?: AbortSignal | undefined;
+  hear?: ShellJob["hear"] | undefined;
+}
+
+/** Runs one of the person's commands outside any iteration, under the same timeouts. One that was ended has failed. */
+export async function runAside({ warden, lasting, timeout, idleTimeout, ...job }: AsideJob): Promise<CommandEnd> {
+  const tail = new Tail(TAIL_LENGTH);
+  const late = new AbortController();
+  const [limit, idle] = [timeout, idleTimeout].map((ms) => (ms ? setTimeout(() => late.abort(), ms) : null));
+  const signal = AbortSignal.any([late.signal, ...(job.signal ? [job.signal] : [])]);
+  const exitCode = await runShell({
+    ...{ ...job, signal, isLasting: lasting !== undefined, env: { ...job.env, PWD: job.cwd } },
+    ward: lasting ?? warden.watch(markFrom(shortHash(randomUUID()))),
+    hear(text): void {
+      idle?.refresh();
+      tail.add(text);
+      job.hear?.(text);
+    },
+  });
+  for (const timer of [limit, idle]) clearTimeout(timer ?? undefined);
+  if (late.signal.aborted) tail.add("\nIt did not finish in time, and was ended.\n");
+  return { exitCode: exitCode || Number(signal.aborted), output: () => outputOf(tail, SIZE) };
+}

@@ -1,0 +1,34 @@
+import { excerpt } from "../loop/format.ts";
+import type { CheckFailure } from "../loop/step.ts";
+import { shortHash } from "../store/paths.ts";
+import type { CommandEnd } from "./command.ts";
+
+const MAX_LINES = 8;
+const MAX_LINE_LENGTH = 200;
+const FAILING =
+  /error|fail|fatal|panic|exception|cannot|can't|could not|unable|not found|no such|no module|missing|undefined|denied|refused|^\s*(?:not ok|[✗✘×●]|E\s)/i;
+/** Tests that pass, whatever their names say, and the totals, which change with every test that is added. */
+const BESIDE_THE_POINT =
+  /^\s*(?:[✓✔√]|ok\b|PASS\b|#|ℹ)|\bPASSED\b|\.\.\. ok$|\d+ pass(?:ed|ing)|complete log of this run/;
+
+/** Times, counts, ports and the names of temporary files differ from one run to the next. */
+const stable = (line: string): string =>
+  line
+    .replace(/\/(?:tmp|var\/folders)\/\S+|\b0x\w+|\b[0-9a-f]{7,}\b|\b\d{4}-[\dT:_.-]+Z?/g, "")
+    .replace(/(?<![\w-])\d+(?:\.\d+)? ?(?:ms|s|m)?\b/g, "")
+    .replace(/\s+/g, " ");
+
+/** The lines of a check's output that say what failed. `root` is the checkout or worktree in which it ran. */
+export async function failureOf({ exitCode, output }: CommandEnd, root: string): Promise<CheckFailure> {
+  const all = (await output()).replaceAll(`${root}/`, "").replaceAll(root, ".").split("\n").filter(Boolean);
+  const telling = all.filter((line) => !BESIDE_THE_POINT.test(line));
+  const failing = telling.filter((line) => FAILING.test(line));
+  const lines = [...new Set(failing.length > 0 ? failing : telling.slice(-MAX_LINES))];
+  return {
+    lines:
+      lines.length > 0
+        ? lines.slice(0, MAX_LINES).map((line) => excerpt(line, MAX_LINE_LENGTH))
+        : [`exit code ${exitCode}, and no output`],
+    signature: shortHash([exitCode, ...[...new Set(lines.map(stable))].sort()].join("\n")),
+  };
+}
