@@ -1,7 +1,9 @@
 // A folder of installed packages, copied so that nothing in the copy leads back into the checkout.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { excerpt } from "../../loop/format.ts";
@@ -13,6 +15,7 @@ const COPY_FLAGS = process.platform === "darwin" ? ["-cRp"] : ["-a", "--reflink=
 /** Package managers put their links in the folder itself, and in these. */
 const HOLDS_LINKS = /^[@.]|^node_modules$|^bin$/;
 const LINK_DEPTH = 3;
+const MAX_COPIERS = 4;
 /** Where Python notes the place of a package that is installed for editing. */
 const NAMES_SOURCES = /\.(?:pth|egg-link)$|^_.*(?:editable|impl).*\.py$/;
 
@@ -28,9 +31,18 @@ export async function copyPackages(roots: Roots, folder: string): Promise<void> 
   const [from, to] = [resolve(roots.checkout, folder), resolve(roots.worktree, folder)];
   deleteOwn(to);
   mkdirSync(to, { recursive: true });
-  const cp = spawn("cp", [...COPY_FLAGS, `${from}/.`, to], { stdio: ["ignore", "ignore", "pipe"] });
-  const [complaint, [code]] = await Promise.all([text(cp.stderr), once(cp, "close")]);
-  if (code !== 0) throw new InputError(`Cannot copy ${folder} into a worktree: ${excerpt(complaint, 300)}`);
+  const names = readdirSync(from);
+  const count = Math.min(availableParallelism(), MAX_COPIERS, names.length);
+  const complaints = await Promise.all(
+    Array.from({ length: count }, async (_, share) => {
+      const own = names.filter((_name, index) => index % count === share);
+      const cp = spawn("cp", [...COPY_FLAGS, "--", ...own, to], { cwd: from, stdio: ["ignore", "ignore", "pipe"] });
+      const [complaint, [code]] = await Promise.all([text(cp.stderr), once(cp, "close")]);
+      return code === 0 ? "" : complaint || "cp was ended";
+    }),
+  );
+  const complaint = complaints.find(Boolean);
+  if (complaint) throw new InputError(`Cannot copy ${folder} into a worktree: ${excerpt(complaint, 300)}`);
   redirectLinks(roots, to, LINK_DEPTH);
   if (existsSync(join(to, PYTHON_MARK))) redirectPython(roots, to);
 }

@@ -97,7 +97,8 @@ export class Packages {
 
   async #copy(folders: readonly GitPath[]): Promise<void> {
     const { git, checkout } = this.#state;
-    for (const folder of folders) {
+    // A node_modules that is a link may lead nowhere.
+    for (const folder of folders.filter((each) => statsAt(checkout.dir, `${each}.`))) {
       this.#state.remember({ packages: { ...this.#state.memory.packages, [folder]: this.#stampOf(folder) } });
       await copyPackages({ checkout: checkout.dir, worktree: git.dir }, readable(folder));
     }

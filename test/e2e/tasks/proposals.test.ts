@@ -129,7 +129,7 @@ test("a list that an agent moves in its worktree is followed for the stories aft
 test.each(PLACES)("in %s, a story that the person changes during its check is built again", async (_, place) => {
   const project = storyProject(prd(1));
   const verify = "echo checking >> ~/launches; until [ -e ~/go ]; do sleep 0.05; done";
-  const running = project.run("build", "--verify", verify, ...place);
+  const running = project.run("build", "--verify", verify, "--no-preflight", ...place);
   const edit = () => project.write("prd.json", project.read("prd.json").replace('"S1 works"', '"S1 works", "It logs"'));
   expect((await meanwhile(project, running, ["S1", "checking"], edit)).exitCode).toBe(0);
   expect([project.launches(), project.passing()]).toEqual([["S1", "checking", "S1", "checking"], ["S1"]]);

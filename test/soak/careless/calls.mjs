@@ -68,7 +68,8 @@ export function openCalls(stage) {
 
   return {
     agent: script("agent", `cat > ${calls}/$$-agent.prompt; call agent`),
-    check: script("check", `call check\n${CHECK}`),
+    // The trial before a run is no moment of the night, since there is no loop to stop or to work beside.
+    check: script("check", `[ -z "$ONLOOP_RUN" ] || call check\n${CHECK}`),
     /** Gives a PATH on which git can be made to call. */
     wrapGit() {
       script("git", gitWrapper(calls, stage.env.PATH));
