@@ -51,17 +51,18 @@ export class SetUp {
     const { VIRTUAL_ENV = "", PYTHONPATH = "", PATH = "" } = this.#settings.env;
     const moved = (path: string): string =>
       `${path}/`.startsWith(`${checkout.dir}/`) ? join(git.dir, relative(checkout.dir, path)) : path;
-    const isOfPackages = (path: string): boolean =>
-      moved(path) !== path && (path === `${VIRTUAL_ENV}/bin` || path.endsWith("/node_modules/.bin"));
+    // The person's own tools may be among their Node packages, but their pip would install into their environment.
+    const foldersFor = (path: string): string[] =>
+      path === `${VIRTUAL_ENV}/bin`
+        ? [moved(path)]
+        : path.endsWith("/node_modules/.bin")
+          ? [moved(path), path]
+          : [path];
     return {
       ...(memory.port && { ONLOOP_PORT: String(memory.port) }),
       ...(VIRTUAL_ENV && { VIRTUAL_ENV: moved(VIRTUAL_ENV) }),
       ...(PYTHONPATH && { PYTHONPATH: PYTHONPATH.split(":").map(moved).join(":") }),
-      ...(PATH.split(":").some(isOfPackages) && {
-        PATH: PATH.split(":")
-          .flatMap((path) => (isOfPackages(path) ? [moved(path), path] : path))
-          .join(":"),
-      }),
+      ...(PATH && { PATH: [...new Set(PATH.split(":").flatMap(foldersFor))].join(":") }),
     };
   }
 

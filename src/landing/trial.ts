@@ -31,6 +31,7 @@ export async function checkIn(worktree: Worktree, setUp: SetUp, trial: Trial): P
   const job = { ...plan, ...trial, cwd: worktree.workdir, env: { ...env, ...setUp.variables } };
   let end: CommandEnd | undefined;
   const run = async (command: string, lasting?: AsideJob["lasting"]): Promise<number> => {
+    if (lasting) trial.say(`setting it up: ${command}`);
     end = await runAside({ ...job, command, lasting });
     return end.exitCode;
   };
