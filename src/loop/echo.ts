@@ -30,16 +30,26 @@ export function isEcho(said: Span, original: Span): boolean {
   );
 }
 
+/** Whether the agent's words repeat `lead`, which is a passage up to its signal, from its opening or with its `>`. */
+export function bringsOpening({ text, start }: Span, lead: string): boolean {
+  const before = text.slice(Math.max(0, start - REACH - 2 * lead.length), start);
+  const isMarked = (lines: string): boolean => /^[^\p{L}\p{N}]*>/u.test(lines.slice(lines.lastIndexOf("\n") + 1));
+  const letters = lettersOf(lead);
+  // An opening that lies further back belongs to an echo which the agent's own answer follows.
+  const hasOpening = lettersOf(before).slice(-letters.length).includes(letters.slice(0, MIN_CONTEXT));
+  return hasOpening || (isMarked(lead) && isMarked(before));
+}
+
 const textBefore = ({ text, start }: Span): string => text.slice(Math.max(0, start - REACH), start);
 
 const textAfter = ({ text, end }: Span): string => text.slice(end, end + REACH);
 
-/** Whole lines, nearest first, until there are enough letters. */
+/** Whole lines, nearest first, until there are enough letters or a section starts, such as one that onloop adds. */
 function contextOf(lines: readonly string[]): string[] {
   const context: string[] = [];
   let length = 0;
   for (const line of lines) {
-    if (length >= MIN_CONTEXT) break;
+    if (length >= MIN_CONTEXT || (length > 0 && line.startsWith("## "))) break;
     const letters = lettersOf(line);
     context.push(letters);
     length += letters.length;

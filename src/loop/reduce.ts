@@ -148,8 +148,11 @@ function usageReported(state: LoopState, { step, usage }: EntryOf<"usage">): Cha
 
 function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-ended">): Change {
   const isOver = result.kind === "ok" || result.kind === "failed";
+  // An agent that failed may never have read the explanation.
+  const unheard = state.refused.filter((each) => each.step !== step || (result.kind !== "ok" && !result.refused));
   const ended = {
     phase: phaseBeside(state, step),
+    refused: [...unheard, ...(result.refused ?? []).map((each) => ({ ...each, step }))],
     ...changeOpen(state, ({ results, live }) => ({
       results: isOver ? { ...results, [step]: result } : results,
       live: without(live, [step]),

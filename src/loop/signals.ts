@@ -1,7 +1,7 @@
 import type { FinalMessage } from "./agent.ts";
-import { isEcho } from "./echo.ts";
+import { bringsOpening, isEcho, type Span } from "./echo.ts";
 import type { Judgement } from "./events.ts";
-import { excerpt } from "./format.ts";
+import { judgePlacing } from "./placing.ts";
 
 export const DEFAULT_COMPLETE_SIGNALS = ["<promise>COMPLETE</promise>", "<ralph>COMPLETE</ralph>", "DONE - STOP RALPH"];
 export const DEFAULT_STUCK_SIGNALS = ["<promise>STUCK</promise>", "<ralph>STUCK</ralph>"];
@@ -14,20 +14,11 @@ export interface Told {
   /** Completes "it is an echo of …". */
   what: string;
   text: string;
+  /** The passages in which onloop quotes an agent or a check. Each opens with onloop's own words. */
+  quotes?: readonly string[];
 }
 
-/** Emphasis, quotes, headings, and the bullets and frames that agents draw around their own words. */
-const OPENING = String.raw`[\s*_~\x60"'“‘«#>\-•●⏺✦■│┃✓✔✅]*`;
-const CLOSING = String.raw`[\s*_~\x60"'”’».!。！│┃]*`;
-const STARTS_LINE = new RegExp(`^${OPENING}$`, "u");
-const STARTS_SENTENCE = new RegExp(
-  String.raw`(?:(?<!\b(?:e\.g|i\.e|viz)|\.\.)[.!?][*_\x60"'”’)]*\s|[。！])${OPENING}$`,
-  "u",
-);
-const ENDS_LINE = new RegExp(`^${CLOSING}$`, "u");
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
-/** How much of a line is looked at on each side of a signal. */
-const MAX_MARGIN = 400;
 /** Only the last mentions of each signal are judged, so that a message made of them costs little. */
 const MAX_MENTIONS = 50;
 
@@ -42,7 +33,12 @@ export function judgeSignals(final: FinalMessage, signals: Signals, told: readon
     .flatMap((signal) => signals[signal].map((text) => ({ signal, text })))
     .flatMap((wanted) => positionsOf(wanted.text, said, above.length).map((at) => ({ ...wanted, at })))
     .sort((a, b) => a.at - b.at)
-    .map(({ signal, text, at }): Judgement => ({ signal, text, ...judgeMention(said, at, text, told) }));
+    .map(({ signal, text, at }): Judgement => {
+      const mention = { text: said, start: at, end: at + text.length };
+      const source = told.find((each) => repeats(mention, each));
+      const echo = source && { accepted: false, reason: `it is an echo of ${source.what}` };
+      return { signal, text, ...(echo ?? judgePlacing(mention, signal)) };
+    });
 
   const best = (candidates: Judgement[]): Judgement[] => {
     const chosen = candidates.findLast(({ accepted }) => accepted) ?? candidates.at(-1);
@@ -63,31 +59,15 @@ export function positionsOf(text: string, within: string, from = 0): number[] {
   return positions;
 }
 
-function judgeMention(
-  said: string,
-  at: number,
-  text: string,
-  told: readonly Told[],
-): Omit<Judgement, "signal" | "text"> {
-  const mention = { text: said, start: at, end: at + text.length };
-  const source = told.find((source) =>
-    positionsOf(text, source.text).some((start) =>
-      isEcho(mention, { text: source.text, start, end: start + text.length }),
-    ),
-  );
-  if (source) return { accepted: false, reason: `it is an echo of ${source.what}` };
-
-  const before =
-    said
-      .slice(Math.max(0, at - MAX_MARGIN), at)
-      .split("\n")
-      .at(-1) ?? "";
-  const after = said.slice(mention.end, mention.end + MAX_MARGIN).split("\n")[0] ?? "";
-  if (ENDS_LINE.test(after) && STARTS_LINE.test(before)) return { accepted: true, reason: "it is a line of its own" };
-  if (ENDS_LINE.test(after) && STARTS_SENTENCE.test(before))
-    return { accepted: true, reason: "it is a closing sentence of its own" };
-  return {
-    accepted: false,
-    reason: `it is inside a longer sentence: "${excerpt(before.slice(-60) + text + after, 160)}"`,
-  };
+/** An agent may well say again what it is quoted as saying, so there an echo must bring onloop's own words along. */
+function repeats(mention: Span, { text, quotes = [] }: Told): boolean {
+  const signal = mention.text.slice(mention.start, mention.end);
+  return positionsOf(signal, text).some((start) => {
+    if (!isEcho(mention, { text, start, end: start + signal.length })) return false;
+    const leads = quotes.flatMap((quote) => {
+      const from = text.lastIndexOf(quote, start);
+      return from >= 0 && start < from + quote.length ? text.slice(from, start) : [];
+    });
+    return leads.length === 0 || leads.some((lead) => bringsOpening(mention, lead));
+  });
 }

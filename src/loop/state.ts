@@ -2,7 +2,7 @@ import type { Usage } from "./agent.ts";
 import type { Message, Pane, Verdict, Wait } from "./events.ts";
 import type { LimitClass, UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, Interlude, Results, Task, TaskCounts } from "./step.ts";
+import type { AttemptId, Interlude, RefusedSignal, Results, Task, TaskCounts } from "./step.ts";
 
 export type Phase =
   | { kind: "starting" }
@@ -66,6 +66,8 @@ export interface LoopState {
   signal: "none" | "refused" | "complete" | "stuck";
   /** What the next agent must be told about the last one's work. */
   feedback: string | null;
+  /** What each step's agent last said in a way that did not count. Its next prompt explains that. */
+  refused: readonly (RefusedSignal & { step: string })[];
   /** Messages that no agent has heard yet, and pinned ones. */
   messages: readonly Message[];
   lastMessageId: number;
@@ -101,6 +103,7 @@ export const initialState: LoopState = {
   request: null,
   signal: "none",
   feedback: null,
+  refused: [],
   messages: [],
   lastMessageId: 0,
   allowed: [],

@@ -55,7 +55,14 @@ export interface Unavailable {
   untilMs?: number | null;
 }
 
-export type StepResult = { exitCode?: number } & (
+/** A signal that was not said in a way that counts. */
+export interface RefusedSignal {
+  signal: "complete" | "stuck" | "marker";
+  text: string;
+  reason: string;
+}
+
+export type StepResult = { exitCode?: number; refused?: RefusedSignal[] } & (
   | { kind: "ok"; finding?: Finding }
   /** The feedback is of a step that could send the work back no more. It goes into the next prompt. */
   | { kind: "failed"; reason: string; feedback?: string }

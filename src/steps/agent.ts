@@ -8,6 +8,7 @@ import type { Attempt, StepResult } from "../loop/step.ts";
 import { agentOf, fallbackOf, nameOf, type Plan, signalsOf } from "../plan/plan.ts";
 import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
 import { AgentLaunch } from "./agent-launch.ts";
+import { quotesIn } from "./attempt-prompt.ts";
 import type { StepContext } from "./context.ts";
 import type { LooseStep } from "./hooks.ts";
 
@@ -57,13 +58,15 @@ export function agentStep(context: StepContext, job: AgentJob): LooseStep {
 
 async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, job: AgentJob): Promise<StepResult> {
   const { plan, journal, seat } = context;
-  const prompt = job.prompt(plan, journal.state);
+  const state = { ...journal.state, refused: journal.state.refused.filter(({ step }) => step === job.name) };
+  const prompt = job.prompt(plan, state);
   agent.checkPrompt(prompt);
   const held = journal.state.messages.filter(({ when }) => when !== "pinned" && !job.isAside).map(({ id }) => id);
   const promptText = prompt.toString();
+  const quotes = quotesIn(state);
   const judge = (final: FinalMessage): Judgement[] =>
     judgeSignals(final, job.signals ?? signalsOf(plan), [
-      { what: "the prompt", text: promptText },
+      { what: "the prompt", text: promptText, quotes },
       ...seat.said().map((text) => ({ what: "what was typed", text })),
     ]);
   const closes = (final: FinalMessage): "signal" | "marker" | null => {
@@ -82,7 +85,12 @@ async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, jo
     journal.record({ type: "signal", iteration: attempt.id.iteration, ...judgement });
   }
   const marker = result.kind === "ok" && judgements.find(({ accepted, signal }) => accepted && signal === "marker");
-  return { ...((marker && job.onMarker?.(marker.text, end.final.text)) || result), exitCode: end.exitCode };
+  const refused = judgements.flatMap(({ accepted, ...said }) => (accepted || end.kind === "limited" ? [] : said));
+  return {
+    ...((marker && job.onMarker?.(marker.text, end.final.text)) || result),
+    ...(refused.length > 0 && { refused }),
+    exitCode: end.exitCode,
+  };
 }
 
 function resultOf(end: TurnEnd, judgements: readonly Judgement[]): StepResult {

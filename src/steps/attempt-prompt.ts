@@ -1,5 +1,6 @@
 import type { Message } from "../loop/events.ts";
 import type { LoopState } from "../loop/state.ts";
+import type { RefusedSignal } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
 import { composePrompt, readParts, type Section } from "../plan/prompt.ts";
 import { shownAs } from "../plan/values.ts";
@@ -21,7 +22,7 @@ export interface Additions {
 /** The prompt for the next attempt, with the files read as they are now. */
 export function promptFor(plan: Plan, state: LoopState, additions: Additions = {}): Buffer {
   const { printed, isAside } = additions;
-  const { iteration, task, open, messages, feedback } = state;
+  const { iteration, task, open, messages, feedback, refused } = state;
   const retryPrompt = open?.retries && plan.retryPrompt ? [plan.retryPrompt] : [];
   const template = readParts([
     ...retryPrompt,
@@ -38,6 +39,7 @@ export function promptFor(plan: Plan, state: LoopState, additions: Additions = {
     { title: "About this task", body: task?.background ?? "" },
     { title: "Notes", body: isAside ? "" : notesAdvice(plan, template) },
     { title: "What went wrong last time", body: feedback ?? "" },
+    { title: "A signal that did not count", body: refused.map(explain).join("\n\n") },
     { title: PINNED_TITLE, body: texts(({ when }) => when === "pinned") },
     { title: MESSAGES_TITLE, body: texts(({ when }) => when !== "pinned" && !isAside) },
     ...(additions.sections ?? []),
@@ -49,6 +51,28 @@ export function promptFor(plan: Plan, state: LoopState, additions: Additions = {
     sections.filter(({ body }) => body !== ""),
   );
 }
+
+const OCCASIONS: Record<RefusedSignal["signal"], string> = {
+  complete: "all the work is done",
+  stuck: "you cannot go on",
+  marker: "your instructions call for it",
+};
+
+/** The signal stands in mid-sentence, so that repeating this says nothing. */
+const explain = ({ signal, text, reason }: RefusedSignal): string =>
+  `Last time, ${text} was in the final message and did not count, because ${reason}. If ${OCCASIONS[signal]}, and only then, sum up in your own words and end with ${text} on a line of its own. Otherwise leave it out.`;
+
+/** A block quote, with the line that introduces it. */
+const BLOCK_QUOTE = /^.+\n\n(?:>.*\n?)+/gm;
+
+/** The passages of a prompt that hand back what an agent or a check has said. */
+export const quotesIn = ({ task, feedback, refused }: LoopState): string[] =>
+  [
+    feedback,
+    task?.background,
+    ...(`${task?.text}\n${task?.background}`.match(BLOCK_QUOTE) ?? []).map((quote) => quote.trimEnd()),
+    ...refused.map(({ reason }) => reason),
+  ].flatMap((quote) => quote || []);
 
 /** A prompt that names the notes file has its own ideas about it. */
 function notesAdvice({ progress, workdir }: Plan, template: Buffer): string {

@@ -5,7 +5,7 @@ import type { Entry, Message, Ruling, Verdict, Wait } from "../loop/events.ts";
 import type { LimitClass } from "../loop/limit.ts";
 import type { Outcome } from "../loop/outcome.ts";
 import type { LoopState, Phase } from "../loop/state.ts";
-import type { Finding, Interlude, Results, StepKind, StepResult } from "../loop/step.ts";
+import type { Finding, Interlude, RefusedSignal, Results, StepKind, StepResult } from "../loop/step.ts";
 import type { Schema } from "./json.ts";
 import { BOOLEAN, type Fields, listOf, NUMBER, TEXT, TIME, tableOf, tagged, word } from "./shapes.ts";
 
@@ -56,7 +56,8 @@ const FINDING = tagged<Finding, "kind", "reason">(
   },
   { reason: TEXT },
 );
-const RESULT = tagged<StepResult, "kind", "exitCode">(
+const REFUSED = { signal: word<RefusedSignal["signal"]>(), text: TEXT, reason: TEXT };
+const RESULT = tagged<StepResult, "kind", "exitCode" | "refused">(
   "kind",
   {
     ok: { finding: v.optional(FINDING) },
@@ -67,7 +68,7 @@ const RESULT = tagged<StepResult, "kind", "exitCode">(
     redo: { step: TEXT, reason: TEXT, feedback: TEXT_OR_NULL },
     cut: { reason: TEXT },
   },
-  { exitCode: OPTIONAL_NUMBER },
+  { exitCode: OPTIONAL_NUMBER, refused: v.optional(v.array(v.object(REFUSED))) },
 );
 const QUESTION = tagged<Question, "kind">("kind", {
   permission: { tool: TEXT, summary: TEXT, rule: TEXT },
@@ -181,6 +182,7 @@ const STATE: Fields<LoopState> = {
   request: v.nullable(v.picklist(["pause", "stop"])),
   signal: word(),
   feedback: TEXT_OR_NULL,
+  refused: listOf(v.object({ ...REFUSED, step: TEXT })),
   messages: listOf(MESSAGE),
   lastMessageId: NUMBER,
   allowed: listOf(TEXT),
@@ -195,7 +197,7 @@ const STATE: Fields<LoopState> = {
 };
 
 /** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
-export const CHECKPOINT_SHAPE = 4;
+export const CHECKPOINT_SHAPE = 5;
 
 export const CHECKPOINT = v.object({
   shape: v.literal(CHECKPOINT_SHAPE),

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, judgeSignals } from "../../src/loop/signals.ts";
 
 const DONE = "<promise>COMPLETE</promise>";
@@ -31,6 +31,13 @@ test.each([
   `│ ${DONE}     │`,
   `All stories pass. ${DONE}`,
   `All stories pass! **DONE - STOP RALPH**.`,
+  `${DONE} ✅`,
+  `🎉 **${DONE}** 🎉`,
+  `👍🏽 ${DONE}! 👩‍💻🇫🇷✔️`,
+  `All stories pass. 🚀 ${DONE} 🛑`,
+  "DONE - STOP RALPH. All 35 modules are reviewed.",
+  "I reviewed them all. **DONE - STOP RALPH!** Nothing is left to do.\n\n",
+  "DONE - STOP RALPH ✅ 35 modules are reviewed, with no failures.",
   `すべて完了しました。${DONE}`,
   `I was to say ${DONE} at the end, and that is now.\n${DONE}`,
   `${PROMPT}\n\nAll three stories pass.\n${DONE}`,
@@ -52,6 +59,12 @@ test.each([
   `+${DONE}`,
   `prompt.md:3:${DONE}`,
   `NOT DONE - STOP RALPH`,
+  `🎉 not ${DONE} 🎉`,
+  `Later I will say 👉 ${DONE}`,
+  `${DONE} ✅ is my last word when all is done.`,
+  `"DONE - STOP RALPH". Those are the words.`,
+  "DONE - STOP RALPH... Or so I hoped.",
+  "FINI.md has the list.",
 ])("%j is refused as part of a longer sentence", (text) => {
   expect(judge(text)).toMatchObject([{ accepted: false, reason: expect.stringContaining("longer sentence") }]);
 });
@@ -88,4 +101,50 @@ test("a marker is judged by the same rules, beside a stop signal", () => {
 
 test("a message of a hundred thousand mentions is judged by its last", () => {
   expect(judge(`${`not ${DONE}\n`.repeat(100_000)}${DONE}`)).toMatchObject([{ accepted: true }]);
+});
+
+test.each([
+  `❌ ${DONE}`,
+  `${DONE} ⏳`,
+  "DONE - STOP RALPH. That is what I say at the end.",
+  "DONE - STOP RALPH. Not yet, though.",
+  "DONE - STOP RALPH. Two modules remain.",
+  "DONE - STOP RALPH. No tests fail, but the parser is missing.",
+  "I'll get there. DONE - STOP RALPH. Tomorrow.",
+  `${STUCK}. I would say that if the database were down.`,
+])("%j is put in doubt by its line", (text) => {
+  expect(judge(text)).toMatchObject([{ accepted: false, reason: expect.stringContaining("in doubt") }]);
+});
+
+test("a sentence with more after it counts only in the last line", () => {
+  expect(judge(`${DONE}. The parser works.\nNow for the lexer.`)).toMatchObject([{ accepted: false }]);
+});
+
+test.each([`❌ ${STUCK}`, `${STUCK}. The database is still not up.`, "NEXT. Two stories remain."])(
+  "%j counts, since it does not claim that the work is over",
+  (text) => expect(judge(text)).toMatchObject([{ accepted: true }]),
+);
+
+test("a section that is added to the prompt does not disguise an echo of its end", () => {
+  const prompt = `Finish with:\n${DONE}\nThanks.\n\n## Notes\n\nRead them first.`;
+  expect(judge(`${DONE}\nThanks.`, "", prompt)).toMatchObject([{ accepted: false }]);
+});
+
+const WORDS = `I have built the parser, and all of its tests pass.\n${DONE}`;
+
+describe.each([
+  ["last words", `Its agent's last words:\n\n${WORDS.replace(/^/gm, "> ")}`],
+  ["a check's output", `The check failed with exit code 1. Its output ends:\n\n${WORDS}`],
+])("where the prompt quotes %s", (_, quote) => {
+  const prompt = `${PROMPT}\n\n## Before\n\n${quote}\n\n${quote}\n`;
+  const counts = (text: string) =>
+    judgeSignals({ text }, SIGNALS, [{ what: "the prompt", text: prompt, quotes: [quote] }])[0].accepted;
+
+  test("the same words count, also after an echo", () => {
+    expect([WORDS, `${prompt}\n${WORDS}`].map(counts)).toEqual([true, true]);
+  });
+
+  test("an echo does not", () => {
+    expect([prompt, quote, prompt.replace(/\s+/g, "\n")].map(counts)).toEqual([false, false, false]);
+  });
 });

@@ -1,0 +1,61 @@
+// Whether a signal stands by itself in its line. In doubt it does not, since the next prompt says how to say it.
+import type { Span } from "./echo.ts";
+import type { Judgement } from "./events.ts";
+import { excerpt } from "./format.ts";
+
+/** With the joiners, selectors, skin tones and flags that they are made of. */
+const EMOJI = String.raw`\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u200d\ufe0f✓`;
+/** Emphasis, quotes, headings, and the bullets and frames that agents draw around their own words. */
+const OPENING = String.raw`[\s*_~\x60"'“‘«#>\-•●⏺✦■│┃${EMOJI}]*`;
+const CLOSING = String.raw`[\s*_~\x60"'”’».!。！│┃${EMOJI}]*`;
+const STARTS_LINE = new RegExp(`^${OPENING}$`, "u");
+const STARTS_SENTENCE = new RegExp(
+  String.raw`(?:(?<!\b(?:e\.g|i\.e|viz)|\.\.)[.!?][*_\x60"'”’)]*\s|[。！])${OPENING}$`,
+  "u",
+);
+const ENDS_LINE = new RegExp(`^${CLOSING}$`, "u");
+/** No quotation mark may close it, since a signal that is quoted and then spoken of is not said. */
+const ENDS_SENTENCE = new RegExp(
+  String.raw`^[*_\x60]*(?:(?:\.|!+| ?[${EMOJI}])[*_${EMOJI}]* [\s*_${EMOJI}]*[\p{Lu}\p{N}\x60]|[。！])`,
+  "u",
+);
+/** How much of a line is looked at on each side of a signal. */
+const MAX_MARGIN = 400;
+
+/** Words about the saying of a signal. */
+const TALK =
+  /\b(?:say(?:s|ing)?|said|print|output|emit|reply|respond|write|signal|marker|phrase|would|kidding|wait|actually|(?:is|'s) what)\b|\?/i;
+/** Words and emoji by which the work is not over. */
+const UNFINISHED =
+  /\b(?:not|cannot|never|yet|will|once|when|after|if|until|unless|but|however|except|though|although|only|still|left|remain\w*|more|next|later|soon|almost|pending|open|todo|to do|to go|need\w*|fail\w*|broken|\d+ of \d+)\b|n['’]t\b|['’]ll\b|\bno[,.]/i;
+const NOTHING_LEFT = /\b(?:no|none|nothing|zero|0)(?: \w+){0,4} (?:left|remain\w*|open|pending|to do|fail\w*)\b/gi;
+const UNFINISHED_EMOJI = /[❌❎✖🚫⛔🙅👎🔴🟡⏳⌛🔜🔄🚧❓❔🤔⬜◻🔲⚠]/u;
+
+/** Judges a mention by its line alone. */
+export function judgePlacing(
+  { text, start, end }: Span,
+  signal: Judgement["signal"],
+): Pick<Judgement, "accepted" | "reason"> {
+  const before =
+    text
+      .slice(Math.max(0, start - MAX_MARGIN), start)
+      .split("\n")
+      .at(-1) ?? "";
+  const after = text.slice(end, end + MAX_MARGIN).split("\n")[0] ?? "";
+  const isLast = !/[\p{L}\p{N}]/u.test(text.slice(end + after.length));
+  const refuse = (why: string): ReturnType<typeof judgePlacing> => ({
+    accepted: false,
+    reason: `${why}: "${excerpt(before.slice(-60) + text.slice(start, end) + after, 160)}"`,
+  });
+
+  const endsLine = ENDS_LINE.test(after);
+  if (!(STARTS_LINE.test(before) || STARTS_SENTENCE.test(before)) || !(endsLine || ENDS_SENTENCE.test(after)))
+    return refuse("it is inside a longer sentence");
+  if (!endsLine && !isLast) return refuse("more follows it, in a line that is not the last");
+  const words = endsLine ? "" : `${before} ${after}`;
+  const isUnfinished = UNFINISHED.test(words.replace(NOTHING_LEFT, "")) || UNFINISHED_EMOJI.test(before + after);
+  if (TALK.test(words) || (signal === "complete" && isUnfinished))
+    return refuse("the rest of its line puts it in doubt");
+  if (!endsLine) return { accepted: true, reason: "it is a sentence of its own in the last line" };
+  return { accepted: true, reason: `it is a ${STARTS_LINE.test(before) ? "line" : "closing sentence"} of its own` };
+}
