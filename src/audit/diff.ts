@@ -13,7 +13,11 @@ export interface Diff {
 /** Null if the iteration changed nothing, or worked outside a repository. */
 export function recordedDiff(loopDir: string, iteration: number): Diff | null {
   const changes = readChanges(loopDir, iteration);
-  return changes && { changes, patch: readFileSync(changesPath(loopDir, iteration, "changes.diff")), soFar: false };
+  if (!changes) return null;
+  const patches = [readFileSync(changesPath(loopDir, iteration, "changes.diff"))];
+  if (changes.commits.some(({ branch }) => branch))
+    patches.push(readFileSync(changesPath(loopDir, iteration, "branches.diff")));
+  return { changes, patch: Buffer.concat(patches), soFar: false };
 }
 
 /** Like `recordedDiff`, but it also looks at the work of an iteration that is running, or whose runner died. */
@@ -27,5 +31,5 @@ export async function readDiff({ loop, state, live }: Sighting, iteration: numbe
   if (!now) return recorded;
   const { files, commits, omitted } = now.changes;
   const isEmpty = files.length + commits.length + omitted.length === 0;
-  return isEmpty ? null : { changes: now.changes, patch: Buffer.from(now.patch), soFar: true };
+  return isEmpty ? null : { changes: now.changes, patch: Buffer.concat([now.patch, now.branchesPatch]), soFar: true };
 }

@@ -49,8 +49,8 @@ export const promptPage = (loopDir: string, { attempts }: IterationHistory): Pas
 
 /** As `git log` has them, so that `git apply` passes over them. */
 export const commitPassages = ({ commits }: Changes): Passage[] =>
-  commits.flatMap(({ hash, author, at, message }) => [
-    passage("warning", `commit ${hash}`),
+  commits.flatMap(({ hash, author, at, message, branch }) => [
+    passage("warning", `commit ${hash}${branch ? ` (${branch})` : ""}`),
     passage("dim", `Author: ${author}\nDate:   ${at}\n`),
     passage("output", `${message.replace(/^/gm, "    ")}\n`),
   ]);

@@ -14,7 +14,7 @@ export interface Text {
   path: string;
 }
 
-const ENDINGS = { prompt: ".prompt.md", diff: "changes.diff", protocol: ".protocol.jsonl" } as const;
+const ENDINGS = { prompt: ".prompt.md", diff: ".diff", protocol: ".protocol.jsonl" } as const;
 
 export const TEXT_KINDS = ["log", "prompt", "diff", "protocol"] as const;
 

@@ -9,6 +9,7 @@ import { replaceFile } from "../store/replace-file.ts";
 import { type Comparison, compare } from "./compare.ts";
 import { Git } from "./git.ts";
 import type { Observer } from "./observer.ts";
+import { findLeftWork } from "./other-branches.ts";
 import { type Snapshot, Snapshots, snapshotSchema } from "./snapshots.ts";
 
 const MAX_SUBJECTS = 5;
@@ -61,10 +62,14 @@ export class ChangeRecorder implements RecordedWorkspace {
     const before = readBefore(loopDir, iteration);
     const after = before && (await this.#observer.now());
     if (!before || !after) return null;
-    if (after.fingerprint === before.fingerprint && !recorded) return false;
+    const looksUnchanged = after.fingerprint === before.fingerprint && !recorded;
+    if (looksUnchanged && !(await hasLeftWork(before, after).catch(warn))) return false;
     const comparison = await compare(snapshots, before, after, open?.base).catch(warn);
     if (!comparison) return true;
-    const { changes, patch } = comparison;
+    const { changes, patch, branchesPatch } = comparison;
+    if (looksUnchanged && !isChange(changes)) return false;
+    if (changes.commits.some(({ branch }) => branch))
+      replaceFile(changesPath(loopDir, iteration, "branches.diff"), Buffer.from(branchesPatch));
     replaceFile(changesPath(loopDir, iteration, "changes.diff"), Buffer.from(patch));
     writeRecord(changesPath(loopDir, iteration, "changes.json"), changes);
     const subjects = changes.commits.slice(-MAX_SUBJECTS).map(({ message }) => excerpt(message.split("\n")[0] ?? ""));
@@ -82,7 +87,11 @@ export class ChangeRecorder implements RecordedWorkspace {
   }
 }
 
-const isChange = ({ from, to, files, omitted }: Changes): boolean => from !== to || files.length + omitted.length > 0;
+const isChange = ({ from, to, commits, files, omitted }: Changes): boolean =>
+  from !== to || commits.length + files.length + omitted.length > 0;
+
+const hasLeftWork = async (before: Snapshot, after: Snapshot): Promise<boolean> =>
+  (await findLeftWork(new Git(after.root), before.reflogBytes, after.reflogBytes)).tips.length > 0;
 
 function readBefore(loopDir: string, iteration: number): Snapshot | null {
   try {

@@ -1,4 +1,6 @@
 import type { ChangedFile, Changes, Commit } from "../store/changes.ts";
+import type { Git } from "./git.ts";
+import { findLeftWork } from "./other-branches.ts";
 import { type GitPath, readable } from "./paths.ts";
 import { changedKeys, type Snapshot, type Snapshots } from "./snapshots.ts";
 import { rawChanges } from "./status.ts";
@@ -6,10 +8,15 @@ import { rawChanges } from "./status.ts";
 const MAX_PATCH_BYTES = 16 << 20;
 /** An agent that pulls or switches branches can bring in a project's whole history. */
 const MAX_COMMITS = 500;
+const LOG = ["rev-list", "--reverse", `--max-count=${MAX_COMMITS}`, "--format=%x00%H%x00%an%x00%aI%x00%B%x00"];
+/** What each commit on stdin changed. A merge shows nothing. */
+const SHOW = ["diff-tree", "--stdin", "-r", "--root", "--no-commit-id"];
 
 export interface Comparison {
   changes: Changes;
   patch: Uint8Array;
+  /** Of the commits on other branches, one after another. */
+  branchesPatch: Uint8Array;
 }
 
 export async function pathsChanged(snapshots: Snapshots, before: Snapshot, after: Snapshot): Promise<GitPath[]> {
@@ -28,24 +35,62 @@ export async function compare(
   const git = snapshots.gitAt(after.root);
   const [from, to] = [base ?? before.head, after.head];
   const diff = ["diff-tree", "-r", "-M", "--numstat", "-z", "--patch", "--binary", base ?? before.tree, after.tree];
-  const log = ["rev-list", "--reverse", `--max-count=${MAX_COMMITS}`, "--format=%x00%H%x00%an%x00%aI%x00%B%x00"];
-  const [output, commits] = await Promise.all([
+  const [output, commits, others] = await Promise.all([
     git.bytes(diff, { maxBytes: MAX_PATCH_BYTES }),
-    to && to !== from ? git.run([...log, from ? `${from}..${to}` : to, "--"]) : "",
+    to && to !== from ? git.run([...LOG, from ? `${from}..${to}` : to, "--"]) : "",
+    // Work that was moved leaves its first commits behind.
+    base ? [] : commitsOnOtherBranches(git, before, after),
   ]);
   // An empty record parts the counts from the patch.
   const parting = output.indexOf("\0\0");
   const [stats, patch] =
     parting < 0 ? [output, Buffer.of()] : [output.subarray(0, parting + 1), output.subarray(parting + 2)];
+  const show = (...form: string[]): Promise<Buffer> | Buffer =>
+    others.length > 0
+      ? git.bytes([...SHOW, "-M", ...form], { input: asLines(others), maxBytes: MAX_PATCH_BYTES })
+      : Buffer.of();
+  const [otherStats, branchesPatch] = await Promise.all([show("--numstat", "-z"), show("--patch", "--binary")]);
   const changes = {
     from,
     to,
-    commits: commitsIn(commits),
-    files: filesIn(`${stats}`),
+    commits: [...commitsIn(commits), ...others],
+    files: summed([...filesIn(`${stats}`), ...filesIn(`${otherStats}`)]),
     omitted: changedKeys(before.unread, after.unread).map(readable),
-    truncated: output.length >= MAX_PATCH_BYTES,
+    truncated: Math.max(output.length, branchesPatch.length) >= MAX_PATCH_BYTES,
   };
-  return { changes, patch };
+  return { changes, patch, branchesPatch };
+}
+
+async function commitsOnOtherBranches(git: Git, before: Snapshot, after: Snapshot): Promise<Commit[]> {
+  const { made, tips } = await findLeftWork(git, before.reflogBytes, after.reflogBytes);
+  const found: Commit[] = [];
+  for (const { commit, branch } of tips) {
+    const log = await git.run([...LOG, commit, ...(after.head ? [`^${after.head}`] : []), "--"]);
+    const own = commitsIn(log).filter(({ hash }) => made.delete(hash));
+    if (own.length > 0 && !(await isSquashedInto(git, own, after.tree)))
+      found.push(...own.map((each) => ({ ...each, branch })));
+  }
+  return found;
+}
+
+/** Whether the tree has every file of these commits as the last of them left it, so that its own diff shows them. */
+async function isSquashedInto(git: Git, commits: readonly Commit[], tree: string): Promise<boolean> {
+  const paths = await git.list([...SHOW, "--name-only", "-z"], { input: asLines(commits) });
+  const differing = new Set(await git.list(["diff-tree", "-r", "--name-only", "-z", `${commits.at(-1)?.hash}`, tree]));
+  return paths.length > 0 && !paths.some((path) => differing.has(path));
+}
+
+const asLines = (commits: readonly Commit[]): string => commits.map(({ hash }) => `${hash}\n`).join("");
+
+/** One entry a file, however many commits have changed it. */
+function summed(files: readonly ChangedFile[]): ChangedFile[] {
+  const sum = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
+  const byPath = new Map<string, ChangedFile>();
+  for (const { path, added, removed } of files) {
+    const known = byPath.get(path) ?? { added: 0, removed: 0 };
+    byPath.set(path, { path, added: sum(known.added, added), removed: sum(known.removed, removed) });
+  }
+  return [...byPath.values()];
 }
 
 const commitsIn = (log: string): Commit[] =>

@@ -5,6 +5,7 @@ import * as v from "valibot";
 import { deleteOwn } from "../process/own-files.ts";
 import { makePrivateDir } from "../store/paths.ts";
 import { Git } from "./git.ts";
+import { reflogBytes } from "./other-branches.ts";
 import { asInput, type GitPath, onDisk, pathsIn, readable, statsAt } from "./paths.ts";
 import { readStatus, stampOf } from "./status.ts";
 
@@ -21,6 +22,8 @@ export const snapshotSchema = v.object({
   /** Null before the first commit. */
   head: v.nullable(v.string()),
   ref: v.optional(v.string(), ""),
+  /** The size of HEAD's reflog. */
+  reflogBytes: v.optional(v.number()),
   /** Of the commit and of every file that differs from it: one more edit changes it, and an old dirty file does not. */
   fingerprint: v.string(),
   /** A commit or a tree, with all files but the unread and the ignored ones. */
@@ -90,7 +93,8 @@ export class Snapshots {
   }
 
   async #look(root: string): Promise<Omit<Snapshot, "tree">> {
-    const { head, ref, entries: all } = await readStatus(new Git(root));
+    const git = new Git(root);
+    const { head, ref, entries: all } = await readStatus(git);
     const own = pathsIn(root, this.#ownFiles);
     const entries = all.filter(({ path }) => !own.includes(path));
     const [dirty, unread, ignored, nested]: [Stamps, Stamps, Stamps, Stamps] = [{}, {}, {}, {}];
@@ -103,6 +107,7 @@ export class Snapshots {
     const content = JSON.stringify([head, Object.entries(dirty).sort()]);
     return {
       ...{ root, head, ref, dirty, unread, ignored, nested },
+      reflogBytes: reflogBytes(git),
       fingerprint: createHash("sha1").update(content).digest("hex"),
       untracked: entries.flatMap(({ kind, path, isNew }) => (isNew && kind !== "ignored" ? path : [])),
       staged: entries.flatMap(({ staged }) => staged ?? []),

@@ -5,14 +5,15 @@ import { readRecordIfAny } from "./json.ts";
 import { iterationDir } from "./paths.ts";
 import { BOOLEAN, NUMBER, TEXT } from "./shapes.ts";
 
-const COMMIT = v.object({ hash: TEXT, author: TEXT, at: TEXT, message: TEXT });
+/** It has a `branch` if the iteration left it on another one than it ended on. */
+const COMMIT = v.object({ hash: TEXT, author: TEXT, at: TEXT, message: TEXT, branch: v.optional(TEXT) });
 /** It counts lines, or has null for a binary file. */
 const CHANGED_FILE = v.object({ path: TEXT, added: v.nullable(NUMBER), removed: v.nullable(NUMBER) });
 const CHANGES = v.object({
   /** The commits that it started from and ended on. */
   from: v.nullable(TEXT),
   to: v.nullable(TEXT),
-  /** Oldest first. */
+  /** Oldest first, and those on other branches last. */
   commits: v.array(COMMIT),
   files: v.array(CHANGED_FILE),
   /** Changed, but not in the patch: large or unreadable uncommitted files, and repositories within this one. */
@@ -29,7 +30,7 @@ export type Changes = v.InferOutput<typeof CHANGES>;
 export const changesPath = (
   loopDir: string,
   iteration: number,
-  file: "before.json" | "changes.json" | "changes.diff",
+  file: "before.json" | "changes.json" | "changes.diff" | "branches.diff",
 ): string => join(iterationDir(loopDir, iteration), file);
 
 /** Null if the iteration changed nothing, or nobody could look. */

@@ -50,17 +50,21 @@ test("commits, renames, binary files and odd names are recorded, and the patch a
   expect([project.read("blob"), project.read("new"), project.read("spot/in")]).toEqual(["\0\x01", "a\nb\nc\n", "x\n"]);
 });
 
-test("an iteration that changes nothing costs one git status", async () => {
-  const project = newProject();
-  const bin = join(project.home, "bin");
-  mkdirSync(bin);
-  const spy = `#!/bin/sh\necho "$*" >> ${project.home}/calls\nexec ${project.env.PATH}/git "$@"\n`;
-  writeFileSync(join(bin, "git"), spy, { mode: 0o755 });
-  const args = ["loop", "--agent-cmd", "true", "work", "-n", "4"];
-  await project.onloop(args, { env: { PATH: `${bin}:${project.env.PATH}` } });
-  expect(project.read("../calls").trim().split("\n")).toEqual(Array(1 + 4).fill(expect.stringContaining(" status ")));
-  expect(await project.events("changes")).toEqual([]);
-});
+test.each(["true", "git switch -q other; git switch -q main"])(
+  "an iteration of %j costs one git status",
+  async (script) => {
+    const project = newProject();
+    project.git("branch", "other");
+    const bin = join(project.home, "bin");
+    mkdirSync(bin);
+    const spy = `#!/bin/sh\necho "$*" >> ${project.home}/calls\nexec ${project.env.PATH}/git "$@"\n`;
+    writeFileSync(join(bin, "git"), spy, { mode: 0o755 });
+    const args = ["loop", "--agent-cmd", project.agent(`PATH=${project.env.PATH}; ${script}`), "work", "-n", "4"];
+    await project.onloop(args, { env: { PATH: `${bin}:${project.env.PATH}` } });
+    expect(project.read("../calls").trim().split("\n")).toEqual(Array(1 + 4).fill(expect.stringContaining(" status ")));
+    expect(await project.events("changes")).toEqual([]);
+  },
+);
 
 test("a repository with no commit yet has a diff too", async () => {
   const project = newProject({ git: false });

@@ -1,0 +1,56 @@
+// The commits that an agent has made and left on another branch. Each worktree has a reflog of its own for HEAD, so
+// that names what was committed here, and neither what was fetched nor what was committed in another worktree.
+import { createReadStream, statSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { refOf } from "./branches.ts";
+import type { Git } from "./git.ts";
+
+/** Each costs a few git calls. */
+const MAX_TIPS = 50;
+const MAX_REFLOG_BYTES = 1 << 20;
+const MAKES_COMMIT =
+  /^(?:commit|revert|am|cherry-pick(?!: fast-forward))\b|^[^:]*(?:\((?:pick|reword|edit|squash|fixup|continue)\)|: Merge made by)/;
+const OWN_BRANCH = /^refs\/(?:heads|remotes\/[^/]+)\/onloop[/-]/;
+
+const reflogPath = (git: Git): string => join(git.gitDir, "logs/HEAD");
+
+/** It needs no git call, and grows whenever HEAD moves. */
+export const reflogBytes = (git: Git): number => statSync(reflogPath(git), { throwIfNoEntry: false })?.size ?? 0;
+
+export interface LeftWork {
+  /** Every commit that was made here. */
+  made: Set<string>;
+  /** Those of them that HEAD has gone away from, each with the branch that keeps it. Oldest first. */
+  tips: { commit: string; branch: string }[];
+}
+
+/** Reads the reflog between two of its sizes. Unless a commit was made and left, it calls no git. */
+export async function findLeftWork(git: Git, from = Infinity, to = 0): Promise<LeftWork> {
+  const range = { start: Math.max(from, to - MAX_REFLOG_BYTES), end: to - 1 };
+  const reflog = from < to ? await text(createReadStream(reflogPath(git), range)) : "";
+  const made = new Set<string>();
+  const left = new Map<string, string | undefined>();
+  for (const [, old = "", commit = "", action = ""] of reflog.matchAll(/^(\w+) (\w+) [^\t\n]*\t?(.*)/gm)) {
+    if (MAKES_COMMIT.test(action)) made.add(commit);
+    else if (made.has(old)) left.set(old, /^checkout: moving from (\S+)/.exec(action)?.[1]);
+  }
+  const tips: LeftWork["tips"] = [];
+  for (const [commit, name] of [...left].slice(-MAX_TIPS)) {
+    const branch = await keeperOf(git, commit, name === commit ? undefined : name);
+    if (branch) tips.push({ commit, branch });
+  }
+  return { made, tips };
+}
+
+/** `name` is the branch that the commit was left on. Work that has been thrown away has no keeper. */
+async function keeperOf(git: Git, commit: string, name: string | undefined): Promise<string | undefined> {
+  const format = "--format=%(refname)";
+  const all = await git.lines(["for-each-ref", format, `--contains=${commit}`, "refs/heads", "refs/remotes"]);
+  const refs = all.filter((ref) => !OWN_BRANCH.test(ref));
+  if (name && refs.includes(refOf(name))) return name;
+  if (refs[0] || !name || OWN_BRANCH.test(refOf(name))) return refs[0]?.replace(/^refs\/\w+\//, "");
+  // A push leaves no trace in a clone of one branch, or once the remote's branch has been merged and deleted.
+  const mayBePushed = !(await git.commitOf(refOf(name))) && (await git.run(["remote"])) !== "";
+  return mayBePushed ? name : undefined;
+}
