@@ -62,6 +62,8 @@ export interface Agent {
   argv: readonly string[];
   /** Whether it reports cost and tokens, without which their budgets cannot be enforced. */
   reportsUsage: boolean;
+  /** Whether the cost is always its own figure, which no `--price` changes. */
+  statesCost?: boolean;
   /** Whether it says how full a subscription's windows are, which `--max-usage` needs. */
   reportsWindows?: boolean;
   /** Agents with the same account share their limits. It holds no secret. */
@@ -104,6 +106,8 @@ export interface SpawnRequest {
   stdinFile?: string;
   /** A file or FIFO to be its stderr, in place of the pty. */
   stderrFile?: string;
+  /** As under nohup. Otherwise the system ends its background jobs as it exits, before they can be named or spared. */
+  ignoresHangup?: true;
   onOutput(text: string): void;
 }
 

@@ -1,6 +1,6 @@
 import type { Limit } from "../../loop/limit.ts";
 import { readPrompt } from "./echo.ts";
-import { limitAtEnd } from "./output.ts";
+import { errorAtEnd, limitAtEnd } from "./output.ts";
 import { anyOf, flatten } from "./patterns.ts";
 import type { Clock } from "./reset-time.ts";
 import { toLimit } from "./to-limit.ts";
@@ -27,7 +27,7 @@ const MAX_ERROR_LENGTH = 8000;
 /** Every limit in a program's output has one of these in it. Most output has none, and is let go at once. */
 const TELLTALE = anyOf(
   /error|exception|fatal|fail|limit|quota|usage|credit|balance|funds|payment|capacity|demand|exhaust|exceeded|out of|used up/,
-  /overload|unavailable|time(?:d )?out|too many|disconnected|status|forbidden|gateway|model|trust|launched|529/,
+  /overload|unavailable|time(?:d )?out|too many|disconnected|status|forbidden|gateway|model|trust|launched|529|stall/,
   /auth|log(?:ged )?in|key|token|credentials|expired|revoked|invalid|rejected|allowance|\bcap\b|you have no/,
 );
 
@@ -45,12 +45,20 @@ export function classifyError(text: string, context: LimitContext): Limit | null
 
 /** Finds the limit that an arbitrary program's rendered output ends on. Talk about limits is not one. */
 export function findLimit(lines: readonly string[], context: OutputContext): Limit | null {
-  const end = lines.findLastIndex((line) => /\S/.test(line)) + 1;
-  const tail = lines.slice(Math.max(0, end - TAIL_LINES), end).map((line) => line.slice(0, MAX_LINE_LENGTH));
+  const tail = tailOf(lines);
   if (context.patterns.length === 0 && !tail.some((line) => TELLTALE.test(line))) return null;
   return limitAtEnd(tail, {
     ...context,
     patterns: compile(context.patterns),
     prompt: readPrompt(context.prompt ?? ""),
   });
+}
+
+/** Finds the agent's own error that its output ends on, also in a wording that nobody has seen. */
+export const findError = (lines: readonly string[], prompt: string): string | null =>
+  errorAtEnd(tailOf(lines), readPrompt(prompt));
+
+function tailOf(lines: readonly string[]): string[] {
+  const end = lines.findLastIndex((line) => /\S/.test(line)) + 1;
+  return lines.slice(Math.max(0, end - TAIL_LINES), end).map((line) => line.slice(0, MAX_LINE_LENGTH));
 }

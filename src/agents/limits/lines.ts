@@ -54,7 +54,7 @@ const MENU = anyOf(
 const HINT = anyOf(
   /^(?:please|try|to (?:continue|get|increase|keep|use)|see|visit|check|learn more|for (?:more|details|help)|if (?:it|this|the|you))\b/,
   /^(?:upgrade|contact|press|run|use|get|switch to|add (?:more|(?:\d+ )?credits|funds)|you (?:can|may|will|requested)|this is (?:a|usually)|it (?:may|will)|hint|tip|note|help)\b/,
-  /^\(?(?:https?:\/\/|(?:status:|http) \w+\)|request.?id|retry.after|x-ratelimit)|^the api provider|^continuing automatically/,
+  /^\(?(?:https?:\/\/|(?:status:|http) \w+\)|request.?id|retry.after|x-ratelimit)|^the api provider|^continuing automatically|^the response above/,
   /\b(?:resets?|try again|regain access)\b.{0,12}(?:\d|midnight|tomorrow|later)|\b(?:limits?|quota) (?:will )?reset/,
 );
 const STACK =

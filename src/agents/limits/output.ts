@@ -15,7 +15,7 @@ import {
 } from "./lines.ts";
 import { anyOf } from "./patterns.ts";
 import { type Clock, SHORT_DELAY_MS, statedResetMs } from "./reset-time.ts";
-import { DIALOG, type Shape, shapeOf, withoutGlyphs } from "./shapes.ts";
+import { CODEX_MARK, DIALOG, hasVendorPrefix, type Shape, shapeOf, withoutGlyphs } from "./shapes.ts";
 import { toLimit } from "./to-limit.ts";
 import { type Wording, wordingOf } from "./wordings.ts";
 
@@ -52,6 +52,9 @@ const REPORT = anyOf(
   / I (?:have |left|made|[a-z]+ed\b)/,
 );
 
+/** An agent announces its next act so, and an error then cuts it short. */
+const INTENTION = /\b(?:let me|let's|I'll|I will)\b/i;
+
 /** The limit that the output ends on, if it ends on one. */
 export function limitAtEnd(rendered: readonly string[], output: Output): Limit | null {
   const lines = readLines(rendered);
@@ -75,6 +78,22 @@ export function limitAtEnd(rendered: readonly string[], output: Output): Limit |
   return found;
 }
 
+/** The agent's own error that the output ends on, known by its prefix alone. */
+export function errorAtEnd(rendered: readonly string[], prompt: Prompt): string | null {
+  const lines = readLines(rendered);
+  // Other programs have that mark for a bullet.
+  const isMarked = (line: Line, index: number): boolean =>
+    line.text.startsWith(CODEX_MARK) && !isWork(line) && !lines[index - 1]?.text.startsWith(CODEX_MARK);
+  const index = lines.findLastIndex((line, at) => hasVendorPrefix(line.text) || isMarked(line, at));
+  const [line, previous] = [lines[index], lines[index - 1]];
+  if (!line || isToolOutput(line, previous) || prompt.isEchoedBy(line.text, previous?.text, true)) return null;
+  const { text, end } = messageAt(lines, index);
+  return lines.slice(end).every(isTrailer) ? withoutGlyphs(text) : null;
+}
+
+const isToolOutput = ({ text, indent }: Line, previous: Line | undefined): boolean =>
+  text.startsWith("⎿") ? TOOL_CALL.test(previous?.text ?? "") : indent > MAX_INDENT;
+
 function candidateAt(lines: readonly Line[], index: number, { patterns }: Output): Candidate | null {
   const line = lines[index];
   if (!line) return null;
@@ -96,13 +115,12 @@ function isQuoted({ text, shape, before, line }: Candidate, output: Output): boo
   if (output.prompt.isEchoedBy(line.text, previous?.text, hasFailed(output))) return true;
   if (shape === "taught") return false;
   const isCode = line.indent > 0 && /[,;]$/.test(text);
-  if (isCode || TEST_OUTPUT.test(line.text)) return true;
-  if (line.text.startsWith("⎿") ? TOOL_CALL.test(previous?.text ?? "") : line.indent > MAX_INDENT) return true;
+  if (isCode || TEST_OUTPUT.test(line.text) || isToolOutput(line, previous)) return true;
   if (hasFailed(output)) return false;
   if (REPORT.test(line.text) && !text.includes("{")) return true;
   if (!previous || shapeOf(previous.text)) return false;
   const isFenced = FENCE.test(previous.text) && before.filter((earlier) => FENCE.test(earlier.text)).length % 2 === 1;
-  const isIntroduced = previous.text.endsWith(":") && previous.text.includes(" ");
+  const isIntroduced = previous.text.endsWith(":") && previous.text.includes(" ") && !INTENTION.test(previous.text);
   const isMidSentence = /^[a-z\d]/.test(text) && endsMidSentence(previous) && !line.followsBlank;
   return (isFenced || isIntroduced || isMidSentence) && !output.prompt.holds(previous.text);
 }

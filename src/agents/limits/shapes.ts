@@ -11,6 +11,7 @@ const VENDOR_LABEL = sequence(
   /^/,
   anyOf(
     /\[?API Error(?::| \(| ·)|\[Backend Error\]|Error from provider|Error when talking to \w+ API|stream error:/,
+    /Error authenticating:|Failed to authenticate[:.]|An unexpected critical error occurred/,
     /(?:litellm|openai|anthropic|google|botocore)\.[\w.]{1,60}(?:Error|Exception|Timeout|Exhausted):/,
     /(?:AI_\w{1,30}|Provider\w{1,30}|(?:Terminal|Retryable)Quota)Error:|ThrottlingException:|Model call failed:/,
     /An error occurred \(\w+\) when calling the (?:InvokeModel|Converse)/,
@@ -48,6 +49,8 @@ const VENDOR_SENTENCE = anyOf(
   /^server is temporarily limiting requests|^repeated 529|^rate limit reached for \S+ (?:\S+ ){1,3}on (?:tokens|requests)/,
   /^there's an issue with the selected model|^claude code cannot be launched|^failed to authenticate[:.] (?:oauth|api)/,
   /^this request requires more credits|^we're currently experiencing high demand|^selected model is at capacity/,
+  /^(?:failed to refresh (?:oauth |access )?token: |token refresh failed: \d{3}\b)|^could not refresh your login/,
+  /^your authentication session could not be refreshed|^stream idle timeout - |^SSE read timed out$|^idle timeout waiting for/,
   /^please set an auth method|^not inside a trusted directory|^your (?:account|organization) does not have access to/,
 );
 
@@ -58,6 +61,7 @@ const GENERIC_SENTENCE = anyOf(
     /(?:invalid|expired|missing) (?:\w+ )?(?:key|token|credentials)|authentication (?:failed|required)|unauthorized|not logged in/,
     /(?:the )?model (?:\S+ )?(?:is |was )?(?:not found|not available|unavailable|does not exist|overloaded)|unknown model/,
     /(?:connection|network|internal server) error|request timed out|service (?:temporarily )?unavailable|fetch failed/,
+    /(?:the )?(?:response|stream) (?:has )?stalled(?: mid-stream)?|(?:\w+ ){0,2}token (?:could not be refreshed|refresh failed)/,
     /insufficient (?:balance|funds|quota)|payment required|out of credits/,
   ),
   /^(?:HTTP(?:\/[\d.]+)? )?[45]\d\d:? (?:\{|(?:too many requests|unauthorized|forbidden|payment required|overloaded|internal server error|bad gateway|service unavailable|gateway timeout)(?:$|[.:]| [({-]))/,
@@ -84,6 +88,20 @@ const VENDOR_TERM = anyOf(
 
 const MAX_LABELS = 3;
 
+/** Codex puts this before each of its errors. */
+export const CODEX_MARK = "■ ";
+
+/** In the vendor's own case, since "Stream error: fixed" is prose. */
+const VENDOR_PREFIX = new RegExp(
+  anyOf(VENDOR_LABEL, FAILED_RESULT, /^\{ ?"type" ?: ?"(?:turn\.failed|error)"|^Execution error$/).source,
+);
+
+/** Whether it opens as only an agent's own error does, whatever it goes on to say. */
+export function hasVendorPrefix(text: string): boolean {
+  const rest = withoutGlyphs(withoutGlyphs(text).replace(TIMESTAMP, ""));
+  return VENDOR_PREFIX.test(rest) || VENDOR_PREFIX.test(rest.replace(GENERIC_LABEL, ""));
+}
+
 export const withoutGlyphs = (text: string): string => text.replace(GLYPHS, "");
 
 /** How much flattened text looks like an error, by how it opens. What the error says is not judged here. */
@@ -100,5 +118,5 @@ export function shapeOf(text: string): Shape | null {
   // With a timestamp, anything but a vendor's own words is some program's log.
   if (TIMESTAMP.test(text)) return null;
   if (!isError && !ERROR_OPENING.test(rest)) return null;
-  return VENDOR_TERM.test(rest) ? "vendor" : "generic";
+  return VENDOR_TERM.test(rest) || text.startsWith(CODEX_MARK) ? "vendor" : "generic";
 }

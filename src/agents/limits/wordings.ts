@@ -56,6 +56,7 @@ const AUTH = anyOf(
     anyOf(REFUSED, /not (?:valid|set|found|be refreshed)|no longer valid|disabled/),
   ),
   /authentication[_ ]?(?:error|failed|required|fails|page)|(?:failed|unable) to (?:authenticate|refresh (?:\w+ ){0,2}token)/,
+  /token refresh (?:has )?failed|(?:could not|cannot|couldn't) refresh (?:\w+ ){0,2}(?:token|login|session|credentials)/,
   /not (?:logged|signed) in|not authenticated|unauthenticated|unauthori[sz]ed|(?:logged|signed) out|bad credentials|(?:invalid|expired) key(?:$|[.,"])/,
   /(?:run|use) \/login|(?:log|sign) ?in (?:again|required)|please (?:log|sign) ?in|re-?authenticate|invalid_grant/,
   /\bno (?:\w+ ){0,2}(?:api key|credentials|authentication)|set an auth method|ExpiredToken|UnrecognizedClient/,
@@ -83,6 +84,8 @@ const NETWORK = anyOf(
   /(?:connection|network) ?(?:was )?(?:error|refused|reset|closed|lost|failed|failure|timed out|is unreachable)/,
   /(?:request|operation|read|connect) ?(?:timed out|timeout)|APITimeout|litellm\.Timeout|deadline[_ ]exceeded/,
   /fetch failed|socket hang up|stream (?:disconnected|closed|idle timeout)|error sending request/,
+  /(?:stream|response) (?:\w+ )?(?:stalled|stopped arriving|never arrived|timed out)|stalled (?:stream|response)|idle timeout waiting/,
+  /mid-(?:response|stream)|response stream was malformed|model stream (?:was invalid|ended with(?:out a finish| an invalid chunk))/,
   /(?:unable to|could not|cannot|failed to) (?:connect|reach|resolve host)/,
 );
 

@@ -1,9 +1,10 @@
 import type { AgentProcess, FinalMessage, Launch, Session, SpawnRequest, TurnEnd } from "../../loop/agent.ts";
+import { excerpt } from "../../loop/format.ts";
 import type { Limit } from "../../loop/limit.ts";
 import { Modes } from "../../terminal/modes.ts";
 import { Tail } from "../../terminal/tail.ts";
 import { renderTail } from "../../terminal/to-text.ts";
-import { findLimit } from "../limits/classify.ts";
+import { findError, findLimit } from "../limits/classify.ts";
 import { showsMenu } from "./menu.ts";
 import { Typist } from "./typist.ts";
 
@@ -51,7 +52,7 @@ export class PlainSession implements Session {
   constructor(launch: Launch, request: Omit<SpawnRequest, "onOutput">, patterns: readonly string[]) {
     this.#launch = launch;
     this.#patterns = patterns;
-    this.#process = launch.spawn({ ...request, onOutput: (text) => this.#hear(text) });
+    this.#process = launch.spawn({ ...request, ignoresHangup: true, onOutput: (text) => this.#hear(text) });
     this.keyboard = new Typist(this.#process, launch.emit);
     this.ended = this.#watch();
   }
@@ -88,8 +89,11 @@ export class PlainSession implements Session {
     const limit = this.#closing ? this.#closing.limit : this.#limitIn(lines, this.#wasEnded ? null : exitCode);
     if (limit) return { kind: "limited", limit, exitCode, final };
     if (this.#closing) return { kind: "finished", exitCode: 0, final };
-    if (exitCode === 0 && !this.#wasEnded) return { kind: "finished", exitCode, final };
-    return { kind: "failed", reason: `exit code ${exitCode}`, exitCode, final };
+    if (exitCode !== 0 || this.#wasEnded) return { kind: "failed", reason: `exit code ${exitCode}`, exitCode, final };
+    const error = findError(lines, this.#launch.prompt.toString());
+    return error
+      ? { kind: "failed", reason: excerpt(error, 400), exitCode, final }
+      : { kind: "finished", exitCode, final };
   }
 
   /** Ends a program that has finished, or has hit a limit, and stays alive. */

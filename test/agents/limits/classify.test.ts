@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { classifyError, findLimit, type OutputContext } from "../../../src/agents/limits/classify.ts";
+import { classifyError, findError, findLimit, type OutputContext } from "../../../src/agents/limits/classify.ts";
 import { cases, REPORTED, STILL_RETRYING, VARIED } from "./messages.ts";
 
 const HOUR_MS = 3_600_000;
@@ -159,6 +159,8 @@ describe("a program's output", () => {
     "Credit balance is too low is what the banner says.",
     "Error handling: a 401 now refreshes the expired token.",
     "API Error handling for 429 responses is in place.",
+    "Stream stalled warnings are now logged.",
+    "Token refresh failed errors send the user to the login page.",
     "429 responses carry a Retry-After header.",
     "Summary:\n- Usage limit reached: shows a banner\n- Invalid API key: returns 401",
     "1. Rate limit exceeded: back off",
@@ -218,6 +220,10 @@ describe("a program's output", () => {
     expect(find(`${WORK}\n${text}`, 0)).toBeNull();
   });
 
+  test("ends on a limit that cut the agent short as it announced its next act", () => {
+    expect(find("Now let me run the tests:\nAPI Error: 529 Overloaded", 0)?.class).toBe("transient");
+  });
+
   test("is read only at its end", () => {
     expect(find(`${QUOTA}\n${"    at f (a.js:1:1)\n".repeat(60)}`, 1)).toBeNull();
     expect(find(`${QUOTA}${"\n".repeat(60)}`, 1)?.class).toBe("quota");
@@ -247,4 +253,44 @@ describe("a program's output", () => {
       expect(process.cpuUsage(before).user / 1000).toBeLessThan(1000);
     },
   );
+});
+
+describe("a vendor's prefix", () => {
+  const UNKNOWN = "API Error: The moon is in the way";
+  const errorIn = (text: string, prompt = "") => findError(`${WORK}\n${text}\n`.split("\n"), prompt);
+
+  test.each([
+    UNKNOWN,
+    `  ⎿  ${UNKNOWN}`,
+    `Error: ${UNKNOWN}`,
+    `${UNKNOWN}\ntokens used\n1,234`,
+    `✕ [${UNKNOWN}]`,
+    "■ The moon is in the way",
+    "Error from provider (Console): The moon is in the way",
+    "litellm.BadRequestError: The moon is in the way",
+    '{"type":"turn.failed","error":{"message":"The moon is in the way"}}',
+  ])("marks an error that is no limit: %s", (text) => {
+    expect(errorIn(text)).toContain("The moon is in the way");
+    expect(find(`${WORK}\n${text}`, 0)).toBeNull();
+  });
+
+  test.each([
+    `${UNKNOWN}\nThe parser handles empty input.`,
+    `The client prints ${UNKNOWN}`,
+    `- ${UNKNOWN}`,
+    `    ${UNKNOWN}`,
+    `\`\`\`\n${UNKNOWN}\n\`\`\``,
+    `⏺ Bash(node client.js)\n  ⎿  ${UNKNOWN}`,
+    "API Error handling is in place.",
+    "Stream error: gone for good.",
+    "Error: The moon is in the way",
+    "■ The parser\n■ The lexer",
+  ])("is not the last word of: %s", (text) => {
+    expect(errorIn(text)).toBeNull();
+  });
+
+  test("marks nothing in an echo of the prompt", () => {
+    const prompt = `Make the client survive this\n${UNKNOWN}`;
+    expect(errorIn(prompt, prompt)).toBeNull();
+  });
 });
