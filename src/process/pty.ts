@@ -45,8 +45,9 @@ export class Pty {
   #typedInto = false;
   #unread = "";
 
-  constructor({ argv, cwd, env, size, stdinFile = "", stderrFile = "", onOutput }: PtyOptions) {
-    const args = ["-c", `${IMPRINT}; ${REDIRECT}`, "sh", stdinFile, stderrFile, ...argv];
+  constructor({ argv, cwd, env, size, stdinFile = "", stderrFile = "", ignoresHangup, onOutput }: PtyOptions) {
+    const script = `${ignoresHangup ? "trap '' HUP; " : ""}${IMPRINT}; ${REDIRECT}`;
+    const args = ["-c", script, "sh", stdinFile, stderrFile, ...argv];
     // "utf8" sets IUTF8 on the pty. The socket then gives bytes, so that one decoder also sees those that are drained.
     this.#pty = spawn("/bin/sh", args, { cwd, env, cols: size.columns, rows: size.rows, encoding: "utf8" }) as UnixPty;
     this.pid = this.#pty.pid;

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { MARK_VARIABLE } from "./mark.ts";
 
 export interface ProcessInfo {
@@ -18,6 +18,8 @@ export interface ProcessTable {
   /** Its short name and its command line. */
   command(pid: number): { name: string; line: string };
   hasMark(pid: number, mark: string): boolean;
+  /** Whether its stdin is a pipe or a socket. False where that cannot be known. */
+  readsPipe(pid: number): boolean;
 }
 
 /** For one look. It may be a snapshot. */
@@ -50,6 +52,14 @@ const procTable: ProcessTable = {
   hasMark: (pid, mark) =>
     /^Max file locks +(\d+)/m.exec(readProc(pid, "limits"))?.[1] === mark ||
     readProc(pid, "environ").split("\0").includes(`${MARK_VARIABLE}=${mark}`),
+  readsPipe(pid): boolean {
+    try {
+      const stdin = statSync(`/proc/${pid}/fd/0`);
+      return stdin.isFIFO() || stdin.isSocket();
+    } catch {
+      return false;
+    }
+  },
 };
 
 /** For macOS. The flags are BSD's, which Linux's ps takes too, so it is tested there. */
@@ -75,6 +85,7 @@ export function psTable(): ProcessTable {
       name: ps("ww", "-o", "ucomm=", "-p", `${pid}`).trim(),
       line: ps("ww", "-o", "command=", "-p", `${pid}`).trim(),
     }),
+    readsPipe: () => false,
     hasMark(pid, mark): boolean {
       // One call for all: a first look asks about every process, and a Mac has hundreds.
       environments ??= new Map(

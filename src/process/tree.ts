@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { jobsAmong } from "./jobs.ts";
 import { isSpared } from "./spared.ts";
 import { lastPid, type ProcessInfo, type ProcessTable, readProcessTable } from "./table.ts";
 
@@ -7,6 +8,8 @@ const GRACE_MS = 2000;
 /** A process that outlives SIGKILL by this long is stuck in the kernel, and waiting will not help. */
 const GIVE_UP_MS = 5000;
 const POLL_MS = 10;
+/** What ends by itself this soon after its program was only on its way out. */
+const LINGER_MS = 500;
 /** Pids are not reused within this time, so a process that was a stranger so recently need not be read again. */
 const MEMORY_MS = 5000;
 
@@ -29,7 +32,7 @@ export class ProcessTree {
   #seen: Set<number>;
   #seenAtMs: number;
   #glancedAtPid = "";
-  #ending: Promise<void> | undefined;
+  #ending: Promise<string[]> | undefined;
 
   /** A new tree is made before its program starts, so nothing that was running until then is part of it. */
   constructor(record: TreeRecord, age: "new" | "old") {
@@ -79,13 +82,24 @@ export class ProcessTree {
     return [...alive.values()];
   }
 
-  /** Ends all of it but what is spared: SIGTERM first, and SIGKILL for whatever outlasts the grace. */
-  end(): Promise<void> {
+  /** Ends all of it but what is spared: SIGTERM first, and SIGKILL for whatever outlasts the grace. Gives the jobs among it. */
+  end(): Promise<string[]> {
     this.#ending ??= this.#end();
     return this.#ending;
   }
 
-  async #end(): Promise<void> {
+  async #end(): Promise<string[]> {
+    for (const startedMs = Date.now(); ; await sleep(POLL_MS)) {
+      const table = readProcessTable();
+      const members = this.observe(table);
+      if (members.length === 0) return [];
+      const jobs = jobsAmong(members, table, this.record);
+      const isCutShort = members.some(({ pid }) => pid === this.record.root);
+      if (jobs.length === 0 || isCutShort || Date.now() - startedMs >= LINGER_MS) return this.#kill().then(() => jobs);
+    }
+  }
+
+  async #kill(): Promise<void> {
     const warned = new Set<number>();
     for (const startedMs = Date.now(); Date.now() - startedMs < GRACE_MS + GIVE_UP_MS; await sleep(POLL_MS)) {
       const targets = this.#targets(readProcessTable());

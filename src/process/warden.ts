@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { excerpt } from "../loop/format.ts";
 import { MARK_VARIABLE } from "./mark.ts";
 import { ownProgram } from "./programs.ts";
 import { ProcessTree } from "./tree.ts";
 
 /** Linux also finds a process by its mark, which is hard to shed, and waking is most of what an idle loop costs. */
 const OBSERVE_MS = process.platform === "linux" ? 1000 : 500;
+const MAX_NAMED_JOBS = 20;
 
 /**
  * Remembers the last line that it was sent, and hands it to the sweeper when the runner's end of the pipe closes, which
@@ -29,10 +31,13 @@ export class Warden {
   readonly #keep: readonly string[];
   readonly #trees = new Set<ProcessTree>();
   readonly #watchdog: Socket;
+  #warn: (text: string) => void;
+  readonly #namedJobs = new Set<string>();
   #told = "";
 
-  constructor(keep: readonly string[]) {
+  constructor(keep: readonly string[], warn: (text: string) => void = () => {}) {
     this.#keep = keep;
+    this.#warn = warn;
     const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "onloop-watchdog", ...ownProgram("sweep")], {
       cwd: "/",
       env: {},
@@ -61,22 +66,32 @@ export class Warden {
       isEmpty: (): boolean => tree.observe().length === 0,
       end: async (): Promise<void> => {
         clearInterval(timer);
-        await tree.end();
-        this.#trees.delete(tree);
+        const jobs = await tree.end();
+        if (this.#trees.delete(tree)) this.#name(jobs);
         this.#tell();
       },
     };
   }
 
   /** Ends what is left of a dead runner's attempt, in case its watchdog died with it or has not finished. */
-  sweep(mark: string): Promise<void> {
-    return new ProcessTree({ mark, keep: this.#keep, root: null, members: {} }, "old").end();
+  async sweep(mark: string): Promise<void> {
+    await new ProcessTree({ mark, keep: this.#keep, root: null, members: {} }, "old").end();
   }
 
   async endAll(): Promise<void> {
+    this.#warn = (): void => {};
     await Promise.all([...this.#trees].map((tree) => tree.end()));
     this.#trees.clear();
     this.#tell();
+  }
+
+  /** Each command is named once, since a loop may start it in every iteration. */
+  #name(jobs: readonly string[]): void {
+    const news = [...new Set(jobs.map((job) => excerpt(job)))].filter((job) => !this.#namedJobs.has(job));
+    for (const job of news.slice(0, MAX_NAMED_JOBS - this.#namedJobs.size)) {
+      this.#namedJobs.add(job);
+      this.#warn(`a background job was ended with its attempt: ${job} (--keep-process PATTERN would spare it)`);
+    }
   }
 
   #tell(): void {
