@@ -81,7 +81,7 @@ export class Runner {
       env,
       journal,
       screen,
-      warden: new Warden(plan.keepProcess),
+      warden: new Warden(plan.keepProcess, (text) => journal.record({ type: "note", level: "warning", text })),
       seat: this.steering,
       fallback: openFallback(plan, journal),
       inBackground,
