@@ -21,7 +21,16 @@ export interface Rule {
   pattern: string | null;
 }
 
-const EDITORS = /^(Write|MultiEdit|NotebookEdit)$/;
+/** Claude Code's names for what the other agents' calls go by. */
+const ALIASES = new Map([
+  ...["Write", "MultiEdit", "NotebookEdit"].map((name) => [name, "Edit"] as const),
+  ...["Grep", "Glob", "LS"].map((name) => [name, "Search"] as const),
+  ["NotebookRead", "Read"],
+  ["Task", "Agent"],
+]);
+/** The rest of its list. An agent that never asks about such a tool is allowed it already. */
+const NEEDS_NO_LEAVE =
+  /^(Read|Search|Web(Fetch|Search)|Agent|Todo(Read|Write)|Task(Create|Get|List|Output|Stop|Update)|BashOutput|Kill(Bash|Shell)|Skill|SlashCommand|AskUserQuestion|(Enter|Exit)(PlanMode|Worktree)|LSP|Monitor|ToolSearch|ListMcpResources(Tool)?|ReadMcpResource(Tool)?)$/;
 const TAKES_PATTERN = /^(Bash|Edit|Read)$/;
 /** Programs whose second word says what they will do. */
 const HAS_VERBS = /^(bun|cargo|deno|docker|gh|git|go|kubectl|npm|npx|pip3?|pnpm|poetry|uv|yarn)$/;
@@ -29,10 +38,10 @@ const MAX_PATH_LENGTH = 4096;
 
 export function parseRule(entry: string): Rule {
   const [, name = entry, pattern = null] = /^([^(]+)\((.+)\)$/s.exec(entry) ?? [];
-  return { tool: name.replace(EDITORS, "Edit"), pattern };
+  return { tool: ALIASES.get(name) ?? name, pattern };
 }
 
-/** Refuses an entry for any tool but those that the agent is known to ask about. Some it can only be allowed. */
+/** Refuses a ban on any tool but those that the agent is known to ask about, and a leave that could not work. */
 export function checkRules(settings: AgentSettings, agent: string, tools: string[], onlyAllowed: string[] = []): void {
   const check = (flag: string, entries: readonly string[], known: string[]): void => {
     const bad = entries.find((entry) => {
@@ -43,7 +52,14 @@ export function checkRules(settings: AgentSettings, agent: string, tools: string
     const forms = known.flatMap((tool) => (TAKES_PATTERN.test(tool) ? [tool, `${tool}(…)`] : [tool]));
     throw new InputError(`${flag}: "${bad}" cannot be enforced for ${agent}. Use one of: ${forms.join(", ")}.`);
   };
-  check("--allowed-tools", settings.allowedTools, [...tools, ...onlyAllowed]);
+  // No agent's request says which domain a fetch is for.
+  const needsLeave = ({ tool, pattern }: Rule): boolean =>
+    !NEEDS_NO_LEAVE.test(tool) || (pattern !== null && tool.startsWith("Web"));
+  check(
+    "--allowed-tools",
+    settings.allowedTools.filter((entry) => needsLeave(parseRule(entry))),
+    [...tools, ...onlyAllowed],
+  );
   check("--disallowed-tools", settings.disallowedTools, tools);
 }
 

@@ -43,12 +43,11 @@ function refuseWhatCannotBeHonoured(settings: AgentSettings, template: Template)
     throw new InputError(
       "--context keep cannot be honoured with --agent-cmd. Give --context fresh, and put the program's own flag for carrying on in the template.",
     );
-  // --trust is not here: such a program runs unchecked, which is what it asks for.
+  // --trust and --allowed-tools are not here: such a program runs unchecked, which is what they ask for.
   const given = {
     "--command": settings.command,
     "--plan": settings.plan,
     "--system-prompt": settings.systemPrompt,
-    "--allowed-tools": settings.allowedTools.length,
     "--disallowed-tools": settings.disallowedTools.length,
     "--max-turns": settings.maxTurns,
     "--mcp-config": settings.mcpConfig,

@@ -66,3 +66,8 @@ test("a command that could do more than it says has no rule", () => {
   expect(rulesFor(bash("npm install left-pad && touch x"), "/")).toEqual(["Bash(npm install *)", "Bash(touch *)"]);
   expect(rulesFor(bash("touch $(cat names)"), "/")).toEqual([]);
 });
+
+test("Grep allows what other agents ask for as a search, and nothing else", () => {
+  const calls = ["Search", "Read", "Edit"].map((tool) => ({ tool, summary: "", paths: ["/opt/file"] }));
+  expect(calls.map((call) => isGranted(call, inProject({ allowedTools: ["Grep"] })))).toEqual([true, false, false]);
+});

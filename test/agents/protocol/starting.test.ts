@@ -19,6 +19,9 @@ test.each([
 
 test.each([
   ["codex", ["--disallowed-tools", "Read"], /"Read" cannot be enforced for Codex. Use one of: Bash/],
+  ["gemini", ["--disallowed-tools", "Grep"], /"Grep" cannot be enforced/],
+  ["opencode", ["--disallowed-tools", "Task"], /"Task" cannot be enforced/],
+  ["opencode", ["--allowed-tools", "WebFetch(domain:example.com)"], /cannot be enforced/],
   ["codex", ["--mcp-config", SSE], /cannot reach "old" over SSE/],
   ["codex", ["--price", "3"], /--price: "3" is not a price/],
   ["codex", ["--price", "3,-1"], /is not a price/],
@@ -36,3 +39,15 @@ test.each([
   expect(stderr).toMatch(message);
   expect(exitCode).toBe(64);
 });
+
+test.each(["claude", "codex", "gemini", "opencode", "acp", "plain"])(
+  "%s may be allowed Claude Code's tools",
+  async (provider) => {
+    const project = newProject();
+    const program = project.agent("");
+    const agent = provider === "plain" ? ["--agent-cmd", program] : ["--provider", provider, "--command", program];
+    const tools = "Read,Grep,Glob,LS,Write,Task,TodoWrite,WebFetch,WebSearch,Read(docs/**),Grep(src/**)";
+    const args = ["loop", "Work.", ...agent, "--allowed-tools", tools, "--dry-run"];
+    expect(await project.onloop(args)).toMatchObject({ exitCode: 0 });
+  },
+);
