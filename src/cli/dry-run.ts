@@ -6,9 +6,12 @@ import { graphRows } from "../plan/pipeline/describe.ts";
 import { PROMPT_STEP } from "../plan/pipeline/model.ts";
 import { agentOf, type Plan } from "../plan/plan.ts";
 import { agentPlansOf } from "../plan/step-plans.ts";
+import { groupOf } from "../plan/workers.ts";
 import { bannerRows } from "../runner/banner.ts";
+import { currentProject } from "../runs/find.ts";
 import { checkSource } from "../sources/sources.ts";
 import { promptFor } from "../steps/attempt-prompt.ts";
+import { checkProjectDir } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
 import { print } from "./print.ts";
 
@@ -37,6 +40,10 @@ async function describe(plan: Plan, runBudget: Budget): Promise<string> {
 }
 
 export async function printDryRun(plans: readonly Plan[], runBudget: Budget): Promise<undefined> {
-  const groups = plans.filter(({ worker }) => !worker?.index);
-  return print((await Promise.all(groups.map((plan) => describe(plan, runBudget)))).join("\n\n"));
+  checkProjectDir(currentProject());
+  const texts: string[] = [];
+  // One by one, as the start does, since two checks of one port would take it from each other.
+  for (const plan of new Map(plans.map((each) => [groupOf(each), each])).values())
+    texts.push(await describe(plan, runBudget));
+  return print(texts.join("\n\n") || "No loop would start.");
 }

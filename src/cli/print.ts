@@ -1,6 +1,12 @@
+import { harmless } from "../terminal/style.ts";
+
 /** `console.log` ends quietly on a closed pipe, as `onloop status | head -1` needs. */
 export function print(text: string): undefined {
   console.log(text);
 }
 
 export const printJson = (value: unknown): undefined => print(JSON.stringify(value, null, 2));
+
+export function warn(text: string): void {
+  console.error(`onloop: ${harmless(text)}`);
+}

@@ -3,6 +3,7 @@ import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
 import { checkPlan } from "../plan/check.ts";
 import { type Draft, mergeDrafts, userDefaults } from "../plan/draft.ts";
+import { pipelineWarnings, warningsFor } from "../plan/needs.ts";
 import { withPipeline } from "../plan/pipeline/file.ts";
 import { originAt } from "../plan/place.ts";
 import { makePlan, type Plan, readPlan } from "../plan/plan.ts";
@@ -15,8 +16,8 @@ import { carryOnHere, draftOfFlags, startRun, storeLoop, storePlan } from "../ru
 import { checkSource } from "../sources/sources.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { createRun, listLoops, listRuns, type Run, readPlanOutline, type StoredLoop } from "../store/runs.ts";
-import { harmless } from "../terminal/style.ts";
 import { detachFlag, type Invocation } from "./command.ts";
+import { warn } from "./print.ts";
 import { readStdin } from "./stdin.ts";
 
 export const startFlags = {
@@ -32,10 +33,13 @@ export async function start({ flags, options, rest }: Invocation<typeof startFla
   if (flags.detach && !isInPane) throw new InputError("--detach is for a loop in a pane. Add --pane.");
   checkTrackerFlags({ ...options, linear: plan.linear, issues: plan.issues });
   checkPlan(plan, {});
-  if (plan.dryRun) return (await import("./dry-run.ts")).printDryRun(workersOf(plan), {});
   if (plan.interactive && !isInPane && !process.stdout.isTTY)
     throw new InputError("--interactive needs a terminal. Add --pane --detach, or leave it out.");
-  return isInPane ? runInPanes(plan, flags.detach) : runHere(plan);
+  for (const warning of [...warningsFor(draft, [plan]), ...pipelineWarnings(plan)]) warn(warning);
+  if (isInPane) await (await import("../tmux/version.ts")).checkTmux();
+  if (!plan.dryRun) return isInPane ? runInPanes(plan, flags.detach) : runHere(plan);
+  const { plans, up } = await decideStart(plan, isInPane);
+  return (await import("./dry-run.ts")).printDryRun(plans, up?.budget ?? {});
 }
 
 export async function promptOf(words: readonly string[]): Promise<PromptPart[]> {
@@ -43,9 +47,7 @@ export async function promptOf(words: readonly string[]): Promise<PromptPart[]> 
   if (parts.filter((word) => word === "-").length > 1)
     throw new InputError("Stdin can be read only once. Give - once.");
   for (const word of parts.filter((each) => /^[^@\s]+\.(md|txt)$/.test(each) && existsSync(each)))
-    console.error(
-      `onloop: the prompt holds the name ${harmless(word)}, and not that file's text. For the text, write @${harmless(word)}`,
-    );
+    warn(`the prompt holds the name ${word}, and not that file's text. For the text, write @${word}`);
   const named = parts.map((word) => (word === "-" ? null : promptPart.parse(word, originAt(process.cwd()))));
   const base64 = parts.includes("-") ? (await readStdin()).toString("base64") : "";
   if (words.length === 0 && base64 === "") return [];
@@ -92,49 +94,49 @@ const clashOf = (plan: Plan, loops: readonly StoredLoop[]): string | undefined =
 const liveLoops = async (): Promise<StoredLoop[]> =>
   (await lookAtRuns(listRuns(currentProject()))).filter(({ live }) => live).map(({ loop }) => loop);
 
-async function afterPreflight(plan: Plan): Promise<Plan> {
-  if (!plan.worktree || !plan.verify) return plan;
-  return (await (await import("../runs/preflight.ts")).withPreflight([plan]))[0] ?? plan;
+interface Start {
+  plans: Plan[];
+  /** The loops that these plans carry on, in the same order. With none, they are new. */
+  resumed: Sighting[];
+  /** The run whose panes new loops join. */
+  up?: Run | undefined;
 }
 
-async function runHere(plan: Plan): Promise<never> {
-  const [resumable] = await findResumable(plan);
-  if (resumable) return carryOnHere(resumable, planFor(resumable.loop, plan));
-  await checkSource(plan);
-  const tried = await afterPreflight(plan);
-  const named = plan.id ? tried : withFreeName(tried, await liveLoops());
+/** Makes the checks that depend on the project and its other loops. It changes nothing, so a dry run makes them too. */
+async function decideStart(plan: Plan, isInPane: boolean): Promise<Start> {
+  const resumed = await findResumable(plan);
+  if (resumed.length > 0) return { plans: resumed.map(({ loop }) => planFor(loop, plan)), resumed };
+  // A dry run checks the source as it asks for the first task.
+  if (!plan.dryRun) await checkSource(plan);
+  const [up] = isInPane ? await (await import("../runs/panes.ts")).runsThatAreUp(listRuns(currentProject())) : [];
+  const named = plan.id ? plan : withFreeName(plan, [...(up ? listLoops(up) : []), ...(await liveLoops())]);
+  if (up) checkRoom(up, named);
+  return { plans: workersOf(named), resumed, up };
+}
+
+async function runHere(wanted: Plan): Promise<never> {
+  const { plans, resumed } = await decideStart(wanted, false);
+  const [plan = wanted] = plans;
+  if (resumed[0]) return carryOnHere(resumed[0], plan);
   const { ownLoop } = await import("../runner/own.ts");
   const run = createRun({ project: currentProject(), layout: null, budget: {} });
-  return ownLoop(storeLoop(run, named), { kind: "here" });
+  return ownLoop(storeLoop(run, plan), { kind: "here" });
 }
 
 async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<undefined> {
-  const [{ hasTerminal, runsThatAreUp, startInPanes, whileLaunching }, { checkTmux }] = await Promise.all([
-    import("../runs/panes.ts"),
-    import("../tmux/server.ts"),
-  ]);
-  await checkTmux();
+  const { hasTerminal, startInPanes, whileLaunching } = await import("../runs/panes.ts");
   const project = currentProject();
-  const focus = hasTerminal() && !detach;
   const run = await whileLaunching(project, async (): Promise<Run> => {
-    const resumable = (await findResumable(plan)).map(({ loop }) => loop);
-    if (resumable[0]) {
-      for (const loop of resumable) storePlan(loop, planFor(loop, plan));
-      await startInPanes(resumable[0].run, resumable, { focus });
-      return resumable[0].run;
-    }
-    await checkSource(plan);
-    const tried = await afterPreflight(plan);
-    const [up] = await runsThatAreUp(listRuns(project));
-    const named = withFreeName(tried, [...(up ? listLoops(up) : []), ...(await liveLoops())]);
-    if (!up) return startRun(project, null, { budget: {}, plans: workersOf(named) });
-    checkRoom(up, named);
-    await startInPanes(
-      up,
-      workersOf(named).map((each) => storeLoop(up, each)),
-      { focus },
-    );
-    return up;
+    const { plans, resumed, up } = await decideStart(plan, true);
+    const run = resumed[0]?.loop.run ?? up;
+    if (!run) return startRun(project, null, { budget: {}, plans });
+    const loops = plans.map((each, index) => {
+      const loop = resumed[index]?.loop;
+      if (loop) storePlan(loop, each);
+      return loop ?? storeLoop(run, each);
+    });
+    await startInPanes(run, loops, { focus: hasTerminal() && !detach });
+    return run;
   });
   return (await import("./attach-or-explain.ts")).attachOrExplain(run, detach);
 }

@@ -2,17 +2,19 @@ import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
 import type { Draft } from "../plan/draft.ts";
 import { findLayout, readLayout } from "../plan/layout.ts";
+import { warningsFor } from "../plan/needs.ts";
 import { OPTION_GROUPS } from "../plan/options.ts";
+import type { Plan } from "../plan/plan.ts";
 import * as is from "../plan/values.ts";
 import { currentProject, lookAtRuns } from "../runs/find.ts";
 import { draftOfFlags, replan, startRun, storePlan } from "../runs/launch.ts";
 import { runsThatAreUp, startInPanes, whileLaunching } from "../runs/panes.ts";
 import { checkSource } from "../sources/sources.ts";
-import { listRuns, type Run } from "../store/runs.ts";
+import { listRuns, type Run, type StoredLoop } from "../store/runs.ts";
 import { checkTmux } from "../tmux/server.ts";
 import { attachOrExplain } from "./attach-or-explain.ts";
 import { command, detachFlag } from "./command.ts";
-import { print } from "./print.ts";
+import { print, warn } from "./print.ts";
 
 export default command({
   usage: "[LAYOUT] [--detach] [--set K=V] [--resume] [options for every loop]",
@@ -27,21 +29,22 @@ export default command({
     const project = currentProject();
     const runs = (): Run[] =>
       listRuns(project).filter(({ layout }) => (resume && !name) || layout === findLayout(name).id);
-    const [before] = draft.dryRun ? [] : await runsThatAreUp(runs());
+    const [before] = draft.dryRun && !resume ? [] : await runsThatAreUp(runs());
     if (before && !resume) return joinRun(before, flags.detach);
 
     // Read before anything is made, so that a bad layout leaves nothing behind.
-    const canResume = resume && !draft.dryRun && (await hasWorkLeft(runs()[0]));
-    const layout = canResume || before ? null : readLayout(findLayout(name), flags.set ?? [], draft);
-    if (layout?.plans.some(({ dryRun }) => dryRun))
-      return (await import("./dry-run.ts")).printDryRun(layout.plans, layout.budget);
-    for (const plan of layout?.plans ?? []) if (!plan.worker?.index) await checkSource(plan);
-    if (layout?.requirement) await (await import("../runs/requirement.ts")).checkRequirement(layout.requirement);
+    const resumed = resume && (await hasWorkLeft(runs()[0])) ? runs()[0] : before;
+    const layout = resumed ? await layoutLeftOf(resumed, draft) : readLayout(findLayout(name), flags.set ?? [], draft);
+    const { plans, budget, warnings, requirement } = layout;
+    const isDry = draft.dryRun || plans.some(({ dryRun }) => dryRun);
+    for (const warning of warnings) warn(warning);
+    // A dry run checks the sources as it asks for their first tasks.
+    for (const plan of resumed || isDry ? [] : plans) if (!plan.worker?.index) await checkSource(plan);
+    if (requirement) await (await import("../runs/requirement.ts")).checkRequirement(requirement);
     await checkTmux();
-    if (layout?.plans.some(({ worktree, verify }) => worktree && verify))
-      layout.plans = await (await import("../runs/preflight.ts")).withPreflight(layout.plans);
+    if (isDry) return (await import("./dry-run.ts")).printDryRun(plans, budget);
     const run = await whileLaunching(project, async () => {
-      if (!layout) return bringBack((canResume ? runs()[0] : before) as Run, draft);
+      if (resumed) return bringBack(resumed, draft);
       return (await runsThatAreUp(runs()))[0] ?? startRun(project, findLayout(name).id, layout);
     });
     return attachOrExplain(run, flags.detach);
@@ -59,11 +62,22 @@ async function joinRun(run: Run, detach: boolean | undefined): Promise<undefined
 const hasWorkLeft = async (run: Run | undefined): Promise<boolean> =>
   run !== undefined && (await lookAtRuns([run])).some(({ state }) => isUnfinished(state));
 
+async function replanIdle(run: Run, changes: Draft): Promise<[StoredLoop, Plan][]> {
+  const idle = (await lookAtRuns([run])).filter(({ live, state }) => !live && isUnfinished(state));
+  return idle.map(({ loop }) => [loop, replan(loop, changes)]);
+}
+
+async function layoutLeftOf(run: Run, changes: Draft): Promise<ReturnType<typeof readLayout>> {
+  const plans = (await replanIdle(run, changes)).map(([, plan]) => plan);
+  return { budget: run.budget, plans, warnings: warningsFor(changes, plans) };
+}
+
 async function bringBack(run: Run, changes: Draft): Promise<Run> {
-  const loops = (await lookAtRuns([run]))
-    .filter(({ live, state }) => !live && isUnfinished(state))
-    .map(({ loop }) => loop);
-  for (const [loop, plan] of loops.map((loop) => [loop, replan(loop, changes)] as const)) storePlan(loop, plan);
-  await startInPanes(run, loops);
+  const idle = await replanIdle(run, changes);
+  for (const [loop, plan] of idle) storePlan(loop, plan);
+  await startInPanes(
+    run,
+    idle.map(([loop]) => loop),
+  );
   return run;
 }

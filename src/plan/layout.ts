@@ -5,6 +5,7 @@ import { InputError } from "../loop/input-error.ts";
 import { packagePath } from "../process/programs.ts";
 import { checkPlan } from "./check.ts";
 import { type Draft, mergeDrafts, parseDraft, parseVariables, userDefaults } from "./draft.ts";
+import { pipelineWarnings, warningsFor } from "./needs.ts";
 import { THE_RUN } from "./options.ts";
 import { parseOptions } from "./parse-options.ts";
 import { withPipeline } from "./pipeline/file.ts";
@@ -57,11 +58,11 @@ export function findLayout(name = DEFAULT_LAYOUT): LayoutFile {
 
 /** Every loop's plan, checked. `settings` are the `K=V` of `--set`, and `flags` win over the layout, as it does over `usual`. */
 export function readLayout(
-  { path, shownAs, baseDir }: LayoutFile,
+  { id: layoutId, path, shownAs, baseDir }: LayoutFile,
   settings: readonly string[],
   flags: Draft,
   usual = userDefaults(),
-): Layout {
+): Layout & { warnings: string[] } {
   const tables = readToml(path, shownAs, ["run", "vars", "defaults", "loops"]);
   const vars = setVars(parseVariables(tables.vars, `${shownAs}: vars`), settings, shownAs);
   const origin = { baseDir, fill: (text: string): string => fillIn(text, vars) };
@@ -70,7 +71,9 @@ export function readLayout(
     prefix: `${shownAs}: run.`,
     table: THE_RUN,
   });
-  const defaults = mergeDrafts(usual, parseDraft(tables.defaults, `${shownAs}: defaults`, origin));
+  const ownDefaults = parseDraft(tables.defaults, `${shownAs}: defaults`, origin);
+  const defaults = mergeDrafts(usual, ownDefaults);
+  const ofLoops: string[] = [];
 
   const loops = Object.entries(tables.loops);
   if (loops.length === 0) throw new InputError(`${shownAs} names no loop. Add a [loops.NAME] table with a prompt.`);
@@ -82,12 +85,10 @@ export function readLayout(
   const plans = loops.flatMap(([key, table]) => {
     const place = `${shownAs}: loops.${key}`;
     const id = at(place, () => is.name.parse(key, origin));
-    const plan = makePlan(
-      withPipeline(defaults, mergeDrafts({ id }, parseDraft(tableOf(table, place), place, origin), flags), origin),
-      baseDir,
-      vars,
-    );
+    const own = parseDraft(tableOf(table, place), place, origin);
+    const plan = makePlan(withPipeline(defaults, mergeDrafts({ id }, own, flags), origin), baseDir, vars);
     at(place, () => checkPlan(plan, budget));
+    ofLoops.push(...warningsFor(own, [plan], place), ...pipelineWarnings(plan, origin));
     return at(place, () => workersOf(plan));
   });
   refuseCrowd(plans.length);
@@ -95,7 +96,15 @@ export function readLayout(
   const names = [...groups, ...plans.map(({ name }) => name)].map((name) => name.toLowerCase());
   const twice = names.find((name, index) => names.indexOf(name) !== index);
   if (twice) throw new InputError(`${shownAs}: two loops are named ${twice}. Rename one.`);
-  return { budget, plans, ...(requires && { requirement: { command: requires, cwd: baseDir, vars, place: shownAs } }) };
+  // Flags may leave a key of a built-in layout without effect, and nobody can take that out.
+  const ofFile = layoutId === path ? [...warningsFor(ownDefaults, plans, `${shownAs}: defaults`), ...ofLoops] : [];
+  const warnings = [...warningsFor(flags, plans), ...ofFile];
+  return {
+    budget,
+    plans,
+    warnings,
+    ...(requires && { requirement: { command: requires, cwd: baseDir, vars, place: shownAs } }),
+  };
 }
 
 function setVars(vars: Record<string, string>, settings: readonly string[], shownAs: string): Record<string, string> {

@@ -5,7 +5,7 @@ import { at, originAt } from "./place.ts";
 import { didYouMean } from "./suggest.ts";
 import { type Origin, storedAs } from "./values.ts";
 
-const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+export const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 
 /** How a plan stores the options. */
 export const OPTION_FIELDS = Object.fromEntries(

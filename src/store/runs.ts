@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { InputError, messageOf } from "../loop/input-error.ts";
@@ -55,9 +55,20 @@ export const projectDir = (project: string): string =>
       .slice(0, 40)}-${shortHash(project)}`,
   );
 
-export function makeProjectDir(project: string): string {
+export const makeProjectDir = (project: string): string => inProjectDir(project, makePrivateDir);
+
+/** Refuses what `makeProjectDir` would, and makes nothing. */
+export function checkProjectDir(project: string): void {
+  inProjectDir(project, (dir) => {
+    let nearest = dir;
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    accessSync(`${nearest}/.`, constants.W_OK | constants.X_OK);
+  });
+}
+
+function inProjectDir<Result>(project: string, act: (dir: string) => Result): Result {
   try {
-    return makePrivateDir(projectDir(project));
+    return act(projectDir(project));
   } catch (error) {
     throw new InputError(
       `Cannot keep records in ${stateHome()}: ${messageOf(error)}. Set ONLOOP_HOME to a folder of yours.`,

@@ -43,6 +43,8 @@ export function newReader() {
       if (!existsSync(join(project.dir, file))) save(file, FILES["task.md"]);
     }
     const dry = name === "init" ? [] : ["--dry-run"];
+    // The reader has a terminal, and this test has none.
+    if (name === "loop" && args.includes("--interactive")) dry.push("--pane");
     const { exitCode, stderr } = await project.onloop([name, ...dry, ...args], { env, input: "piped" });
     if (!LACKS_ACCOUNT.test(stderr)) expect(exitCode, `${shown}\n${stderr}`).toBe(0);
   }

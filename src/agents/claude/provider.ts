@@ -58,6 +58,7 @@ function speaker(program: string, settings: AgentSettings, env: Environment): Sp
       argv: [program, ...argumentsFor(settings)],
       account: `claude-${accountId([payer, login.identity, user.env.ANTHROPIC_BASE_URL ?? ""])}`,
       reportsWindows: true,
+      statesCost: true,
       ...(settings.interactive && {
         mode: "interactive",
         start: (launch): Session => new InteractiveSession(program, settings, user, launch),

@@ -3,12 +3,15 @@ import type { Plan } from "../plan.ts";
 import { readParts } from "../prompt.ts";
 import { AGENT_HOOKS, hasPromptStep, planOfStep } from "../step-plans.ts";
 import { didYouMean } from "../suggest.ts";
-import { PROMPT_STEP } from "./model.ts";
+import { type PipelineEvent, PROMPT_STEP } from "./model.ts";
 
 const USE_OF_OUTPUT = /\{\{steps\.([^{}\s]+)\}\}/g;
 
-/** The steps that onloop adds for this plan's options. */
-function ownSteps(plan: Plan): string[] {
+/** The steps that onloop adds for this plan's options, beside those of this event. */
+function ownSteps(plan: Plan, event: PipelineEvent): string[] {
+  const iteration: Partial<Plan> = event === "run-start" || event === "run-end" ? {} : plan;
+  const backlog = iteration.linear ?? iteration.issues;
+  const tracker = backlog || iteration.ci || iteration.prs;
   const inUse = {
     [PROMPT_STEP]: hasPromptStep(plan),
     ...Object.fromEntries(Object.entries(AGENT_HOOKS).map(([name, option]) => [name, plan[option]])),
@@ -23,6 +26,11 @@ function ownSteps(plan: Plan): string[] {
     claim: true,
     "hand-out": true,
     "note-state": true,
+    confirm: iteration.tasks && !plan.worktree,
+    report: (plan.review || plan.reviewPr) && (event === "run-end" || event === "failure"),
+    "open-pr": backlog || (iteration.land === "pr" && !tracker),
+    ...{ start: tracker, commit: tracker, reply: iteration.prs },
+    ...{ review: backlog, resolve: backlog, push: backlog },
   };
   return Object.entries(inUse).flatMap(([name, isUsed]) => (isUsed ? name : []));
 }
@@ -35,7 +43,8 @@ export function checkPipeline(plan: Plan): void {
   const known = [...steps.map(({ name }) => name), ...(hasPromptStep(plan) ? [PROMPT_STEP] : [])];
   for (const step of steps) {
     const { name, prompt, isParallel, command } = step;
-    if (ownSteps(plan).includes(name)) throw new InputError(`step ${name}: onloop has a step of this name. Rename it.`);
+    if (ownSteps(plan, step.event).includes(name))
+      throw new InputError(`step ${name}: onloop has a step of this name. Rename it.`);
     if (isParallel && !command && planOfStep(plan, step).interactive)
       throw new InputError(
         `step ${name}: an interactive agent needs the whole pane, so it cannot run beside another step.`,
