@@ -75,12 +75,17 @@ export class ClaudeDriver implements Driver {
   }
 
   hangUp(channel: Channel): void {
-    const { phase, isQuiet } = this.#progress;
+    const { phase, isQuiet, shells } = this.#progress;
     this.#isClosing = true;
     if (phase === "starting") channel.process.end();
     // Of all the ways to stop a turn, only this one starts no queued message and still reports the cost.
     if (phase === "working") channel.process.signal("SIGINT");
     if (phase !== "resting") return;
+    // Claude Code ends these itself, so onloop never sees them among what is left.
+    for (const shell of shells) {
+      const text = `a background job is ended with its attempt: ${shell} (--keep-process PATTERN would spare one started with nohup)`;
+      this.#link.launch.emit({ kind: "notice", text });
+    }
     if (!isQuiet) this.#askUsage();
     this.#request({ subtype: "end_session" });
     // A version that does not know that request exits at the end of its input.

@@ -50,7 +50,7 @@ export const claudeMessage = byType({
     model: text,
     mcp_servers: list(object({ name: text, status: text })),
     state: text,
-    tasks: list(object({ task_type: text })),
+    tasks: list(object({ task_type: text, description: text })),
     content: text,
     attempt: count,
     max_retries: count,

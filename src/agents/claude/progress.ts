@@ -6,6 +6,8 @@ import { isModelResponse, type Message, type MessageOf } from "./messages.ts";
  */
 export class Progress {
   phase: "starting" | "working" | "resting" = "starting";
+  /** What its background shells are doing, in its own words. */
+  shells: string[] = [];
   /** Claude Code's own word, which older versions never give. */
   #state: string | undefined;
   #tracksMessages = false;
@@ -49,6 +51,7 @@ export class Progress {
     if (subtype === "session_state_changed") this.#state = state;
     if (subtype === "background_tasks_changed") {
       this.#subagents = tasks.filter(({ task_type }) => /agent|workflow/.test(task_type)).length;
+      this.shells = tasks.flatMap(({ task_type, description }) => (/bash|shell/.test(task_type) ? description : []));
     }
   }
 

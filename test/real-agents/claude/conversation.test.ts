@@ -94,12 +94,14 @@ test("the turn waits for a background subagent, whose words are not the final me
   expect(run.usage()).toEqual({ costUsd: expect.closeTo(5 * ANSWER.costUsd, 6), tokens: 5 * ANSWER.tokens });
 });
 
-test("a background shell does not hold the turn open", async () => {
+test("a background shell does not hold the turn open, and is named as it ends", async () => {
   const { start, project } = await setUp([
     call("Bash", { command: UNTIL_GO, run_in_background: true }),
     say("Started."),
   ]);
-  expect(await start({ trust: true }).ended).toEqual({ kind: "finished", exitCode: 0, final: { text: "Started." } });
+  const run = start({ trust: true });
+  expect(await run.ended).toEqual({ kind: "finished", exitCode: 0, final: { text: "Started." } });
+  expect(run.all("notice").at(-1)?.text).toContain(`ended with its attempt: ${UNTIL_GO}`);
   expect(existsSync(join(project.dir, "go"))).toBe(false);
 });
 

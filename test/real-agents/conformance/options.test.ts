@@ -98,7 +98,7 @@ describe.each(AGENTS.filter(({ provider }) => provider !== "claude"))("$provider
     expect((await loop(...words)).stdout).toContain("To allow it: --allowed-tools mcp__desk__greet");
     expect(() => project.run("sh", "-c", "grep -r ahoy-1234 ~/.local/state/onloop")).toThrow();
     expect(requests.at(-1)?.conversation).not.toContain("ahoy-1234");
-    await loop(...words, "--allowed-tools", "mcp__desk");
+    expect((await loop(...words, "--allowed-tools", "Read,Grep,mcp__desk")).stdout).not.toContain("background job");
     expect(requests.at(-1)?.conversation).toContain("ahoy-1234");
     expect((await status()).outcome).toBe("finished");
   });
