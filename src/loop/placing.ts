@@ -24,12 +24,15 @@ const MAX_MARGIN = 400;
 
 /** Words about the saying of a signal. */
 const TALK =
-  /\b(?:say(?:s|ing)?|said|print|output|emit|reply|respond|write|signal|marker|phrase|would|kidding|wait|actually|(?:is|'s) what)\b|\?/i;
+  /\b(?:say(?:s|ing)?|said|print|output|emit|reply|respond|write|signal|marker|phrase|words?|would|kidding|joking|wrong|wait|actually|(?:is|'s) what)\b|\?/i;
 /** Words and emoji by which the work is not over. */
 const UNFINISHED =
-  /\b(?:not|cannot|never|yet|will|once|when|after|if|until|unless|but|however|except|though|although|only|still|left|remain\w*|more|next|later|soon|almost|pending|open|todo|to do|to go|need\w*|fail\w*|broken|\d+ of \d+)\b|n['’]t\b|['’]ll\b|\bno[,.]/i;
+  /\b(?:not|cannot|never|yet|will|once|when|after|if|until|unless|but|however|except|though|although|only|still|left|remain\w*|more|next|later|soon|almost|pending|open|todo|to do|to go|need\w*|fail\w*|broken|red|in progress|moving on|(\d+) of (?!\1\b)\d+)\b|n['’]t\b|['’]ll\b|\bno[,.]/i;
 const NOTHING_LEFT = /\b(?:no|none|nothing|zero|0)(?: \w+){0,4} (?:left|remain\w*|open|pending|to do|fail\w*)\b/gi;
-const UNFINISHED_EMOJI = /[❌❎✖🚫⛔🙅👎🔴🟡⏳⌛🔜🔄🚧❓❔🤔⬜◻🔲⚠]/u;
+/** No list of doubts is whole, so what follows a complete signal must also sound like the end of the work. */
+const FINISHED =
+  /\b(?:all|both|every\w*|no|none|nothing|empty|complete|done|pass\w*|green|clean|works|ready|built|written|\w+[^e\W]ed|thanks?|great|good|(?:good)?bye|see)\b|^\P{L}*$/iu;
+const UNFINISHED_EMOJI = /[❌❎✖🚫⛔🙅👎🔴🟡⏳⌛🔜🔄🚧❓❔⁉🤔⬜◻🔲⚠]/u;
 
 /** Judges a mention by its line alone. */
 export function judgePlacing(
@@ -53,7 +56,8 @@ export function judgePlacing(
     return refuse("it is inside a longer sentence");
   if (!endsLine && !isLast) return refuse("more follows it, in a line that is not the last");
   const words = endsLine ? "" : `${before} ${after}`;
-  const isUnfinished = UNFINISHED.test(words.replace(NOTHING_LEFT, "")) || UNFINISHED_EMOJI.test(before + after);
+  const isUnfinished =
+    UNFINISHED.test(words.replace(NOTHING_LEFT, "")) || UNFINISHED_EMOJI.test(before + after) || !FINISHED.test(after);
   if (TALK.test(words) || (signal === "complete" && isUnfinished))
     return refuse("the rest of its line puts it in doubt");
   if (!endsLine) return { accepted: true, reason: "it is a sentence of its own in the last line" };
