@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
-import { checkPlan } from "../plan/check.ts";
+import { checkPlan, wantsPreflight } from "../plan/check.ts";
 import { type Draft, mergeDrafts, userDefaults } from "../plan/draft.ts";
 import { pipelineWarnings, warningsFor } from "../plan/needs.ts";
 import { withPipeline } from "../plan/pipeline/file.ts";
@@ -37,9 +37,14 @@ export async function start({ flags, options, rest }: Invocation<typeof startFla
     throw new InputError("--interactive needs a terminal. Add --pane --detach, or leave it out.");
   for (const warning of [...warningsFor(draft, [plan]), ...pipelineWarnings(plan)]) warn(warning);
   if (isInPane) await (await import("../tmux/version.ts")).checkTmux();
-  if (!plan.dryRun) return isInPane ? runInPanes(plan, flags.detach) : runHere(plan);
-  const { plans, up } = await decideStart(plan, isInPane);
-  return (await import("./dry-run.ts")).printDryRun(plans, up?.budget ?? {});
+  if (plan.dryRun) {
+    const { plans, up } = await decideStart(plan, isInPane);
+    return (await import("./dry-run.ts")).printDryRun(plans, up?.budget ?? {});
+  }
+  // The trial may take minutes, so what can be refused is refused first, and looked at again afterwards.
+  const isToTry = wantsPreflight(plan) && (await decideStart(plan, isInPane)).resumed.length === 0;
+  const [tried = plan] = isToTry ? await (await import("../runs/preflight.ts")).withPreflight([plan]) : [];
+  return isInPane ? runInPanes(tried, flags.detach) : runHere(tried);
 }
 
 export async function promptOf(words: readonly string[]): Promise<PromptPart[]> {

@@ -1,5 +1,6 @@
 import { InputError } from "../loop/input-error.ts";
 import { isUnfinished } from "../loop/state.ts";
+import { wantsPreflight } from "../plan/check.ts";
 import type { Draft } from "../plan/draft.ts";
 import { findLayout, readLayout } from "../plan/layout.ts";
 import { warningsFor } from "../plan/needs.ts";
@@ -43,6 +44,8 @@ export default command({
     if (requirement) await (await import("../runs/requirement.ts")).checkRequirement(requirement);
     await checkTmux();
     if (isDry) return (await import("./dry-run.ts")).printDryRun(plans, budget);
+    if (!resumed && plans.some(wantsPreflight))
+      layout.plans = await (await import("../runs/preflight.ts")).withPreflight(plans);
     const run = await whileLaunching(project, async () => {
       if (resumed) return bringBack(resumed, draft);
       return (await runsThatAreUp(runs()))[0] ?? startRun(project, findLayout(name).id, layout);

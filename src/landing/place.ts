@@ -168,8 +168,9 @@ export async function openWorktree(
       note(`its unfinished work stays in ${worktree.git.dir}`);
     },
   };
-  const name = plan.worktreeSetup ? "worktree-setup" : "worktree-install";
-  const again = setUpStep(context, setUp, `${name}-again`);
+  // A pipeline's own steps cannot have a dot in their names.
+  const name = plan.worktreeSetup ? "worktree-setup" : "worktree.install";
+  const again = setUpStep(context, setUp, `${name}.again`);
   return {
     ...{ context, workspace, observer: observerOf(context), worktree },
     setUp: [{ ...setUpStep(context, setUp, name), isUndone: () => setUp.isDue }],

@@ -120,7 +120,7 @@ export class SetUp {
 
   async #start(runCommand: RunCommand, command: string): Promise<number> {
     await this.stop();
-    const ward = this.#settings.warden.watch(this.#mark);
+    const ward = this.#settings.warden.watch(this.#mark, { isLasting: true });
     this.#ward = ward;
     const exitCode = await runCommand(command, ward);
     if (exitCode !== 0 || ward.isEmpty()) await this.stop();

@@ -70,3 +70,6 @@ function checkAgent(plan: Plan, runBudget: Budget): void {
   // The headroom is kept in the subscription of the loop's own agent.
   if (fallback) at("--fallback", () => checkAgent({ ...fallback, maxUsage: undefined }, runBudget));
 }
+
+export const wantsPreflight = ({ worktree, verify, noPreflight }: Plan): boolean =>
+  Boolean(worktree && verify && !noPreflight);

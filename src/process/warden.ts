@@ -49,7 +49,7 @@ export class Warden {
   }
 
   /** Call it before the program starts, so that there is no moment at which the watchdog does not know of it. */
-  watch(mark: string): Ward {
+  watch(mark: string, { isLasting = false } = {}): Ward {
     const tree = new ProcessTree({ mark, keep: this.#keep, root: null, members: {} }, "new");
     this.#trees.add(tree);
     this.#tell();
@@ -67,7 +67,7 @@ export class Warden {
       end: async (): Promise<void> => {
         clearInterval(timer);
         const jobs = await tree.end();
-        if (this.#trees.delete(tree)) this.#name(jobs);
+        if (this.#trees.delete(tree) && !isLasting) this.#name(jobs);
         this.#tell();
       },
     };

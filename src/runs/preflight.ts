@@ -11,6 +11,7 @@ import { checkInCheckout, checkInNewWorktree, type Trial } from "../landing/tria
 import { InputError } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import type { CheckFailure } from "../loop/step.ts";
+import { wantsPreflight } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
 import { asideEnvironment } from "../steps/variables.ts";
@@ -27,7 +28,7 @@ export async function withPreflight(plans: readonly Plan[]): Promise<Plan[]> {
   const keyOf = ({ verify, workdir, worktreeSetup, worktreeCopy, env }: Plan): string =>
     JSON.stringify([verify, workdir, worktreeSetup, worktreeCopy, env]);
   const results = new Map<string, Plan["preflight"]>();
-  const wanted = plans.filter(({ worktree, verify, noPreflight }) => worktree && verify && !noPreflight);
+  const wanted = plans.filter(wantsPreflight);
   for (const plan of wanted) if (!results.has(keyOf(plan))) results.set(keyOf(plan), await tryCheck(plan));
   return plans.map((plan) => (wanted.includes(plan) ? { ...plan, preflight: results.get(keyOf(plan)) } : plan));
 }
