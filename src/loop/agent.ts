@@ -21,9 +21,22 @@ export interface AgentSettings {
   agentArgs: readonly string[];
   /** The verify command, which the agent may run without asking. */
   verify?: string | undefined;
+  /** The project's own checks, which it may run too. */
+  checks?: readonly ProjectCheck[] | undefined;
   /** Regular expressions for quota messages that onloop does not know. */
   limitPattern: readonly string[];
   workdir: string;
+}
+
+/** A command by which a project tests, lints, type-checks, formats or builds itself. */
+export interface ProjectCheck {
+  /** `test` is the whole suite, and `lint` a main linter or type checker. */
+  kind: "test" | "lint" | "other";
+  /** Its first form, with its usual arguments. */
+  command: string;
+  /** The ways to start it. */
+  forms: readonly string[];
+  takesArguments: boolean;
 }
 
 /** Dollars per million tokens. */
