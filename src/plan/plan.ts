@@ -1,4 +1,4 @@
-import { basename, extname, join } from "node:path";
+import { basename, extname, join, resolve } from "node:path";
 import * as v from "valibot";
 import { childEnvironment } from "../agents/environment.ts";
 import { providerFor } from "../agents/providers.ts";
@@ -7,12 +7,15 @@ import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, type Signals } from ".
 import { readRecord } from "../store/json.ts";
 import { planPath } from "../store/runs.ts";
 import { listOf, NUMBER, TEXT, tableOf } from "../store/shapes.ts";
+import { allowedChecksOf, verifyCommandOf } from "./checks/allowed.ts";
+import { findChecks, PROJECT_CHECKS } from "./checks/find.ts";
 import type { Draft } from "./draft.ts";
 import type { Options } from "./options.ts";
 import { defaultOptions, OPTION_FIELDS } from "./parse-options.ts";
 import { PIPELINE_STEP } from "./pipeline/model.ts";
 import { composePrompt, mentionedTexts, readParts } from "./prompt.ts";
 import { PROMPT_PART, type PromptPart } from "./prompt-lookup.ts";
+import { promptValues } from "./prompt-values.ts";
 import { notesPathOf } from "./task-paths.ts";
 
 const BESIDE_OPTIONS = v.object({
@@ -23,6 +26,8 @@ const BESIDE_OPTIONS = v.object({
   /** The layout's own `env` table. The caller's environment is never part of a plan. */
   env: tableOf(TEXT),
   agentArgs: listOf(TEXT),
+  /** Those that the project declared at the start, so that no agent can add one. */
+  checks: v.optional(PROJECT_CHECKS),
   /** Those of its pipeline, as they were when it started. */
   steps: v.optional(listOf(PIPELINE_STEP)),
   maxParallelSteps: v.optional(NUMBER),
@@ -40,14 +45,20 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
   const hasBacklog = Boolean(draft.linear ?? draft.issues);
   const prs = draft.prs ?? hasBacklog;
   const land = draft.land ?? (hasBacklog || prs || draft.ci ? "pr" : undefined);
-  const progress = draft.progress ?? (hasBacklog ? join(draft.workdir ?? workdir, "PROGRESS.md") : undefined);
+  const folder = draft.workdir ?? workdir;
+  const progress = draft.progress ?? (hasBacklog ? join(folder, "PROGRESS.md") : undefined);
+  const steps = draft.steps?.map((step) =>
+    step.workdir ? { ...step, checks: findChecks(resolve(folder, step.workdir)) } : step,
+  );
   return {
     ...defaultOptions(),
     ...draft,
     prs,
     name: draft.id ?? nameAfter(prompt, draft.pipeline),
-    workdir: draft.workdir ?? workdir,
-    progress: notesPathOf(progress, draft.tasks, draft.workdir ?? workdir),
+    workdir: folder,
+    checks: findChecks(folder),
+    ...(steps && { steps }),
+    progress: notesPathOf(progress, draft.tasks, folder),
     worktree: draft.worktree ?? Boolean(land ?? (draft.tasks && draft.workers)),
     land: land ?? "merge",
     queue: Boolean(draft.queue || draft.watch?.length || draft.every || draft.now || draft.serve),
@@ -85,10 +96,10 @@ export const signalsOf = ({ stopSignal, stuckSignal, marker }: Plan): Signals =>
 
 /** A prompt as iteration 1 would have it, without a task. */
 export const samplePrompt = (plan: Plan, parts = plan.prompt): Buffer =>
-  composePrompt(readParts(parts), { ...plan.vars, iteration: "1", try: "1", task: "" }, []);
+  composePrompt(readParts(parts), promptValues(plan, { iteration: "1", try: "1", task: "" }), []);
 
-export const systemPromptOf = ({ systemPrompt, vars }: Plan): string | undefined =>
-  systemPrompt && composePrompt(readParts([systemPrompt]), vars, []).toString();
+export const systemPromptOf = (plan: Plan): string | undefined =>
+  plan.systemPrompt && composePrompt(readParts([plan.systemPrompt]), promptValues(plan, {}), []).toString();
 
 /** Whether the agent has been told of a stop signal. */
 export function awaitsSignal(plan: Plan): boolean {
@@ -104,10 +115,9 @@ export function awaitsSignal(plan: Plan): boolean {
 /** What the loop's agents and hooks start from. */
 export const environmentOf = (plan: Plan): Environment => ({ ...childEnvironment(process.env), ...plan.env });
 
-/** An agent may run the command that checks its work. */
 export const agentOf = (plan: Plan): Agent =>
   providerFor(plan).configure(
-    { ...plan, verify: plan.verify ?? plan.monitor, systemPrompt: systemPromptOf(plan) },
+    { ...plan, verify: verifyCommandOf(plan), checks: allowedChecksOf(plan), systemPrompt: systemPromptOf(plan) },
     environmentOf(plan),
   );
 

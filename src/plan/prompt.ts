@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError, messageOf } from "../loop/input-error.ts";
 import { survivorOf } from "../process/programs.ts";
+import { isBuiltIn } from "./built-in-prompts.ts";
 import { withoutFrontMatter } from "./library.ts";
 import type { PromptPart } from "./prompt-lookup.ts";
 
@@ -9,6 +10,12 @@ export const MAX_PROMPT_BYTES = 8 << 20;
 export const TOO_MANY_MESSAGES = "would hold over 8 MiB of messages, the limit for a prompt";
 const MAX_MENTIONED_FILES = 100;
 const PLACEHOLDER = /\{\{([^{}\s]+)\}\}/g;
+
+/** In a built-in prompt these are read with a prefix, so that they can have defaults which nobody else's prompt gets. */
+const BUILT_IN_PLACEHOLDERS = ["check", "list", "spec", "steps.build", "tasks"] as const;
+export type BuiltInPlaceholder = (typeof BUILT_IN_PLACEHOLDERS)[number];
+export const BUILT_IN_PREFIX = "built-in:";
+const PREFIXED = Object.fromEntries(BUILT_IN_PLACEHOLDERS.map((name) => [name, `{{${BUILT_IN_PREFIX}${name}}}`]));
 
 export const promptTooLarge = (what: string): InputError =>
   new InputError(
@@ -33,6 +40,7 @@ function readPart(part: PromptPart): Buffer {
     const path = survivorOf(part.path);
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error("it is not a regular file, so it cannot be read again for each iteration");
+    if (isBuiltIn(part.path)) return Buffer.from(fillIn(readFileSync(path, "utf8"), PREFIXED));
     if (stats.size <= MAX_PROMPT_BYTES)
       return part.isJuggles ? withoutFrontMatter(readFileSync(path)) : readFileSync(path);
   } catch (error) {

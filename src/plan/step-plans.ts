@@ -21,7 +21,8 @@ export const planWithPrompt = (plan: Plan, prompt: readonly PromptPart[]): Plan 
 });
 
 /** The plan as one step follows it. What was said of the loop's program does not carry over to another. */
-export function planOfStep(plan: Plan, { name, prompt, options, env, agentArgs, workdir = "" }: PipelineStep): Plan {
+export function planOfStep(plan: Plan, step: PipelineStep): Plan {
+  const { name, prompt, options, env, agentArgs, checks, workdir = "" } = step;
   const isOtherProgram =
     options.agentCmd || (options.provider && (options.provider !== plan.provider || plan.agentCmd));
   const unsaid = { agentCmd: undefined, command: undefined, model: undefined, price: undefined, fallback: undefined };
@@ -31,6 +32,7 @@ export function planOfStep(plan: Plan, { name, prompt, options, env, agentArgs, 
     ...((options.plan || options.trust) && { plan: false, trust: false }),
     ...options,
     ...(agentArgs && { agentArgs }),
+    ...(checks && { checks }),
     env: { ...plan.env, ...env },
     workdir: resolve(plan.workdir, workdir),
   };

@@ -3,6 +3,7 @@ import type { LoopState } from "../loop/state.ts";
 import type { RefusedSignal } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
 import { composePrompt, readParts, type Section } from "../plan/prompt.ts";
+import { promptValues } from "../plan/prompt-values.ts";
 import { shownAs } from "../plan/values.ts";
 
 const MESSAGES_TITLE = "Messages from the person running this loop";
@@ -44,10 +45,10 @@ export function promptFor(plan: Plan, state: LoopState, additions: Additions = {
     { title: MESSAGES_TITLE, body: texts(({ when }) => when !== "pinned" && !isAside) },
     ...(additions.sections ?? []),
   ];
-  const values = { ...plan.vars, iteration: String(iteration), try: String(task?.try ?? 1), task: task?.text ?? "" };
+  const values = { iteration: String(iteration), try: String(task?.try ?? 1), task: task?.text ?? "" };
   return composePrompt(
     template,
-    { ...values, ...additions.values, ...(printed && { "prompt-cmd": printed }) },
+    promptValues(plan, { ...values, ...additions.values, ...(printed && { "prompt-cmd": printed }) }),
     sections.filter(({ body }) => body !== ""),
   );
 }

@@ -9,6 +9,7 @@ import { Denials } from "./denials.ts";
 import { claudeMessage, type MessageOf } from "./messages.ts";
 import { noticesOf } from "./notices.ts";
 import { judgeError, judgeExit, judgeResult, lostConversation, type Trouble, troubleAfter } from "./outcome.ts";
+import { isGrantedCheck } from "./permissions.ts";
 import { Progress } from "./progress.ts";
 import { decide } from "./requests.ts";
 import { Spending, windowsOf } from "./usage.ts";
@@ -168,6 +169,8 @@ export class ClaudeDriver implements Driver {
     const { launch, settings, send } = this.#link;
     const reply = (fields: object): void => send({ type: "control_response", response: { request_id, ...fields } });
     if (request.subtype !== "can_use_tool") return reply({ subtype: "error", error: "Not supported" });
+    if (isGrantedCheck(request, settings))
+      return reply({ subtype: "success", response: { behavior: "allow", updatedInput: request.input } });
     const withdrawal = new AbortController();
     this.#asked.set(request_id, withdrawal);
     const response = await decide(request, launch, settings.workdir, withdrawal.signal);

@@ -1,8 +1,10 @@
 import type { AgentSettings } from "../../loop/agent.ts";
-import { describeMode } from "../permissions/policy.ts";
-import { commandTextsIn } from "../permissions/shell-line.ts";
+import { commandsOf, isCheck } from "../permissions/checks.ts";
+import { describeMode, isGranted } from "../permissions/policy.ts";
+import { commandsIn, commandTextsIn } from "../permissions/shell-line.ts";
 import { isPassed, passedValue } from "./agent-args.ts";
-import { formatRule } from "./rules.ts";
+import type { ToolCall } from "./messages.ts";
+import { formatRule, standingRules } from "./rules.ts";
 
 /** Enough to make a commit. Nothing here reaches a remote or moves a branch back. */
 const LOCAL_GIT = ["add", "commit", "diff", "log", "mv", "rm", "show", "status"];
@@ -30,6 +32,7 @@ export function permissionArgs(settings: AgentSettings): string[] {
   const commands = [
     ...LOCAL_GIT.map((verb) => `git ${verb} *`),
     ...(verify ? [verify, ...commandTextsIn(verify)] : []),
+    ...commandsOf(settings.checks),
   ];
   const granted = [EDITS, ...new Set(commands.map((command) => formatRule("Bash", command)))];
   return [
@@ -39,6 +42,16 @@ export function permissionArgs(settings: AgentSettings): string[] {
     // Having someone to ask also offers the model plan mode, which nobody may be there to let it leave.
     ...toolLists([...granted, ...allowedTools], ["EnterPlanMode", ...disallowedTools]),
   ];
+}
+
+/** A rule with a wildcard would allow any argument, so Claude Code asks about a check that has some, and this answers. */
+export function isGrantedCheck(call: ToolCall, settings: AgentSettings): boolean {
+  const summary = String(call.input.command);
+  if (call.tool_name !== "Bash" || passedMode(settings)) return false;
+  // It offers no rule where the person's own settings or hooks make it ask.
+  if (standingRules(call, settings.workdir).length === 0) return false;
+  const hasCheck = commandsIn(summary)?.some((words) => isCheck(words, settings)) ?? false;
+  return hasCheck && isGranted({ tool: "Bash", summary, paths: [] }, settings);
 }
 
 const toolLists = (allowed: readonly string[], disallowed: readonly string[]): string[] => [

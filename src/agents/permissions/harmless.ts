@@ -40,7 +40,7 @@ export const commitsLocally = ([program, ...args]: readonly string[]): boolean =
   program === "git" && GIT_COMMITS.test(args.join(" "));
 
 /** Any argument may be a path, as may what follows an option's `=`. */
-function staysInside(arg: string, workdir: string): boolean {
+export function staysInside(arg: string, workdir: string): boolean {
   const path = arg.replace(/^-[\w-]*=?/, "");
   return path.length < 4096 && !/(^|\/)\.[.*?[][*?]?(\/|$)/.test(path) && pathWithin(workdir, path) !== null;
 }

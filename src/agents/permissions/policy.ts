@@ -1,4 +1,5 @@
 import type { AgentSettings } from "../../loop/agent.ts";
+import { isCheck } from "./checks.ts";
 import { commitsLocally, onlyLooks } from "./harmless.ts";
 import { pathWithin } from "./paths.ts";
 import { type Call, matchesCommand, matchesPath, namesTool, parseRule } from "./rules.ts";
@@ -14,7 +15,10 @@ export const isUnchecked = ({ trust, disallowedTools }: AgentSettings): boolean 
   trust && disallowedTools.length === 0;
 
 /** The entry of `--disallowed-tools` that forbids this call. */
-export function forbiddenBy(call: Call, { disallowedTools, workdir }: AgentSettings): string | undefined {
+export function forbiddenBy(
+  call: Call,
+  { disallowedTools, workdir }: Pick<AgentSettings, "disallowedTools" | "workdir">,
+): string | undefined {
   return disallowedTools.find((entry) => {
     const rule = parseRule(entry);
     const { pattern } = rule;
@@ -51,7 +55,12 @@ function isCommandGranted({ summary, paths }: Call, patterns: readonly string[],
     onlyLooks(words, workdir) || (!plan && (commitsLocally(words) || verifying.includes(words.join("\0"))));
   const isListed = (words: string[]): boolean => patterns.some((pattern) => matchesCommand(pattern, words.join(" ")));
   const commands = commandsIn(summary) ?? [];
-  return commands.length > 0 && commands.every((words) => (isHere && isRoutine(words)) || isListed(words));
+  // In another folder the same words would run another project's script.
+  const folders = [...paths, ...commands.flatMap(([program, folder = "/"]) => (program === "cd" ? folder : []))];
+  const mayCheck = !plan && folders.every((folder) => pathWithin(workdir, folder) === "");
+  const isAllowed = (words: string[]): boolean =>
+    (isHere && isRoutine(words)) || (mayCheck && isCheck(words, settings)) || isListed(words);
+  return commands.length > 0 && commands.every(isAllowed);
 }
 
 export function describePermissions(
@@ -66,8 +75,14 @@ export function describePermissions(
   ].join("; ");
 }
 
-export function describeMode({ trust, plan, verify }: AgentSettings, rest = ""): string {
+export function describeMode({ trust, plan, verify, checks = [] }: AgentSettings, rest = ""): string {
   if (trust) return "everything, with no checks";
   if (plan) return "read and plan only";
-  return `${verify ? "edits, local commits and the verify command" : "edits and local commits"}${rest}`;
+  const rights = [
+    "edits",
+    "local commits",
+    ...(verify ? ["the verify command"] : []),
+    ...(checks.length > 0 ? [`the project's checks (${checks.map(({ command }) => command).join(", ")})`] : []),
+  ];
+  return `${rights.slice(0, -1).join(", ")} and ${rights.at(-1)}${rest}`;
 }

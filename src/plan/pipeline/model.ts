@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Schema } from "../../store/json.ts";
 import { BOOLEAN, listOf, NUMBER, TEXT, tableOf } from "../../store/shapes.ts";
+import { PROJECT_CHECKS } from "../checks/find.ts";
 import type { Options } from "../options.ts";
 import { OPTION_FIELDS } from "../parse-options.ts";
 import { PROMPT_PART } from "../prompt-lookup.ts";
@@ -38,6 +39,8 @@ export const PIPELINE_STEP = v.object({
   maxRedos: NUMBER,
   /** Relative to the loop's. */
   workdir: v.optional(TEXT),
+  /** Those of its own folder, if it has one. */
+  checks: v.optional(PROJECT_CHECKS),
   env: tableOf(TEXT),
   agentArgs: v.optional(listOf(TEXT)),
   /** Its own agent options and timeouts. */
