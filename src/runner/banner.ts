@@ -7,6 +7,7 @@ import { agentOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
 import { agentPlansOf } from "../plan/step-plans.ts";
 import { goalOf, sourceOf } from "../sources/sources.ts";
 import type { StoredLoop } from "../store/runs.ts";
+import { verifyHint } from "./verify-hint.ts";
 
 export type Row = [title: string, text: string];
 
@@ -70,6 +71,7 @@ export function bannerRows(plan: Plan, runBudget: Budget, loop: StoredLoop | nul
     ...agentRows(plan),
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
+    ["hint", verifyHint(plan)],
     ...(sourceOf(plan).about?.(plan, loop) ?? []),
     [
       "worktree",
