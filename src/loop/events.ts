@@ -130,6 +130,8 @@ export type LoopEvent =
   | { type: "task-reopened"; task: TaskLabel; text: string }
   /** An agent has added this many tasks to the list. */
   | { type: "tasks-added"; count: number }
+  /** What a reviewer has found. It replaces an earlier review of the same subject. */
+  | { type: "reviewed"; subject: string; findings: string[] }
   | ({ type: "flag" } & Flag)
   /** The open iteration's work has been moved onto this commit, so what came with that commit is not its own. */
   | { type: "rebased"; onto: string }

@@ -130,6 +130,7 @@ export const ENTRY = tagged<Entry, "type", "at">(
     "task-reopened": { task: v.object(TASK_LABEL), text: TEXT },
     "task-blocked": { task: v.object(TASK_LABEL), tries: NUMBER, text: TEXT },
     "tasks-added": { count: NUMBER },
+    reviewed: { subject: TEXT, findings: v.array(TEXT) },
     flag: { kind: TEXT, text: TEXT, branch: v.optional(TEXT) },
     rebased: { onto: TEXT },
     paused: {},
