@@ -123,6 +123,11 @@ const MONITORS = {
     kind: is.command(),
     help: "A monitor the other way round: 0 is work, 1 none, any other could not ask",
   },
+  "keep-going": {
+    kind: is.toggle,
+    default: false,
+    help: "Set aside what stays red after --tries, and go on. Each line that --work-when prints is then a task",
+  },
   "prompt-cmd": { kind: is.command(), help: "Gets the task on stdin, and prints the prompt" },
   poll: { kind: is.interval, default: "15s", help: "The time between two checks" },
   settle: { kind: is.duration, default: 0, help: "After an agent, red counts only once this has passed" },
