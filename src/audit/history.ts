@@ -6,6 +6,7 @@ import { initialState, type Phase } from "../loop/state.ts";
 import type { AttemptId, StepKind, StepResult, Task, TaskCounts } from "../loop/step.ts";
 import { readEntries } from "../store/journal-reader.ts";
 import { isSameAttempt } from "./attempts.ts";
+import { flagsOfReview } from "./findings.ts";
 
 export const RUNNER_DIED = "its runner died";
 
@@ -85,6 +86,7 @@ class Historian {
   #running: AttemptHistory[] = [];
   #wait: PastWait | undefined;
   #lastMs = 0;
+  readonly #reviews = new Map<string, History["flags"]>();
   /** What was journalled before the first iteration, which then owns it. */
   #prelude: Pick<IterationHistory, "entries" | "attempts"> = { entries: [], attempts: [] };
 
@@ -114,6 +116,7 @@ class Historian {
   finish(): History {
     const { attempts } = this.#prelude;
     if (attempts[0]) this.#begin(0, null, attempts[0].startMs).endMs = Math.max(...attempts.map(({ endMs }) => endMs));
+    this.history.flags.push(...[...this.#reviews.values()].flat());
     return this.history;
   }
 
@@ -151,6 +154,10 @@ class Historian {
     } else if (entry.type === "flag") {
       const { kind, text, branch } = entry;
       this.history.flags.push({ kind, text, ...(branch && { branch }), iteration: this.#state.iteration, atMs });
+    } else if (entry.type === "reviewed") {
+      const { iteration } = this.#state;
+      const flags = flagsOfReview(entry.findings, iteration).map((flag) => ({ ...flag, iteration, atMs }));
+      this.#reviews.set(entry.subject, flags);
     } else if (entry.type === "tasks-added") {
       this.history.tasksAdded += entry.count;
     } else if (entry.type === "message") {

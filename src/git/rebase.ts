@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { MAX_REFLOG } from "./branches.ts";
 import { abortRebase } from "./destroy.ts";
 import { type Call, type Git, refusalIn } from "./git.ts";
+import { type NamedNotes, NOTES_DRIVER, notesIn } from "./notes.ts";
 import { asInput, contentAt, type GitPath, readable } from "./paths.ts";
 
 const MARKER = /^(<{7}|>{7}) /m;
@@ -58,18 +59,29 @@ export async function tryRebase(git: Git, base: string, onto: string, call: Call
 /**
  * Moves a clean worktree's commits onto another, and gives the files that conflict. If any do, the work is left on top
  * of `onto`, uncommitted and with markers, which an agent can resolve with no more than an edit and a commit.
- * The `shared` files never conflict, and the caller must write them afresh.
+ * The `shared` files never conflict, and the caller must write them afresh. Nor do notes, of which both sides stay.
  */
-export async function rebase(git: Git, work: Candidate, onto: string, shared: readonly GitPath[]): Promise<GitPath[]> {
+export async function rebase(
+  git: Git,
+  work: Candidate,
+  onto: string,
+  shared: readonly GitPath[],
+  named: NamedNotes = {},
+): Promise<GitPath[]> {
   const { base, commit } = work;
-  const call = neverConflicting(git, shared);
-  if (base === onto || (await tryRebase(git, base, onto, call))) return [];
+  if (base === onto) return [];
+  const notes = await notesIn(git, { ...work, onto }, named);
+  const call = neverConflicting(git, shared, notes);
+  if (await tryRebase(git, base, onto, call)) return [];
 
   // Commits that conflict one by one may well merge as a whole. This stands for `onto`, with `base` as its only parent.
   const theirs = await git.author(["commit-tree", `${onto}^{tree}`, "-p", base, "-m", "What has landed"]);
   const merging = git.author(["merge", "--no-commit", "--no-ff", "--allow-unrelated-histories", theirs], call);
   const unmerged = await conflictsOf(git, merging);
-  const [conflicts, settled] = [false, true].map((is) => unmerged.filter((path) => shared.includes(path) === is));
+  // Of notes that one side has removed, the worktree holds the other side's.
+  const isSettled = (path: GitPath): boolean =>
+    shared.includes(path) || (notes.includes(path) && withMarkers(git, [path]).length === 0);
+  const [conflicts, settled] = [false, true].map((is) => unmerged.filter((path) => isSettled(path) === is));
   if (settled?.length)
     await git.run(["update-index", "--add", "--remove", "-z", "--stdin"], { input: asInput(settled) });
   await git.run(["merge", "--quit"]);
@@ -87,11 +99,20 @@ export async function rebase(git: Git, work: Candidate, onto: string, shared: re
 export const signingFlags = async (git: Git): Promise<string[]> =>
   (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true" ? ["-S"] : [];
 
-/** Gives these files a merge driver that succeeds by doing nothing. */
-export function neverConflicting(git: Git, paths: readonly GitPath[]): Call {
-  if (paths.length === 0) return {};
+/** Gives the `shared` files a merge driver that succeeds by doing nothing, and the `notes` one that keeps both sides. */
+export function neverConflicting(git: Git, shared: readonly GitPath[], notes: readonly GitPath[] = []): Call {
+  if (shared.length + notes.length === 0) return {};
   const attributes = join(git.gitDir, "onloop-attributes");
   const patternOf = (path: GitPath): string => JSON.stringify(`/${readable(path).replace(/[*?[\\]/g, "\\$&")}`);
-  writeFileSync(attributes, paths.map((path) => `${patternOf(path)} merge=onloop\n`).join(""));
-  return { settings: [`core.attributesFile=${attributes}`, "merge.onloop.driver=exit 0"] };
+  const lines = (paths: readonly GitPath[], driver: string): string =>
+    paths.map((path) => `${patternOf(path)} merge=${driver}\n`).join("");
+  // The later line wins.
+  writeFileSync(attributes, lines(notes, "onloop-notes") + lines(shared, "onloop"));
+  return {
+    settings: [
+      `core.attributesFile=${attributes}`,
+      "merge.onloop.driver=exit 0",
+      `merge.onloop-notes.driver=${NOTES_DRIVER}`,
+    ],
+  };
 }

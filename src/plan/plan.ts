@@ -10,6 +10,7 @@ import { listOf, NUMBER, TEXT, tableOf } from "../store/shapes.ts";
 import { allowedChecksOf, verifyCommandOf } from "./checks/allowed.ts";
 import { findChecks, PROJECT_CHECKS } from "./checks/find.ts";
 import type { Draft } from "./draft.ts";
+import { existingNotesOf } from "./mentioned-notes.ts";
 import type { Options } from "./options.ts";
 import { defaultOptions, OPTION_FIELDS } from "./parse-options.ts";
 import { PIPELINE_STEP } from "./pipeline/model.ts";
@@ -46,7 +47,11 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
   const prs = draft.prs ?? hasBacklog;
   const land = draft.land ?? (hasBacklog || prs || draft.ci ? "pr" : undefined);
   const folder = draft.workdir ?? workdir;
-  const progress = draft.progress ?? (hasBacklog ? join(folder, "PROGRESS.md") : undefined);
+  const worktree = draft.worktree ?? Boolean(land ?? (draft.tasks && draft.workers));
+  const progress =
+    draft.progress ??
+    (hasBacklog ? join(folder, "PROGRESS.md") : undefined) ??
+    (draft.tasks && worktree ? existingNotesOf(prompt, draft.tasks, folder) : undefined);
   const steps = draft.steps?.map((step) =>
     step.workdir ? { ...step, checks: findChecks(resolve(folder, step.workdir)) } : step,
   );
@@ -59,7 +64,7 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
     checks: findChecks(folder),
     ...(steps && { steps }),
     progress: notesPathOf(progress, draft.tasks, folder),
-    worktree: draft.worktree ?? Boolean(land ?? (draft.tasks && draft.workers)),
+    worktree,
     land: land ?? "merge",
     queue: Boolean(draft.queue || draft.watch?.length || draft.every || draft.now || draft.serve),
     prompt,

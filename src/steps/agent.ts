@@ -10,6 +10,7 @@ import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
 import { AgentLaunch } from "./agent-launch.ts";
 import { quotesIn } from "./attempt-prompt.ts";
 import type { StepContext } from "./context.ts";
+import { recordFindings } from "./findings.ts";
 import type { LooseStep } from "./hooks.ts";
 
 export interface AgentJob {
@@ -85,12 +86,9 @@ async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, jo
     journal.record({ type: "signal", iteration: attempt.id.iteration, ...judgement });
   }
   const marker = result.kind === "ok" && judgements.find(({ accepted, signal }) => accepted && signal === "marker");
-  const refused = judgements.flatMap(({ accepted, ...said }) => (accepted || end.kind === "limited" ? [] : said));
-  return {
-    ...((marker && job.onMarker?.(marker.text, end.final.text)) || result),
-    ...(refused.length > 0 && { refused }),
-    exitCode: end.exitCode,
-  };
+  const last = (marker && job.onMarker?.(marker.text, end.final.text)) || result;
+  if (result.kind === "ok") recordFindings(context, job.name, end.final.text, last.kind === "redo");
+  return { ...last, exitCode: end.exitCode };
 }
 
 function resultOf(end: TurnEnd, judgements: readonly Judgement[]): StepResult {

@@ -1,5 +1,8 @@
+import { readFileSync } from "node:fs";
+import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
-import { newProject } from "../support/project.ts";
+import { packagePath } from "../../src/process/programs.ts";
+import { newProject, STUCK } from "../support/project.ts";
 
 const LOOPS = ["errands", "fixer", "fixmes", "tests", "docs", "reviewer"];
 const up = (project, ...args: string[]) => project.onloop(["up", "fleet", "--provider", "demo", ...args]);
@@ -27,4 +30,48 @@ test("the fleet says what a project lacks, and starts nothing", async () => {
     stderr: expect.stringMatching(/no package\.json.*--set check/),
   });
   expect(await project.loops()).toEqual([]);
+});
+
+/** Some of the fleet's loops, without the budget that a script cannot report on. */
+async function upWithScript(project, loop: string, script: string, check: string) {
+  const { run, loops, ...layout } = parse(readFileSync(packagePath("layouts/fleet.toml"), "utf8"));
+  project.write("../fleet.toml", stringify({ ...layout, loops: { [loop]: { ...loops[loop], workdir: project.dir } } }));
+  project.git("add", "-A");
+  project.git("commit", "-qm", "Add files");
+  const flags = ["--agent-cmd", project.agent(script), "--backoff", "1ms", "--poll", "1s", "--set", `check=${check}`];
+  expect(await project.onloop(["up", "../fleet.toml", ...flags])).toMatchObject({ exitCode: 0 });
+}
+
+test("comments that cannot be mended are set aside, and the others are mended", async () => {
+  const project = newProject();
+  const mark = "fixme".toUpperCase();
+  const troubles = ["crash", "easy", "red", "stuck", "untouched", "very-easy"];
+  for (const name of troubles) project.write(`${name}.go`, `\t// ${mark}: ${name}\r\n`);
+  const script = `file=$(grep -o '^[a-z-]*\\.go'); echo $file >> ~/launches
+    case $file in crash*) exit 1;; red*) : > $file; touch broken;; stuck*) echo '${STUCK}';; *easy*) : > $file;; esac`;
+  await upWithScript(project, "fixmes", script, "test ! -e broken");
+  await project.until({ state: "waiting", reason: expect.stringContaining("set aside") });
+  expect(troubles.filter((name) => project.read(`${name}.go`) === "")).toEqual(["easy", "very-easy"]);
+  expect(project.read("../launches").split("\n")).toHaveLength(3 + 1 + 3 + 1 + 3 + 1 + 1);
+  const { needsYou } = JSON.parse((await project.onloop(["show", "--json"])).stdout);
+  expect(needsYou.flatMap(({ text }) => /is set aside.*?: (\w+)\.go/.exec(text)?.[1] ?? [])).toEqual([
+    "crash",
+    "red",
+    "stuck",
+    "untouched",
+  ]);
+});
+
+test("a check that stays red does not end the fixer, which mends the next fault after green", async () => {
+  const project = newProject();
+  project.write("hard", "");
+  await upWithScript(project, "fixer", `rm easy || echo '${STUCK}'`, "test ! -e hard -a ! -e easy");
+  await project.until({ state: "waiting", reason: expect.stringContaining("set aside") });
+  project.git("rm", "-q", "hard");
+  project.git("commit", "-qm", "Mend it");
+  await project.until({ reason: "the monitor is green" });
+  project.write("easy", "");
+  project.git("add", "easy");
+  project.git("commit", "-qm", "Break it");
+  await expect.poll(() => project.git("ls-files")).toBe("");
 });

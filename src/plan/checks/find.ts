@@ -52,3 +52,14 @@ export const findChecks = (folder: string): ProjectCheck[] => [
 
 export const testCommandOf = (checks: readonly ProjectCheck[]): string | undefined =>
   checks.find(({ kind }) => kind === "test")?.command;
+
+/** A layout's var of this value is the project's test command, or npm's in a project that declares none. */
+const PROJECT_TEST = "{{project-test}}";
+
+export const withProjectTest = (vars: Readonly<Record<string, string>>, folder: string): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(vars).map(([name, value]) => [
+      name,
+      value === PROJECT_TEST ? (testCommandOf(findChecks(folder)) ?? "npm test") : value,
+    ]),
+  );

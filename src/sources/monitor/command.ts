@@ -1,14 +1,14 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { excerpt, formatDuration } from "../../loop/format.ts";
-import type { Task } from "../../loop/step.ts";
+import { commandBehind } from "../../plan/vars.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { COULD_NOT_RUN, runShell } from "../../steps/shell.ts";
 import { loopEnvironment } from "../../steps/variables.ts";
 import { shortHash } from "../../store/paths.ts";
 import { harmless } from "../../terminal/style.ts";
 import { Tail } from "../../terminal/tail.ts";
-import type { Probe, Reading } from "./poller.ts";
+import type { Probe, Reading, Trouble } from "./poller.ts";
 
 /** EX_TEMPFAIL. */
 const NOT_YET = 75;
@@ -19,13 +19,14 @@ interface Answer {
   exitCode: number;
   /** The end of it. */
   output: string;
+  isCut: boolean;
   /** Holds the whole of it. */
   file: string;
 }
 
 /** `--monitor`, or `--work-when`. */
 export function commandProbe(context: StepContext, workdir: () => string): Probe {
-  const { monitor, workWhen = "", timeout, idleTimeout } = context.plan;
+  const { monitor, workWhen = "", timeout, idleTimeout, keepGoing, vars } = context.plan;
   const limitMs = timeout ?? idleTimeout;
   return async (closing) => {
     const abort = new AbortController();
@@ -35,7 +36,7 @@ export function commandProbe(context: StepContext, workdir: () => string): Probe
     const answer = await ask(context, monitor ?? workWhen, workdir(), abort.signal);
     clearTimeout(timer);
     if (abort.signal.aborted) return couldNotAsk(`it gave no answer in ${formatDuration(limitMs)}`);
-    return monitor ? readMonitor(monitor, answer) : readWorkWhen(workWhen, answer);
+    return monitor ? readMonitor(commandBehind(monitor, vars), answer) : readWorkWhen(workWhen, answer, keepGoing);
   };
 }
 
@@ -52,7 +53,12 @@ async function ask(context: StepContext, command: string, cwd: string, signal: A
   const ward = warden.watch(shortHash(`${loop.dir} monitor`));
   const exitCode = await runShell({ command, cwd, env, ward, signal, hear }).finally(() => closeSync(fd));
   const cut = tail.text().length < TASK_LENGTH ? "" : `[This is its end. The whole is in ${file}]\n`;
-  return { exitCode, file, output: cut + harmless(tail.text().replace(/\r+\n?/g, "\n")).toWellFormed() };
+  return {
+    exitCode,
+    file,
+    isCut: cut !== "",
+    output: cut + harmless(tail.text().replace(/\r+\n?/g, "\n")).toWellFormed(),
+  };
 }
 
 function readMonitor(command: string, answer: Answer): Reading {
@@ -61,19 +67,28 @@ function readMonitor(command: string, answer: Answer): Reading {
   if (exitCode === NOT_YET) return { kind: "not-yet", reason: "the monitor says not yet" };
   if (COULD_NOT_RUN.includes(exitCode)) return failedToAsk(answer);
   const task = taskOf("monitor", `${excerpt(command, 80)} exits ${exitCode}`, output, answer);
-  return { kind: "work", task: { ...task, background: `The check \`${command}\` failed with exit code ${exitCode}.` } };
+  return {
+    kind: "work",
+    tasks: [{ ...task, background: `The check \`${command}\` failed with exit code ${exitCode}.` }],
+  };
 }
 
 /** It may name one piece of work after another, so other output is another task. */
-function readWorkWhen(command: string, answer: Answer): Reading {
+function readWorkWhen(command: string, answer: Answer, byLine: boolean): Reading {
   const { exitCode, output } = answer;
   if (exitCode === 1) return { kind: "green", reason: "--work-when finds no work" };
   if (exitCode !== 0) return failedToAsk(answer);
-  const task = taskOf("work", excerpt(output.trim() || command, 80), output, answer);
-  return { kind: "work", task: { ...task, key: shortHash(output) } };
+  // Output that was cut starts with the notice and with part of a line.
+  const lines = output.split("\n").slice(answer.isCut ? 2 : 0);
+  const pieces = byLine ? lines.filter((line) => line.trim()) : [];
+  const tasks = (pieces.length > 0 ? [...new Set(pieces)] : [output]).map((text) => ({
+    ...taskOf("work", excerpt(text.trim() || command, 80), text, answer),
+    key: shortHash(text),
+  }));
+  return { kind: "work", tasks };
 }
 
-const taskOf = (id: string, title: string, text: string, { file }: Answer): Omit<Task, "try"> => ({
+const taskOf = (id: string, title: string, text: string, { file }: Answer): Trouble => ({
   key: id,
   id,
   title,

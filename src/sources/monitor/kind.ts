@@ -1,9 +1,11 @@
 import { InputError } from "../../loop/input-error.ts";
+import { commandBehind } from "../../plan/vars.ts";
 import type { SourceKind } from "../workflow.ts";
 
 export const monitorKind: SourceKind = {
   optionIn: ({ monitor, workWhen }) => (monitor && "--monitor") ?? (workWhen && "--work-when"),
-  goal: ({ monitor, workWhen }) => (monitor ? `${monitor} exits 0` : `${workWhen} finds no work`),
+  goal: ({ monitor, workWhen, vars }) =>
+    monitor ? `${commandBehind(monitor, vars)} exits 0` : `${workWhen} finds no work`,
   async check({ monitor, workWhen, workers = 1 }): Promise<null> {
     if (monitor && workWhen) throw new InputError("--work-when is --monitor the other way round. Give one of them.");
     if (workers > 1)

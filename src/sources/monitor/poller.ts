@@ -1,8 +1,10 @@
 import type { Task } from "../../loop/step.ts";
 
-/** The tries of a task count for as long as its key stays the same. */
+/** Its tries count for as long as its key stays the same. */
+export type Trouble = Omit<Task, "try">;
+
 export type Reading =
-  { kind: "green" | "not-yet" | "could-not-ask"; reason: string } | { kind: "work"; task: Omit<Task, "try"> };
+  { kind: "green" | "not-yet" | "could-not-ask"; reason: string } | { kind: "work"; tasks: Trouble[] };
 
 /** Asks once. When the signal aborts, it ends what it started, and its answer is not used. */
 export type Probe = (signal: AbortSignal) => Promise<Reading>;

@@ -1,15 +1,15 @@
 import * as v from "valibot";
 import type { Verdict } from "../../loop/events.ts";
-import { formatCount, formatDuration } from "../../loop/format.ts";
+import { excerpt, formatCount, formatDuration } from "../../loop/format.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
-import type { Results, Task } from "../../loop/step.ts";
+import type { Results } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { TaskChange, TaskLog } from "../../tasks/log.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
-import { UNTRIED } from "../../tasks/state.ts";
-import { historyOf } from "../../tasks/tries.ts";
+import { type Tries, UNTRIED } from "../../tasks/state.ts";
+import { failureOf, historyOf } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { type Poll, Poller, type Probe } from "./poller.ts";
+import { type Poll, Poller, type Probe, type Trouble } from "./poller.ts";
 
 /** A check that cannot be asked for this long will not mend itself. */
 const PATIENCE_MS = 10 * 60_000;
@@ -17,7 +17,10 @@ const PATIENCE_MS = 10 * 60_000;
 /** The latest try: its task, when it ended, and whether its agent said that it was stuck. */
 const lastTrySchema = v.nullable(v.object({ key: v.string(), finishedMs: v.number(), gaveUp: v.boolean() }));
 
-export type MonitorOptions = Pick<Plan, "poll" | "settle" | "promptCmd">;
+export type MonitorOptions = Pick<Plan, "poll" | "settle" | "promptCmd" | "keepGoing"> & {
+  /** Saves what tries have left unlanded, so that the next trouble is met in the code as it is by then. */
+  dropWork?(): Promise<void>;
+};
 
 const waitFor = (reason: string, needsPerson = false): Next => ({ kind: "wait", reason, needsPerson });
 
@@ -48,6 +51,7 @@ export class MonitorSource implements Source {
     const poll = this.#poller.take();
     if (!poll) return this.#wait;
     const next = await this.#judge(poll);
+    if (next.kind === "end" && (next.isDry || poll.reading.kind === "green")) await this.#options.dropWork?.();
     if (next.kind === "wait") this.#wait = next;
     else this.#wait = waitFor(next.kind === "end" ? next.ending.reason : "checking");
     if (next.kind !== "wait") this.#poller.hurry();
@@ -62,11 +66,11 @@ export class MonitorSource implements Source {
     const { task } = this.#owner.context.journal.state;
     if (!task || !this.#owner.isTry(verdict, results)) return {};
     const report = verdict.kind === "done" ? { ...verdict, reason: "the check still failed after it" } : verdict;
-    await this.#log.change((change) => {
-      this.#owner.countTry(change, { ...task, version: "" }, report);
+    return this.#log.change((change) => {
+      const tries = this.#owner.countTry(change, { ...task, version: "" }, report);
       change.add({ type: "source", data: { key: task.key, finishedMs: Date.now(), gaveUp: verdict.kind === "stuck" } });
+      return this.#options.keepGoing ? failureOf(verdict, tries, this.#owner.isSpent(tries, verdict)) : {};
     });
-    return {};
   }
 
   close(): Promise<void> {
@@ -77,33 +81,45 @@ export class MonitorSource implements Source {
     if (reading.kind === "could-not-ask") return waitFor(reading.reason, Date.now() - this.#answeredMs > PATIENCE_MS);
     this.#answeredMs = Date.now();
     if (reading.kind === "not-yet") return waitFor(reading.reason);
-    if (reading.kind === "work") return this.#log.change((change) => this.#take(change, reading.task, startedMs));
+    if (reading.kind === "work") return this.#log.change((change) => this.#take(change, reading.tasks, startedMs));
     if (this.#log.peek().tasks.size > 0)
       await this.#log.change((change) => {
-        for (const task of change.tasks.values()) if (task.tries.count > 0) this.#owner.finish(change, task, null);
+        for (const task of change.tasks.values())
+          if (task.tries.count > 0 && task.state !== "blocked") this.#owner.finish(change, task, null);
         startAfresh(change);
       });
     return { kind: "end", ending: { outcome: "complete", reason: reading.reason } };
   }
 
-  #take(change: TaskChange, task: Omit<Task, "try">, startedMs: number): Next {
-    const { settle, promptCmd } = this.#options;
+  #take(change: TaskChange, troubles: readonly Trouble[], startedMs: number): Next {
+    const { settle, promptCmd, keepGoing } = this.#options;
     const { maxTries } = this.#owner.context;
     const last = this.#log.parse(lastTrySchema, change.source);
     if (last && startedMs < last.finishedMs + settle)
       return waitFor(`still red, but the check has ${formatDuration(settle)} to notice the fix (--settle)`);
-    const name = { ...task, version: "" };
-    const tries = change.tasks.get(task.key)?.tries ?? UNTRIED;
-    const gaveUp = last?.key === task.key && last.gaveUp;
-    if (tries.count < maxTries && !gaveUp) {
-      this.#owner.take(change, name);
-      const background = [!promptCmd && task.background, historyOf(tries, maxTries)].filter(Boolean).join("\n\n");
-      return { kind: "task", task: { ...task, try: tries.count + 1, background } };
+    const triesOf = ({ key }: Trouble): Tries => change.tasks.get(key)?.tries ?? UNTRIED;
+    const gaveUp = ({ key }: Trouble): boolean => last?.key === key && last.gaveUp;
+    const isOpen = ({ key }: Trouble): boolean => change.tasks.get(key)?.state !== "blocked";
+    const spent = troubles.find((each) => isOpen(each) && (triesOf(each).count >= maxTries || gaveUp(each)));
+    if (spent) this.#owner.block(change, { ...spent, version: "" }, spent.title);
+    if (spent && !keepGoing) {
+      const after = gaveUp(spent)
+        ? "and the agent says that it is stuck"
+        : `after ${formatCount(triesOf(spent).count, "try", "tries")}`;
+      startAfresh(change);
+      return { kind: "end", ending: { outcome: "stuck", reason: `still red ${after}: ${spent.title}` } };
     }
-    this.#owner.block(change, name, task.title);
-    startAfresh(change);
-    const after = gaveUp ? "and the agent says that it is stuck" : `after ${formatCount(tries.count, "try", "tries")}`;
-    return { kind: "end", ending: { outcome: "stuck", reason: `still red ${after}: ${task.title}` } };
+    const open = troubles.filter(isOpen);
+    // The task in hand keeps its worktree, wherever it now stands in the output.
+    const task = open.find(({ key }) => key === last?.key) ?? open[0];
+    if (!task) {
+      const reason = `all that is still red is set aside: ${excerpt(troubles.map(({ title }) => title).join("; "))}`;
+      return { kind: "end", ending: { outcome: "stuck", reason }, isDry: true };
+    }
+    const tries = triesOf(task);
+    this.#owner.take(change, { ...task, version: "" });
+    const background = [!promptCmd && task.background, historyOf(tries, maxTries)].filter(Boolean).join("\n\n");
+    return { kind: "task", task: { ...task, try: tries.count + 1, background } };
   }
 }
 

@@ -16,8 +16,11 @@ export async function openMonitor(outer: StepContext): Promise<Workflow> {
   const workdir = (): string => (outer.plan.land !== "merge" && existsSync(own) ? own : outer.plan.workdir);
   const log = new TaskLog(outer.loop.run.project, "monitor", outer.loop.dir);
   await importFormat1(log, outer.loop);
+  const dropWork = async (): Promise<void> => {
+    if (outer.plan.queue && place.worktree?.memory.work) await place.worktree.rescue();
+  };
   return {
-    source: new MonitorSource(sourceContextOf(outer), log, outer.plan, commandProbe(outer, workdir)),
+    source: new MonitorSource(sourceContextOf(outer), log, { ...outer.plan, dropWork }, commandProbe(outer, workdir)),
     place,
     afterAgent: [cleanFinishStep("the agent has finished, and the next check will tell")],
   };

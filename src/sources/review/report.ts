@@ -17,9 +17,21 @@ function sectionOf(finding: Finding): string {
   return [`### ${headline(finding)}`, facts.join(" · "), detail, fix && `**Fix:** ${fix}`].filter(Boolean).join("\n\n");
 }
 
+const worstFirst = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ withdrawn }) => !withdrawn).sort((a, b) => rankOf(a) - rankOf(b));
+
+/** Each finding that stands, in a line. */
+export const findingLines = ({ findings }: Review): string[] =>
+  worstFirst(findings).map((finding) => {
+    const { severity, file, line, detail } = finding;
+    const facts = [severity, file && `${file}${line ? `:${line}` : ""}`].filter(Boolean).join(", ");
+    const words = [headline(finding), facts && `(${facts})`, detail].filter(Boolean).join(" ");
+    return words || JSON.stringify(finding);
+  });
+
 /** `standing` says how the passes ended. */
 export function reportOf({ name, base, commit }: Subject, { summary, findings }: Review, standing: string): string {
-  const open = findings.filter(({ withdrawn }) => !withdrawn).sort((a, b) => rankOf(a) - rankOf(b));
+  const open = worstFirst(findings);
   const withdrawn = findings
     .filter(({ withdrawn }) => withdrawn)
     .map((each) => `- ${headline(each)}${each.withdrawn === true ? "" : ` (${each.withdrawn})`}`);

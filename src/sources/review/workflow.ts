@@ -19,6 +19,7 @@ import { briefOf, DRAFT } from "./brief.ts";
 import { ReadingCopy } from "./copy.ts";
 import { ReviewFile } from "./file.ts";
 import { fingerprintOf, type Review, readReview } from "./findings.ts";
+import { findingLines } from "./report.ts";
 import { findSubject, SUBJECT } from "./subject.ts";
 
 export async function checkReview(plan: Plan): Promise<Task> {
@@ -65,7 +66,9 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
     }
     writeRecord(passesFile, [...passed.add(journal.state.iteration)]);
     file.write(review, `**Unfinished:** this is how it stood after ${passes()}.`);
-    const standing = review.findings.filter(({ withdrawn }) => !withdrawn).length;
+    const findings = findingLines(review);
+    journal.record({ type: "reviewed", subject: subject.commit, findings });
+    const standing = findings.length;
     const text = `${formatCount(standing, "finding")} after ${passes()}, and ${review.findings.length - standing} withdrawn`;
     journal.record({ type: "note", level: "info", text });
     if (await copy.restore(DRAFT))

@@ -7,7 +7,7 @@ import { TaskLog } from "../../../src/tasks/log.ts";
 import { DONE, iterate, STUCK, sourceContext } from "../../support/source-context.ts";
 
 const GREEN = { kind: "green", reason: "it is green" };
-const red = (key = "monitor") => ({ kind: "work", task: { key, id: key, title: key, text: "", file: null } });
+const red = (key = "monitor") => ({ kind: "work", tasks: [{ key, id: key, title: key, text: "", file: null }] });
 
 /** Gives the way to run one iteration on a reading. Each has a source of its own, as if the loop had been resumed. */
 async function openMonitor(context, settle = 0) {
