@@ -4,6 +4,7 @@ import type { Budget } from "../loop/budget.ts";
 import { InputError } from "../loop/input-error.ts";
 import { packagePath } from "../process/programs.ts";
 import { checkPlan } from "./check.ts";
+import { withProjectTest } from "./checks/find.ts";
 import { type Draft, mergeDrafts, parseDraft, parseVariables, userDefaults } from "./draft.ts";
 import { pipelineWarnings, warningsFor } from "./needs.ts";
 import { THE_RUN } from "./options.ts";
@@ -64,7 +65,8 @@ export function readLayout(
   usual = userDefaults(),
 ): Layout & { warnings: string[] } {
   const tables = readToml(path, shownAs, ["run", "vars", "defaults", "loops"]);
-  const vars = setVars(parseVariables(tables.vars, `${shownAs}: vars`), settings, shownAs);
+  const written = withProjectTest(parseVariables(tables.vars, `${shownAs}: vars`), flags.workdir ?? baseDir);
+  const vars = setVars(written, settings, shownAs);
   const origin = { baseDir, fill: (text: string): string => fillIn(text, vars) };
   const { requires, ...budget }: Budget & { requires?: string } = parseOptions(tables.run, {
     origin,
