@@ -13,6 +13,7 @@ import { unstage } from "../git/worktree/commits.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import { groupDir } from "../store/groups.ts";
 import { makeProjectDir, type StoredLoop } from "../store/runs.ts";
+import { namedNotesOf } from "./notes.ts";
 import type { Arrival, Target, Update } from "./target.ts";
 import { Turn } from "./turn.ts";
 
@@ -81,7 +82,8 @@ export class LocalBranch implements Target {
     const onto = (await this.tip()).commit;
     if (onto !== work.base) await worktree.files.makeWayFor(onto);
     const cause = "Other work landed while you did yours, which is now uncommitted on top of it.";
-    return { onto, conflicts: await rebase(worktree.git, work, onto, worktree.shared), cause };
+    const notes = namedNotesOf(worktree.settings.loop);
+    return { onto, conflicts: await rebase(worktree.git, work, onto, worktree.shared, notes), cause };
   }
 
   /** The `shared` files stay as they are on disk, for their source to write. */
