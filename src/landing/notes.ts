@@ -3,10 +3,11 @@ import type { NamedNotes } from "../git/notes.ts";
 import { mentionedNotes } from "../plan/mentioned-notes.ts";
 import { readPlan } from "../plan/plan.ts";
 import { agentPlansOf } from "../plan/step-plans.ts";
-import type { StoredLoop } from "../store/runs.ts";
+import { listLoops, type StoredLoop } from "../store/runs.ts";
 
 export function namedNotesOf(loop: StoredLoop): NamedNotes {
-  const plan = readPlan(loop);
+  // `onloop land` works as a loop that has no plan of its own.
+  const plan = readPlan(listLoops(loop.run).find(({ group }) => group === loop.group) ?? loop);
   const parts = agentPlansOf(plan).flatMap(([, { prompt, systemPrompt }]) => [
     ...prompt,
     ...(systemPrompt ? [systemPrompt] : []),

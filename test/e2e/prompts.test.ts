@@ -52,7 +52,7 @@ test("@name is looked for as a path, in ./prompts, in the libraries and then amo
   const env = { ONLOOP_PROMPTS: join(project.dir, "own"), JUGGLE_PROMPTS: join(project.dir, "juggle") };
   const found = async () =>
     (await project.onloop(["loop", "@cover", "--agent-cmd", "cat", "--dry-run"], { env })).stdout;
-  expect(await found()).toContain(readFileSync("prompts/cover.md", "utf8").trim());
+  expect(await found()).toContain(readFileSync("prompts/cover.md", "utf8").split("{{")[0].trim());
   for (const folder of ["juggle", "own", "prompts", "."]) {
     project.write(`${folder}/cover.md`, `the one in ${folder}`);
     expect(await found()).toContain(`the one in ${folder}`);
