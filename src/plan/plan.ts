@@ -18,6 +18,7 @@ import { composePrompt, mentionedTexts, readParts } from "./prompt.ts";
 import { PROMPT_PART, type PromptPart } from "./prompt-lookup.ts";
 import { promptValues } from "./prompt-values.ts";
 import { notesPathOf } from "./task-paths.ts";
+import { commandBehind } from "./vars.ts";
 
 const BESIDE_OPTIONS = v.object({
   name: TEXT,
@@ -65,6 +66,8 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
     ...(steps && { steps }),
     progress: notesPathOf(progress, draft.tasks, folder),
     worktree,
+    // A layout's var for it may be empty.
+    worktreeSetup: commandBehind(draft.worktreeSetup ?? "", vars) ? draft.worktreeSetup : undefined,
     land: land ?? "merge",
     queue: Boolean(draft.queue || draft.watch?.length || draft.every || draft.now || draft.serve),
     prompt,

@@ -75,3 +75,12 @@ test("a check that stays red does not end the fixer, which mends the next fault 
   project.git("commit", "-qm", "Break it");
   await expect.poll(() => project.git("ls-files")).toBe("");
 });
+
+test("without a set-up of its own, the fleet's worktrees get the checkout's packages", async () => {
+  const project = newProject();
+  project.write(".gitignore", "node_modules\n");
+  project.write("node_modules/runner/index.js", "");
+  await upWithScript(project, "errands", "touch made", "test -f node_modules/runner/index.js");
+  await project.onloop(["trigger", "errands", "Make it"]);
+  await expect.poll(() => project.git("ls-files")).toContain("made");
+});
