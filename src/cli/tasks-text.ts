@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import { formatCount } from "../loop/format.ts";
-import type { ListedTask, TaskList } from "../sources/file/format/task-file.ts";
+import type { Dialect, ListedTask, PassedOver, TaskList } from "../sources/file/format/task-file.ts";
 import { harmless, paint, type Style, wantsColour } from "../terminal/style.ts";
 
 const BAR_CELLS = 24;
@@ -14,13 +14,21 @@ const LOOKS: Readonly<Record<ListedTask["state"] | "next", { sign: string; style
   waiting: { sign: "·", style: "warning" },
 };
 
-export const tasksJson = ({ tasks, ready }: TaskList): unknown => ({
-  tasks: tasks.map(({ id, title, state }) => ({ id, title, state })),
-  next: ready[0]?.id ?? null,
-});
+/** Scripts rely on a Markdown task that is neither done nor blocked being `open`, so only `waitsFor` says that it waits. */
+export function tasksJson({ tasks, ready, passedOver }: TaskList, { format }: Dialect): unknown {
+  const rest = passedOver();
+  return {
+    tasks: tasks.map(({ id, title, state, waitsFor }) =>
+      state === "waiting" && format === "markdown" ? { id, title, state: "open", waitsFor } : { id, title, state },
+    ),
+    next: ready[0]?.id ?? null,
+    ...(rest.length > 0 && { passedOver: rest }),
+  };
+}
 
 export function tasksTable(list: TaskList, file: string, columns: number): string {
   const { tasks, ready, branchName } = list;
+  const rest = list.passedOver();
   const facts = [formatCount(tasks.length, "task"), ...(branchName ? [`branch ${branchName}`] : [])];
   const idCells = tasks.reduce((most, { id }) => Math.min(MAX_ID_CELLS, Math.max(most, stringWidth(id))), 0);
   const row = (task: ListedTask): string => {
@@ -35,6 +43,7 @@ export function tasksTable(list: TaskList, file: string, columns: number): strin
   return [
     `${colour("bold", harmless(file))}  ${colour("dim", harmless(facts.join(" · ")))}`,
     ...(tasks.length > 0 ? [tasks.map(row).join("\n")] : []),
+    ...(rest.length > 0 ? [["Passed over:", ...rest.map((part) => restRow(part, columns))].join("\n")] : []),
     [...(tasks.length > 0 ? [tally(tasks)] : []), ...outlook(list, columns)].join("\n"),
   ].join("\n\n");
 }
@@ -43,6 +52,11 @@ const colour = (style: Style, text: string): string => (wantsColour() ? paint(st
 
 const aside = ({ state, waitsFor }: ListedTask): string =>
   state === "waiting" ? ` (after ${waitsFor.join(", ")})` : "";
+
+function restRow({ line, what, looksOpen }: PassedOver, columns: number): string {
+  const text = `  line ${line}: ${looksOpen ? "looks like open work: " : ""}${harmless(what)}`;
+  return colour(looksOpen ? "warning" : "dim", cut(text, columns));
+}
 
 function cut(text: string, cells: number): string {
   if (stringWidth(text) <= cells) return text;
@@ -71,6 +85,9 @@ function tally(tasks: readonly ListedTask[]): string {
 
 function outlook({ tasks, ready: [next], howToMark }: TaskList, columns: number): string[] {
   if (next)
-    return [cut(`Next: ${next.id} ${next.title}`, columns), colour("dim", `To mark it done: ${harmless(howToMark)}.`)];
+    return [
+      cut(`Next: ${next.id} ${next.title}`, columns),
+      colour("dim", `To mark it done: ${harmless(howToMark(next))}.`),
+    ];
   return [tasks.every(({ state }) => state === "done") ? "All done." : "Only blocked work is left."];
 }

@@ -10,8 +10,9 @@ export default command({
   flags: jsonFlag,
   async run({ words: [file = ""], flags }): Promise<undefined> {
     const text = loadTaskText(file, file);
-    const list = readTasks(text, dialectOf(text, file));
-    if (flags.json) return printJson(tasksJson(list));
+    const dialect = dialectOf(text, file);
+    const list = readTasks(text, dialect);
+    if (flags.json) return printJson(tasksJson(list, dialect));
     return print(tasksTable(list, file, process.stdout.columns || Number.POSITIVE_INFINITY));
   },
 });

@@ -29,7 +29,7 @@ export function briefOf(options: BriefOptions, { howToMark }: TaskList, task: Li
   const { key, id, title, text } = task;
   const parts = [
     text,
-    `When it is done, and only then, ${howToMark} (the file is ${shownAs(file, workdir)}). That mark is how the loop knows.`,
+    `When it is done, and only then, ${howToMark(task)} (the file is ${shownAs(file, workdir)}). That mark is how the loop knows.`,
     workers > 1 &&
       "Other agents have the other tasks, so work on this one alone, whatever the instructions above say about choosing.",
     worktree && WORKTREE_ADVICE,

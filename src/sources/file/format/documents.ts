@@ -1,11 +1,7 @@
-import { extname } from "node:path";
 import { InputError } from "../../../loop/input-error.ts";
 import { expectHeavyWork } from "../../../process/v8.ts";
 import { JsonDocument } from "./json/document.ts";
-import { findTag } from "./json/list.ts";
-import { parseJson } from "./json/tree.ts";
 import { MarkdownDocument } from "./markdown/document.ts";
-import { findAnchor } from "./markdown/list.ts";
 import type { Dialect, Document } from "./model.ts";
 import { checkDependencies } from "./order.ts";
 
@@ -13,21 +9,8 @@ import { checkDependencies } from "./order.ts";
 const MAX_REMEMBERED = 4;
 /** Some hundreds of stories. */
 const LONG_LENGTH = 1 << 17;
-const OTHER_FORMATS = [".yaml", ".yml", ".toml", ".csv", ".tsv", ".xml", ".jsonl"];
-const STARTS_LIKE_JSON = /^\s*(?:\{(?!\{)|\[\s*(?:[{"/]|\]\s*$|$)|\/[/*])/;
 
 let remembered: { dialect: string; document: Document }[] = [];
-
-/** Decides, once for a loop, how its file is read. */
-export function dialectOf(text: string, shownAs: string): Dialect {
-  const extension = extname(shownAs).toLowerCase();
-  if (OTHER_FORMATS.includes(extension))
-    throw new InputError(`${shownAs}: a ${extension} file cannot be a task file. Write the tasks as JSON or Markdown.`);
-  const isJson = extension.startsWith(".json") || (!/^\.(md|markdown)$/.test(extension) && STARTS_LIKE_JSON.test(text));
-  return isJson
-    ? { shownAs, format: "json", anchor: findTag(parseJson(text, shownAs)) }
-    : { shownAs, format: "markdown", anchor: findAnchor(text, shownAs) };
-}
 
 export function documentOf(text: string, dialect: Dialect): Document {
   const name = `${dialect.format} ${dialect.anchor}`;

@@ -18,6 +18,14 @@ export interface ListedTask {
   waitsFor: string[];
 }
 
+/** A part of the file that holds no task, but that could be taken for some. */
+export interface PassedOver {
+  /** From 1. */
+  line: number;
+  what: string;
+  looksOpen: boolean;
+}
+
 export interface TaskList {
   /** In file order. */
   tasks: ListedTask[];
@@ -25,8 +33,9 @@ export interface TaskList {
   ready: ListedTask[];
   branchName: string | null;
   /** An imperative clause for the agent's prompt. */
-  howToMark: string;
+  howToMark(task: Pick<ListedTask, "key">): string;
   deletesDone: boolean;
+  passedOver(): PassedOver[];
 }
 
 export interface Setback {
@@ -53,10 +62,14 @@ export interface Entry extends Identity {
   isBlocked: boolean;
   /** Lower goes first. */
   rank: number;
+  /** How many of the file's first tasks it waits for. */
+  after?: number;
   /** Each names every task that has it as an alias. */
   dependencies: readonly { alias: string; offset: number }[];
   aliases: readonly string[];
   describe(): string;
+  /** Where that differs from task to task. */
+  howToMark?(): string | null;
   /** What it asks for, piece by piece, without its marks and notes. Each piece holds for as long as one starts with it. */
   demands(): string[];
   /** The words of the checkboxes under it that are not ticked. */
@@ -70,6 +83,8 @@ export interface Document<Task extends Entry = Entry> {
   branchName: string | null;
   howToMark: string;
   deletesDone: boolean;
+  /** A rival has as good a claim to be the tasks. */
+  passedOver(): (PassedOver & { isRival: boolean })[];
   /** Gives the tasks that match `entries`, which belong to `other`, the marks that they have there. */
   copyMarks(other: this, entries: readonly Task[]): string;
   /** Gives `entries`, which belong to `other`, their places and all their text again, and takes out its own `unwanted`. */

@@ -53,8 +53,10 @@ function countDown<Key>(counts: Map<Key, number>, key: Key): number {
 /** How each of these tasks is shown. Its state depends on the others. */
 export function lister(entries: readonly Entry[]): (entry: Entry) => ListedTask {
   const unfinished = new Set(entries.flatMap((entry) => (entry.isDone ? [] : entry.aliases)));
-  return ({ key, id, title, describe, isDone, isBlocked, dependencies }) => {
+  const first = entries.findIndex((entry) => !entry.isDone);
+  return ({ key, id, title, describe, isDone, isBlocked, dependencies, after = 0 }) => {
     const waitsFor = dependencies.flatMap(({ alias }) => (unfinished.has(alias) ? oneLine(alias) : []));
+    if (waitsFor.length === 0 && !isDone && first < after) waitsFor.push(entries[first]?.id ?? "");
     const state = isDone ? "done" : isBlocked ? "blocked" : waitsFor.length > 0 ? "waiting" : "open";
     return { key, id, title, text: describe(), state, waitsFor };
   };

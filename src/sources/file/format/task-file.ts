@@ -3,18 +3,23 @@ import type { Dialect, Document, Entry, ListedTask, Setback, TaskList } from "./
 import { lister } from "./order.ts";
 import { pair } from "./pairing.ts";
 
-export { dialectOf } from "./documents.ts";
+export { dialectOf } from "./dialect.ts";
 export { loadTaskText } from "./load.ts";
-export type { Dialect, ListedTask, Setback, TaskList } from "./model.ts";
+export type { Dialect, ListedTask, PassedOver, Setback, TaskList } from "./model.ts";
 
 /** Like all below, throws an InputError that names the place if a text is no valid task file. */
 export function readTasks(text: string, dialect: Dialect): TaskList {
-  const { entries, branchName, howToMark, deletesDone } = documentOf(text, dialect);
+  const document = documentOf(text, dialect);
+  const { entries, branchName, deletesDone } = document;
   const list = lister(entries);
   const ranked = entries.map((entry) => ({ task: list(entry), rank: entry.rank }));
   const open = ranked.filter(({ task }) => task.state === "open").sort((a, b) => a.rank - b.rank);
   const tasks = ranked.map(({ task }) => task);
-  return { tasks, ready: open.map(({ task }) => task), branchName, howToMark, deletesDone };
+  return {
+    ...{ tasks, ready: open.map(({ task }) => task), branchName, deletesDone },
+    howToMark: ({ key }) => find(document, key)?.howToMark?.() ?? document.howToMark,
+    passedOver: () => document.passedOver().map(({ line, what, looksOpen }) => ({ line, what, looksOpen })),
+  };
 }
 
 /** The tasks, as they are in `before`, that have since been marked, or deleted from a list that deletes. */

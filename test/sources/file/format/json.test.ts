@@ -77,8 +77,8 @@ test("a task's text has its criteria and the file's checks, and no bookkeeping",
 });
 
 test("the agent is told to mark in the file's own words", () => {
-  expect(open(pretty(passes)).howToMark).toBe('set its "passes" to true');
-  expect(open(pretty(two({ status: "completed" }, { status: "todo" }))).howToMark).toBe(
+  expect(open(pretty(passes)).howToMark({ key: "" })).toBe('set its "passes" to true');
+  expect(open(pretty(two({ status: "completed" }, { status: "todo" }))).howToMark({ key: "" })).toBe(
     'set its "status" to "completed"',
   );
 });

@@ -1,9 +1,10 @@
+import { formatCount } from "../../../../loop/format.ts";
 import type { Dialect, Document, Identity, Setback } from "../model.ts";
 import { pair } from "../pairing.ts";
-import { errorAt } from "../text.ts";
+import { errorAt, LINE_END } from "../text.ts";
 import { blocked, reopened, withMarksOf } from "./edit.ts";
 import { identify, type JsonEntry, readEntries } from "./entries.ts";
-import { howToMark, ID, TITLE } from "./fields.ts";
+import { howToMark, ID, isDone, MARKS, TITLE } from "./fields.ts";
 import { findMembers, type Member } from "./list.ts";
 import { mergeValue } from "./merge.ts";
 import { replaceNodes, rewrite } from "./rewrite.ts";
@@ -17,6 +18,7 @@ export class JsonDocument implements Document<JsonEntry> {
   readonly deletesDone = false;
   readonly #root: Json;
   readonly #tasks: readonly Json[];
+  readonly #tag: string | null;
 
   constructor(text: string, { shownAs, anchor: tag }: Dialect) {
     const root = parseJson(text, shownAs);
@@ -31,10 +33,22 @@ export class JsonDocument implements Document<JsonEntry> {
     const holder = root.children.findLast(({ name }) => name === tag) ?? root;
     this.text = text;
     this.#root = root;
+    this.#tag = tag;
     this.#tasks = members.map(({ node }) => node);
     this.entries = readEntries(members, holder, text, shownAs);
     this.branchName = textOf(field(holder, "branchname") ?? field(root, "branchname")) || null;
     this.howToMark = howToMark(this.#tasks);
+  }
+
+  /** The other tags that have open tasks. */
+  passedOver(): ReturnType<Document["passedOver"]> {
+    return this.#root.children.flatMap(({ name = "", start }) => {
+      const members = this.#tag !== null && name !== this.#tag ? findMembers(this.#root, name) : [];
+      const open = members?.filter(({ node }) => field(node, ...MARKS) && !isDone(node)).length ?? 0;
+      if (open === 0) return [];
+      const what = `${formatCount(open, "open task")} under the tag ${JSON.stringify(name)}`;
+      return { line: this.text.slice(0, start).split(LINE_END).length, what, looksOpen: false, isRival: false };
+    });
   }
 
   copyMarks(other: this, entries: readonly JsonEntry[]): string {

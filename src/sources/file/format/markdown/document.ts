@@ -4,9 +4,12 @@ import { BOM, lineEndOf } from "../text.ts";
 import { borrowed, type Layout, layOut } from "./blocks.ts";
 import { blocked, reopened, withMarkOf } from "./edit.ts";
 import { type MarkdownEntry, readEntries } from "./entries.ts";
-import { type Line, type ParsedLine, readLines } from "./lines.ts";
-import { ALL_DONE, CHECKBOXES, findAnchor, findSpans, TOP } from "./list.ts";
+import type { Line, ParsedLine } from "./lines.ts";
+import { ALL_DONE, TOP } from "./list.ts";
+import { withMarksOf } from "./marking.ts";
 import { mergeLayouts, restore } from "./merge.ts";
+import { passedOver, type Rest } from "./passed-over.ts";
+import { findAnchor, type Reading, readBy } from "./reading.ts";
 
 export class MarkdownDocument implements Document<MarkdownEntry> {
   readonly text: string;
@@ -14,28 +17,39 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
   readonly branchName = null;
   readonly howToMark: string;
   readonly deletesDone: boolean;
+  readonly #reading: Reading;
   readonly #lines: readonly ParsedLine[];
 
   constructor(text: string, dialect: Dialect) {
     const anchor = dialect.anchor ?? findAnchor(text, dialect.shownAs);
     this.text = text;
-    this.#lines = readLines(text, dialect.shownAs);
-    this.deletesDone = anchor !== CHECKBOXES;
-    this.entries = readEntries(findSpans(this.#lines, anchor, dialect.shownAs), this.deletesDone);
-    this.howToMark = howToMark(anchor);
+    this.#reading = readBy(anchor, text, dialect.shownAs);
+    this.#lines = this.#reading.lines;
+    this.deletesDone = this.#reading.kind === "list";
+    this.entries = readEntries(this.#reading);
+    this.howToMark = this.deletesDone ? howToDelete(anchor) : 'change its "[ ]" to "[x]"';
+  }
+
+  passedOver(): Rest[] {
+    return passedOver(this.#reading);
   }
 
   copyMarks(other: this, entries: readonly MarkdownEntry[]): string {
     const pairs = pair(other.entries, this.entries);
-    const marks = new Map<Line | undefined, Line | undefined>(
-      entries.map((entry) => [pairs.get(entry)?.lines[0], entry.lines[0]]),
-    );
+    const replacements = new Map<Line, readonly Line[]>();
+    for (const { lines: wanted, own } of entries.map((entry) => ({ ...entry, own: pairs.get(entry)?.lines ?? [] }))) {
+      const [head] = own;
+      if (!head) continue;
+      const isSection = this.#reading.kind === "sections";
+      for (const line of isSection ? own : []) replacements.set(line, []);
+      replacements.set(head, isSection ? withMarksOf(own, wanted) : [withMarkOf(head, wanted[0] as Line)]);
+    }
     const deleted = new Set<MarkdownEntry | undefined>(entries.filter((entry) => !pairs.has(entry)));
     const lines =
       deleted.size > 0
         ? restore(other.#layout(), this.#layout(), ({ entry }) => deleted.has(entry)).filter(isNotAllDone)
         : this.#lines;
-    const marked = lines.map((line) => (marks.has(line) ? withMarkOf(line, marks.get(line)) : line));
+    const marked = lines.flatMap((line) => replacements.get(line) ?? line);
     return this.#join(marked, lines.at(-1) === this.#lines.at(-1) ? this : other);
   }
 
@@ -85,8 +99,7 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
 
 const isNotAllDone = ({ text }: Line): boolean => text !== ALL_DONE;
 
-function howToMark(anchor: string): string {
-  if (anchor === CHECKBOXES) return 'change its "[ ]" to "[x]"';
+function howToDelete(anchor: string): string {
   if (anchor === TOP) return `delete it from the list (if that would empty the file, write "${ALL_DONE}" in its place)`;
   return "delete it from the list, and keep the line that introduces the list";
 }

@@ -1,7 +1,9 @@
 import type { Setback } from "../model.ts";
 import { oneLine } from "../text.ts";
-import { blockingLines, type MarkdownEntry, withoutBlock } from "./entries.ts";
-import { type Line, splitItem } from "./lines.ts";
+import { blockingLines, type MarkdownEntry } from "./entries.ts";
+import { type Line, splitHead, splitItem } from "./lines.ts";
+import { withHeadOf } from "./marking.ts";
+import { isStruck, statusOf, withoutBlock, withStatus } from "./marks.ts";
 
 const OWN_NOTE = /^\s*[-*+] BLOCKED \(failedAttempts: (\d+)\):(.*)$/;
 
@@ -14,10 +16,16 @@ export function blocked({ lines, titleLines }: MarkdownEntry, { tries, reason }:
   if (earlierReason?.trim() === said) return lines;
 
   const head = lines[0];
-  const sibling = lines.find((line, at) => at > 0 && line.kind === "item");
-  const margin = head?.level ? "" : splitItem(head?.text ?? "").marker.replace(/\S/g, " ") || "  ";
-  const indent = sibling ? /^[ \t]*/.exec(sibling.text)?.[0] : margin.padEnd(head?.level ? 0 : (head?.indent ?? 0) + 2);
-  const bullet = /^\s*([*+])/.exec((sibling ?? head)?.text ?? "")?.[1] ?? "-";
+  const isItem = head?.kind === "item";
+  const sibling = lines.find((line, at) => isItem && at > 0 && line.kind === "item");
+  const margin =
+    isItem && !head.level
+      ? splitItem(head.text)
+          .marker.replace(/\S/g, " ")
+          .padEnd(head.indent + 2)
+      : "";
+  const indent = sibling ? /^[ \t]*/.exec(sibling.text)?.[0] : margin;
+  const bullet = /^\s*([*+])\s/.exec((sibling ?? head)?.text ?? "")?.[1] ?? "-";
   const text = `${indent}${bullet} BLOCKED (failedAttempts: ${Number(earlierTries) + tries}): ${said}`.trimEnd();
   return [
     ...lines.slice(0, titleLines),
@@ -28,19 +36,23 @@ export function blocked({ lines, titleLines }: MarkdownEntry, { tries, reason }:
 
 export function reopened({ lines }: MarkdownEntry): Line[] {
   const notes = new Set(blockingLines(lines));
+  const status = statusOf(lines);
   return lines.flatMap((line, at): Line[] => {
+    if (line === status?.line && status.state === "blocked") return [withStatus(status, "Pending")];
     if (at > 0) return notes.has(line) ? [] : [line];
-    const { marker, box, rest } = splitItem(line.text);
+    const { marker, box, rest } = line.kind === "item" ? splitItem(line.text) : { ...splitHead(line.text), box: "" };
     return [{ text: marker + box + withoutBlock(rest), end: line.end }];
   });
 }
 
 /** The item's first line with the mark of its counterpart. */
-export function withMarkOf(line: Line, other: Line | undefined): Line {
+export function withMarkOf(line: Line, other: Line): Line {
   const { marker, box, rest } = splitItem(line.text);
-  const wanted = splitItem(other?.text ?? "");
-  const isStruck = (text: string): boolean => /^\s*~~/.test(text);
-  const said = isStruck(rest) && !isStruck(wanted.rest) ? rest.replace(/~~(.+?)~~/, "$1") : rest;
+  const wanted = splitItem(other.text);
+  if (!wanted.box && !/^\s*~~/.test(rest)) return withHeadOf(line, other);
+  const hasStrike = (text: string): boolean => text.includes("~~");
+  const said = hasStrike(rest) && !hasStrike(wanted.rest) ? rest.replace(/~~(.+?)~~/g, "$1") : rest;
   const spaced = box === "" ? ` ${said}` : said;
-  return { text: marker + (wanted.box ? wanted.box + spaced : said.trimStart()), end: line.end };
+  const newBox = hasStrike(wanted.rest) && !hasStrike(rest) && isStruck(oneLine(wanted.rest)) ? "[x]" : wanted.box;
+  return { text: marker + (wanted.box ? newBox + spaced : said.trimStart()), end: line.end };
 }

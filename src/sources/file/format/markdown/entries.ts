@@ -1,20 +1,18 @@
 import { digest, keyMaker } from "../keys.ts";
 import type { Entry } from "../model.ts";
 import { isBlockedNote, oneLine, toTitle } from "../text.ts";
-import { isTicked, type Line, type ParsedLine, splitItem } from "./lines.ts";
-import type { Span } from "./list.ts";
+import { readOrder } from "./dependencies.ts";
+import { labelOf } from "./labels.ts";
+import { isTicked, type Line, type ParsedLine, splitHead, splitItem } from "./lines.ts";
+import { habitOf, howToMarkSection, howToTick } from "./marking.ts";
+import { isOpenBox, isSectionDone, isStruck, readHead, statusOf, withoutBlock } from "./marks.ts";
+import type { Reading } from "./reading.ts";
 
 export interface MarkdownEntry extends Entry {
   lines: readonly ParsedLine[];
   /** How many of the lines the title takes. */
   titleLines: number;
 }
-
-const BLOCKED_PREFIX = /(?<=^ ?)[*_[(]{0,3}BLOCKED[*_\])]{0,3}(?::[*_]{0,2}| [-–—]|(?= )) ?/;
-const BLOCKED_SUFFIX = / (?:[-–—]{1,2} [*_]{0,2}BLOCKED\b|(?:[([]|\*\*|<!-- ?)BLOCKED\b|BLOCKED:).*$/;
-
-/** An item's first line without a BLOCKED that was typed before or after its text. */
-export const withoutBlock = (rest: string): string => rest.replace(BLOCKED_PREFIX, "").replace(BLOCKED_SUFFIX, "");
 
 export function isNoteLine({ text }: Line): boolean {
   const { box, rest } = splitItem(text);
@@ -28,43 +26,74 @@ export function blockingLines(lines: readonly ParsedLine[]): ParsedLine[] {
   return lines.slice(1).filter((line) => line.indent <= indent && counts(line) && isNoteLine(line));
 }
 
-export function readEntries(spans: readonly Span[], deletesDone: boolean): MarkdownEntry[] {
+/** What a task's first line says, without its marks, and whether the task is done. */
+function readMark(lines: readonly ParsedLine[], kind: Reading["kind"]): { wording: string; isDone: boolean } {
+  const first = lines[0] as ParsedLine;
+  if (kind === "sections") return { wording: withoutBlock(readHead(first).said), isDone: isSectionDone(lines) };
+  const { box, rest } = splitItem(first.text);
+  const said = oneLine(withoutBlock(rest));
+  const struck = /^~~(.+?)~~/.exec(said)?.[1];
+  if (kind === "checkboxes") return { wording: struck ?? said, isDone: isTicked(box) || isStruck(said) };
+  const head = readHead(first);
+  return { wording: struck ?? (head.isDone ? head.said : said), isDone: head.isDone || struck !== undefined };
+}
+
+function countTitleLines(lines: readonly ParsedLine[], isSection: boolean): number {
+  const [first] = lines;
+  if (isSection && first?.kind !== "item") return first?.level && !splitHead(first.text).marker ? 2 : 1;
+  const status = isSection ? statusOf(lines)?.line : undefined;
+  const other = lines.findIndex((line, at) => at > 0 && (line.kind !== "prose" || isNoteLine(line) || line === status));
+  return other < 0 ? lines.length : other;
+}
+
+export function readEntries(reading: Reading): MarkdownEntry[] {
+  const { spans, kind, isOrdered } = reading;
+  const [isSection, deletesDone] = [kind === "sections", kind === "list"];
   const makeKey = keyMaker();
+  const marks = spans.map(({ lines }) => readMark(lines, kind));
+  const wordings = marks.map(({ wording }) => wording);
+  const order = isOrdered ? readOrder(reading, wordings) : [];
+  const habit = isSection && habitOf(spans);
   return spans.map(({ lines, context }, index) => {
-    const { box, rest } = splitItem(lines[0]?.text ?? "");
-    const firstOther = lines.findIndex((line, at) => at > 0 && (line.kind !== "prose" || isNoteLine(line)));
-    const titleLines = firstOther < 0 ? lines.length : firstOther;
-    const said = oneLine(withoutBlock(rest));
-    const struck = /^~~(.+?)~~/.exec(said)?.[1];
-    const wording = struck ?? said;
+    const { wording = "", isDone = false } = marks[index] ?? {};
+    const { rest } = (isSection ? splitHead : splitItem)(lines[0]?.text ?? "");
+    const titleLines = countTitleLines(lines, isSection);
+    const wrapped = lines.slice(1, titleLines).flatMap((line) => (line.kind === "prose" ? line.text : []));
     const [short, full] = [`text:${digest(wording)}`, `text:${digest([...context, wording].join("\n"))}:in`];
-    const isBlocked = withoutBlock(rest) !== rest || blockingLines(lines).length > 0;
+    const [label, status] = isSection ? [labelOf(wording), statusOf(lines)] : [];
+    const isBlocked = withoutBlock(rest) !== rest || blockingLines(lines).length > 0 || status?.state === "blocked";
+    const body = (): ParsedLine[] => lines.slice(1).filter((line) => !isNoteLine(line) && line !== status?.line);
+    const id = String(index + 1);
     return {
       lines,
       titleLines,
       wording,
       mayOnlyGrow: deletesDone,
-      // An item that is set aside stays while a namesake below it is worked on and deleted.
-      names: [deletesDone ? `${full}:${isBlocked}` : full, full, short],
+      names: [
+        // An item that is set aside stays while a namesake below it is worked on and deleted.
+        ...[deletesDone ? `${full}:${isBlocked}` : full, full, short],
+        // The title comes before the label, since adding a task often renumbers those below it.
+        ...(label ? [`title:${label.rest || label.name}`, `label:${label.name}`] : []),
+      ],
       key: makeKey(short, full),
-      id: String(index + 1),
-      title: toTitle([wording, ...lines.slice(1, titleLines).map(({ text }) => text)].join(" ")),
-      isDone: isTicked(box) || (deletesDone && struck !== undefined),
+      id,
+      title: toTitle([wording, ...wrapped].join(" ")),
+      isDone,
       isBlocked,
       rank: 0,
-      dependencies: [],
-      aliases: [],
+      after: order[index]?.after ?? 0,
+      dependencies: order[index]?.dependencies ?? [],
+      aliases: [id],
       describe: () => describe(lines, context),
-      demands: () => [wording, ...wordsUnder(lines, () => true)],
-      openBoxes: () => wordsUnder(lines, (box) => box !== "" && !isTicked(box)),
+      howToMark: () => (habit ? howToMarkSection(lines, habit) : deletesDone ? null : howToTick(lines)),
+      demands: () => [label?.rest ?? wording, ...wordsOf(body())],
+      openBoxes: () => wordsOf(body().filter(isOpenBox)),
     };
   });
 }
 
-function wordsUnder(lines: readonly ParsedLine[], counts: (box: string) => boolean): string[] {
-  const items = lines.slice(1).flatMap((line) => (isNoteLine(line) ? [] : splitItem(line.text)));
-  return items.flatMap(({ box, rest }) => (counts(box) && oneLine(rest.replaceAll("~~", ""))) || []);
-}
+const wordsOf = (lines: readonly Line[]): string[] =>
+  lines.flatMap(({ text }) => oneLine(splitItem(text).rest.replace(/~~|[✅✓✔]/g, "")) || []);
 
 function describe([first, ...body]: readonly ParsedLine[], context: readonly string[]): string {
   const margin = body.reduce(

@@ -18,6 +18,8 @@ export interface Line {
 
 export interface ParsedLine extends Line {
   index: number;
+  /** In the file's text. */
+  offset: number;
   /** Code, comments and front matter are `hidden`. */
   kind: "blank" | "hidden" | "heading" | "item" | "prose";
   indent: number;
@@ -32,6 +34,14 @@ export function splitItem(text: string): { marker: string; box: string; rest: st
   return { marker: marker ?? "", box, rest: text.slice((marker ?? "").length + box.length) };
 }
 
+/** A heading's or an item's line, in parts that join to make it again. */
+export function splitHead(text: string): { marker: string; rest: string } {
+  const marker = /^ {0,3}#{1,6}\s+/.exec(text)?.[0] ?? ITEM.exec(text)?.[0] ?? "";
+  return { marker, rest: text.slice(marker.length) };
+}
+
+export const boxOf = (line: ParsedLine | undefined): string => (line?.kind === "item" ? splitItem(line.text).box : "");
+
 export const isTicked = (box: string): boolean => /[xX✓✔]/.test(box);
 
 export const errorOn = (shownAs: string, index: number, problem: string): InputError =>
@@ -39,15 +49,18 @@ export const errorOn = (shownAs: string, index: number, problem: string): InputE
 
 export function readLines(text: string, shownAs: string): ParsedLine[] {
   if (text.trim() === "") throw errorOn(shownAs, 0, EMPTY);
-  const pieces = text.slice(text.startsWith(BOM) ? 1 : 0).split(/(\r\n|\n|\r)/);
+  let offset = text.startsWith(BOM) ? 1 : 0;
+  const pieces = text.slice(offset).split(/(\r\n|\n|\r)/);
   const lines: ParsedLine[] = [];
   for (let at = 0; at < pieces.length; at += 2) {
     const [own = "", end = ""] = [pieces[at], pieces[at + 1]];
     const indent = (/^[ \t]*/.exec(own)?.[0] ?? "").replaceAll("\t", "    ").length;
     const kind = own.trim() === "" ? "blank" : ITEM.test(own) ? "item" : "prose";
-    if (own || end) lines.push({ text: own, end, index: lines.length, kind, indent, level: 0 });
+    if (own || end) lines.push({ text: own, end, index: lines.length, offset, kind, indent, level: 0 });
+    offset += own.length + end.length;
   }
   hide(lines, 0, frontMatterLength(lines));
+  hideQuotedDocuments(lines);
   markBlocks(lines, shownAs);
   hideComments(lines, shownAs);
 
@@ -75,6 +88,19 @@ function frontMatterLength(lines: readonly ParsedLine[]): number {
   const fence = lines[0]?.text.trimEnd();
   if ((fence !== "---" && fence !== "+++") || !/^(?:#|[\w"' -]+[:=])/.test(lines[1]?.text ?? "")) return 0;
   return lines.findIndex(({ text }, index) => index > 0 && text.trimEnd() === fence) + 1;
+}
+
+/** Plans quote Markdown that has code blocks of its own, in a fence that to CommonMark ends with the first of those. */
+function hideQuotedDocuments(lines: readonly ParsedLine[]): void {
+  let [from, depth, isNested] = [0, 0, false];
+  for (const { text, index } of lines) {
+    const language = /^```([\w+-]*)\s*$/.exec(text)?.[1];
+    if (depth === 0 && (language === "markdown" || language === "md")) [from, depth, isNested] = [index, 1, false];
+    else if (depth === 0) continue;
+    else if (/^#+ Task \d/.test(text)) depth = 0;
+    else if (language) [depth, isNested] = [depth + 1, true];
+    else if (language === "" && --depth === 0 && isNested) hide(lines, from, index + 1);
+  }
 }
 
 function markBlocks(lines: readonly ParsedLine[], shownAs: string): void {

@@ -1,16 +1,12 @@
 import { oneLine } from "../text.ts";
-import { errorOn, type ParsedLine, readLines, splitItem } from "./lines.ts";
+import { boxOf, errorOn, type ParsedLine, splitItem } from "./lines.ts";
+import { holdsNoTasks, introduces, isAside, namesTasks, type Place, RECORD, wordsOf } from "./places.ts";
 
-export const CHECKBOXES = "checkboxes";
 /** The anchor of a list that nothing introduces. An empty file is never "all done", so it ends as `ALL_DONE`. */
 export const TOP = "top";
 export const ALL_DONE = "All done.";
 
-const RECORD = /^(?:already )?(?:done|completed?|finished)(?: tasks| items| work| so far)?$/;
 const ASIDE = /^(?:notes?|log|learnings|progress|history)$/;
-const TODO = /^(?:\S+ ){0,2}(?:to ?dos?|tasks|backlog|(?:check)?list|items|remaining|queue)(?: \S+)?$/;
-const POINTS_AT_LIST = /\b(?:these|following) (?:\S+ )?\S+s$/;
-const INSTRUCTS = /^(?:when|if|once|after|before)\b|\b(?:rules|steps|instructions|guidelines|commands|words)\b/;
 
 /** A task's lines. */
 export interface Span {
@@ -20,26 +16,14 @@ export interface Span {
 }
 
 const isVisible = ({ kind }: ParsedLine): boolean => kind !== "blank" && kind !== "hidden";
-const hasBox = (line: ParsedLine): boolean => line.kind === "item" && splitItem(line.text).box !== "";
-const introduces = (line: ParsedLine): boolean =>
-  line.kind === "heading" ||
-  (line.kind === "prose" && /:[*_]{0,3}$|^\*\*[^*]*[^*.!]\*\*$|^<[\w-]+>$/.test(line.text.trim()));
 
 /** Counts are left out, since an agent may keep "Todo (12 left):" up to date. */
 const nameOf = ({ text }: ParsedLine): string => oneLine(text).replace(/\d+/g, "0").normalize();
 
-const wordsOf = ({ text }: ParsedLine): string =>
-  oneLine(text.toLowerCase().replace(/\([^()]*\)|[^\p{L}(]+|\(/gu, " "));
-
-const isAside = (line: ParsedLine): boolean => RECORD.test(wordsOf(line)) || ASIDE.test(wordsOf(line));
-
-function namesTasks(line: ParsedLine): boolean {
-  const words = wordsOf(line);
-  return (TODO.test(words) || POINTS_AT_LIST.test(words)) && !INSTRUCTS.test(words);
-}
+const endsList = (line: ParsedLine): boolean => RECORD.test(wordsOf(line)) || ASIDE.test(wordsOf(line));
 
 /** Where the item that starts at `from` ends: after everything that is indented under it. */
-function endOfItem(lines: readonly ParsedLine[], from: number): number {
+export function endOfItem(lines: readonly ParsedLine[], from: number): number {
   const item = lines[from] as ParsedLine;
   let end = from + 1;
   for (let at = end; at < lines.length; at++) {
@@ -64,37 +48,40 @@ function outline(lines: readonly ParsedLine[]): ParsedLine[] {
   return outer;
 }
 
-/** Decides which list holds the tasks, in a form that finds it again in later versions of the file. */
-export function findAnchor(text: string, shownAs: string): string {
-  const lines = readLines(text, shownAs);
-  if (lines.some(hasBox)) return CHECKBOXES;
-  if (text.trim() === ALL_DONE) return TOP;
+/** Which plain list holds the tasks, in a form that finds it again, and whether the file says that it does. */
+export function findListAnchor(
+  lines: readonly ParsedLine[],
+  places: readonly Place[],
+): { anchor: string; isNamed: boolean } | undefined {
   const outer = outline(lines);
-  const starts = outer.flatMap((line, at) => (line.kind === "item" && outer[at - 1]?.kind !== "item" ? [at] : []));
-  const start = starts.findLast((at) => at === 0 || !RECORD.test(wordsOf(outer[at - 1] as ParsedLine)));
+  if (outer.length === 1 && outer[0]?.text.trim() === ALL_DONE) return { anchor: TOP, isNamed: false };
+  const placeAt = (at: number): Place => places[outer[at]?.index ?? 0] as Place;
+  const starts = outer
+    .flatMap((line, at) => (line.kind === "item" && outer[at - 1]?.kind !== "item" ? [at] : []))
+    .filter((at) => at === 0 || !(RECORD.test(wordsOf(outer[at - 1] as ParsedLine)) || holdsNoTasks(placeAt(at))));
+  const lastPlain = starts.findLast((at) => !isAside(placeAt(at)));
+  const start = lastPlain !== undefined && placeAt(lastPlain).topic === "work" ? lastPlain : starts.at(-1);
   const aboveList = start === undefined ? undefined : outer[start - 1];
   // A line further down may introduce a list that an earlier run emptied. It needs more signs than the last list has.
   const signsOf = (line: ParsedLine): number => {
     const following = lines.slice(line.index + 1, line.index + 4).find(isWritten);
-    if (!introduces(line) || isAside(line) || following?.kind === "hidden") return 0;
+    if (!introduces(line) || endsList(line) || following?.kind === "hidden") return 0;
     return Number(namesTasks(line)) + Number(line === lastWritten);
   };
   const lastWritten = lines.findLast(isWritten);
   const toBeat = Number(aboveList !== undefined && namesTasks(aboveList));
   const introduction = outer.slice(start ?? 0).findLast((line) => signsOf(line) > toBeat) ?? aboveList;
-  if (!introduction && start === 0) return TOP;
-  if (!introduction)
-    throw errorOn(shownAs, 0, 'has no task list. Write each task as "- [ ] task", or end the file with a list.');
+  if (!introduction) return start === 0 ? { anchor: TOP, isNamed: false } : undefined;
   const name = nameOf(introduction);
   const count = outer.filter((line) => line.index <= introduction.index && nameOf(line) === name).length;
-  return JSON.stringify({ name, count, text: oneLine(introduction.text) });
+  const anchor = JSON.stringify({ name, count, text: oneLine(introduction.text) });
+  return { anchor, isNamed: namesTasks(introduction) };
 }
 
 /** Whether a reader would see it. A last "Run:" with code under it introduces that code, not a list. */
 const isWritten = ({ kind, text }: ParsedLine): boolean => kind !== "blank" && !/^\s*<!--|^[-=]+\s*$/.test(text);
 
-export function findSpans(lines: readonly ParsedLine[], anchor: string, shownAs: string): Span[] {
-  if (anchor === CHECKBOXES) return checkboxSpans(lines, shownAs);
+export function listSpans(lines: readonly ParsedLine[], anchor: string, shownAs: string): Span[] {
   const outer = outline(lines);
   const introduction = anchor === TOP ? undefined : findIntroduction(outer, anchor, shownAs);
   const spans: Span[] = [];
@@ -103,7 +90,7 @@ export function findSpans(lines: readonly ParsedLine[], anchor: string, shownAs:
     if (line.kind === "item") spans.push({ lines: lines.slice(line.index, endOfItem(lines, line.index)), context: [] });
     if (!introduces(line)) continue;
     const isInside = introduction ? introduction.level > 0 && line.level > introduction.level : spans.length === 0;
-    if (!isInside || isAside(line)) break;
+    if (!isInside || endsList(line)) break;
   }
   return spans.filter(saysSomething);
 }
@@ -121,7 +108,7 @@ function findIntroduction(outer: readonly ParsedLine[], anchor: string, shownAs:
 const saysSomething = ({ lines }: Span): boolean => lines.some(({ text }) => splitItem(text).rest.trim() !== "");
 
 /** The outermost checkboxes are the tasks. Those under one are its criteria, and a bullet without a box only groups. */
-function checkboxSpans(lines: readonly ParsedLine[], shownAs: string): Span[] {
+export function checkboxSpans(lines: readonly ParsedLine[]): Span[] {
   const spans: Span[] = [];
   let heading: string[] = [];
   let bullet: ParsedLine | undefined;
@@ -129,13 +116,12 @@ function checkboxSpans(lines: readonly ParsedLine[], shownAs: string): Span[] {
     const line = lines[at] as ParsedLine;
     if (bullet && isVisible(line) && line.indent <= bullet.indent) bullet = undefined;
     if (line.kind === "heading") heading = [oneLine(line.text.replace(/^\s*#+/, ""))];
-    else if (hasBox(line)) {
+    else if (boxOf(line)) {
       const end = endOfItem(lines, at);
       const context = bullet ? [...heading, oneLine(splitItem(bullet.text).rest)] : heading;
       spans.push({ lines: lines.slice(at, end), context });
       at = end - 1;
     } else if (line.kind === "item") bullet ??= line;
   }
-  if (spans.length > 0) return spans.filter(saysSomething);
-  throw errorOn(shownAs, 0, "has lost all its checkboxes. Put them back, and tick a task instead of deleting it.");
+  return spans.filter(saysSomething);
 }

@@ -1,0 +1,94 @@
+// Marks a task in its plan's own way: in words for the agent, and as an edit.
+import { groupBy } from "../pairing.ts";
+import { oneLine } from "../text.ts";
+import { boxOf, type Line, type ParsedLine, splitHead, splitItem } from "./lines.ts";
+import type { Span } from "./list.ts";
+import { boxesIn, type Head, isOpenBox, isSectionDone, openMarkOf, readHead, statusOf, withStatus } from "./marks.ts";
+
+const TICK = "✅";
+
+/** How a plan's finished tasks show it. */
+export interface Habit {
+  head: Line | undefined;
+  status: string;
+  statusLine: string | undefined;
+}
+
+export function habitOf(spans: readonly Span[]): Habit {
+  const head = spans
+    .map(({ lines }) => lines[0] as Line)
+    .find((line) => readHead(line).isDone && readHead(line).marks.length > 0);
+  const status = spans.map(({ lines }) => statusOf(lines)).find((each) => each?.state === "done");
+  const value = status?.value.replace(/ ?(?:[(,\d]|[-–—] ).*/, "") || "Done";
+  return { head, status: value, statusLine: status && withStatus(status, value).text.trim() };
+}
+
+export function howToTick(lines: readonly ParsedLine[]): string {
+  const own = `change its "${boxOf(lines[0])}" to "[x]"`;
+  return boxesIn(lines).some(isOpenBox) ? `${own}, on its first line, and tick the boxes under that too` : own;
+}
+
+export function howToMarkSection(lines: readonly ParsedLine[], habit: Habit): string {
+  const first = lines[0] as ParsedLine;
+  const [head, status, open] = [readHead(first), statusOf(lines), boxesIn(lines).filter(isOpenBox)];
+  const name = `"${head.said}"`;
+  const change = (from: Line, to: Line): string => `change the line "${from.text.trim()}" to "${to.text.trim()}"`;
+  const ticking = open.length > 0 ? `change every "[ ]" under ${name} to "[x]"` : undefined;
+  const mark = status
+    ? `${change(status.line, withStatus(status, status.value.startsWith("[") ? "[x] Done" : habit.status))} under ${name}`
+    : openMarkOf(head.marks) !== undefined || (!ticking && (habit.head || !habit.statusLine))
+      ? change(first, markedLike(first, habit.head))
+      : !ticking && `add the line "${habit.statusLine}" under ${name}`;
+  if (!ticking || mark) return [ticking, mark].filter(Boolean).join(", and ");
+  const caution = open.length < boxesIn(lines).length ? ", and check that the work of the ticked ones is there" : "";
+  return `${ticking}, for it is not done while one is open${caution}`;
+}
+
+/** The line with a mark like that of `model`, without the date or remark that the model's may have. */
+function markedLike(line: Line, model: Line | undefined): Line {
+  const head = readHead(line);
+  const open = openMarkOf(head.marks)?.trim() ?? "";
+  if (/^\[.?\]$/.test(open)) return { ...line, text: line.text.replace(open, "[x]") };
+  const [mark = head.marker.includes("#") || !head.marker ? ` ${TICK}` : `${TICK} `] = model
+    ? readHead(model).marks
+    : [];
+  const marked = withMarks(head, [mark.replace(/(?<=\S) (?:\(|[-–—] |\d|(?:in|on|by) ).*/, "")], line);
+  return readHead(marked).isDone ? marked : withMarks(head, [` ${TICK}`], line);
+}
+
+function withMarks({ marker, said }: Head, marks: readonly string[], { end }: Line): Line {
+  const side = (isAfter: boolean): string => marks.filter((mark) => mark.startsWith(" ") === isAfter).join("");
+  return { text: marker + side(false) + said + side(true), end };
+}
+
+/** A line with the marks of its counterpart. */
+export function withHeadOf(line: Line, other: Line): Line {
+  const [own, wanted] = [readHead(line), readHead(other)];
+  if (own.said === wanted.said) return { text: own.marker + splitHead(other.text).rest, end: line.end };
+  return withMarks(own, wanted.isStruck ? [` ${TICK}`] : wanted.marks, line);
+}
+
+/** A section with the marks that its counterpart has: on its first line, its status line and its boxes. */
+export function withMarksOf(lines: readonly ParsedLine[], other: readonly ParsedLine[]): ParsedLine[] {
+  const isDone = isSectionDone(other);
+  const wordsOf = ({ text }: Line): string => oneLine(splitItem(text).rest.replaceAll("~~", ""));
+  const counterparts = groupBy(boxesIn(other), wordsOf);
+  const [status, wanted] = [statusOf(lines), statusOf(other)];
+  const withBox = (line: ParsedLine, box: string): ParsedLine => {
+    const { marker, rest } = splitItem(line.text);
+    return { ...line, text: marker + box + (isDone ? rest : rest.replaceAll("~~", "")) };
+  };
+  const marked = lines.flatMap((line, at): ParsedLine | [] => {
+    if (at === 0) return { ...line, ...withHeadOf(line, other[0] as Line) };
+    if (line === status?.line) return wanted ? { ...line, ...withStatus(status, wanted.value) } : [];
+    if (!boxOf(line)) return line;
+    const counterpart = counterparts.get(wordsOf(line))?.shift();
+    return counterpart ? { ...line, text: counterpart.text } : withBox(line, isDone ? "[x]" : "[ ]");
+  });
+  if (isSectionDone(marked) === isDone) return marked;
+  // The lines that held the counterpart's state have gone.
+  return marked.map((line, at) => {
+    if (isDone) return at === 0 ? { ...line, ...markedLike(line, undefined) } : line;
+    return at > 0 && boxOf(line) ? withBox(line, "[ ]") : line;
+  });
+}

@@ -1,0 +1,112 @@
+import { formatCount } from "../../../../loop/format.ts";
+import type { PassedOver } from "../model.ts";
+import { toTitle } from "../text.ts";
+import { isSure, type Label } from "./labels.ts";
+import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
+import { endOfItem } from "./list.ts";
+import { isOpenBox, isSectionDone, readHead } from "./marks.ts";
+import { isAside, isSurelyAside, type Place, placeName, wordsOf } from "./places.ts";
+import type { Reading } from "./reading.ts";
+
+/** How much a line outside the tasks matters. A rival has as good a claim to be a task as what was read. */
+const [ASIDE, OPEN, RIVAL] = [0, 1, 2];
+
+const DONE_CELL = /\| *(?:[✅✓✔]|\[x\]|done|completed?)/iu;
+
+export interface Rest extends PassedOver {
+  isRival: boolean;
+}
+
+/** The lists and the task-like headings that are in no task, place by place. */
+export function passedOver(reading: Reading): Rest[] {
+  const { lines, places, spans } = reading;
+  const spanAt = new Map(spans.map((span) => [span.lines[0], span]));
+  const groups = new Map<Place, { line: ParsedLine; items: number; weight: number }>();
+  let weigh: ((line: ParsedLine, place: Place) => number) | undefined;
+  for (let at = 0; at < lines.length; at++) {
+    const [line, place] = [lines[at] as ParsedLine, places[at] as Place];
+    const span = spanAt.get(line);
+    if (span) at += span.lines.length - 1;
+    if (span || line.kind === "blank" || line.kind === "hidden") continue;
+    if (line.kind === "prose" && !/^\s*(?:\||\*\*)/.test(line.text)) continue;
+    const under = line.kind === "item" ? lines.slice(at + 1, endOfItem(lines, at)) : [];
+    // A bullet with tasks under it only groups them.
+    if (under.some((each) => spanAt.has(each))) continue;
+    weigh ??= weigher(reading);
+    let weight = ASIDE;
+    for (const each of [line, ...under.filter(boxOf)]) weight = Math.max(weight, weigh(each, place));
+    at += under.length;
+    if (line.kind !== "item" && weight === ASIDE) continue;
+    const group = groups.get(place) ?? { line, items: 0, weight };
+    groups.set(place, group);
+    group.items += Number(line.kind === "item");
+    group.weight = Math.max(group.weight, weight);
+  }
+  return [...groups].map(([place, { line, items, weight }]) => ({
+    line: line.index + 1,
+    what:
+      items > 0
+        ? `${formatCount(items, "item")} ${placeName(place)}`
+        : JSON.stringify(toTitle(splitHead(line.text).rest)),
+    looksOpen: weight > ASIDE,
+    isRival: weight === RIVAL,
+  }));
+}
+
+function weigher({ lines, places, spans, kind }: Reading): (line: ParsedLine, place: Place) => number {
+  const heads = spans.map((span) => span.lines[0] as ParsedLine);
+  const labels = heads.map((head) => readHead(head).label);
+  const [names, isLabelled] = [new Set(labels.map((label) => label?.name)), labels.some(isSure)];
+  const withTasks = new Set<Place>();
+  for (const head of heads) for (let place = places[head.index]; place; place = place.parent) withTasks.add(place);
+  const hasNumberedParts = kind === "checkboxes" && [...withTasks].some(({ line }) => line && readHead(line).label);
+  const doneParts = new Set(lines.filter((line) => line.kind === "heading" && isSectionDone(partFrom(lines, line))));
+  const own = places[heads[0]?.index ?? -1];
+
+  function weighHeading(label: Label | undefined, place: Place): number {
+    const { topic, parent } = place;
+    if (withTasks.has(place) || place.isTop || (parent && isAside(parent))) return ASIDE;
+    if (label?.kind === "task") return RIVAL;
+    const isPart = topic === "work" ? parent?.topic === "work" : label && hasNumberedParts && topic === "other";
+    return isSure(label) || isPart ? OPEN : ASIDE;
+  }
+
+  function weighItem(line: ParsedLine, place: Place): number {
+    const { topic, parent } = place;
+    // Criteria that belong to no task may be all that there is of one.
+    if (topic === "criteria")
+      return isOpenBox(line) && parent && !parent.isTop && !isAside(parent) && !withTasks.has(parent) ? OPEN : ASIDE;
+    if (isAside(place) || (place.line && doneParts.has(place.line))) return ASIDE;
+    if (isOpenBox(line)) return topic === "other" ? OPEN : RIVAL;
+    if (kind === "list") return topic === "work" ? RIVAL : ASIDE;
+    if (withTasks.has(place)) {
+      const isAmongTasks = kind === "sections" && !heads[0]?.level && lines[line.index - 1]?.kind === "item";
+      return isAmongTasks && !line.text.includes(":") ? OPEN : ASIDE;
+    }
+    const isAdvice = isLabelled && place.line && wordsOf(place.line) === "next steps";
+    return topic === "other" || isAdvice ? ASIDE : OPEN;
+  }
+
+  /** Where nothing says that a plain list is the tasks, one under another heading is as good. */
+  function isPeerOfList(place: Place): boolean {
+    const isNamed = own?.topic === "work" && own.parent?.topic !== "work";
+    const areSections = [place, own].every((each) => each?.line?.kind === "heading" && !each.isTop);
+    return kind === "list" && areSections && !isNamed && !isSurelyAside(place);
+  }
+
+  return (line, place): number => {
+    if (line.kind === "item" && isPeerOfList(place)) return RIVAL;
+    const { label, isDone } = readHead(line);
+    if (isDone || doneParts.has(line) || (isSure(label) && names.has(label?.name))) return ASIDE;
+    if (line.kind === "heading") return weighHeading(label, place);
+    if (label?.kind === "task" && !isAside(place) && !DONE_CELL.test(line.text)) return kind === "list" ? RIVAL : OPEN;
+    return line.kind === "item" ? weighItem(line, place) : ASIDE;
+  };
+}
+
+/** A heading, and the lines down to the next. */
+function partFrom(lines: readonly ParsedLine[], { index }: ParsedLine): ParsedLine[] {
+  let end = index + 1;
+  while (end < lines.length && !lines[end]?.level) end++;
+  return lines.slice(index, end);
+}

@@ -1,0 +1,105 @@
+// What each part of a file is about, going by the heading or the line that introduces it.
+import { oneLine, toTitle } from "../text.ts";
+import { isSure, labelOf } from "./labels.ts";
+import { type ParsedLine, splitHead } from "./lines.ts";
+
+/** `criteria` and `notes` never hold tasks. `record` and `reference` may, but what else they hold is not open work. */
+export type Topic = "criteria" | "notes" | "record" | "reference" | "work" | "phase" | "other";
+
+export interface Place {
+  /** Undefined at the top of the file. */
+  line: ParsedLine | undefined;
+  parent: Place | undefined;
+  topic: Topic;
+  phase: ParsedLine | undefined;
+  /** The top of the file, or its title. */
+  isTop: boolean;
+}
+
+const PHASE =
+  /^[^\p{L}]*(?:phase|stage|wave|milestone|sprint|chunk|fase|étape|этап|фаза|阶段|フェーズ) ?(?:\d|[A-Z]\b|[IVX]+\b)/iu;
+const CRITERIA =
+  /^(?:\S+ ){0,2}(?:(?:success|acceptance|exit|completion|done) (?:criteria|metrics)(?: \S+)?|definition of done|(?:done|complete) when)$|^(?:criteria|acceptance|validation checklist|task completeness checklist)$/;
+const NOTES =
+  /^(?:(?:implementation|important|general|additional|technical|coding|ground|global|key|project) )?(?:notes?|rules|guidelines|conventions|constraints|principles|learnings|legend)$|^(?:out of scope|non goals)$/;
+export const RECORD = /^(?:already )?(?:done|completed?|finished)(?: tasks| items| work| so far)?$/;
+const TODO = /^(?:\S+ ){0,2}(?:to ?dos?|tasks|backlog|(?:check)?list|items|remaining|queue)(?: \S+)?$/;
+const POINTS_AT_LIST = /\b(?:these|following) (?:\S+ )?\S+s$/;
+const INSTRUCTS = /^(?:when|if|once|after|before)\b|\b(?:rules|steps|instructions|guidelines|commands|words)\b/;
+const WORK =
+  /^(?:\S+ ){0,2}(?:to ?dos?|tasks|backlog|left)$|^(?:remaining|outstanding|unfinished)\b|^(?:up )?next(?: up| steps)?$|^(?:in progress|pending|planned|open|not started|bugs)$/;
+const REFERENCE =
+  /\b(?:overview|summary|context|background|about|goals?|architecture|approach|strategy|stack|structure|layout|format|dependenc(?:y|ies)|prerequisites?|requirements|assumptions|references?|resources|links|examples?|parallel|execution|verif\w+|validation|review|checklist|checkpoint|gates?|criteria|metrics|coverage|testing|manual|post|risks?|questions|decisions?|future|deferred|progress|status|log|changelog|history|learn\w+|notes?|rules|instructions|guidelines|workflow|process|commands|tips|how to|important)\b/;
+
+export const wordsOf = ({ text }: ParsedLine): string =>
+  oneLine(text.toLowerCase().replace(/\([^()]*\)|[^\p{L}(]+|\(/gu, " "));
+
+export const introduces = (line: ParsedLine): boolean =>
+  line.kind === "heading" ||
+  (line.kind === "prose" && /:[*_]{0,3}$|^\*\*[^*]*[^*.!]\*\*$|^<[\w-]+>$/.test(line.text.trim()));
+
+/** Whether a line says that the list under it, which may be empty by now, is the tasks. */
+export function namesTasks(line: ParsedLine): boolean {
+  const words = wordsOf(line);
+  return (TODO.test(words) || POINTS_AT_LIST.test(words)) && !INSTRUCTS.test(words);
+}
+
+export const placeName = ({ line }: Place): string =>
+  line ? `under ${JSON.stringify(toTitle(splitHead(line.text).rest))}` : "at the top";
+
+export const holdsNoTasks = ({ topic }: Place): boolean => topic === "criteria" || topic === "notes";
+export const isAside = (place: Place): boolean => !["work", "phase", "other"].includes(place.topic);
+
+/** "Dependencies" is no work, and "Dependencies page" may be. */
+export function isSurelyAside({ line, topic, parent }: Place): boolean {
+  if (topic !== "reference" || !line) return ["criteria", "notes", "record"].includes(topic);
+  const words = wordsOf(line);
+  return REFERENCE.test(words.replace(/.* /, "")) || words.startsWith("how to") || (!!parent && isSurelyAside(parent));
+}
+
+function topicOf(line: ParsedLine): Topic {
+  const words = wordsOf(line);
+  if (PHASE.test(line.text) && !CRITERIA.test(words)) return "phase";
+  if (CRITERIA.test(words)) return "criteria";
+  if (NOTES.test(words)) return "notes";
+  if (RECORD.test(words)) return "record";
+  if (REFERENCE.test(words) && words !== "in progress") return "reference";
+  return WORK.test(words) ? "work" : "other";
+}
+
+function placeUnder(parent: Place, line: ParsedLine): Place {
+  const own = topicOf(line);
+  const place = { line, parent, topic: own, phase: own === "phase" ? line : parent.phase, isTop: false };
+  if (isSure(labelOf(splitHead(line.text).rest))) return { ...place, topic: "other" };
+  if (parent.topic === "criteria" || (own === "other" && parent.topic !== "phase" && !parent.isTop))
+    return { ...place, topic: parent.topic };
+  return own === "phase" && isAside(parent) ? { ...place, topic: "reference" } : place;
+}
+
+/** The place of each line. A heading is in the place that it begins. */
+export function placesOf(lines: readonly ParsedLine[]): Place[] {
+  const [first, ...others] = lines.filter(({ level }) => level > 0);
+  const title = first?.level === 1 && !others.some(({ level }) => level === 1) ? first : undefined;
+  let section: Place = { line: undefined, parent: undefined, topic: "other", phase: undefined, isTop: true };
+  let place = section;
+  let hasItems = false;
+  return lines.map((line) => {
+    if (line.kind === "heading") {
+      while (section.parent && (section.line?.level ?? 0) >= line.level) section = section.parent;
+      const isTitle = line === title;
+      section = isTitle
+        ? { ...section, line, parent: section, topic: topicOf(line) === "work" ? "work" : "other" }
+        : placeUnder(section, line);
+      place = section;
+    } else if (line.kind === "prose" && line.indent < 2) {
+      const isIntroduction = introduces(line);
+      if (isIntroduction || hasItems) place = isIntroduction ? placeUnder(section, line) : section;
+      hasItems = false;
+    } else if (line.kind === "item") {
+      // What a line such as "Notes:" introduces ends at the first gap.
+      if (hasItems && line.indent < 2 && isAside(place) && lines[line.index - 1]?.kind === "blank") place = section;
+      hasItems = true;
+    }
+    return place;
+  });
+}

@@ -1,0 +1,70 @@
+// Plans in which a label makes a task: of a heading or a paragraph with all under it, or of a bullet.
+import { oneLine } from "../text.ts";
+import type { Label } from "./labels.ts";
+import { type ParsedLine, splitHead } from "./lines.ts";
+import { endOfItem, type Span } from "./list.ts";
+import { readHead } from "./marks.ts";
+import { holdsNoTasks, isAside, type Place } from "./places.ts";
+
+export interface Shape {
+  form: "heading" | "paragraph" | "item";
+  kind: Label["kind"];
+  /** Of the headings, where their labels alone do not tell them from other headings. */
+  level?: number | undefined;
+}
+
+/** As in "T010–T012 must fail first" and "T001 and T002 can run together". */
+const NAMES_SEVERAL = /^(?:\[P\] ?)?(?:[,+&→]|and\b|[-–—] ?[A-Z]*\d+\b)/;
+const RULE = /^\s*(?:[-*_]\s*){3,}$/;
+
+function formOf({ kind, level, text, indent }: ParsedLine): Shape["form"] | undefined {
+  if (level > 0) return "heading";
+  if (kind === "item") return "item";
+  return kind === "prose" && indent < 2 && /^[^\p{L}|>]{0,8}(?:\*\*|T\d{3})/u.test(text) ? "paragraph" : undefined;
+}
+
+export function sectionSpans(lines: readonly ParsedLine[], places: readonly Place[], shape: Shape): Span[] {
+  const { form, kind, level } = shape;
+  const labelAt = (line: ParsedLine): Label | undefined => {
+    if (formOf(line) !== form || (level ?? line.level) !== line.level) return undefined;
+    const { label } = readHead(line);
+    const isTitle = line.kind === "heading" && places[line.index]?.isTop;
+    return label?.kind === kind && !isTitle && !NAMES_SEVERAL.test(label.rest) ? label : undefined;
+  };
+  const found: { span: Span; name: string; place: Place }[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as ParsedLine;
+    const [label, own] = [labelAt(line), places[at] as Place];
+    if (!label || (line.kind === "heading" && level && holdsNoTasks(own))) continue;
+    const place = own.line === line ? (own.parent ?? own) : own;
+    const end = form === "item" ? endOfItem(lines, at) : endOfSection(lines, at, labelAt);
+    const context = place.line && !place.isTop ? [oneLine(splitHead(place.line.text).rest)] : [];
+    found.push({ span: { lines: lines.slice(at, end), context }, name: label.name, place });
+    at = end - 1;
+  }
+
+  // Notes and summaries mention tasks by their labels. Numbers may start again in each phase.
+  const defined = new Set(found.flatMap(({ name, place }) => (isAside(place) ? [] : name)));
+  const seen = new Set<string>();
+  return found.flatMap(({ span, name, place }) => {
+    const isMention = isAside(place)
+      ? defined.has(name) || seen.has(name) || (form !== "heading" && holdsNoTasks(place))
+      : seen.has(name) && form !== "heading" && !place.phase;
+    if (!isMention) seen.add(name);
+    return isMention ? [] : span;
+  });
+}
+
+function endOfSection(lines: readonly ParsedLine[], from: number, labelAt: (line: ParsedLine) => unknown): number {
+  const head = lines[from] as ParsedLine;
+  const hasHashes = ({ text }: ParsedLine): boolean => text.trimStart().startsWith("#");
+  let end = from + 1;
+  for (let at = end; at < lines.length; at++) {
+    const line = lines[at] as ParsedLine;
+    // Text with a rule right under it is a heading to the parser, and seldom to its writer.
+    const isHeading = line.level > 0 && (hasHashes(line) || (head.level > 0 && !hasHashes(head)));
+    if (head.level > 0 ? isHeading && line.level <= head.level : isHeading || labelAt(line)) break;
+    if (line.kind !== "blank" && !(line.kind === "prose" && RULE.test(line.text))) end = at + 1;
+  }
+  return end;
+}
