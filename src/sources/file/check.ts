@@ -11,7 +11,7 @@ import { dialectOf, loadTaskText, readTasks, type TaskList } from "./format/task
 export function readTaskFile({ tasks = "", workdir }: Plan): TaskList {
   const name = shownAs(tasks, workdir);
   const text = loadTaskText(tasks, name);
-  return readTasks(text, dialectOf(text, name));
+  return readTasks(text, dialectOf(text, name, tasks));
 }
 
 export async function checkTasks(plan: Plan): Promise<Task | null> {

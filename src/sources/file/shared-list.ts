@@ -148,7 +148,7 @@ export class SharedList {
   #afterRest(stored: ListState | null, change: TaskChange): ListState {
     const { path, workdir } = this.settings;
     const text = loadTaskText(path, shownAs(path, workdir));
-    const fresh = newListState(path, dialectOf(text, shownAs(path, workdir)), this.#texts.put(text));
+    const fresh = newListState(path, dialectOf(text, shownAs(path, workdir), path), this.#texts.put(text));
     const exists = ([dir]: [string, unknown]): boolean => existsSync(dir);
     const groups = Object.fromEntries(
       Object.entries(stored?.groups ?? {}).filter(([, { runDir }]) => existsSync(runDir)),

@@ -11,6 +11,7 @@ import { failureOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { howToReopen, named } from "../left-over.ts";
 import { type BriefOptions, briefOf, taskLabel, taskLabels } from "./brief.ts";
+import { endingOf } from "./ending.ts";
 import { type ListedTask, setAside, unmark } from "./format/task-file.ts";
 import { type List, nameInLog } from "./list.ts";
 import type { SharedList } from "./shared-list.ts";
@@ -252,7 +253,7 @@ export class FileSource implements Source {
         this.#setAside(list, group, task, "it has been opened again, and has no try left");
     }
 
-    const { tasks, deletesDone } = list.tasksIn(list.viewOf(group));
+    const { tasks, deletesDone, passedOver } = list.tasksIn(list.viewOf(group));
     const having = (wanted: ListedTask["state"]): ListedTask[] => tasks.filter((task) => task.state === wanted);
     const [blocked, waiting] = [having("blocked").map(({ id }) => id), having("waiting").length];
     const known = journal.state.tasks;
@@ -265,8 +266,7 @@ export class FileSource implements Source {
     });
 
     if (this.#readyIn(list, group).length > 0 || state.problem || Date.now() - state.shrankMs < GRACE_MS) return null;
-    if (blocked.length + waiting === 0)
-      return { outcome: "complete", reason: `every task in ${state.dialect.shownAs} is done` };
+    if (blocked.length + waiting === 0) return endingOf(state.dialect.shownAs, passedOver());
     const dependants = waiting > 0 ? `, and ${formatCount(waiting, "task")} waiting on that` : "";
     return {
       outcome: "stuck",

@@ -1,0 +1,12 @@
+import type { Ending } from "../../loop/outcome.ts";
+import { named } from "../left-over.ts";
+import type { PassedOver } from "./format/task-file.ts";
+
+/** How a loop ends once every task is done. It is not complete while another part of the file looks like open work. */
+export function endingOf(shownAs: string, passedOver: readonly PassedOver[]): Ending {
+  const done = `every task in ${shownAs} is done`;
+  const open = passedOver.flatMap(({ line, what, looksOpen }) => (looksOpen ? `${what} (line ${line})` : []));
+  if (open.length === 0) return { outcome: "complete", reason: done };
+  const fix = 'Write it as the other tasks are written, or put it under "## Notes"';
+  return { outcome: "stuck", reason: `${done}, but this looks like open work: ${named(open)}. ${fix}` };
+}
