@@ -46,6 +46,31 @@ Next: 10 Story 10
 To mark it done: set its "passes" to true.`);
 });
 
+test("a plan's waiting tasks stay open in --json, and what is passed over is named", async () => {
+  const project = newProject({ git: false });
+  project.write("plan.md", "## Phase 1\n- [ ] A\n## Phase 2\n- [ ] B\n## Notes\n- Be brief\n");
+  expect(JSON.parse((await project.onloop(["tasks", "plan.md", "--json"])).stdout)).toEqual({
+    tasks: [
+      { id: "1", title: "A", state: "open" },
+      { id: "2", title: "B", state: "open", waitsFor: ["1"] },
+    ],
+    next: "1",
+    passedOver: [{ line: 6, what: '1 item under "Notes"', looksOpen: false }],
+  });
+});
+
+test("Task Master's current tag is the list, and a finished master is not taken for it", async () => {
+  const project = newProject({ git: false });
+  const tag = (title, status) => ({ tasks: [{ id: 1, title, status }] });
+  project.write(".taskmaster/tasks/tasks.json", pretty({ master: tag("Old", "done"), next: tag("New", "pending") }));
+  const read = () => project.onloop(["tasks", ".taskmaster/tasks/tasks.json"]);
+  expect(await read()).toMatchObject({ exitCode: 64, stderr: expect.stringContaining('under the tag "next"') });
+  project.write(".taskmaster/state.json", pretty({ currentTag: "next" }));
+  expect((await read()).stdout).toContain("Next: 1 New");
+  project.write(".taskmaster/state.json", pretty({ currentTag: "gone" }));
+  expect((await read()).stderr).toContain('the current tag is "gone"');
+});
+
 test("a file's text fits the terminal, and cannot control it", () => {
   const text = stories(story("\x1b[2J名", { title: `\x1b]0;x\x07\n${"長い題".repeat(40)}` }));
   const table = tasksTable(open(text), "prd.json", 50);

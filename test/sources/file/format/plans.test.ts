@@ -1,0 +1,190 @@
+import { describe, expect, test } from "vitest";
+import { readTasks } from "../../../../src/sources/file/format/task-file.ts";
+import { MARKDOWN_FILE, open, refusal } from "./reading.ts";
+
+const lines = (...all) => `${all.join("\n")}\n`;
+const SAVED = [
+  (text) => text,
+  (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+  (text) => text.trimEnd(),
+  (text) => text.replaceAll("\n", " \t\n").replace(/^(#+|-) /gm, "$1\t"),
+];
+
+test.each([
+  [
+    "headings, with notes and criteria after them",
+    lines(
+      "# Plan",
+      "## Task 1: Login",
+      "A form.",
+      "## Task 2: Logout",
+      "## Notes",
+      "- Be brief",
+      "## Success criteria",
+      "- [ ] Fast",
+    ),
+    ["Task 1: Login: open", "Task 2: Logout: open"],
+  ],
+  [
+    "headings whose steps are boxes",
+    lines("### Task 1: A", "- [x] Test", "- [x] Build", "### Task 2: B", "- [x] Test", "#### Then", "- [ ] Build"),
+    ["Task 1: A: done", "Task 2: B: open"],
+  ],
+  [
+    "marks on headings",
+    lines(
+      "#### T001 [X] A",
+      "#### ✅ T002: B",
+      "#### T003 C — DONE",
+      "#### ~~T004 D~~",
+      "#### [ ] T005 E",
+      "#### T006 Show ✅ signs",
+    ),
+    ["T001 A: done", "T002: B: done", "T003 C: done", "T004 D: done", "T005 E: open", "T006 Show ✅ signs: open"],
+  ],
+  [
+    "status lines",
+    lines(
+      "## US-1: A",
+      "**Status:** Done",
+      "## US-2: B",
+      "- Status: in progress",
+      "- [x] Part",
+      "## US-3: C",
+      "Status: Blocked",
+    ),
+    ["US-1: A: done", "US-2: B: open", "US-3: C: blocked"],
+  ],
+  [
+    "a title that ends in a word of completion",
+    lines("## Task 1: Theme (Complete)", "- [ ] Colours", "## Task 2: Fonts (done)"),
+    ["Task 1: Theme: open", "Task 2: Fonts: done"],
+  ],
+  [
+    "bullets, which other lists mention",
+    lines(
+      "## Work",
+      "- ✅ T001 A",
+      "  - Detail",
+      "- T002 B",
+      "## Dependencies",
+      "- T001–T002 come first",
+      "- T002 is slow",
+      "## Rules",
+      "- Commit",
+    ),
+    ["T001 A: done", "T002 B: open"],
+  ],
+  [
+    "bold paragraphs",
+    lines("**Task 1: A** ✅", "", "Text.", "", "**Task 2: B**", "- [ ] Step"),
+    ["**Task 1: A**: done", "**Task 2: B**: open"],
+  ],
+  [
+    "numbered headings that are marked",
+    lines("## 1. A ✅", "- Detail", "## 2. B", "- Detail", "## 3. Notes", "- Remark"),
+    ["1. A: done", "2. B: open"],
+  ],
+  [
+    "a quoted document with headings and code of its own",
+    lines("### Task 1: A", "```markdown", "```sh", "make", "```", "## Usage", "- [ ] Quoted", "```", "- [x] Write it"),
+    ["Task 1: A: done"],
+  ],
+  [
+    "labelled boxes under labelled headings",
+    lines("## US-1: A", "- [x] T001 B", "- [ ] T002 C", "## US-2: D", "- [ ] T003 E"),
+    ["T001 B: done", "T002 C: open", "T003 E: open"],
+  ],
+  ["boxes under a labelled title", lines("# Task 7: Login", "- [x] A", "- [ ] B"), ["A: done", "B: open"]],
+  ["boxes, but not the criteria", lines("- [ ] A", "## Definition of Done", "- [ ] Fast"), ["A: open"]],
+  ["criteria, where there is nothing else", lines("Build it.", "## Success criteria", "- [ ] Fast"), ["Fast: open"]],
+  ["a list, but not its criteria", lines("## Tasks", "- A", "## Success criteria", "- [ ] Fast"), ["A: open"]],
+  [
+    "a list, but not the notes after it",
+    lines("## Login", "- ✅ A", "- B", "## Notes", "- Remark"),
+    ["A: done", "B: open"],
+  ],
+  [
+    "struck-out boxes",
+    lines("- [ ] ~~A~~", "- [ ] ~~B~~ (not needed)", "- [ ] ~~C~~ D instead"),
+    ["A: done", "B: done", "C: open"],
+  ],
+])("reads %s, however the file is saved", (_, text, states) => {
+  for (const save of SAVED) expect(open(save(text), MARKDOWN_FILE).states()).toEqual(states);
+});
+
+test("a task is its whole section, and its id is its position", () => {
+  const section = "### Task 7: Greet\n\n- [ ] Test it\n\n```sh\n# Task 8: no heading\n```\n\n#### Why\n\nManners.";
+  const { tasks } = open(`## Phase 1\n\n${section}\n\n---\n\n## Notes\n\n- Remark\n`);
+  expect(tasks).toMatchObject([{ id: "1", text: `${section}\n\nListed under: Phase 1` }]);
+});
+
+test.each([
+  [lines("# Reports", "- Add an export", "# Settings", "- ~~Add a theme~~"), 'line 2: 1 item under "Reports"'],
+  [lines("## Todo", "- A", "## Backlog", "- B"), 'line 2: 1 item under "Todo"'],
+  [lines("## Task 1: A", "## Backlog", "- [ ] B"), 'line 3: 1 item under "Backlog"'],
+  [lines("## Task 1: A ✅", "## Footer", "- [ ] B"), 'line 3: 1 item under "Footer"'],
+  [lines("## Done", "- [x] A", "## Next", "- B"), 'line 4: 1 item under "Next"'],
+  [lines("## Done", "- [x] A", "## Next", "### Add login", "A form."), 'line 4: "Add login"'],
+  [lines("- [x] A", "- [x] B", "## Task 3: C"), 'line 3: "Task 3: C"'],
+  [lines("- [ ] T001 A (depends on T002)", "- [ ] T002 B (depends on T001)"), "form a cycle"],
+  [lines("## Rules", "- Commit"), "has no task list"],
+])("refuses %j", (text, message) => {
+  expect(refusal(() => open(text, MARKDOWN_FILE))).toContain(message);
+});
+
+test("what is passed over is named, with whether it looks like open work", () => {
+  expect(open(lines("## Task 1: A", "## Notes", "- One", "- Two", "## Footer", "- [ ] B")).passedOver()).toEqual([
+    { line: 3, what: '2 items under "Notes"', looksOpen: false },
+    { line: 6, what: '1 item under "Footer"', looksOpen: true },
+  ]);
+});
+
+test("the anchors of stored runs keep their meaning", () => {
+  const text = lines(
+    "## Phase 1",
+    "### Task 1: A",
+    "- [ ] Step",
+    "## Phase 2",
+    "## Success criteria",
+    "- [ ] Fast",
+    "",
+    "Rules:",
+    "- Commit",
+  );
+  const ready = (anchor) => readTasks(text, { shownAs: MARKDOWN_FILE, format: "markdown", anchor }).ready;
+  expect(ready("checkboxes")).toMatchObject([{ title: "Step" }, { title: "Fast" }]);
+  expect(ready(JSON.stringify({ name: "Rules:", count: 1, text: "Rules:" }))).toMatchObject([{ title: "Commit" }]);
+});
+
+describe("order", () => {
+  /** The ids that are ready together, round by round. */
+  function rounds(text) {
+    const file = open(text);
+    const found = [];
+    for (let version = text, { ready } = file; ready.length > 0; { ready } = file.read(version)) {
+      found.push(ready.map(({ id }) => id).join(""));
+      for (const { title } of ready) version = version.replace(`[ ] ${title}`, `[x] ${title}`);
+    }
+    return found.join(" ");
+  }
+  const boxes = (...all) => lines(...all.map((line) => (/^[#\s-]/.test(line) ? line : `- [ ] ${line}`)));
+
+  test.each([
+    ["123", boxes("## Storage", "A", "B", "## Search", "C")],
+    ["12 34", boxes("## Phase 1", "A", "B", "## Phase 2: Rest", "### One", "C", "### Two", "D")],
+    ["12 3", boxes("## 1. Set up", "1.1 A", "1.2 B", "## 2. Build", "2.1 C")],
+    ["1 23 4 5", boxes("T001 A", "T002 [P] B", "T003 [P] C", "T004 D", "T005 [P] E")],
+    ["12 3", boxes("### Tests", "T001 [P] A", "T002 [P] B", "### Code", "T003 [P] C")],
+    [
+      "12 3 4",
+      boxes("T001 A", "T002 B", "T003 C (depends on T001-T002)", "T004 D", "  - **Dependencies:** T003 (its types)"),
+    ],
+    ["13 2", boxes("1. A", "2. B", "  - Depends on: 1, 3", "3. C depends on 2 libraries")],
+    ["1 2", boxes("T001 A", "T002 B", "## Dependencies", "- T002 depends on T001")],
+    ["12", boxes("T001 A (depends on T099)", "T002 B (depends on nothing, and blocks T001)")],
+    ["2 1 3", boxes("T001 A (depends on T002)", "T002 B", "T003 [P] C")],
+  ])("is %s in %j", (expected, text) => {
+    expect(rounds(text)).toBe(expected);
+  });
+});
