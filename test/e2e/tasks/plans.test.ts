@@ -21,15 +21,16 @@ test.each([[[]], [["--worktree"]]])("a careless agent gets through a plan of sec
   const project = planProject(plan);
   const script = `${TICK}
     case $id.$ONLOOP_TRY in
-      1.1) tick Test; edit '/Task 3/,/Build 3/d' ;;
+      1.1) tick Test ;;
       1.2) tick Build; echo 1 > 1.txt ;;
       2.*) tick Test; tick Build; [ -e "$HOME/mended" ] && echo 2 > 2.txt || touch broken ;;
-      3.*) tick Test; tick Build; echo 3 > 3.txt ;;
+      3.1) edit '/Task 3/,/Build 3/d' ;;
+      3.2) tick Test; tick Build; echo 3 > 3.txt ;;
     esac
     commit; true`;
   const run = () => project.run(script, "--verify", "test ! -e broken", "--tries", "2", ...flags);
   await run();
-  expect(project.launches()).toEqual(["1", "1", "2", "2", "3"]);
+  expect(project.launches()).toEqual(["1", "1", "2", "2", "3", "3"]);
   expect(project.read("../prompt.1.2")).toContain('change every "[ ]" under "Task 1: Part 1" to "[x]"');
   expect(project.read("plan.md")).toMatch(/Part 2\n- BLOCKED.*\n\n- \[ \] Test 2/);
 

@@ -95,6 +95,29 @@ test.each([
     lines("## US-1: A", "- [x] T001 B", "- [ ] T002 C", "## US-2: D", "- [ ] T003 E"),
     ["T001 B: done", "T002 C: open", "T003 E: open"],
   ],
+  [
+    "numbered headings in phases",
+    lines("## Phase 1", "### 1.1 A", "- Detail", "### 1.2 Testing", "- Detail"),
+    ["1.1 A: open", "1.2 Testing: open"],
+  ],
+  [
+    "phases that each have a status",
+    lines("## Stage 1: A", "**Status**: Complete", "## Stage 2: B", "**Status**: Not Started"),
+    ["Stage 1: A: done", "Stage 2: B: open"],
+  ],
+  [
+    "bullets, but not the unmarked ones that are done",
+    lines("## Done", "- T001 A", "## Next", "- T002 B"),
+    ["T002 B: open"],
+  ],
+  [
+    "a quoted document with a bare fence",
+    lines("### Task 1: A", "```md", "Say:", "", "```", "## Hello", "```", "```", "- [x] Write it"),
+    ["Task 1: A: done"],
+  ],
+  ["boxes that follow a note", lines("- [x] A", "", "Notes:", "- Remark", "- [ ] B"), ["A: done", "B: open"]],
+  ["a list, but not the rules inside it", lines("# Todo", "- A", "## Rules", "- Commit"), ["A: open"]],
+  ["a list that follows the rules", lines("## Rules", "- Commit", "", "Files:", "- A"), ["A: open"]],
   ["boxes under a labelled title", lines("# Task 7: Login", "- [x] A", "- [ ] B"), ["A: done", "B: open"]],
   ["boxes, but not the criteria", lines("- [ ] A", "## Definition of Done", "- [ ] Fast"), ["A: open"]],
   ["criteria, where there is nothing else", lines("Build it.", "## Success criteria", "- [ ] Fast"), ["Fast: open"]],
@@ -128,6 +151,13 @@ test.each([
   [lines("## Done", "- [x] A", "## Next", "### Add login", "A form."), 'line 4: "Add login"'],
   [lines("- [x] A", "- [x] B", "## Task 3: C"), 'line 3: "Task 3: C"'],
   [lines("- [ ] T001 A (depends on T002)", "- [ ] T002 B (depends on T001)"), "form a cycle"],
+  [lines("# Reports", "- Add an export", "# Settings"), 'line 2: 1 item under "Reports"'],
+  [
+    lines("## Phase 1", "- A", "## Phase 2", "- B", "## Success criteria by phase", "- [ ] Fast"),
+    'lists under "Phase 1"',
+  ],
+  [lines("## Phase 1", "### Task 1: A ✅", "## Phase 2", "### Modules", "- B"), 'line 5: 1 item under "Modules"'],
+  [lines("## Phase 1", "### Step 1: A", "### Step 2: B", "## Phase 2", "- C"), 'line 5: 1 item under "Phase 2"'],
   [lines("## Rules", "- Commit"), "has no task list"],
 ])("refuses %j", (text, message) => {
   expect(refusal(() => open(text, MARKDOWN_FILE))).toContain(message);

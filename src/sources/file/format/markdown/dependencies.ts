@@ -47,7 +47,7 @@ function readSequence({ spans, places }: Reading, wordings: readonly string[]): 
   return spans.map(({ lines: [head] }, at) => {
     const own = places[head?.index ?? 0];
     const place = own?.line === head ? own?.parent : own;
-    const phase = place?.phase ?? numberedGroup(place, wordings[at] ?? "");
+    const phase = own?.phase ?? numberedGroup(place, wordings[at] ?? "");
     const isBeside = !usesTag || (isParallel[at] && isParallel[at - 1] && place === last?.place);
     last = { place, phase, count: last && phase === last.phase && isBeside ? last.count : at };
     return last.count;

@@ -1,5 +1,5 @@
-/** From the surest sign of a task to the least sure: `Task 3` or `T012`, `US-4`, `Step 2`, `1.2`. */
-export const LABEL_KINDS = ["task", "code", "step", "number"] as const;
+/** From the surest sign of a task to the least sure: `Task 3` or `T012`, `US-4`, `Step 2`, `1.2`, `Phase 1`. */
+export const LABEL_KINDS = ["task", "code", "step", "number", "phase"] as const;
 
 export interface Label {
   kind: (typeof LABEL_KINDS)[number];
@@ -26,6 +26,7 @@ const PATTERNS: Readonly<Record<Label["kind"], RegExp>> = {
   ),
   step: labelled(`(?:Step|STEP) (${NUMBER})`),
   number: labelled(String.raw`(\d{1,3}(?:\.\d+)+|\d{1,3}(?=[.):]))`),
+  phase: labelled(`(?:Phase|Stage|Milestone) (${NUMBER})`),
 };
 
 /** The label that a text starts with. */

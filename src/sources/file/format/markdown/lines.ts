@@ -93,12 +93,14 @@ function frontMatterLength(lines: readonly ParsedLine[]): number {
 /** Plans quote Markdown that has code blocks of its own, in a fence that to CommonMark ends with the first of those. */
 function hideQuotedDocuments(lines: readonly ParsedLine[]): void {
   let [from, depth, isNested] = [0, 0, false];
+  const standsFirst = (index: number): boolean =>
+    lines[index - 1]?.kind === "blank" && (lines[index + 1]?.kind ?? "blank") !== "blank";
   for (const { text, index } of lines) {
     const language = /^```([\w+-]*)\s*$/.exec(text)?.[1];
     if (depth === 0 && (language === "markdown" || language === "md")) [from, depth, isNested] = [index, 1, false];
     else if (depth === 0) continue;
     else if (/^#+ Task \d/.test(text)) depth = 0;
-    else if (language) [depth, isNested] = [depth + 1, true];
+    else if (language || (language === "" && standsFirst(index))) [depth, isNested] = [depth + 1, true];
     else if (language === "" && --depth === 0 && isNested) hide(lines, from, index + 1);
   }
 }

@@ -1,6 +1,16 @@
 import { oneLine } from "../text.ts";
 import { boxOf, errorOn, type ParsedLine, splitItem } from "./lines.ts";
-import { holdsNoTasks, introduces, isAside, namesTasks, type Place, RECORD, wordsOf } from "./places.ts";
+import {
+  holdsNoTasks,
+  introduces,
+  isAside,
+  isSurelyAside,
+  namesTasks,
+  type Place,
+  RECORD,
+  topicOf,
+  wordsOf,
+} from "./places.ts";
 
 /** The anchor of a list that nothing introduces. An empty file is never "all done", so it ends as `ALL_DONE`. */
 export const TOP = "top";
@@ -14,6 +24,8 @@ export interface Span {
   /** The heading and the plain bullet above it. */
   context: string[];
 }
+
+export const headOf = ({ lines }: Span): ParsedLine => lines[0] as ParsedLine;
 
 const isVisible = ({ kind }: ParsedLine): boolean => kind !== "blank" && kind !== "hidden";
 
@@ -56,11 +68,16 @@ export function findListAnchor(
   const outer = outline(lines);
   if (outer.length === 1 && outer[0]?.text.trim() === ALL_DONE) return { anchor: TOP, isNamed: false };
   const placeAt = (at: number): Place => places[outer[at]?.index ?? 0] as Place;
-  const starts = outer
-    .flatMap((line, at) => (line.kind === "item" && outer[at - 1]?.kind !== "item" ? [at] : []))
-    .filter((at) => at === 0 || !(RECORD.test(wordsOf(outer[at - 1] as ParsedLine)) || holdsNoTasks(placeAt(at))));
+  const all = outer.flatMap((line, at) => (line.kind === "item" && outer[at - 1]?.kind !== "item" ? [at] : []));
+  const starts = all.filter((at) => at === 0 || !RECORD.test(wordsOf(outer[at - 1] as ParsedLine)));
   const lastPlain = starts.findLast((at) => !isAside(placeAt(at)));
-  const start = lastPlain !== undefined && placeAt(lastPlain).topic === "work" ? lastPlain : starts.at(-1);
+  // A prompt's last heading may be "Rules", with the list after those.
+  const followsRules = (at: number): boolean =>
+    at !== all[0] && outer[at - 1]?.kind === "prose" && topicOf(outer[at - 1] as ParsedLine) === "other";
+  const start =
+    lastPlain !== undefined && placeAt(lastPlain).topic === "work"
+      ? lastPlain
+      : (starts.findLast((at) => !holdsNoTasks(placeAt(at))) ?? starts.findLast(followsRules));
   const aboveList = start === undefined ? undefined : outer[start - 1];
   // A line further down may introduce a list that an earlier run emptied. It needs more signs than the last list has.
   const signsOf = (line: ParsedLine): number => {
@@ -81,7 +98,12 @@ export function findListAnchor(
 /** Whether a reader would see it. A last "Run:" with code under it introduces that code, not a list. */
 const isWritten = ({ kind, text }: ParsedLine): boolean => kind !== "blank" && !/^\s*<!--|^[-=]+\s*$/.test(text);
 
-export function listSpans(lines: readonly ParsedLine[], anchor: string, shownAs: string): Span[] {
+export function readList(
+  lines: readonly ParsedLine[],
+  places: readonly Place[],
+  anchor: string,
+  shownAs: string,
+): { spans: Span[]; introduction: ParsedLine | undefined } {
   const outer = outline(lines);
   const introduction = anchor === TOP ? undefined : findIntroduction(outer, anchor, shownAs);
   const spans: Span[] = [];
@@ -90,9 +112,9 @@ export function listSpans(lines: readonly ParsedLine[], anchor: string, shownAs:
     if (line.kind === "item") spans.push({ lines: lines.slice(line.index, endOfItem(lines, line.index)), context: [] });
     if (!introduces(line)) continue;
     const isInside = introduction ? introduction.level > 0 && line.level > introduction.level : spans.length === 0;
-    if (!isInside || endsList(line)) break;
+    if (!isInside || endsList(line) || isSurelyAside(places[line.index] as Place)) break;
   }
-  return spans.filter(saysSomething);
+  return { spans: spans.filter(saysSomething), introduction };
 }
 
 function findIntroduction(outer: readonly ParsedLine[], anchor: string, shownAs: string): ParsedLine {

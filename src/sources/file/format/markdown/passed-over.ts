@@ -3,7 +3,7 @@ import type { PassedOver } from "../model.ts";
 import { toTitle } from "../text.ts";
 import { isSure, type Label } from "./labels.ts";
 import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
-import { endOfItem } from "./list.ts";
+import { endOfItem, headOf } from "./list.ts";
 import { isOpenBox, isSectionDone, readHead } from "./marks.ts";
 import { isAside, isSurelyAside, type Place, placeName, wordsOf } from "./places.ts";
 import type { Reading } from "./reading.ts";
@@ -53,21 +53,23 @@ export function passedOver(reading: Reading): Rest[] {
   }));
 }
 
-function weigher({ lines, places, spans, kind }: Reading): (line: ParsedLine, place: Place) => number {
-  const heads = spans.map((span) => span.lines[0] as ParsedLine);
+function weigher({ lines, places, spans, kind, introduction }: Reading): (line: ParsedLine, place: Place) => number {
+  const heads = spans.map(headOf);
   const labels = heads.map((head) => readHead(head).label);
   const [names, isLabelled] = [new Set(labels.map((label) => label?.name)), labels.some(isSure)];
   const withTasks = new Set<Place>();
   for (const head of heads) for (let place = places[head.index]; place; place = place.parent) withTasks.add(place);
-  const hasNumberedParts = kind === "checkboxes" && [...withTasks].some(({ line }) => line && readHead(line).label);
+  const hasNumberedParts =
+    kind === "checkboxes" && [...withTasks].some(({ line }) => line && readHead(line).label?.kind === "number");
   const doneParts = new Set(lines.filter((line) => line.kind === "heading" && isSectionDone(partFrom(lines, line))));
-  const own = places[heads[0]?.index ?? -1];
+  const own = places[(heads[0] ?? introduction)?.index ?? -1];
 
   function weighHeading(label: Label | undefined, place: Place): number {
     const { topic, parent } = place;
     if (withTasks.has(place) || place.isTop || (parent && isAside(parent))) return ASIDE;
     if (label?.kind === "task") return RIVAL;
-    const isPart = topic === "work" ? parent?.topic === "work" : label && hasNumberedParts && topic === "other";
+    const isPart =
+      topic === "work" ? parent?.topic === "work" : label?.kind === "number" && hasNumberedParts && topic === "other";
     return isSure(label) || isPart ? OPEN : ASIDE;
   }
 
@@ -83,8 +85,12 @@ function weigher({ lines, places, spans, kind }: Reading): (line: ParsedLine, pl
       const isAmongTasks = kind === "sections" && !heads[0]?.level && lines[line.index - 1]?.kind === "item";
       return isAmongTasks && !line.text.includes(":") ? OPEN : ASIDE;
     }
-    const isAdvice = isLabelled && place.line && wordsOf(place.line) === "next steps";
-    return topic === "other" || isAdvice ? ASIDE : OPEN;
+    // Generated plans end with advice under "Next steps", and explain in bullets why a phase has no tasks.
+    if (topic === "work") return isLabelled && place.line && wordsOf(place.line) === "next steps" ? ASIDE : OPEN;
+    const { phase } = place;
+    const isUnplanned = phase && !doneParts.has(phase) && !withTasks.has(places[phase.index] as Place);
+    if (!isUnplanned || (isLabelled && kind === "checkboxes")) return ASIDE;
+    return isLabelled || kind === "checkboxes" ? OPEN : RIVAL;
   }
 
   /** Where nothing says that a plain list is the tasks, one under another heading is as good. */

@@ -1,7 +1,7 @@
 // What each part of a file is about, going by the heading or the line that introduces it.
 import { oneLine, toTitle } from "../text.ts";
 import { isSure, labelOf } from "./labels.ts";
-import { type ParsedLine, splitHead } from "./lines.ts";
+import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
 
 /** `criteria` and `notes` never hold tasks. `record` and `reference` may, but what else they hold is not open work. */
 export type Topic = "criteria" | "notes" | "record" | "reference" | "work" | "phase" | "other";
@@ -16,10 +16,16 @@ export interface Place {
   isTop: boolean;
 }
 
+export interface Outline {
+  lines: readonly ParsedLine[];
+  /** One for each line. */
+  places: readonly Place[];
+}
+
 const PHASE =
   /^[^\p{L}]*(?:phase|stage|wave|milestone|sprint|chunk|fase|étape|этап|фаза|阶段|フェーズ) ?(?:\d|[A-Z]\b|[IVX]+\b)/iu;
 const CRITERIA =
-  /^(?:\S+ ){0,2}(?:(?:success|acceptance|exit|completion|done) (?:criteria|metrics)(?: \S+)?|definition of done|(?:done|complete) when)$|^(?:criteria|acceptance|validation checklist|task completeness checklist)$/;
+  /^(?:\S+ ){0,2}(?:(?:success|acceptance|exit|completion|done) (?:criteria|metrics)(?: \S+| (?:by|for|per|from) .*)?|definition of done|(?:done|complete) when)$|^(?:criteria|acceptance|validation checklist|task completeness checklist)$/;
 const NOTES =
   /^(?:(?:implementation|important|general|additional|technical|coding|ground|global|key|project) )?(?:notes?|rules|guidelines|conventions|constraints|principles|learnings|legend)$|^(?:out of scope|non goals)$/;
 export const RECORD = /^(?:already )?(?:done|completed?|finished)(?: tasks| items| work| so far)?$/;
@@ -57,7 +63,7 @@ export function isSurelyAside({ line, topic, parent }: Place): boolean {
   return REFERENCE.test(words.replace(/.* /, "")) || words.startsWith("how to") || (!!parent && isSurelyAside(parent));
 }
 
-function topicOf(line: ParsedLine): Topic {
+export function topicOf(line: ParsedLine): Topic {
   const words = wordsOf(line);
   if (PHASE.test(line.text) && !CRITERIA.test(words)) return "phase";
   if (CRITERIA.test(words)) return "criteria";
@@ -82,7 +88,7 @@ export function placesOf(lines: readonly ParsedLine[]): Place[] {
   const title = first?.level === 1 && !others.some(({ level }) => level === 1) ? first : undefined;
   let section: Place = { line: undefined, parent: undefined, topic: "other", phase: undefined, isTop: true };
   let place = section;
-  let hasItems = false;
+  let item: ParsedLine | undefined;
   return lines.map((line) => {
     if (line.kind === "heading") {
       while (section.parent && (section.line?.level ?? 0) >= line.level) section = section.parent;
@@ -92,13 +98,14 @@ export function placesOf(lines: readonly ParsedLine[]): Place[] {
         : placeUnder(section, line);
       place = section;
     } else if (line.kind === "prose" && line.indent < 2) {
-      const isIntroduction = introduces(line);
-      if (isIntroduction || hasItems) place = isIntroduction ? placeUnder(section, line) : section;
-      hasItems = false;
-    } else if (line.kind === "item") {
-      // What a line such as "Notes:" introduces ends at the first gap.
-      if (hasItems && line.indent < 2 && isAside(place) && lines[line.index - 1]?.kind === "blank") place = section;
-      hasItems = true;
+      if (introduces(line)) place = placeUnder(section, line);
+      else if (item || isAside(place)) place = section;
+      item = undefined;
+    } else if (line.kind === "item" && line.indent < 2) {
+      // What a line such as "Notes:" introduces ends at the first gap, or where boxes begin.
+      if (item && isAside(place) && (lines[line.index - 1]?.kind === "blank" || (boxOf(line) && !boxOf(item))))
+        place = section;
+      item = line;
     }
     return place;
   });

@@ -1,7 +1,7 @@
 // Plans in which a label makes a task: of a heading or a paragraph with all under it, or of a bullet.
 import { oneLine } from "../text.ts";
 import type { Label } from "./labels.ts";
-import { type ParsedLine, splitHead } from "./lines.ts";
+import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
 import { endOfItem, type Span } from "./list.ts";
 import { readHead } from "./marks.ts";
 import { holdsNoTasks, isAside, type Place } from "./places.ts";
@@ -11,20 +11,22 @@ export interface Shape {
   kind: Label["kind"];
   /** Of the headings, where their labels alone do not tell them from other headings. */
   level?: number | undefined;
+  /** The plan keeps finished tasks under a heading such as "Done", with no mark. */
+  hasRecord?: boolean | undefined;
 }
 
 /** As in "T010–T012 must fail first" and "T001 and T002 can run together". */
 const NAMES_SEVERAL = /^(?:\[P\] ?)?(?:[,+&→]|and\b|[-–—] ?[A-Z]*\d+\b)/;
 const RULE = /^\s*(?:[-*_]\s*){3,}$/;
 
-function formOf({ kind, level, text, indent }: ParsedLine): Shape["form"] | undefined {
+export function formOf({ kind, level, text, indent }: ParsedLine): Shape["form"] | undefined {
   if (level > 0) return "heading";
   if (kind === "item") return "item";
   return kind === "prose" && indent < 2 && /^[^\p{L}|>]{0,8}(?:\*\*|T\d{3})/u.test(text) ? "paragraph" : undefined;
 }
 
 export function sectionSpans(lines: readonly ParsedLine[], places: readonly Place[], shape: Shape): Span[] {
-  const { form, kind, level } = shape;
+  const { form, kind, level, hasRecord } = shape;
   const labelAt = (line: ParsedLine): Label | undefined => {
     if (formOf(line) !== form || (level ?? line.level) !== line.level) return undefined;
     const { label } = readHead(line);
@@ -39,7 +41,8 @@ export function sectionSpans(lines: readonly ParsedLine[], places: readonly Plac
     const place = own.line === line ? (own.parent ?? own) : own;
     const end = form === "item" ? endOfItem(lines, at) : endOfSection(lines, at, labelAt);
     const context = place.line && !place.isTop ? [oneLine(splitHead(place.line.text).rest)] : [];
-    found.push({ span: { lines: lines.slice(at, end), context }, name: label.name, place });
+    if (!hasRecord || place.topic !== "record")
+      found.push({ span: { lines: lines.slice(at, end), context }, name: label.name, place });
     at = end - 1;
   }
 
@@ -47,9 +50,10 @@ export function sectionSpans(lines: readonly ParsedLine[], places: readonly Plac
   const defined = new Set(found.flatMap(({ name, place }) => (isAside(place) ? [] : name)));
   const seen = new Set<string>();
   return found.flatMap(({ span, name, place }) => {
+    const mayRepeat = form === "heading" || (place.phase !== undefined && /^\d/.test(name));
     const isMention = isAside(place)
       ? defined.has(name) || seen.has(name) || (form !== "heading" && holdsNoTasks(place))
-      : seen.has(name) && form !== "heading" && !place.phase;
+      : seen.has(name) && !mayRepeat && !boxOf(span.lines[0]);
     if (!isMention) seen.add(name);
     return isMention ? [] : span;
   });
