@@ -27,6 +27,11 @@ const STYLES = {
     (task) => task.replace("[ ]", "[x]"),
     'to "#### T002 [x] Part 2"',
   ],
+  "a tick after a label": [
+    (n) => `#### T00${n} [P] Part ${n}\n${BODY}`,
+    (task) => task.replace("[P]", "[P] ✅"),
+    'to "#### T002 [P] ✅ Part 2"',
+  ],
   "a status line": [
     (n) => `## US-${n}: Part ${n}\n\n**Status:** Pending\n${BODY}`,
     (task) => task.replace("Pending", "COMPLETE"),
@@ -78,6 +83,13 @@ describe.each(Object.entries(STYLES))("a plan that is marked by %s", (_, [task, 
     test("merges the copies of three workers", () => {
       const land = (text, n) => mergeTasks(plan(), plan(n), text, dialect);
       expect([3, 1, 4].reduce(land, plan())).toBe(plan(1, 3, 4));
+    });
+
+    test("keeps the remarks and the new tasks of workers whose copies merge", () => {
+      const remark = (n) => mark(task(n)).replace("small.", `small.\n  - Remark ${n}`);
+      const copy = (n) => planOf(...[1, 2, 3, 4].map((each) => (each === n ? remark(n) : task(each))), task(n + 4));
+      const merged = [2, 1, 4].reduce((text, n) => mergeTasks(plan(), copy(n), text, dialect), plan());
+      expect(merged).toBe(planOf(remark(1), remark(2), task(3), remark(4), task(6), task(5), task(8)));
     });
 
     test("puts back what an agent removes, unmarks or waters down, and keeps its claim", () => {

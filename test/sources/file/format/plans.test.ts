@@ -7,6 +7,7 @@ const SAVED = [
   (text) => text,
   (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
   (text) => text.trimEnd(),
+  (text) => text.replace(/^(#+) /gm, "$1\u00a0"),
   (text) => text.replaceAll("\n", " \t\n").replace(/^(#+|-) /gm, "$1\t"),
 ];
 
@@ -118,6 +119,21 @@ test.each([
   ["boxes that follow a note", lines("- [x] A", "", "Notes:", "- Remark", "- [ ] B"), ["A: done", "B: open"]],
   ["a list, but not the rules inside it", lines("# Todo", "- A", "## Rules", "- Commit"), ["A: open"]],
   ["a list that follows the rules", lines("## Rules", "- Commit", "", "Files:", "- A"), ["A: open"]],
+  [
+    "the parts of a task",
+    lines("## Task 1: A", "### Task 1.1: B✅", "### Task 1.2: C"),
+    ["Task 1.1: B: done", "Task 1.2: C: open"],
+  ],
+  [
+    "labels with no number",
+    lines("## Task: A DONE", "## Task: Mark it as DONE"),
+    ["Task: A: done", "Task: Mark it as DONE: open"],
+  ],
+  [
+    "a finished plan with things to check",
+    lines("## Task 1: A ✅", "## Final verification", "- [ ] Fast"),
+    ["Task 1: A: done"],
+  ],
   ["boxes under a labelled title", lines("# Task 7: Login", "- [x] A", "- [ ] B"), ["A: done", "B: open"]],
   ["boxes, but not the criteria", lines("- [ ] A", "## Definition of Done", "- [ ] Fast"), ["A: open"]],
   ["criteria, where there is nothing else", lines("Build it.", "## Success criteria", "- [ ] Fast"), ["Fast: open"]],
@@ -154,10 +170,16 @@ test.each([
   [lines("# Reports", "- Add an export", "# Settings"), 'line 2: 1 item under "Reports"'],
   [
     lines("## Phase 1", "- A", "## Phase 2", "- B", "## Success criteria by phase", "- [ ] Fast"),
-    'lists under "Phase 1"',
+    'may be under "Phase 1"',
   ],
-  [lines("## Phase 1", "### Task 1: A ✅", "## Phase 2", "### Modules", "- B"), 'line 5: 1 item under "Modules"'],
-  [lines("## Phase 1", "### Step 1: A", "### Step 2: B", "## Phase 2", "- C"), 'line 5: 1 item under "Phase 2"'],
+  [lines("## Phase 1", "### Task 1: A ✅", "## Phase 2", "### Modules", "- B"), 'line 4: 1 item under "Modules"'],
+  [lines("## Phase 1", "### Step 1: A", "### Step 2: B", "## Phase 2", "- C"), 'line 4: 1 item under "Phase 2"'],
+  [lines("### Task 1: A ✅", "### Add logout", "Clear it."), 'line 2: "Add logout"'],
+  [lines("### Task 1: A ✅", "## Testing", "- [ ] Write more"), 'line 3: 1 item under "Testing"'],
+  [lines("### Task 1: A ✅", "## Phase 2: Export", "Write it."), 'line 2: "Phase 2: Export"'],
+  [lines("## Todo", "- [x] A", "- B"), 'line 3: 1 item under "Todo"'],
+  [lines("## Add login", "## Add logout", "## Success criteria", "- [ ] Fast"), 'may be under "Add login"'],
+  [lines("\x1b[31m## Task 1: A\x1b[0m", "## Task 2: B"), "has terminal colour codes"],
   [lines("## Rules", "- Commit"), "has no task list"],
 ])("refuses %j", (text, message) => {
   expect(refusal(() => open(text, MARKDOWN_FILE))).toContain(message);

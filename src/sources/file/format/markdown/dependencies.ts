@@ -9,6 +9,7 @@ import type { Reading } from "./reading.ts";
 
 export type Order = Pick<Entry, "dependencies" | "after">;
 
+const MAX_CLAUSE_CHARS = 500;
 const PARALLEL = /\[P\](?!\()/;
 const DEPENDS =
   /\b(?:depends?(?: on|(?=[*_]*:))|dependenc(?:y|ies)(?=[*_]*:)|deps(?=:)|blocked by|(prerequisites?|requires|after))\b[*_: ]*/gi;
@@ -82,8 +83,8 @@ function readDependencies({ spans, lines }: Reading, wordings: readonly string[]
       });
     for (const { 0: words, 1: looseWord, index } of text.matchAll(DEPENDS)) {
       const isLoose = looseWord !== undefined;
-      const subjects = owner === undefined ? named(text.slice(0, index), true) : [owner];
-      const needs = named(text.slice(index + words.length), isLoose);
+      const subjects = owner === undefined ? named(text.slice(0, Math.min(index, MAX_CLAUSE_CHARS)), true) : [owner];
+      const needs = named(text.slice(index + words.length, index + MAX_CLAUSE_CHARS), isLoose);
       for (const task of isLoose && owner === undefined ? [] : subjects)
         for (const need of needs) if (need < task || (need > task && !isLoose)) found[task]?.set(need, line);
     }

@@ -9,7 +9,7 @@ export interface Label {
   rest: string;
 }
 
-const NUMBER = String.raw`\d+(?:\.\d+)*[a-z]?`;
+const NUMBER = String.raw`\d{1,9}(?:\.\d{1,9}){0,4}[a-z]?`;
 const CODE = String.raw`[A-Z][A-Z\d]{0,9}(?:-[A-Z]+){0,3}-${NUMBER}`;
 export const NAME = `(?:${CODE}|[A-Z]{0,4}${NUMBER})`;
 const TASK_WORD = "(?:[Tt]ask|TASK|Tarea|Tarefa|Tâche|Aufgabe|Задача|任务|任務|タスク|작업)";
@@ -22,7 +22,7 @@ const labelled = (pattern: string): RegExp =>
 const PATTERNS: Readonly<Record<Label["kind"], RegExp>> = {
   task: labelled(String.raw`${TASK_WORD} ?#?(\d+-\d+|${NAME}|[A-Z](?=:))|((?:T|TASK)-?${NUMBER})`),
   code: labelled(
-    String.raw`(?:(?:User )?Story|Iteration) (${NAME})|${NOT_A_TASK}(${CODE}|[A-Z]{1,2}\d{3}(?=[*:.]| -)|[A-Z]\d+\.\d+)`,
+    String.raw`(?:(?:User )?Story|Iteration) (${NAME})|${NOT_A_TASK}(${CODE}|[A-Z]{1,2}\d{3}(?=[*:.]| -)|[A-Z]\d+\.\d+)|Task(?=\*{0,2}:)`,
   ),
   step: labelled(`(?:Step|STEP) (${NUMBER})`),
   number: labelled(String.raw`(\d{1,3}(?:\.\d+)+|\d{1,3}(?=[.):]))`),
@@ -33,7 +33,8 @@ const PATTERNS: Readonly<Record<Label["kind"], RegExp>> = {
 export function labelOf(text: string): Label | undefined {
   for (const kind of LABEL_KINDS) {
     const match = PATTERNS[kind].exec(text);
-    if (match) return { kind, name: match[1] ?? match[2] ?? "", rest: text.slice(match[0].length).trim() };
+    const rest = match ? text.slice(match[0].length).trim() : "";
+    if (match) return { kind, name: match[1] ?? match[2] ?? rest, rest };
   }
   return undefined;
 }

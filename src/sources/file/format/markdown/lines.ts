@@ -8,6 +8,8 @@ import { BOM, CONFLICT, CONFLICT_MARKER, EMPTY } from "../text.ts";
 const parser = markdownIt("commonmark", { html: false }).disable(["inline", "text_join", "reference"]);
 
 const ITEM = /^([ \t]*)((?:[-*+•–]|\d{1,9}[.)])(?:[^\S\r\n]+|$|(?=\[[ xX]\]))|#{1,6} +(?=\[[ xX]\] )|(?=\[[ xX]\] ))/;
+/** People also write a heading with a no-break space, or with none. */
+const HASHES = /^ {0,3}#{1,6}(?:\s+|(?=Task \d|T\d{3}))/;
 const BOX = /^\[([ \u00a0]{0,2}|[xX✓✔~/>!?-]| [xX] ?|[xX] )\](?![([:])/;
 
 export interface Line {
@@ -36,7 +38,7 @@ export function splitItem(text: string): { marker: string; box: string; rest: st
 
 /** A heading's or an item's line, in parts that join to make it again. */
 export function splitHead(text: string): { marker: string; rest: string } {
-  const marker = /^ {0,3}#{1,6}\s+/.exec(text)?.[0] ?? ITEM.exec(text)?.[0] ?? "";
+  const marker = HASHES.exec(text)?.[0] ?? ITEM.exec(text)?.[0] ?? "";
   return { marker, rest: text.slice(marker.length) };
 }
 
@@ -77,7 +79,9 @@ export function readLines(text: string, shownAs: string): ParsedLine[] {
 
 function isDisguised(text: string): boolean {
   const [written, shown] = [splitItem(text), splitItem(stripAnsi(text))];
-  return written.marker + written.box !== shown.marker + shown.box;
+  return (
+    written.marker + written.box !== shown.marker + shown.box || HASHES.test(text) !== HASHES.test(stripAnsi(text))
+  );
 }
 
 function hide(lines: readonly ParsedLine[], from: number, to: number): void {
@@ -106,7 +110,11 @@ function hideQuotedDocuments(lines: readonly ParsedLine[]): void {
 }
 
 function markBlocks(lines: readonly ParsedLine[], shownAs: string): void {
-  const source = lines.map(({ text, kind }) => (kind === "hidden" ? "\n" : `${text}\n`)).join("");
+  const source = lines
+    .map(({ text, kind }) =>
+      kind === "hidden" ? "\n" : `${text.replace(HASHES, (hashes) => `${hashes.trimEnd()} `)}\n`,
+    )
+    .join("");
   for (const { type, map, tag, content, level, markup } of parser.parse(source, {})) {
     const [from = 0, to = 0] = map ?? [];
     const line = lines[from];

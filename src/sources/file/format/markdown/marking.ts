@@ -3,7 +3,17 @@ import { groupBy } from "../pairing.ts";
 import { oneLine } from "../text.ts";
 import { boxOf, type Line, type ParsedLine, splitHead, splitItem } from "./lines.ts";
 import type { Span } from "./list.ts";
-import { boxesIn, type Head, isOpenBox, isSectionDone, openMarkOf, readHead, statusOf, withStatus } from "./marks.ts";
+import {
+  boxesIn,
+  type Head,
+  isOpenBox,
+  isSectionDone,
+  openMarkOf,
+  readHead,
+  statusOf,
+  UP_TO_TITLE,
+  withStatus,
+} from "./marks.ts";
 
 const TICK = "✅";
 
@@ -49,15 +59,17 @@ function markedLike(line: Line, model: Line | undefined): Line {
   const head = readHead(line);
   const open = openMarkOf(head.marks)?.trim() ?? "";
   if (/^\[.?\]$/.test(open)) return { ...line, text: line.text.replace(open, "[x]") };
-  const [mark = head.marker.includes("#") || !head.marker ? ` ${TICK}` : `${TICK} `] = model
-    ? readHead(model).marks
-    : [];
-  const marked = withMarks(head, [mark.replace(/(?<=\S) (?:\(|[-–—] |\d|(?:in|on|by) ).*/, "")], line);
+  const usual = head.marker.includes("#") || !head.marker ? ` ${TICK}` : `${TICK} `;
+  const { marks: [written = usual] = [], hasInnerMark = false } = model ? readHead(model) : {};
+  const mark = written.replace(/(?<=\S) (?:\(|[-–—] |\d|(?:in|on|by) ).*/, "").replace(/^\S+$/, " $&");
+  const marked = hasInnerMark
+    ? { text: head.marker + head.said.replace(UP_TO_TITLE, (label) => label + mark), end: line.end }
+    : withMarks(head, [mark], line);
   return readHead(marked).isDone ? marked : withMarks(head, [` ${TICK}`], line);
 }
 
 function withMarks({ marker, said }: Head, marks: readonly string[], { end }: Line): Line {
-  const side = (isAfter: boolean): string => marks.filter((mark) => mark.startsWith(" ") === isAfter).join("");
+  const side = (isAfter: boolean): string => marks.filter((mark) => mark.endsWith(" ") !== isAfter).join("");
   return { text: marker + side(false) + said + side(true), end };
 }
 

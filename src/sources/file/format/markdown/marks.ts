@@ -10,17 +10,25 @@ const OPEN_WORD = "to ?do|pending|in[ _-]progress|wip|not[ _-]started";
 const SIGN = `(?:${DONE_SIGN}|${OPEN_SIGN})`;
 const WORD = String.raw`(?:${DONE_WORD}|${OPEN_WORD})(?!\p{L})`;
 const TAG = String.raw`(?:${SIGN}(?: \*{0,2}${WORD}\*{0,2}(?::| [-–—]))?|\[${WORD}\])`;
-const REMARK = String.raw`(?: ?\(.*\)| [-–—] .*| \d{4}-\d\d-\d\d)?`;
+const REMARK = String.raw`(?: ?\(.{0,120}\)| [-–—] .{0,120}| \d{4}-\d\d-\d\d)?`;
 
 const pattern = (source: string): RegExp => new RegExp(source, "iu");
 
+/** A label, with the tags and the punctuation that follow it. */
+export const UP_TO_TITLE = pattern(
+  String.raw`^(?:\S{1,12} )?\S{0,24}\d[a-z]?[*_:.]{0,3}(?: \[(?:P|US\d+)\]){0,2}:?(?: [-–—](?= ))?`,
+);
+const INNER_MARK = pattern(`(${UP_TO_TITLE.source})( ${TAG})(?=.)`);
 /** A mark stands before the text, after the label, or at the end. The first group is what comes before it. */
 const MARKS = [
-  `^([*_]{0,2})((?:${TAG}|(?:done|completed):) ?)`,
-  String.raw`^((?:\S+ )?\S*\d[a-z]?[*_:.]{0,3}(?: \[(?:P|US\d+)\]){0,2}:?(?: [-–—])?)( ${TAG})`,
-  String.raw`()((?: [-–—])? [*[(]{0,3}${SIGN}(?: ?[*[(]{0,3}${WORD}.*|[*\])]{0,3}${REMARK}))$`,
-  String.raw`()((?: [-–—] \*{0,2}| \*{0,2}[[(]| \*\*)${WORD}[*\])]{0,3}${REMARK})$`,
-].map(pattern);
+  pattern(`^([*_]{0,2})((?:${TAG}|(?:done|completed):) ?)`),
+  INNER_MARK,
+  pattern(
+    String.raw`()((?:(?: [-–—])? [*[(]{0,3}|(?=✅))${SIGN}(?: ?[*[(]{0,3}${WORD}.{0,120}|[*\])]{0,3}${REMARK}))$`,
+  ),
+  pattern(String.raw`()((?: [-–—] \*{0,2}| \*{0,2}[[(]| \*\*)${WORD}[*\])]{0,3}${REMARK})$`),
+  /((?<!\b(?:as|to|is|not|NOT|when|on|for|and|or)))( (?:DONE|COMPLETED))$/,
+];
 const SAYS_DONE = pattern(String.raw`^[^\p{L}\p{N}]*?(?:${DONE_SIGN}|(?:${DONE_WORD})(?!\p{L}))`);
 const SAYS_OPEN = pattern(
   String.raw`^[^\p{L}\p{N}]*?(?:${OPEN_SIGN}|(?:${OPEN_WORD}|open|ready|planned|not |in review|partial|incomplete))`,
@@ -56,6 +64,7 @@ export interface Head {
   label: Label | undefined;
   /** Each as it is written, with its spaces. */
   marks: string[];
+  hasInnerMark: boolean;
   isStruck: boolean;
   isDone: boolean;
 }
@@ -68,7 +77,8 @@ export function readHead({ text }: Line): Head {
   const struck = isStruck(unmarked);
   const said = struck ? unmarked.replace(/~~(.+)~~.*/, "$1") : unmarked;
   const label = labelOf(withoutBlock(said));
-  return { marker, said, label, marks, isStruck: struck, isDone: struck || marks.some(saysDone) };
+  const hasInnerMark = marks.length > 0 && INNER_MARK.test(oneLine(rest));
+  return { marker, said, label, marks, hasInnerMark, isStruck: struck, isDone: struck || marks.some(saysDone) };
 }
 
 export interface Status {

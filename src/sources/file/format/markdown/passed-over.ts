@@ -5,7 +5,7 @@ import { isSure, type Label } from "./labels.ts";
 import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
 import { endOfItem, headOf } from "./list.ts";
 import { isOpenBox, isSectionDone, readHead } from "./marks.ts";
-import { isAside, isSurelyAside, type Place, placeName, wordsOf } from "./places.ts";
+import { holdsChecks, isAside, isSurelyAside, type Place, placeName, wordsOf } from "./places.ts";
 import type { Reading } from "./reading.ts";
 
 /** How much a line outside the tasks matters. A rival has as good a claim to be a task as what was read. */
@@ -64,13 +64,23 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
   const doneParts = new Set(lines.filter((line) => line.kind === "heading" && isSectionDone(partFrom(lines, line))));
   const own = places[(heads[0] ?? introduction)?.index ?? -1];
 
-  function weighHeading(label: Label | undefined, place: Place): number {
+  /** Generated checklists explain in a few bullets why a phase has no tasks. */
+  const isUnplanned = ({ phase }: Place): boolean =>
+    !!phase &&
+    !doneParts.has(phase) &&
+    !withTasks.has(places[phase.index] as Place) &&
+    !(isLabelled && kind === "checkboxes");
+
+  function weighHeading(line: ParsedLine, label: Label | undefined, place: Place): number {
     const { topic, parent } = place;
     if (withTasks.has(place) || place.isTop || (parent && isAside(parent))) return ASIDE;
     if (label?.kind === "task") return RIVAL;
-    const isPart =
-      topic === "work" ? parent?.topic === "work" : label?.kind === "number" && hasNumberedParts && topic === "other";
-    return isSure(label) || isPart ? OPEN : ASIDE;
+    if (isSure(label) || (topic === "phase" && kind !== "list" && isUnplanned(place))) return OPEN;
+    if (topic !== "other") return topic === "work" && parent?.topic === "work" ? OPEN : ASIDE;
+    // Right under the title, a heading is more often background than a task that lacks its label.
+    const isPeer =
+      line.level === heads[0]?.level && line.index > heads[0].index && (line.level > 2 || /\btask\b/i.test(line.text));
+    return isPeer || (label?.kind === "number" && hasNumberedParts) ? OPEN : ASIDE;
   }
 
   function weighItem(line: ParsedLine, place: Place): number {
@@ -78,18 +88,18 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
     // Criteria that belong to no task may be all that there is of one.
     if (topic === "criteria")
       return isOpenBox(line) && parent && !parent.isTop && !isAside(parent) && !withTasks.has(parent) ? OPEN : ASIDE;
-    if (isAside(place) || (place.line && doneParts.has(place.line))) return ASIDE;
+    if (place.line && doneParts.has(place.line) && !withTasks.has(place)) return ASIDE;
+    if (isAside(place)) return isOpenBox(line) && !holdsChecks(place) ? OPEN : ASIDE;
     if (isOpenBox(line)) return topic === "other" ? OPEN : RIVAL;
     if (kind === "list") return topic === "work" ? RIVAL : ASIDE;
     if (withTasks.has(place)) {
-      const isAmongTasks = kind === "sections" && !heads[0]?.level && lines[line.index - 1]?.kind === "item";
+      const isAmongTasks =
+        (kind === "sections" || topic === "work") && !heads[0]?.level && lines[line.index - 1]?.kind === "item";
       return isAmongTasks && !line.text.includes(":") ? OPEN : ASIDE;
     }
-    // Generated plans end with advice under "Next steps", and explain in bullets why a phase has no tasks.
+    // Generated plans end with advice under "Next steps".
     if (topic === "work") return isLabelled && place.line && wordsOf(place.line) === "next steps" ? ASIDE : OPEN;
-    const { phase } = place;
-    const isUnplanned = phase && !doneParts.has(phase) && !withTasks.has(places[phase.index] as Place);
-    if (!isUnplanned || (isLabelled && kind === "checkboxes")) return ASIDE;
+    if (!isUnplanned(place)) return ASIDE;
     return isLabelled || kind === "checkboxes" ? OPEN : RIVAL;
   }
 
@@ -104,7 +114,7 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
     if (line.kind === "item" && isPeerOfList(place)) return RIVAL;
     const { label, isDone } = readHead(line);
     if (isDone || doneParts.has(line) || (isSure(label) && names.has(label?.name))) return ASIDE;
-    if (line.kind === "heading") return weighHeading(label, place);
+    if (line.kind === "heading") return weighHeading(line, label, place);
     if (label?.kind === "task" && !isAside(place) && !DONE_CELL.test(line.text)) return kind === "list" ? RIVAL : OPEN;
     return line.kind === "item" ? weighItem(line, place) : ASIDE;
   };

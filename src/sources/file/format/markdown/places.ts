@@ -37,6 +37,10 @@ const WORK =
 const REFERENCE =
   /\b(?:overview|summary|context|background|about|goals?|architecture|approach|strategy|stack|structure|layout|format|dependenc(?:y|ies)|prerequisites?|requirements|assumptions|references?|resources|links|examples?|parallel|execution|verif\w+|validation|review|checklist|checkpoint|gates?|criteria|metrics|coverage|testing|manual|post|risks?|questions|decisions?|future|deferred|progress|status|log|changelog|history|learn\w+|notes?|rules|instructions|guidelines|workflow|process|commands|tips|how to|important)\b/;
 
+/** Boxes under such a heading are things to check or to think of, and not to build. */
+const CHECKS =
+  /\b(?:verif\w+|validation|review|checklist|checkpoint|gates?|metrics|coverage|manual|post|prerequisites?|requirements|goals?|questions|future|deferred|progress|status|summary)\b/;
+
 export const wordsOf = ({ text }: ParsedLine): string =>
   oneLine(text.toLowerCase().replace(/\([^()]*\)|[^\p{L}(]+|\(/gu, " "));
 
@@ -55,6 +59,12 @@ export const placeName = ({ line }: Place): string =>
 
 export const holdsNoTasks = ({ topic }: Place): boolean => topic === "criteria" || topic === "notes";
 export const isAside = (place: Place): boolean => !["work", "phase", "other"].includes(place.topic);
+
+export const holdsChecks = (place: Place): boolean =>
+  holdsNoTasks(place) ||
+  (place.topic === "reference" &&
+    !!place.line &&
+    (CHECKS.test(wordsOf(place.line)) || holdsChecks(place.parent as Place)));
 
 /** "Dependencies" is no work, and "Dependencies page" may be. */
 export function isSurelyAside({ line, topic, parent }: Place): boolean {

@@ -4,7 +4,7 @@ import { LABEL_KINDS } from "./labels.ts";
 import { boxOf, errorOn, type ParsedLine, readLines } from "./lines.ts";
 import { checkboxSpans, findListAnchor, headOf, readList, type Span } from "./list.ts";
 import { isSectionDone, readHead, statusOf } from "./marks.ts";
-import { holdsNoTasks, isAside, type Outline, type Place, placeName, placesOf } from "./places.ts";
+import { holdsNoTasks, isAside, isSurelyAside, type Outline, type Place, placeName, placesOf } from "./places.ts";
 import { type Shape, sectionSpans } from "./sections.ts";
 import { findNumberedShape, findSureShape } from "./shapes.ts";
 
@@ -75,13 +75,17 @@ export function findAnchor(text: string, shownAs: string): string {
   const numbered = findNumberedShape(outline, list?.isNamed ?? false);
   if (numbered) return anchorOf(outline, numbered);
   const withBoxes = [...new Set(lines.filter(boxOf).map(({ index }) => places[index] as Place))];
-  if (list && (list.isNamed || withBoxes.length === 0)) return list.anchor;
-  const withBullets = lines.flatMap((line) => (line.kind === "item" ? (places[line.index] as Place) : []));
-  const candidates = [...new Set([...withBullets.filter((place) => !isAside(place)), ...withBoxes])];
+  if (list?.isNamed) return list.anchor;
+  // Unlabelled headings may be the work, and then a last list of criteria or background is not.
+  const parts = [...new Set(places)].filter((place) => place.line?.level && !place.isTop && !isAside(place));
+  const lists = [...new Set(lines.flatMap((line) => (line.kind === "item" ? (places[line.index] as Place) : [])))];
+  const hasOtherWork = parts.length > 1 && lists.every(isSurelyAside);
+  if (list && withBoxes.length === 0 && !hasOtherWork) return list.anchor;
+  const candidates = [...new Set([...(hasOtherWork ? parts : lists.filter((place) => !isAside(place))), ...withBoxes])];
   // A file whose only work is one checklist of criteria asks for those.
   if (candidates.length === 1 && withBoxes.length === 1) return EVERY_BOX;
   const names = candidates.slice(0, MAX_NAMED).map(placeName).join(", ");
-  const problem = names ? `it is not clear which are the tasks. There are lists ${names}.` : "has no task list.";
+  const problem = names ? `it is not clear which are the tasks. They may be ${names}.` : "has no task list.";
   throw errorOn(shownAs, 0, `${problem} ${HOW_TO_WRITE}`);
 }
 

@@ -40,6 +40,9 @@ export function sectionSpans(lines: readonly ParsedLine[], places: readonly Plac
     if (!label || (line.kind === "heading" && level && holdsNoTasks(own))) continue;
     const place = own.line === line ? (own.parent ?? own) : own;
     const end = form === "item" ? endOfItem(lines, at) : endOfSection(lines, at, labelAt);
+    // "Task 1" only groups the headings "Task 1.1" and "Task 1.2".
+    const isPart = (each: ParsedLine): boolean => each.level > 0 && !!labelAt(each)?.name.startsWith(`${label.name}.`);
+    if (lines.slice(at, end).some(isPart)) continue;
     const context = place.line && !place.isTop ? [oneLine(splitHead(place.line.text).rest)] : [];
     if (!hasRecord || place.topic !== "record")
       found.push({ span: { lines: lines.slice(at, end), context }, name: label.name, place });
