@@ -134,6 +134,8 @@ test.each([
     lines("## Task 1: A ✅", "## Final verification", "- [ ] Fast"),
     ["Task 1: A: done"],
   ],
+  ["steps", lines("## Step 1: A", "- Detail", "## Step 2: B", "- Detail"), ["Step 1: A: open", "Step 2: B: open"]],
+  ["the list that follows a prompt's steps", lines("## Step 1: Read", "## Step 2: Fix", "Files:", "- A"), ["A: open"]],
   ["boxes under a labelled title", lines("# Task 7: Login", "- [x] A", "- [ ] B"), ["A: done", "B: open"]],
   ["boxes, but not the criteria", lines("- [ ] A", "## Definition of Done", "- [ ] Fast"), ["A: open"]],
   ["criteria, where there is nothing else", lines("Build it.", "## Success criteria", "- [ ] Fast"), ["Fast: open"]],

@@ -60,6 +60,9 @@ export function findNumberedShape({ lines, places }: Outline, hasNamedList: bool
     if (shape.kind === "phase") return spans.every((span) => statusOf(span.lines));
     if (spans.every((span) => ["work", "phase"].includes(placeOf(span).parent?.topic ?? ""))) return true;
     if (spans.some(isMarked)) return spans.every((span) => isMarked(span) || !isAside(placeOf(span)));
-    return shape.kind === "step" && !hasNamedList;
+    // A prompt may give its instructions as steps, and end with its list.
+    const [list, ...others] = new Set(lines.flatMap(({ kind, index }) => (kind === "item" ? places[index] : [])));
+    const endsWithList = list?.line?.kind === "prose" && others.length === 0 && list === places.at(-1);
+    return shape.kind === "step" && !hasNamedList && !endsWithList;
   });
 }
