@@ -66,13 +66,13 @@ export async function rebase(
   work: Candidate,
   onto: string,
   shared: readonly GitPath[],
-  named: NamedNotes = {},
+  namedNotes: () => NamedNotes = () => ({}),
 ): Promise<GitPath[]> {
   const { base, commit } = work;
-  if (base === onto) return [];
-  const notes = await notesIn(git, { ...work, onto }, named);
+  if (base === onto || (await tryRebase(git, base, onto, neverConflicting(git, shared)))) return [];
+  const notes = await notesIn(git, { ...work, onto }, namedNotes());
   const call = neverConflicting(git, shared, notes);
-  if (await tryRebase(git, base, onto, call)) return [];
+  if (notes.length > 0 && (await tryRebase(git, base, onto, call))) return [];
 
   // Commits that conflict one by one may well merge as a whole. This stands for `onto`, with `base` as its only parent.
   const theirs = await git.author(["commit-tree", `${onto}^{tree}`, "-p", base, "-m", "What has landed"]);

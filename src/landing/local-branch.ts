@@ -5,6 +5,7 @@ import { branchName, refOf } from "../git/branches.ts";
 import type { Destination } from "../git/destination.ts";
 import { deleteBranch } from "../git/destroy.ts";
 import { type Git, GitError, refusalIn } from "../git/git.ts";
+import type { NamedNotes } from "../git/notes.ts";
 import { asInput, type GitPath, readable } from "../git/paths.ts";
 import { type Candidate, candidateOf, formerTips, rebase } from "../git/rebase.ts";
 import { rawChanges } from "../git/status.ts";
@@ -82,7 +83,7 @@ export class LocalBranch implements Target {
     const onto = (await this.tip()).commit;
     if (onto !== work.base) await worktree.files.makeWayFor(onto);
     const cause = "Other work landed while you did yours, which is now uncommitted on top of it.";
-    const notes = namedNotesOf(worktree.settings.loop);
+    const notes = (): NamedNotes => namedNotesOf(worktree.settings.loop);
     return { onto, conflicts: await rebase(worktree.git, work, onto, worktree.shared, notes), cause };
   }
 

@@ -5,7 +5,7 @@ import { Checkout } from "../git/checkout/checkout.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
 import { Observer } from "../git/observer.ts";
-import type { GitPath } from "../git/paths.ts";
+import { type GitPath, pathsIn } from "../git/paths.ts";
 import { type WorktreeSettings, worktreeDir } from "../git/worktree/state.ts";
 import { Worktree } from "../git/worktree/worktree.ts";
 import type { Preparation, Workspace } from "../loop/ports.ts";
@@ -71,7 +71,17 @@ async function openCheckout(context: StepContext, keeping?: Keeping): Promise<Pl
   const git = Git.around(plan.workdir);
   if (plan.progress) appendFileSync(plan.progress, "");
   if (plan.plan || !git) return { context, workspace: NOTHING, observer, setUp: [] };
-  const checkout = new Checkout({ loop, journal, git, observer, shared: (): GitPath[] => keeping?.shared() ?? [] });
+  const prompts = plan.prompt.map((part) => (part.kind === "file" ? part.path : null));
+  const layout = loop.run.layout?.startsWith("/") ? loop.run.layout : null;
+  const inputs = pathsIn(git.dir, [...prompts, layout, plan.pipeline, plan.log, plan.progress]);
+  const checkout = new Checkout({
+    loop,
+    journal,
+    git,
+    observer,
+    inputs,
+    shared: (): GitPath[] => keeping?.shared() ?? [],
+  });
   const sharers = await checkout.neighbours.join();
   if (sharers.length > 0) {
     const text = `${sharers.join(", ")} and this loop share a checkout, so each may commit or undo the other's work; --worktree keeps them apart`;
@@ -168,9 +178,9 @@ export async function openWorktree(
       note(`its unfinished work stays in ${worktree.git.dir}`);
     },
   };
-  // A pipeline's own steps cannot have a dot in their names.
-  const name = plan.worktreeSetup ? "worktree-setup" : "worktree.install";
-  const again = setUpStep(context, setUp, `${name}.again`);
+  // A pipeline's own steps cannot have a colon in their names.
+  const name = plan.worktreeSetup ? "worktree-setup" : "worktree:install";
+  const again = setUpStep(context, setUp, `${name}:again`);
   return {
     ...{ context, workspace, observer: observerOf(context), worktree },
     setUp: [{ ...setUpStep(context, setUp, name), isUndone: () => setUp.isDue }],

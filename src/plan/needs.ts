@@ -80,6 +80,7 @@ const NEEDS: { [Name in keyof typeof OPTIONS]?: readonly Need[] } = {
     ),
   ],
   settle: [need("--monitor, --work-when or --ci", (plan) => isMonitor(plan) || plan.ci)],
+  "keep-going": [need("--monitor or --work-when", isMonitor)],
   "review-base": [need("--review or --review-pr", isReview)],
   "prs-label": [need("--prs", ({ prs }) => prs)],
   "linear-from": [LINEAR],

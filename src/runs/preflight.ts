@@ -13,6 +13,7 @@ import { EXIT_CODES } from "../loop/outcome.ts";
 import type { CheckFailure } from "../loop/step.ts";
 import { wantsPreflight } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
+import { commandBehind } from "../plan/vars.ts";
 import { Warden } from "../process/warden.ts";
 import { asideEnvironment } from "../steps/variables.ts";
 import { projectOf } from "../store/runs.ts";
@@ -37,7 +38,9 @@ async function tryCheck(plan: Plan): Promise<Plan["preflight"]> {
   const git = new Git(projectOf(plan.workdir));
   const base = { plan, env: asideEnvironment(plan), warden: new Warden(plan.keepProcess) };
   const trialWith = (signal: AbortSignal): Trial => ({ ...base, signal, say: (text): void => say(`  ${text}`) });
-  say(`Trying ${plan.verify} in a fresh worktree, before any agent starts. --no-preflight skips this.`);
+  say(
+    `Trying ${commandBehind(plan.verify ?? "", plan.vars)} in a fresh worktree, before any agent starts. --no-preflight skips this.`,
+  );
   const head = await git.head();
   const { failure, provided } = await untilSignal((signal) => checkInNewWorktree(head, trialWith(signal)));
   if (!failure) return void say("It passes.");

@@ -21,6 +21,8 @@ export interface CheckoutSettings {
   observer: Observer;
   /** Files that their source looks after. */
   shared(): readonly GitPath[];
+  /** The loop's own prompts and settings, which people often leave uncommitted. */
+  inputs: readonly GitPath[];
 }
 
 type Wiped = Losses & { hasDroppedCommits: boolean };
@@ -117,8 +119,8 @@ export class Checkout implements Workspace {
   }
 
   #nameUncommitted({ dirty, nested }: Snapshot): void {
-    const { journal, shared } = this.settings;
-    const paths = Object.keys({ ...dirty, ...nested }).filter((path) => !shared().includes(path));
+    const { journal, shared, inputs } = this.settings;
+    const paths = Object.keys({ ...dirty, ...nested }).filter((path) => ![...shared(), ...inputs].includes(path));
     const text = `your checkout has uncommitted work in ${listPaths(paths)}, which its agent may change or commit. Commit it, or use --worktree`;
     if (paths.length > 0) journal.record({ type: "note", level: "warning", text, topic: "uncommitted" });
   }

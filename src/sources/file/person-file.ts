@@ -214,11 +214,12 @@ export class PersonFile {
         if (author === "either" || key in oldClaims || !marks.includes(key)) turn.changed[key] = author;
     this.#reopenWaiting(list, ruling.changed);
     const cleared = list.tasksIn(before).tasks.filter(({ key, state }) => state === "done" && !now.has(key));
-    if (author === "either" && cleared.length > 0 && !deletesDone) {
+    if ((author === "either" || state.unread) && cleared.length > 0 && !deletesDone) {
       const text = `the finished ${taskLabels(cleared)} vanished from ${dialect.shownAs} while an agent ran. The list as it was is ${this.keep(state.path, before)}`;
       this.#settings.report({ kind: "task-file", text });
     }
-    if (running.length > 0) this.#tell(list, ruling, { before, after, author });
+    // An edit that was out of sight while the checkout was away may be an agent's too.
+    if (running.length > 0 || state.unread) this.#tell(list, ruling, { before, after, author });
     list.followRecords(turns.some(({ isLive }) => isLive) ? null : { changed: ruling.changed.map(({ key }) => key) });
   }
 

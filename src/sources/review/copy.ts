@@ -1,28 +1,35 @@
 import { ALL_EXPENDABLE, removeWorktree, replaceWorktree, resetCopy } from "../../git/destroy.ts";
 import { Git } from "../../git/git.ts";
+import { fillWorktree } from "../../git/worktree/fill.ts";
 import { worktreeDir } from "../../git/worktree/state.ts";
 import type { Preparation, Workspace } from "../../loop/ports.ts";
 import type { StepContext } from "../../steps/context.ts";
+import { releasePorts, reservePorts } from "../../store/ports.ts";
 import { projectOf } from "../../store/runs.ts";
 
 /** A worktree at the commit under review. Nothing that is done to it lasts. */
 export class ReadingCopy implements Workspace {
   readonly git: Git;
+  /** What its agents and hooks start from. */
+  readonly env: Record<string, string>;
   readonly #checkout: Git;
   readonly #commit: string;
-  #isMade = false;
+  /** Null until it is made. */
+  #port: number | null = null;
 
-  constructor({ loop, plan }: StepContext, commit: string) {
+  constructor({ loop, plan, env }: StepContext, commit: string) {
+    this.env = { ...env };
     this.git = new Git(worktreeDir(loop));
     this.#checkout = new Git(projectOf(plan.workdir));
     this.#commit = commit;
   }
 
   async prepare(): Promise<Preparation> {
-    if (this.#isMade) return { moved: false };
+    if (this.#port) return { moved: false };
     await replaceWorktree(this.#checkout, this.git.dir, this.#commit, null);
-    await this.git.run(["read-tree", "-m", "-u", this.#commit]);
-    this.#isMade = true;
+    await fillWorktree(this.#checkout, this.git, this.#commit);
+    this.#port = await reservePorts(this.git.dir, null);
+    this.env.ONLOOP_PORT = String(this.#port);
     return { moved: true };
   }
 
@@ -37,5 +44,6 @@ export class ReadingCopy implements Workspace {
 
   async release(): Promise<void> {
     if (this.git.exists) await removeWorktree(this.#checkout, this.git, ALL_EXPENDABLE);
+    if (this.#port) releasePorts(this.git.dir, this.#port);
   }
 }

@@ -40,7 +40,7 @@ export async function openReview(outer: StepContext): Promise<Workflow> {
   const file = new ReviewFile(plan, subject);
   const copy = new ReadingCopy(outer, subject.commit);
   const draft = join(copy.git.dir, DRAFT);
-  const context = { ...outer, plan: { ...plan, workdir: copy.git.dir } };
+  const context = { ...outer, env: copy.env, plan: { ...plan, workdir: copy.git.dir } };
   const stability = new Stability(context, () => {
     const review = file.read();
     return review && fingerprintOf(review);

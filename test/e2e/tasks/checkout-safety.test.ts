@@ -225,3 +225,15 @@ test("commits that an agent makes on a detached HEAD get a branch before the per
     expect.arrayContaining([expect.stringContaining(kept)]),
   ]);
 });
+
+test("a story that is removed in a turn which ends on another branch is named once the checkout is back", async () => {
+  const project = storyProject(prd(2));
+  project.git("branch", "other");
+  project.write("../shorter.json", prd(1));
+  const agent =
+    "if [ $ONLOOP_ITERATION = 1 ]; then cp ~/shorter.json prd.json; commit; git switch -q other; else build; fi";
+  await project.run(agent);
+  project.git("switch", "-q", "main");
+  await project.onloop(["resume", "loop"]);
+  expect(await needsYou(project)).toContainEqual(expect.stringMatching(/^S2 vanished .* onloop retry S2/));
+});
