@@ -86,9 +86,10 @@ async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, jo
     journal.record({ type: "signal", iteration: attempt.id.iteration, ...judgement });
   }
   const marker = result.kind === "ok" && judgements.find(({ accepted, signal }) => accepted && signal === "marker");
+  const refused = judgements.flatMap(({ accepted, ...said }) => (accepted || end.kind === "limited" ? [] : said));
   const last = (marker && job.onMarker?.(marker.text, end.final.text)) || result;
   if (result.kind === "ok") recordFindings(context, job.name, end.final.text, last.kind === "redo");
-  return { ...last, exitCode: end.exitCode };
+  return { ...last, ...(refused.length > 0 && { refused }), exitCode: end.exitCode };
 }
 
 function resultOf(end: TurnEnd, judgements: readonly Judgement[]): StepResult {
