@@ -4,7 +4,7 @@ import { JournalReader } from "../store/journal-reader.ts";
 import { lookAt } from "../store/liveness.ts";
 import type { StoredLoop } from "../store/runs.ts";
 
-const FIRST_RETRY_MS = 100;
+const FIRST_RETRY_MS = 25;
 const MAX_RETRY_MS = 2000;
 
 /** Settles once the loop has ended or lost its runner, or the signal aborts. It costs nothing while the runner lives. */
