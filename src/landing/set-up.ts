@@ -68,9 +68,9 @@ export class SetUp {
 
   get isDue(): boolean {
     const { memory, packages } = this.#worktree;
-    if (memory.conflicts.length > 0 && !memory.hasProcesses) return false;
+    if (memory.conflicts.length > 0 && !memory.mayBeRunning) return false;
     if (!this.#settings.plan.worktreeSetup) return packages.changed.some(managerOf);
-    return !memory.isSetUp || (memory.hasProcesses && !this.#ward) || packages.changed.length > 0;
+    return !memory.isSetUp || (memory.mayBeRunning && !this.#ward) || packages.changed.length > 0;
   }
 
   /** What `run` would run just now. */
@@ -85,7 +85,8 @@ export class SetUp {
     const { worktreeSetup } = this.#settings.plan;
     const [{ command }, changed, toInstall] = [this, packages.changed, this.#toInstall];
     const isFirst = Boolean(worktreeSetup) && !memory.isSetUp;
-    if (worktreeSetup && !isFirst) await this.#tearDown();
+    if (worktreeSetup) await this.#tearDown();
+    if (worktreeSetup) worktree.remember({ mayBeRunning: true });
     const before = isFirst ? [] : await files.uncommitted();
     const exitCode = command ? await this.#start(runCommand, command) : 0;
     const toCopy = changed.filter((path) => exitCode !== 0 || !toInstall.includes(path));
@@ -94,7 +95,7 @@ export class SetUp {
     if (signal.aborted || (isFirst && exitCode !== 0)) return exitCode;
 
     packages.noteInstalled();
-    worktree.remember({ isSetUp: true, hasProcesses: Boolean(worktreeSetup && this.#ward) });
+    worktree.remember({ isSetUp: true, mayBeRunning: Boolean(worktreeSetup && this.#ward) });
     const copy = copied.length > 0 ? `its worktree has a new copy of ${listPaths(copied)}` : "";
     const failure = worktreeSetup
       ? "--worktree-setup failed when it ran again"
@@ -107,7 +108,7 @@ export class SetUp {
 
   /** Ends what the set-up has started. */
   async stop(): Promise<void> {
-    await (this.#ward?.end() ?? (this.#worktree.memory.hasProcesses && this.#settings.warden.sweep(this.#mark)));
+    await (this.#ward?.end() ?? (this.#worktree.memory.mayBeRunning && this.#settings.warden.sweep(this.#mark)));
     this.#ward = null;
   }
 
@@ -129,7 +130,9 @@ export class SetUp {
 
   async #tearDown(): Promise<void> {
     const { plan, env, warden, hear } = this.#settings;
-    const { workdir: cwd, report } = this.#worktree;
+    const { workdir: cwd, report, memory } = this.#worktree;
+    // A worker that never got a task has nothing to take down.
+    if (plan.worktreeSetup && !memory.isSetUp && !memory.mayBeRunning) return;
     const { worktreeTeardown: command, timeout = TEARDOWN_MS } = plan;
     const job = { cwd, env: { ...env, ...this.variables }, warden, hear, timeout, idleTimeout: 0 };
     const exitCode = command ? (await runAside({ ...job, command })).exitCode : 0;

@@ -1,9 +1,11 @@
 // A check that fails whatever the agents do would use up every task's tries. This notices that, for any source whose
 // tasks can be reopened: at once if the preflight met the same failure, and otherwise at the third task in a row.
+
 import { join } from "node:path";
 import * as v from "valibot";
 import { checkInCheckout, checkInNewWorktree } from "../landing/trial.ts";
 import type { Verdict } from "../loop/events.ts";
+import { InputError } from "../loop/input-error.ts";
 import type { Next, Settlement, Source } from "../loop/ports.ts";
 import { type CheckFailure, type Finding, findingsOf, type Results, type Task } from "../loop/step.ts";
 import type { StepContext } from "../steps/context.ts";
@@ -38,6 +40,8 @@ export class SharedFailureGuard implements Source {
   readonly #path: string;
   readonly #startedMs = Date.now();
   #blocked: NamedTask[] = [];
+  /** How the check last failed on this loop's latest task. */
+  #last: { key: string; failure?: CheckFailure | undefined } = { key: "" };
   #isWaiting = false;
 
   constructor({ source, place }: Workflow, context: StepContext, reopen: ((id: string) => Promise<unknown>) | null) {
@@ -69,7 +73,11 @@ export class SharedFailureGuard implements Source {
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
     this.#blocked = [];
     const settlement = await this.#source.settle(verdict, results);
-    const failure = findingsOf(results).find((finding) => finding.kind === "refuted")?.failure;
+    const { key = "" } = this.#context.journal.state.task ?? {};
+    const refuted = findingsOf(results).find((finding) => finding.kind === "refuted");
+    // An agent that is shown a failure which it cannot mend often gives up, with no further check.
+    if (refuted || verdict.kind === "done" || this.#last.key !== key) this.#last = { key, failure: refuted?.failure };
+    const { failure } = this.#last;
     const isNews = this.#blocked.length > 0 || (verdict.kind === "done" && this.#read().tasks.length > 0);
     const halt = isNews && (await withLock(`${this.#path}.lock`, () => this.#count(failure)));
     if (!halt) return settlement;
@@ -108,13 +116,21 @@ export class SharedFailureGuard implements Source {
     const halt = before.halt ?? { reason: cause, atMs: Date.now(), needsRestart: known !== null };
     writeRecord(this.#path, { signature, tasks: [], halt });
     for (const task of tasks) {
-      await this.#reopen(task.id);
+      // The person may have reopened it already.
+      await this.#reopen(task.id).catch((error) => error instanceof InputError || Promise.reject(error));
       journal.record({
         type: "task-reopened",
         task,
         text: `${task.id} is open again, since the fault was not its own`,
       });
     }
+    const counts = journal.state.tasks;
+    const count = Math.min(counts?.blocked ?? 0, tasks.length);
+    if (counts)
+      journal.record({
+        type: "tasks",
+        counts: { ...counts, blocked: counts.blocked - count, open: counts.open + count },
+      });
     return halt;
   }
 

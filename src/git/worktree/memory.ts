@@ -19,8 +19,8 @@ export const memorySchema = v.object({
   parked: v.nullable(v.string()),
   parkedWork: text,
   isSetUp: v.boolean(),
-  /** The set-up has left something running, which ends with the runner. */
-  hasProcesses: v.optional(v.boolean(), false),
+  /** The set-up has not ended well, or has left something running. That ends with the runner. */
+  mayBeRunning: v.optional(v.boolean(), false),
   /** The first of its ports. */
   port: v.optional(v.nullable(v.number()), null),
   /** The lockfiles as they were when its packages were installed. */

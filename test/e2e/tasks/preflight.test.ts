@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { STUCK } from "../../support/project.ts";
 import { prd, storyProject, TOOLS } from "../../support/stories.ts";
 import { onloopInTerminal } from "../../support/terminal.ts";
 import { commit, needsYou } from "./person.ts";
@@ -165,4 +166,12 @@ test("uncommitted work is named before an agent shares the checkout with it", as
   expect(stdout.match(/your checkout has uncommitted work in (.*?),/g)).toEqual([
     "your checkout has uncommitted work in draft.txt,",
   ]);
+});
+
+test("an agent that gives up on the preflight's failure has not used up its task either", async () => {
+  const project = withFixture(3);
+  const agent = `if [ $ONLOOP_TRY = 1 ]; then build; else echo '${STUCK}'; fi`;
+  const { exitCode } = await project.run(agent, "--worktree", ...NEEDS_FIXTURE);
+  expect([exitCode, project.launches(), blockedIn(project)]).toEqual([4, ["S1", "S1"], []]);
+  expect((await project.events("tasks")).at(-1).counts).toEqual({ done: 0, blocked: 0, open: 3 });
 });

@@ -212,3 +212,25 @@ test("a teardown that fails or leaves files keeps no worktree, and is named", as
   expect([project.worktrees(), project.branches()]).toEqual([0, ["main"]]);
   expect(await needsYou(project)).toEqual(["--worktree-teardown failed with exit code 3"]);
 });
+
+test("a worker that never gets a task is neither set up nor torn down", async () => {
+  const project = storyProject(prd(1));
+  await project.workers(
+    2,
+    "build",
+    "--worktree-setup",
+    "echo up >> ~/ran",
+    "--worktree-teardown",
+    "echo down >> ~/ran",
+  );
+  expect([await project.wait(), linesOf(project, "ran")]).toEqual([0, ["up", "down"]]);
+});
+
+test("a review gets its ports, and nothing of the checkout's", async () => {
+  const project = nodeProject(1);
+  project.git("switch", "-qc", "theirs");
+  commit(project, "Theirs", { ".gitignore": "node_modules\n.env\n", "uv.lock": "", ".env": "KEY=made-up\n" });
+  await project.loop("(ls -A; echo $ONLOOP_PORT) > ~/seen", "Review.", "--review", "theirs", "-n", "1");
+  const tracked = [".git", ".gitignore", "package-lock.json", "prd.json", "uv.lock"];
+  expect(linesOf(project, "seen")).toEqual([...tracked, expect.stringMatching(/^2\d{3}0$/)]);
+});
