@@ -1,3 +1,5 @@
+import { mask } from "../audit/mask.ts";
+import type { Environment } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
 import type { CheckFailure } from "../loop/step.ts";
 import { shortHash } from "../store/paths.ts";
@@ -18,9 +20,18 @@ const stable = (line: string): string =>
     .replace(/(?<![\w-])\d+(?:\.\d+)? ?(?:ms|s|m)?\b/g, "")
     .replace(/\s+/g, " ");
 
-/** The lines of a check's output that say what failed. `root` is the checkout or worktree in which it ran. */
-export async function failureOf({ exitCode, output }: CommandEnd, root: string): Promise<CheckFailure> {
-  const all = (await output()).replaceAll(`${root}/`, "").replaceAll(root, ".").split("\n").filter(Boolean);
+/** The lines of a check's output that say what failed. `root` and `env` are where and how it ran. */
+export async function failureOf(
+  { exitCode, output }: CommandEnd,
+  root: string,
+  env: Environment,
+): Promise<CheckFailure> {
+  // It is masked before it is cut, since half a secret would not be recognised.
+  const all = mask(await output(), env)
+    .replaceAll(`${root}/`, "")
+    .replaceAll(root, ".")
+    .split("\n")
+    .filter(Boolean);
   const telling = all.filter((line) => !BESIDE_THE_POINT.test(line));
   const failing = telling.filter((line) => FAILING.test(line));
   const lines = [...new Set(failing.length > 0 ? failing : telling.slice(-MAX_LINES))];

@@ -60,7 +60,7 @@ export const verifyStep = (context: StepContext, command: string): LooseStep => 
     if (exitCode === 0) return { kind: "ok" };
     const feedback = `The work does not count as done, because ${await describeFailure(command, end)}`;
     const { workdir } = context.plan;
-    const failure = await failureOf(end, existsSync(workdir) ? projectOf(workdir) : workdir);
+    const failure = await failureOf(end, existsSync(workdir) ? projectOf(workdir) : workdir, context.env);
     const reason = `--verify failed with exit code ${exitCode}`;
     return { kind: "ok", finding: { kind: "refuted", reason, feedback, failure } };
   }),

@@ -84,3 +84,10 @@ test("work that a hook refuses goes back to its agent once in a try", async () =
   const { exitCode } = await project.run(UNCOMMITTED, "--worktree", "--tries", "2");
   expect([exitCode, project.launches().length, project.passing()]).toEqual([2, 4, []]);
 });
+
+test("no part of a secret in an agent's last words gets into the note of a blocked story", async () => {
+  const project = storyProject(prd(1));
+  project.env.SHOP_SECRET = "madeUpValueOfNoAccount1234567890";
+  await project.run(`echo "$SHOP_SECRET ${"x".repeat(180)}"`, "--tries", "1");
+  expect(project.stories()[0].notes).toMatch(/its last words: \[masked] x/);
+});
