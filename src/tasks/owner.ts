@@ -18,7 +18,7 @@ export interface SourceContext {
   mainStep: string;
   /** Whether a person can answer, so that the loop may wait for one. */
   attended: boolean;
-  /** What the agent of this step said last in the open iteration, or "" if it has not run. */
+  /** What the agent of this step said last in the open iteration, or "" if it has not run. Secrets are masked. */
   finalMessageOf(step: string): string;
   /** Makes a waiting loop ask its source again at once. */
   wake(): void;
