@@ -1,0 +1,66 @@
+import { mask } from "../audit/mask.ts";
+import { type GitPath, readable } from "../git/paths.ts";
+import { excerpt, formatCount } from "../loop/format.ts";
+
+const MAX_PER_FILE = 5;
+const MAX_IN_ALL = 30;
+const MAX_NAME_LENGTH = 80;
+
+/** Something in a task's work that a person should look at. */
+export interface WorkFlag {
+  kind: string;
+  /** One whole line for people, which starts with "path:line: ". It never holds a secret's value. */
+  text: string;
+  path?: string;
+  line?: number;
+}
+
+/** What a rule has found, before it is made safe to show. */
+export interface Finding {
+  kind:
+    | "secret"
+    | "test-deleted"
+    | "test-skipped"
+    | "test-only"
+    | "assertions-removed"
+    | "check-changed"
+    | "settings-changed"
+    | "ci-changed"
+    | "silenced"
+    | "too-large";
+  path: GitPath;
+  line: number;
+  /** In onloop's own words. */
+  what: string;
+  /** In the change's words, such as a test's name. It follows `what`. */
+  name?: string;
+}
+
+function toFlag({ kind, path, line, what, name }: Finding, env: NodeJS.ProcessEnv): WorkFlag {
+  const place = mask(readable(path), env);
+  const quoted = name ? ` "${excerpt(mask(name, env), MAX_NAME_LENGTH)}"` : "";
+  return { kind, text: `${place}:${line}: ${what}${quoted}`.replace(/\p{Cc}/gu, " "), path: place, line };
+}
+
+/** One flag for each place, and few enough to read. The first of each kind is always kept, and the last counts the rest. */
+export function toFlags(findings: readonly Finding[], env: NodeJS.ProcessEnv): WorkFlag[] {
+  const places = new Set<string>();
+  const kinds = new Set<string>();
+  const perFile = new Map<GitPath, number>();
+  const kept: Finding[] = [];
+  for (const finding of findings) {
+    const { kind, path, line } = finding;
+    const place = `${kind} ${line} ${path}`;
+    if (places.has(place)) continue;
+    places.add(place);
+    const inFile = perFile.get(path) ?? 0;
+    if (kinds.has(kind) && (inFile >= MAX_PER_FILE || kept.length >= MAX_IN_ALL)) continue;
+    kinds.add(kind);
+    perFile.set(path, inFile + 1);
+    kept.push(finding);
+  }
+  const flags = kept.map((finding) => toFlag(finding, env));
+  const [last, left] = [flags.at(-1), places.size - kept.length];
+  if (last && left > 0) last.text += ` (and ${formatCount(left, "more flag")} in this change)`;
+  return flags;
+}
