@@ -1,4 +1,5 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
+import type { Verdict } from "../loop/events.ts";
 import { excerpt } from "../loop/format.ts";
 import type { Preparation, RecordedWorkspace, Workspace } from "../loop/ports.ts";
 import type { LoopState } from "../loop/state.ts";
@@ -51,6 +52,10 @@ export class ChangeRecorder implements RecordedWorkspace {
     return this.#workspace.rest();
   }
 
+  async inspect(verdict: Verdict): Promise<void> {
+    await this.#workspace.inspect?.(verdict);
+  }
+
   async recordChanges(): Promise<boolean | null> {
     const { snapshots, observed, warn } = this.#observer;
     const { loopDir, journal } = observed;
@@ -93,7 +98,7 @@ const isChange = ({ from, to, commits, files, omitted }: Changes): boolean =>
 const hasLeftWork = async (before: Snapshot, after: Snapshot): Promise<boolean> =>
   (await findLeftWork(new Git(after.root), before.reflogBytes, after.reflogBytes)).tips.length > 0;
 
-function readBefore(loopDir: string, iteration: number): Snapshot | null {
+export function readBefore(loopDir: string, iteration: number): Snapshot | null {
   try {
     return readRecord(changesPath(loopDir, iteration, "before.json"), snapshotSchema);
   } catch {

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Commits } from "../loop/step.ts";
 import { MAX_REFLOG } from "./branches.ts";
 import { abortRebase } from "./destroy.ts";
 import { type Call, type Git, refusalIn } from "./git.ts";
@@ -8,11 +9,8 @@ import { asInput, contentAt, type GitPath, readable } from "./paths.ts";
 
 const MARKER = /^(<{7}|>{7}) /m;
 
-/** Work as onloop moves it: the commits from `base` to `commit`, and no others. */
-export interface Candidate {
-  base: string;
-  commit: string;
-}
+/** Work as onloop moves it. */
+export type Candidate = Commits;
 
 export const unmergedIn = (git: Git): Promise<GitPath[]> => git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
 

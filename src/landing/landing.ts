@@ -1,6 +1,6 @@
 // The one way in which work lands, whoever made it and wherever it goes:
 //
-//   prepare: commit ─► inspect ─► update      the check, which the caller runs      publish
+//   prepare: commit ─► inspect ─► update      the check, which the caller runs      publish: [hold] ─► the target
 //
 // Between the two, the work is a candidate: a base and a commit, which the worktree's memory holds across runners.
 import { join } from "node:path";
@@ -16,6 +16,7 @@ import type { Journal } from "../loop/ports.ts";
 import type { Finding, StepResult } from "../loop/step.ts";
 import { commitWork, type Preparing } from "./commit.ts";
 import { noteConflicts, sendBack } from "./conflicts.ts";
+import type { Oversight } from "./oversight.ts";
 import type { Arrival, Target } from "./target.ts";
 
 /** What a source that keeps files of its own in the worktree does about them while its work lands. */
@@ -44,14 +45,21 @@ export class Landing {
   readonly #target: Target;
   readonly #journal: Pick<Journal, "record">;
   readonly #hooks: LandingHooks | undefined;
+  readonly #oversight: Oversight | undefined;
   /** What came of the last `publish`. */
   arrival: Arrival | null = null;
 
-  constructor(worktree: Worktree, target: Target, journal: Pick<Journal, "record">, hooks?: LandingHooks) {
+  constructor(
+    worktree: Worktree,
+    target: Target,
+    journal: Pick<Journal, "record">,
+    { hooks, oversight }: { hooks?: LandingHooks | undefined; oversight?: Oversight } = {},
+  ) {
     this.#worktree = worktree;
     this.#target = target;
     this.#journal = journal;
     this.#hooks = hooks;
+    this.#oversight = oversight;
   }
 
   get hasWork(): boolean {
@@ -83,6 +91,8 @@ export class Landing {
     const commit = memory.candidate ?? (await git.head());
     const candidate = { base: memory.base ?? commit, commit };
     files.keepStrays();
+    const held = await this.#oversight?.hold(candidate).catch(asFault(signal));
+    if (held) return held;
     const result = await this.#deliver(candidate).catch(asFault(signal));
     if (result.kind === "fault") return result;
     if (result.kind === "outrun")
@@ -90,6 +100,8 @@ export class Landing {
     if (result.kind !== "landed") return { kind: "ok", finding: result };
     this.#target.turn?.give();
     this.arrival = result;
+    // After a crash it is published again, as work with no commits.
+    if (candidate.base !== commit) this.#journal.record({ type: "published", work: candidate });
     this.#worktree.remember({ saved: commit, base: commit });
     const count =
       candidate.base === commit ? 0 : Number(await git.run(["rev-list", "--count", `${candidate.base}..${commit}`]));
@@ -107,7 +119,7 @@ export class Landing {
     const refusal = await this.#saveSubmodules();
     if (refusal) return refusal;
     const isClean = committed?.head === own.commit && committed.entries.every(({ kind }) => kind === "ignored");
-    if (!isClean) await worktree.clean();
+    await Promise.all([isClean || worktree.clean(), this.#oversight?.inspect(own)]);
     if (this.#target.turn && !(await this.#target.turn.take(signal, () => this.#note("waiting for its turn to land"))))
       return { kind: "failed", reason: "it was ended" };
 

@@ -18,8 +18,10 @@ import { loopEnvironment } from "../steps/variables.ts";
 import { lockIfDeserted } from "../store/liveness.ts";
 import { listLoops, projectOf } from "../store/runs.ts";
 import { styled } from "../terminal/style.ts";
+import { inspectCheckout } from "./inspection.ts";
 import { Landing, type LandingHooks } from "./landing.ts";
 import { LocalBranch, turnFor } from "./local-branch.ts";
+import { oversightOf } from "./oversight.ts";
 import { type RunCommand, SetUp, type SetUpSettings } from "./set-up.ts";
 import { keepsTurn, landingSteps } from "./steps.ts";
 
@@ -61,8 +63,12 @@ export const needsOf = (plan: Plan | null): WorktreeSettings["needs"] => ({
   dependencies: plan !== null && !plan.worktreeSetup,
 });
 
-export function openPlace(context: StepContext, keeping?: Keeping): Promise<Place> {
-  return context.plan.worktree ? openLandingWorktree(context, keeping) : openCheckout(context, keeping);
+/** `goesOn` says that the source has other tasks to go on to while one is held. */
+export function openPlace(
+  context: StepContext,
+  { keeping, goesOn = false }: { keeping?: Keeping; goesOn?: boolean } = {},
+): Promise<Place> {
+  return context.plan.worktree ? openLandingWorktree(context, goesOn, keeping) : openCheckout(context, keeping);
 }
 
 async function openCheckout(context: StepContext, keeping?: Keeping): Promise<Place> {
@@ -93,10 +99,16 @@ async function openCheckout(context: StepContext, keeping?: Keeping): Promise<Pl
       level: "warning",
       text: `a ${git.operation} is in progress in your checkout, and its agent works in the middle of it`,
     });
-  return { context, workspace: checkout, observer, setUp: [], checkout };
+  const workspace: Workspace = {
+    prepare: () => checkout.prepare(),
+    rest: () => checkout.rest(),
+    inspect: (verdict) => inspectCheckout(context, observer, verdict),
+    release: () => checkout.release(),
+  };
+  return { context, workspace, observer, setUp: [], checkout };
 }
 
-async function openLandingWorktree(outer: StepContext, keeping?: Keeping): Promise<Place> {
+async function openLandingWorktree(outer: StepContext, goesOn: boolean, keeping?: Keeping): Promise<Place> {
   const { plan, loop, journal } = outer;
   const git = new Git(projectOf(plan.workdir));
   const destination = await decideDestination(loop, git, plan.land === "pr", keeping?.ref);
@@ -108,7 +120,8 @@ async function openLandingWorktree(outer: StepContext, keeping?: Keeping): Promi
   const base = async (): Promise<string> => (await target.tip()).commit;
   const place = await openWorktree(outer, { base, others: () => target.landedCommits(), shared: keeping?.shared });
   const { context, worktree } = place;
-  const landing = new Landing(worktree, target, journal, keeping);
+  const oversight = oversightOf(context, worktree, { isPush: pull !== null, goesOn });
+  const landing = new Landing(worktree, target, journal, { hooks: keeping, oversight });
   let obstacle: string | null = null;
   const workspace: Workspace = {
     async prepare(): Promise<Preparation> {

@@ -95,7 +95,7 @@ async function checkAndPublish(
   const { loop, plan, target, tasks } = waiting;
   const { signal } = new AbortController();
   const refused = (text: string): Landed => ({ kind: "refused", text });
-  const landing = new Landing(worktree, target, { record: (_: LoopEvent): void => {} }, tasks ?? undefined);
+  const landing = new Landing(worktree, target, { record: (_: LoopEvent): void => {} }, { hooks: tasks ?? undefined });
   for (let race = 0; race < MAX_RACES; race++) {
     const result = await landing.prepare({ title: `Land ${loop.group}`, builder: "", isRepeat: false, signal });
     const { conflicts, base, candidate } = worktree.memory;

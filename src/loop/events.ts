@@ -1,7 +1,7 @@
 import type { Question, Usage } from "./agent.ts";
 import type { UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, Interlude, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
+import type { AttemptId, Commits, HeldWork, Interlude, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
 
 export interface Pane {
   socket: string;
@@ -31,7 +31,7 @@ export interface Message {
 }
 
 export type Verdict = { reason: string } & (
-  | { kind: "again" | "done" | "stuck" | "skipped" }
+  | { kind: "again" | "done" | "held" | "stuck" | "skipped" }
   | { kind: "failed"; feedback?: string }
   | { kind: "refuted"; feedback: string }
 );
@@ -74,7 +74,16 @@ export interface Flag {
   branch?: string;
 }
 
-type TaskLabel = Pick<Task, "key" | "id" | "title">;
+/** Something in a task's work that a person should look at. It never fails the task. */
+export interface WorkFlag {
+  kind: string;
+  /** One whole line, which starts with the place if there is one. */
+  text: string;
+  path?: string | undefined;
+  line?: number | undefined;
+}
+
+export type TaskLabel = Pick<Task, "key" | "id" | "title">;
 
 type Graph = { name: string; kind: StepKind; after: readonly string[] }[];
 
@@ -125,6 +134,8 @@ export type LoopEvent =
   | { type: "tasks"; counts: TaskCounts }
   /** The task is checked and done. Its work ends at `commit`, where that is known. */
   | { type: "task-landed"; task: TaskLabel; commit: string | null }
+  /** `log` is the folder of its task log, which knows whether it still is. */
+  | { type: "task-held"; task: TaskLabel; work: HeldWork; log: string }
   | { type: "task-blocked"; task: TaskLabel; tries: number; text: string }
   /** A task that this loop or another of its group had set aside. */
   | { type: "task-reopened"; task: TaskLabel; text: string }
@@ -133,6 +144,9 @@ export type LoopEvent =
   /** What a reviewer has found. It replaces an earlier review of the same subject. */
   | { type: "reviewed"; subject: string; findings: string[] }
   | ({ type: "flag" } & Flag)
+  /** What the diff of the open iteration's work shows. It replaces an earlier one. In a checkout there are no commits. */
+  | { type: "inspected"; flags: WorkFlag[]; work: Commits | null }
+  | { type: "published"; work: Commits }
   /** The open iteration's work has been moved onto this commit, so what came with that commit is not its own. */
   | { type: "rebased"; onto: string }
   | { type: "paused" }

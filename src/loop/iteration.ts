@@ -19,7 +19,7 @@ export async function advanceIteration(loop: Loop, outage: Outage): Promise<Endi
   const halt = halts.find(({ result }) => result.kind !== "redo") ?? halts[0];
   if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit, !halt.step.hasOwnAccount);
   if (halt?.result.kind === "unavailable") return postpone(loop, outage.meet(halt.step.name, halt.result));
-  if (halt?.result.kind === "fault") return stopForPerson(loop, halt.result.reason);
+  if (halt?.result.kind === "fault" || halt?.result.kind === "held") return stopForPerson(loop, halt.result);
   const unlucky = !halt && dueForRetry(loop);
   if (unlucky) return retryStep(loop, unlucky);
   const verdict = halt ? verdictAfter(loop, halt) : verdictOrRetry(loop);
@@ -54,11 +54,13 @@ function postpone(loop: Loop, wait: Wait): null {
   return null;
 }
 
-/** The iteration stays open, so the fault costs no try. */
-const stopForPerson = (loop: Loop, reason: string): Ending | null =>
-  loop.rules.attended
-    ? postpone(loop, { cause: "person", reason, untilMs: null })
+/** The iteration stays open, so this costs no try. */
+function stopForPerson(loop: Loop, { kind, reason }: { kind: "fault" | "held"; reason: string }): Ending | null {
+  if (loop.rules.attended) return postpone(loop, { cause: "person", reason, untilMs: null });
+  return kind === "held"
+    ? { outcome: "stuck", reason }
     : { outcome: "failed", reason: `${reason}. Once that is mended, onloop resume carries on` };
+}
 
 /** Steps that ran side by side may each have found fault, and the work is done again with the words of all. */
 function sendBack({ journal, steps }: Loop, halts: readonly Halt[]): void {
@@ -98,6 +100,7 @@ async function endIteration(loop: Loop, verdict: Verdict, changedFiles: boolean 
   const results = open?.results ?? {};
   const judgement = judgementOf(results, verdict);
   if (judgement) journal.record({ type: "signal", iteration, ...judgement });
+  await loop.workspace.inspect?.(verdict);
   const settlement = await source.settle(verdict, results);
   const changed = settlement.progressed || changedFiles;
   const tally = { verdict, changed, failures: failuresAfter(journal.state, verdict, settlement) };

@@ -106,6 +106,7 @@ function waiting({ cause, reason, untilMs, polls }: Wait, nowMs: number): Line {
 const VERDICTS: Record<Verdict["kind"], Line> = {
   again: { tone: "dim", text: "ended" },
   done: { tone: "good", text: "is done" },
+  held: { tone: "warning", text: "is held for you" },
   refuted: { tone: "warning", text: "is not done" },
   stuck: { tone: "warning", text: "is stuck" },
   skipped: { tone: "warning", text: "was skipped" },

@@ -106,6 +106,8 @@ export interface Workspace {
   prepare(): Promise<Preparation>;
   /** When the steps have stopped, for whatever reason. */
   rest(): Promise<void>;
+  /** Once the open iteration's changes are recorded, and before its source is told. */
+  inspect?(verdict: Verdict): Promise<void>;
   /** When the loop ends. */
   release(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import type { Entry, Verdict, Wait } from "./events.ts";
+import { flagsAfter } from "./flags.ts";
 import { passesWithTime } from "./limit.ts";
 import { activeMsAt, type LoopState, type OpenIteration, type Phase } from "./state.ts";
 
@@ -41,6 +42,9 @@ export function changeOf(state: LoopState, entry: Entry): Change {
       return { tasks: entry.counts, countedMs: Date.parse(entry.at) };
     case "rebased":
       return changeOpen(state, () => ({ base: entry.onto }));
+    case "flag":
+    case "inspected":
+      return changeOpen(state, ({ flags = [] }) => ({ flags: flagsAfter(flags, entry) }));
     case "attempt-started":
       return attemptStarted(state, entry);
     case "usage":
@@ -156,6 +160,7 @@ function attemptEnded(state: LoopState, { step, result, at }: EntryOf<"attempt-e
     ...changeOpen(state, ({ results, live }) => ({
       results: isOver ? { ...results, [step]: result } : results,
       live: without(live, [step]),
+      isHeld: result.kind === "held",
     })),
   };
   if (result.kind !== "wait") return isOver && state.limits?.step === step ? { ...ended, limits: null } : ended;

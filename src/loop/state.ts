@@ -1,5 +1,5 @@
 import type { Usage } from "./agent.ts";
-import type { Message, Pane, Verdict, Wait } from "./events.ts";
+import type { Message, Pane, Verdict, Wait, WorkFlag } from "./events.ts";
 import type { LimitClass, UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
 import type { AttemptId, Interlude, RefusedSignal, Results, Task, TaskCounts } from "./step.ts";
@@ -29,6 +29,9 @@ export interface OpenIteration {
   interlude?: { name: Interlude; ending: Ending | null };
   /** The commit that its work was last moved onto. */
   base?: string;
+  flags?: readonly WorkFlag[];
+  /** Its last step found that the work may not land without the person's word. */
+  isHeld?: boolean;
 }
 
 /** The limits that a step has hit since it last got through: those that pass with time, or those that do not. */

@@ -34,6 +34,17 @@ export interface CheckFailure {
   signature: string;
 }
 
+/** The commits from `base` to `commit`, and no others. */
+export interface Commits {
+  base: string;
+  commit: string;
+}
+
+/** Checked work that waits on a branch of its own for the person's word. */
+export interface HeldWork extends Commits {
+  branch: string;
+}
+
 /** What a step found out about the work. The verdict is drawn from these. */
 export type Finding =
   /** The agent said a stop signal, in a way that counts. */
@@ -44,6 +55,8 @@ export type Finding =
   | { kind: "void"; reason: string }
   /** A claim of done was checked, and is false. The feedback goes into the next prompt. */
   | { kind: "refuted"; reason: string; feedback: string; failure?: CheckFailure | undefined }
+  /** The claim holds, and its work waits for the person while the loop goes on to other tasks. */
+  | { kind: "held"; work: HeldWork; reason: string }
   /** The loop's goal is met, whatever anyone claims. */
   | { kind: "goal"; reason: string };
 
@@ -71,6 +84,8 @@ export type StepResult = { exitCode?: number; refused?: RefusedSignal[] } & (
   | Unavailable
   /** No agent can mend this, so the loop stops for the person. The step runs again when they carry on. */
   | { kind: "fault"; reason: string }
+  /** The work may not land without the person's word, and the loop has nothing else to do. It stops in the same way. */
+  | { kind: "held"; reason: string }
   /** An earlier step, and all that follows it, runs again. The feedback goes into the next prompt. */
   | { kind: "redo"; step: string; reason: string; feedback: string | null }
   /** Ended from outside: by a person, a budget or the runner's death. Only the engine says this. */
@@ -100,7 +115,7 @@ export interface Progress {
   results: Results;
   /** Whether a step has failed the iteration. */
   failed: boolean;
-  /** Whether a step has found the work false or unwanted. */
+  /** Whether a step has found the work false or unwanted, or has held it. */
   rejected: boolean;
   /** Whether the work is claimed to be done, in the way that the source asks for. */
   claimed: boolean;
@@ -150,3 +165,6 @@ export interface Step {
 
 export const findingsOf = (results: Results): Finding[] =>
   Object.values(results).flatMap((result) => (result.kind === "ok" && result.finding ? [result.finding] : []));
+
+export const heldWorkOf = (results: Results): HeldWork | undefined =>
+  findingsOf(results).find((finding) => finding.kind === "held")?.work;

@@ -12,7 +12,7 @@ const find = <Kind extends Finding["kind"]>(
 export function progressOf({ journal, steps, source }: Loop): Progress {
   const results = journal.state.open?.results ?? {};
   const claimed = source.claims(findingsOf(results));
-  const rejected = Boolean(find(results, "refuted") ?? find(results, "void"));
+  const rejected = Boolean(find(results, "refuted") ?? find(results, "void") ?? find(results, "held"));
   return { results, claimed, rejected, failed: failureOf(steps, results, claimed) !== undefined };
 }
 
@@ -34,6 +34,8 @@ export function verdictOf(steps: readonly Step[], { results, claimed }: Progress
   if (unwanted) return { kind: "skipped", reason: unwanted.reason };
   const refuted = find(results, "refuted");
   if (refuted) return refuted;
+  const held = find(results, "held");
+  if (held) return { kind: "held", reason: held.reason };
   const said = find(results, "signal");
   const saying = said && `the agent said ${said.text}`;
   if (claimed) return { kind: "done", reason: find(results, "claim")?.reason ?? saying ?? "its claim holds" };
@@ -46,11 +48,12 @@ export function verdictOf(steps: readonly Step[], { results, claimed }: Progress
 export function judgementOf(results: Results, verdict: Verdict): Judgement | null {
   const said = find(results, "signal");
   if (!said) return null;
-  const accepted = verdict.kind === (said.signal === "complete" ? "done" : "stuck");
+  const accepted = (said.signal === "complete" ? ["done", "held"] : ["stuck"]).includes(verdict.kind);
   return { signal: said.signal, text: said.text, accepted, reason: accepted ? said.reason : verdict.reason };
 }
 
 export function goalOf(results: Results): Ending | undefined {
-  const goal = find(results, "goal");
+  // Work that is held may have met it in the worktree alone.
+  const goal = find(results, "held") ? undefined : find(results, "goal");
   return goal && { outcome: "complete", reason: goal.reason };
 }

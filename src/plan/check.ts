@@ -20,6 +20,7 @@ export function checkPlan(plan: Plan, runBudget: Budget): void {
   }
   if (plan.retryPrompt && plan.onFailure !== "retry")
     throw new InputError("--retry-prompt is for retries. Add --on-failure retry.");
+  if (plan.hold && !plan.worktree) throw new InputError("--hold is for work in a worktree. Leave out --no-worktree.");
   checkPipeline(plan);
   for (const [step, own] of agentPlansOf(plan)) {
     if (step === PROMPT_STEP) checkAgent(own, runBudget);

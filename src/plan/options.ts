@@ -161,6 +161,10 @@ const WORKERS = {
     kind: is.choice(["merge", "pr", "none"] as const),
     help: "What becomes of a worktree's finished work: merged into your branch (the default), pushed to a pull request, or left on one of its own",
   },
+  hold: {
+    kind: is.choice(["all", "flagged"] as const),
+    help: "Which finished work waits for onloop accept before it lands. It implies --worktree",
+  },
 } satisfies Record<string, Option>;
 
 const FAILURES = {

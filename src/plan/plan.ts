@@ -48,7 +48,7 @@ export function makePlan(draft: Draft, workdir: string, vars: Plan["vars"] = {})
   const prs = draft.prs ?? hasBacklog;
   const land = draft.land ?? (hasBacklog || prs || draft.ci ? "pr" : undefined);
   const folder = draft.workdir ?? workdir;
-  const worktree = draft.worktree ?? Boolean(land ?? (draft.tasks && draft.workers));
+  const worktree = draft.worktree ?? Boolean(land ?? draft.hold ?? (draft.tasks && draft.workers));
   const progress =
     draft.progress ??
     (hasBacklog ? join(folder, "PROGRESS.md") : undefined) ??

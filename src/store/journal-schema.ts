@@ -28,6 +28,9 @@ const ENDING = { outcome: word<Outcome>(), reason: TEXT };
 const ENDING_OR_NULL = v.nullable(v.object(ENDING));
 const TASK_LABEL = { key: TEXT, id: TEXT, title: TEXT };
 const TASK = v.object({ ...TASK_LABEL, text: TEXT, background: OPTIONAL_TEXT, file: TEXT_OR_NULL, try: NUMBER });
+const COMMITS = v.object({ base: TEXT, commit: TEXT });
+const HELD_WORK = v.object({ ...COMMITS.entries, branch: TEXT });
+const WORK_FLAG = v.object({ kind: TEXT, text: TEXT, path: OPTIONAL_TEXT, line: OPTIONAL_NUMBER });
 const COUNTS = v.object({ done: NUMBER, blocked: NUMBER, open: NUMBER });
 const USAGE = v.object({ costUsd: NUMBER_OR_NULL, tokens: NUMBER, estimated: OPTIONAL_TRUE });
 const WINDOWS = v.array(v.object({ name: TEXT, percent: NUMBER, resetsAtMs: NUMBER_OR_NULL }));
@@ -42,7 +45,15 @@ const MESSAGE = v.object({
 
 const VERDICT = tagged<Verdict, "kind", "reason">(
   "kind",
-  { again: {}, done: {}, stuck: {}, skipped: {}, failed: { feedback: OPTIONAL_TEXT }, refuted: { feedback: TEXT } },
+  {
+    again: {},
+    done: {},
+    held: {},
+    stuck: {},
+    skipped: {},
+    failed: { feedback: OPTIONAL_TEXT },
+    refuted: { feedback: TEXT },
+  },
   { reason: TEXT },
 );
 const FINDING = tagged<Finding, "kind", "reason">(
@@ -52,6 +63,7 @@ const FINDING = tagged<Finding, "kind", "reason">(
     claim: { tasks: v.array(TEXT) },
     refuted: { feedback: TEXT, failure: v.optional(v.object({ lines: v.array(TEXT), signature: TEXT })) },
     void: {},
+    held: { work: HELD_WORK },
     goal: {},
   },
   { reason: TEXT },
@@ -65,6 +77,7 @@ const RESULT = tagged<StepResult, "kind", "exitCode" | "refused">(
     wait: { limit: v.object({ class: word<LimitClass>(), message: TEXT, resetsAtMs: NUMBER_OR_NULL }) },
     unavailable: { reason: TEXT, untilMs: v.nullish(NUMBER) },
     fault: { reason: TEXT },
+    held: { reason: TEXT },
     redo: { step: TEXT, reason: TEXT, feedback: TEXT_OR_NULL },
     cut: { reason: TEXT },
   },
@@ -127,11 +140,14 @@ export const ENTRY = tagged<Entry, "type", "at">(
     requested: { request: word() },
     tasks: { counts: COUNTS },
     "task-landed": { task: v.object(TASK_LABEL), commit: TEXT_OR_NULL },
+    "task-held": { task: v.object(TASK_LABEL), work: HELD_WORK, log: TEXT },
     "task-reopened": { task: v.object(TASK_LABEL), text: TEXT },
     "task-blocked": { task: v.object(TASK_LABEL), tries: NUMBER, text: TEXT },
     "tasks-added": { count: NUMBER },
     reviewed: { subject: TEXT, findings: v.array(TEXT) },
     flag: { kind: TEXT, text: TEXT, branch: v.optional(TEXT) },
+    inspected: { flags: v.array(WORK_FLAG), work: v.nullable(COMMITS) },
+    published: { work: COMMITS },
     rebased: { onto: TEXT },
     paused: {},
     "count-changed": { maxIterations: NUMBER_OR_NULL },
@@ -157,6 +173,8 @@ const OPEN_ITERATION = v.object({
   retriesOf: v.optional(BY_STEP),
   interlude: v.optional(v.object({ name: word<Interlude>(), ending: ENDING_OR_NULL })),
   base: OPTIONAL_TEXT,
+  flags: v.optional(listOf(WORK_FLAG)),
+  isHeld: v.optional(BOOLEAN),
 });
 
 const STATE: Fields<LoopState> = {
@@ -198,7 +216,7 @@ const STATE: Fields<LoopState> = {
 };
 
 /** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
-export const CHECKPOINT_SHAPE = 5;
+export const CHECKPOINT_SHAPE = 6;
 
 export const CHECKPOINT = v.object({
   shape: v.literal(CHECKPOINT_SHAPE),

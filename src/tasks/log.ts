@@ -36,8 +36,12 @@ export class TaskLog {
   #isChanging = false;
 
   /** `source` is any text that all loops on that source agree on. A log that ends with its run has a `home` there. */
-  constructor(project: string, source: string, home = makeProjectDir(project)) {
-    this.dir = makePrivateDir(join(home, "tasks", shortHash(source)));
+  static of(project: string, source: string, home = makeProjectDir(project)): TaskLog {
+    return new TaskLog(join(home, "tasks", shortHash(source)));
+  }
+
+  constructor(dir: string) {
+    this.dir = makePrivateDir(dir);
     this.#path = join(this.dir, FILE);
   }
 

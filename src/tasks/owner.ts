@@ -1,10 +1,10 @@
 import type { Verdict } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
 import type { Journal } from "../loop/ports.ts";
-import type { Results, TaskCounts } from "../loop/step.ts";
+import type { HeldWork, Results, TaskCounts } from "../loop/step.ts";
 import { hasRunner } from "../store/liveness.ts";
 import type { StoredLoop } from "../store/runs.ts";
-import type { TaskChange } from "./log.ts";
+import type { TaskChange, TaskLog } from "./log.ts";
 import { type TaskName, type TaskRecord, type TaskState, type Tries, UNTRIED } from "./state.ts";
 import { withTry } from "./tries.ts";
 
@@ -27,6 +27,12 @@ export interface SourceContext {
 export const groupIdOf = ({ run, group }: Pick<StoredLoop, "run" | "group">): string => `${run.id} ${group}`;
 
 export const taskNameOf = ({ key, id, title, version }: TaskName): TaskName => ({ key, id, title, version });
+
+/** Opens a task with these tries, whether or not the log still knows it. */
+export function reopenWith(change: TaskChange, task: TaskName, tries: Tries): void {
+  change.add({ type: "tried", ...taskNameOf(task), tries });
+  change.add({ type: "reopened", key: task.key, keepsTries: true });
+}
 
 /** One loop's part in a task log: it takes tasks, counts their tries and ends them, and tells its journal the same. */
 export class TaskOwner {
@@ -65,9 +71,9 @@ export class TaskOwner {
     if (task) change.add({ type: "taken", ...taskNameOf(task), owner: this.context.loop.dir, group: this.group });
   }
 
-  /** An iteration that was skipped, or that failed before any agent ran, is not the task's fault. */
+  /** An iteration that was skipped or held, or that failed before any agent ran, is not the task's fault. */
   isTry({ kind }: Verdict, results: Results): boolean {
-    return kind !== "skipped" && (kind !== "failed" || this.context.mainStep in results);
+    return kind !== "skipped" && kind !== "held" && (kind !== "failed" || this.context.mainStep in results);
   }
 
   get tryId(): string {
@@ -96,6 +102,12 @@ export class TaskOwner {
     const { key, id, title } = task;
     change.add({ type: "landed", ...taskNameOf(task), group: this.group, commit });
     this.context.journal.record({ type: "task-landed", task: { key, id, title }, commit });
+  }
+
+  hold(change: TaskChange, task: TaskName, work: HeldWork, { dir }: TaskLog): void {
+    const { key, id, title } = task;
+    change.add({ type: "held", ...taskNameOf(task), group: this.group, work });
+    this.context.journal.record({ type: "task-held", task: { key, id, title }, work, log: dir });
   }
 
   /** `label` is what people call it. */

@@ -1,8 +1,9 @@
 // The life cycle of a task, as the events of a task log and their pure reducer:
 //
-//   open ─► running ─► done          a try that fails leaves it running, with its owner
-//     ▲        └─────► blocked       its tries are used up
-//     └─────────────── reopened      by a person, or because its work has gone
+//   open ─► running ─────────► done      a try that fails leaves it running, with its owner
+//     ▲        ├─────► held ────┘        its work is checked, and waits for the person's word
+//     │        └─────► blocked           its tries are used up
+//     └─────────────── reopened          by a person, or because its work has gone
 import * as v from "valibot";
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -15,6 +16,8 @@ export const triesSchema = v.object({
   reports: v.array(v.string()),
   /** The last iteration that was counted, so that a crash cannot have it counted twice. */
   last: v.string(),
+  /** What the person said when they rejected its work or reopened it, for every try. */
+  notes: v.optional(v.array(v.string())),
 });
 export type Tries = v.InferOutput<typeof triesSchema>;
 
@@ -24,9 +27,11 @@ export const UNTRIED: Tries = { count: 0, onlyCrashed: true, reports: [], last: 
 const naming = { key: v.string(), id: v.string(), title: v.string(), version: v.string() };
 export type TaskName = v.InferOutput<v.ObjectSchema<typeof naming, undefined>>;
 
+const heldSchema = v.object({ base: v.string(), commit: v.string(), branch: v.string() });
+
 const recordSchema = v.object({
   ...naming,
-  state: v.picklist(["open", "running", "done", "blocked"]),
+  state: v.picklist(["open", "running", "held", "done", "blocked"]),
   /** The folder of the loop that has it, while it is running. */
   owner: v.nullable(v.string()),
   /** The run and group that had it last. */
@@ -34,6 +39,8 @@ const recordSchema = v.object({
   tries: triesSchema,
   /** Where its work ended, once it is done. */
   commit: v.nullable(v.string()),
+  /** Its work, while it is held. */
+  held: v.optional(heldSchema),
   /** What its source keeps with it, and parses itself. */
   data: v.optional(v.unknown()),
   /** When its state last changed. */
@@ -52,6 +59,7 @@ export const eventSchema = v.variant("type", [
   event("released", { key: v.string() }),
   event("tried", { ...naming, tries: triesSchema }),
   event("landed", { ...naming, group: v.string(), commit: v.nullable(v.string()) }),
+  event("held", { ...naming, group: v.string(), work: heldSchema }),
   event("blocked", { ...naming, reason: v.string() }),
   event("reopened", { key: v.string(), keepsTries: v.boolean() }),
   event("renamed", { ...naming, from: v.string() }),
@@ -90,6 +98,8 @@ export function reduceTask(
       return { ...task, tries: change.tries };
     case "landed":
       return { ...task, state: "done", owner: null, group: change.group, commit: change.commit, atMs };
+    case "held":
+      return { ...task, state: "held", owner: null, group: change.group, held: change.work, atMs };
     case "blocked":
       return { ...task, state: "blocked", owner: null, atMs };
     case "reopened":
@@ -102,6 +112,10 @@ export function reduceTask(
       return null;
   }
 }
+
+/** The tasks whose held work is on this branch. An agent may have finished several at once. */
+export const heldWith = ({ tasks }: Readonly<TaskState>, { branch }: { branch: string }): TaskRecord[] =>
+  [...tasks.values()].filter(({ state, held }) => state === "held" && held?.branch === branch);
 
 export function applyEvent(state: TaskState, change: TaskEvent, atMs: number): void {
   if (change.type === "source") {

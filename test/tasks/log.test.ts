@@ -12,7 +12,7 @@ const keysIn = (log) => [...log.peek().tasks.keys()];
 
 function twoLogs() {
   const project = scratchProject();
-  const [one, other] = [new TaskLog(project, "source"), new TaskLog(project, "source")];
+  const [one, other] = [TaskLog.of(project, "source"), TaskLog.of(project, "source")];
   return { one, other, path: join(one.dir, "log.jsonl") };
 }
 

@@ -1,5 +1,5 @@
 import type { Ending } from "../../loop/outcome.ts";
-import { named } from "../left-over.ts";
+import { named } from "../../tasks/left-over.ts";
 import type { PassedOver } from "./format/task-file.ts";
 
 /** How a loop ends once every task is done. It is not complete while another part of the file looks like open work. */

@@ -100,6 +100,14 @@ export class List {
     group.waiting = waits ? { base: this.texts.put(checked), mine: this.texts.put(view), movedTo } : null;
   }
 
+  /** Keeps `group.start` a version in which all that the group has done is open. These tasks are open in `before`. */
+  noteOpenVersion(group: Group, done: readonly NamedTask[], before: string): void {
+    const start = this.texts.get(group.start);
+    const open = this.tasksIn(start).tasks.flatMap((task) => (task.state === "done" ? [] : task.key));
+    if (!done.every(({ key }) => open.includes(key)))
+      group.start = this.texts.put(unmark(before, start, open, this.state.dialect));
+  }
+
   /** Whether an edit that an agent may have made gets this task another launch. Only one does, so that a run ends. */
   excuse(key: string): boolean {
     if (this.state.excused.includes(key)) return false;
@@ -117,6 +125,13 @@ export class List {
     const was = followAll(before, before, state.dialect);
     const moves = [...change.tasks.values()].flatMap((record): { record: TaskRecord; next: TaskRecord | null }[] => {
       const task = now.get(record.key);
+      // Whoever removes, marks or blocks a held task has dealt with it. Its work stays on its branch.
+      if (
+        record.state === "held" &&
+        was.has(record.key) &&
+        (!task || task.state === "done" || task.state === "blocked")
+      )
+        return [{ record, next: null }];
       if (!task)
         return was.has(record.key) && (record.state === "blocked" || record.state === "open")
           ? [{ record, next: null }]

@@ -7,7 +7,8 @@ import { InputError } from "../../loop/input-error.ts";
 import { hasRunner } from "../../store/liveness.ts";
 import { replaceFile } from "../../store/replace-file.ts";
 import type { StoredLoop } from "../../store/runs.ts";
-import { howToReopen } from "../left-over.ts";
+import { howToReopen } from "../../tasks/left-over.ts";
+import { heldWith } from "../../tasks/state.ts";
 import { taskLabels } from "./brief.ts";
 import { documentIfReadable } from "./format/documents.ts";
 import { doneBetween, followAll, type ListedTask, loadTaskText, unmark } from "./format/task-file.ts";
@@ -55,7 +56,7 @@ export async function judge(
   const marks = doneBetween(before, after, dialect).map(({ key }) => key);
   const isPlain = marks.every((key) => inHand.includes(key)) && unmark(after, before, marks, dialect) === before;
   const ruling = judgeEdit({ ...edit, committed: isPlain ? [] : await committed() });
-  for (const text of ruling.notices) report({ kind: "task-file", text });
+  for (const text of ruling.notices) report({ kind: "task-edit", text });
   if (ruling.added > 0 && edit.author !== "person") countAdded(ruling.added);
   return ruling;
 }
@@ -228,12 +229,15 @@ export class PersonFile {
     for (const task of changed) {
       const record = change.tasks.get(task.key);
       const waiting = record?.state === "done" && state.groups[record.group]?.waiting;
-      if (!waiting) continue;
-      waiting.mine = texts.put(unmark(texts.get(waiting.mine), texts.get(waiting.base), [task.key], state.dialect));
-      change.add({ type: "reopened", key: task.key, keepsTries: false });
+      const held = record?.state === "held" && record.held;
+      if (!waiting && !held) continue;
+      if (waiting)
+        waiting.mine = texts.put(unmark(texts.get(waiting.mine), texts.get(waiting.base), [task.key], state.dialect));
+      for (const { key } of held ? heldWith(change, held) : [task])
+        change.add({ type: "reopened", key, keepsTries: false });
       this.#settings.report({
         kind: "task-file",
-        text: `${taskLabels([task])} has changed since it was built, so it stays open`,
+        text: `${taskLabels([task])} has changed since it was built, so it stays open${held ? `. That work is on the branch ${held.branch}` : ""}`,
       });
     }
   }
@@ -246,7 +250,7 @@ export class PersonFile {
   ): void {
     const { removed, changed, hasLeftOut } = ruling;
     const name = state.dialect.shownAs;
-    const report = (text: string): void => this.#settings.report({ kind: "task-file", text });
+    const report = (text: string, kind = "task-file"): void => this.#settings.report({ kind, text });
     for (const { key, id, title } of removed) state.removed.push({ key, id, title, text: texts.put(edit.before) });
     if (removed.length > 0)
       report(
@@ -255,6 +259,7 @@ export class PersonFile {
     if (changed.length > 0 && edit.author === "either")
       report(
         `what ${taskLabels(changed)} asks for was changed in ${name} while an agent ran. If that was not you, the list as it was is ${this.keep(state.path, edit.before)}`,
+        "task-edit",
       );
     if (!hasLeftOut) return;
     const path = this.keep(state.path, edit.after);

@@ -13,7 +13,8 @@ import { hasRunner } from "../../store/liveness.ts";
 import { replaceFile } from "../../store/replace-file.ts";
 import { Texts } from "../../store/texts.ts";
 import { type TaskChange, TaskLog } from "../../tasks/log.ts";
-import { groupIdOf } from "../../tasks/owner.ts";
+import { groupIdOf, reopenWith } from "../../tasks/owner.ts";
+import { heldWith } from "../../tasks/state.ts";
 import { dialectOf, loadTaskText } from "./format/task-file.ts";
 import { importFormat1 } from "./format-1.ts";
 import { List, nameInLog } from "./list.ts";
@@ -43,7 +44,7 @@ export class SharedList {
     const { loop, path, ref } = settings;
     this.settings = settings;
     // On another branch the same path is another list.
-    this.log = new TaskLog(loop.run.project, `file ${path} ${ref}`);
+    this.log = TaskLog.of(loop.run.project, `file ${path} ${ref}`);
     this.file = new PersonFile(settings);
     this.groupId = groupIdOf(loop);
     this.#texts = new Texts(join(this.log.dir, "texts"));
@@ -69,6 +70,8 @@ export class SharedList {
       await this.#finishLanding(list);
       const result = await work(list, group);
       list.followRecords();
+      for (const branch of Object.keys(state.held))
+        if (heldWith(change, { branch }).length === 0) delete state.held[branch];
       this.#save(list);
       await this.file.write(list, group);
       this.#save(list);
@@ -122,6 +125,7 @@ export class SharedList {
     if (group.waiting) group.waiting.movedTo = movedTo;
     for (const task of turn.done)
       change.add({ type: "landed", ...nameInLog(task), group: landing.group, commit: landing.work.commit });
+    if (turn.reopens) for (const task of turn.reopens.tasks) reopenWith(change, nameInLog(task), turn.reopens.tries);
     return arrival;
   }
 

@@ -3,13 +3,13 @@ import type { Verdict } from "../../loop/events.ts";
 import { formatCount } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
-import { findingsOf, type Results, type Task } from "../../loop/step.ts";
+import { findingsOf, type HeldWork, heldWorkOf, type Results, type Task } from "../../loop/step.ts";
 import { hasRunner } from "../../store/liveness.ts";
+import { howToDecide, howToReopen, named } from "../../tasks/left-over.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
-import { UNTRIED } from "../../tasks/state.ts";
+import { type TaskRecord, UNTRIED } from "../../tasks/state.ts";
 import { failureOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { howToReopen, named } from "../left-over.ts";
 import { type BriefOptions, briefOf, taskLabel, taskLabels } from "./brief.ts";
 import { endingOf } from "./ending.ts";
 import { type ListedTask, setAside, unmark } from "./format/task-file.ts";
@@ -77,6 +77,8 @@ export class FileSource implements Source {
         return { kind: "task", task: briefOf(options, list.tasksIn(list.viewOf(group)), task, tries) };
       }
       list.endClaims(this.#loop, "withdrawn");
+      if (ending && attended && this.#heldIn(list).length > 0)
+        return { kind: "wait", reason: ending.reason, needsPerson: true };
       if (ending) return { kind: "end", ending, isDry: true };
       this.#stopWatching ??= this.#watch(wake);
       const isTaken = this.#readyIn(list, group).length > 0;
@@ -98,6 +100,9 @@ export class FileSource implements Source {
   }
 
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
+    const held = heldWorkOf(results);
+    if (held && (await this.#shared.update((list, group) => this.#hold(list, group, held))))
+      return { progressed: true };
     const isVoid = findingsOf(results).some(({ kind }) => kind === "void" || kind === "refuted");
     const isUnchecked = !this.#options.hasCheck && !this.#options.worktree && !isVoid;
     const { done, blocked, settlement } = await this.#shared.update(async (list, group) => {
@@ -119,20 +124,37 @@ export class FileSource implements Source {
     this.#stopWatching?.();
   }
 
+  /** Its marks wait with its work. False if a task has changed since the check, so that the work is not wanted as it is. */
+  #hold(list: List, group: Group, work: HeldWork): boolean {
+    const copy = this.#turns.turnIn(list)?.copy;
+    if (work.branch in list.state.held) return true;
+    if (!copy || this.#turns.objectionIn(list, group)) {
+      const text = `its task changed as it was being held, so its work is left on the branch ${work.branch}`;
+      this.#owner.context.journal.record({ type: "flag", kind: "unlanded-work", branch: work.branch, text });
+      return false;
+    }
+    list.state.held[work.branch] = { ...copy };
+    for (const task of list.marksOf(this.#loop)) this.#owner.hold(list.change, nameInLog(task), work, this.#shared.log);
+    this.#owner.take(list.change, undefined);
+    return true;
+  }
+
+  #heldIn({ change }: List): TaskRecord[] {
+    return [...change.tasks.values()].filter(({ state }) => state === "held");
+  }
+
   async #finish(list: List, group: Group, turn: Turn): Promise<void> {
-    const { change, texts, state } = list;
+    const { change, texts } = list;
     const commit = await this.#options.keep();
     turn.done ??= list.marksOf(this.#loop).map(({ key, id, title }) => ({ key, id, title }));
-    const [before, start] = [list.checked, texts.get(group.start)];
+    const before = turn.copy ? texts.get(turn.copy.base) : list.checked;
     list.endClaims(this.#loop, "hold");
     for (const task of turn.done) {
       // The try counts, so that a task whose work keeps vanishing is not built for ever.
       this.#owner.countTry(change, nameInLog(task), { kind: "done", reason: "it was done, and has been opened again" });
       this.#owner.finish(change, nameInLog(task), commit);
     }
-    const open = list.tasksIn(start).tasks.flatMap((task) => (task.state === "done" ? [] : task.key));
-    if (turn.done.every(({ key }) => open.includes(key))) return;
-    group.start = texts.put(unmark(turn.copy ? texts.get(turn.copy.base) : before, start, open, state.dialect));
+    list.noteOpenVersion(group, turn.done, before);
   }
 
   /** Withdraws the marks of an iteration that is not done, counts its try, and says which task to set aside, if any. */
@@ -200,17 +222,20 @@ export class FileSource implements Source {
       if (!turn.copy && turn.pid !== null && !(await hasRunner(loop))) turn.pid = null;
   }
 
-  /** A task that another group has finished in this run's time is not built again, wherever its work waits. */
+  /** A task that is held, or that another group has finished in this run's time, is not built again, wherever its work waits. */
   #readyIn(list: List, group: Group): ListedTask[] {
     const sinceMs = Date.parse(this.#owner.context.loop.run.createdAt);
     const { ready } = list.tasksIn(list.viewOf(group));
     return ready.filter(({ key }) => {
       const record = list.change.tasks.get(key);
-      return !(
-        record?.state === "done" &&
-        record.atMs >= sinceMs &&
-        record.group !== this.#owner.group &&
-        list.state.groups[record.group]?.waiting
+      return (
+        record?.state !== "held" &&
+        !(
+          record?.state === "done" &&
+          record.atMs >= sinceMs &&
+          record.group !== this.#owner.group &&
+          list.state.groups[record.group]?.waiting
+        )
       );
     });
   }
@@ -266,6 +291,9 @@ export class FileSource implements Source {
     });
 
     if (this.#readyIn(list, group).length > 0 || state.problem || Date.now() - state.shrankMs < GRACE_MS) return null;
+    const held = this.#heldIn(list).map(({ id }) => id);
+    if (held.length > 0)
+      return { outcome: "stuck", reason: `the work on ${named(held)} is held for you; ${howToDecide(held)}` };
     if (blocked.length + waiting === 0) return endingOf(state.dialect.shownAs, passedOver());
     const dependants = waiting > 0 ? `, and ${formatCount(waiting, "task")} waiting on that` : "";
     return {

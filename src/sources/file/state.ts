@@ -17,14 +17,17 @@ export const dialectSchema = v.object({
 /** A file of the person's that onloop keeps up to date: what it is to hold, and what it held when last read or written. */
 const mirror = v.object({ accepted: textId, seen: textId });
 
+/** The list as it was handed out and as the agent has it, and the notes as they were last merged. */
+const copySchema = v.object({ base: textId, mine: textId, notes: textId, movedTo: nullableText });
+
 /** What one loop was handed for one iteration, and what it has made of it. */
 const turnSchema = v.object({
   /** The iteration's number, with the interlude's name if it is one. */
   id: v.string(),
   /** The runner's process, while an agent may be at work and the file has not been read since. */
   pid: v.nullable(v.number()),
-  /** In a worktree: the list as it was handed out and as the agent has it, and the notes as they were last merged. */
-  copy: v.nullable(v.object({ base: textId, mine: textId, notes: textId, movedTo: nullableText })),
+  /** In a worktree. */
+  copy: v.nullable(copySchema),
   /** Where git had the file when the agent began: a commit, and perhaps a staged blob. */
   head: nullableText,
   staged: nullableText,
@@ -34,6 +37,8 @@ const turnSchema = v.object({
   /** Its outcome, once that is decided and until the iteration has ended. */
   done: v.nullable(v.array(task)),
   blocked: v.nullable(v.object({ task, tries: triesSchema, reason: v.string() })),
+  /** For `onloop reject`: the tasks whose work this turn takes back, and what their next tries are told. */
+  reopens: v.optional(v.object({ tasks: v.array(task), tries: triesSchema })),
 });
 
 const groupSchema = v.object({
@@ -71,6 +76,8 @@ export const listStateSchema = v.object({
       work: v.object({ base: v.string(), commit: v.string() }),
     }),
   ),
+  /** The copies that wait with held work, by its branch. */
+  held: v.optional(v.record(v.string(), copySchema), {}),
   /** Tasks that vanished while an agent ran, each with a version of the file that has it, for `retry`. */
   removed: v.array(v.object({ ...task.entries, text: textId })),
   /** The tasks that an edit has reopened or changed while an agent may have made it. That is free once. */
@@ -90,5 +97,5 @@ export const newTurn = (id: string): Turn => ({
 
 export const newListState = (path: string, dialect: ListState["dialect"], text: string): ListState => ({
   ...{ path, dialect, accepted: text, seen: text, problem: null, shrankMs: 0, claims: { base: text, loops: {} } },
-  ...{ loops: [], turns: {}, groups: {}, landing: null, removed: [], excused: [] },
+  ...{ loops: [], turns: {}, groups: {}, held: {}, landing: null, removed: [], excused: [] },
 });

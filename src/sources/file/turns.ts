@@ -227,7 +227,7 @@ export class Turns implements LandingHooks {
       const committed = (): Promise<string[]> => committedVersions(settings.git, state.path, [turn]);
       const { text, changed } = await judge(settings, { before, after, dialect, author: "agent", inHand }, committed);
       if (changed.length > 0)
-        settings.report({ kind: "task-file", text: `an agent changed what ${taskLabels(changed)} asks for` });
+        settings.report({ kind: "task-edit", text: `an agent changed what ${taskLabels(changed)} asks for` });
       // An agent that has strayed into the person's checkout may have made its mark there.
       copy.mine = texts.put(list.merged(list.withoutClaims(list.accepted, this.#loop), list.accepted, text));
       list.endClaims(this.#loop, "withdrawn");

@@ -5,7 +5,7 @@ import { type Undone, undo } from "../../git/checkout/undo.ts";
 import { GitError } from "../../git/git.ts";
 import { pathIn } from "../../git/paths.ts";
 import { howToLand, waitingInOtherRuns } from "../../landing/other-runs.ts";
-import { copyIn, openPlace, type Place } from "../../landing/place.ts";
+import { copyIn, type Keeping, openPlace, type Place } from "../../landing/place.ts";
 import { type Attempt, findingsOf, type StepResult } from "../../loop/step.ts";
 import { mainStepOf } from "../../plan/step-plans.ts";
 import type { StepContext } from "../../steps/context.ts";
@@ -35,13 +35,14 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
   const turns = new Turns(shared, loop.dir, () =>
     [journal.state.iteration, journal.state.open?.interlude?.name].join(" ").trim(),
   );
-  const place = await openPlace(outer, {
+  const keeping: Keeping = {
     ref,
     shared: shared.sharedPaths,
     isOver: () => !shared.latest.hasReadyTasks,
     refresh: () => turns.refresh(),
     publish: (work) => turns.publish(work),
-  });
+  };
+  const place = await openPlace(outer, { keeping, goesOn: true });
   const { worktree, target, checkout } = place;
   if (worktree && target)
     turns.place = { root: worktree.git.dir, copies: { target, pathOf: (file): string => copyIn(worktree, file) } };
@@ -100,7 +101,7 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
     source: new FileSource(sourceContextOf(outer), shared, turns, options),
     place: {
       ...place,
-      workspace: { prepare: () => place.workspace.prepare(), release: () => place.workspace.release(), rest },
+      workspace: { ...place.workspace, rest },
     },
     beforeAgent: [handOutStep],
     // An agent that was cut off after its mark has finished, unless its work has been sent back to it since.

@@ -14,7 +14,7 @@ export async function openMonitor(outer: StepContext): Promise<Workflow> {
   const own = place.context.plan.workdir;
   // It checks the place where the fix arrives.
   const workdir = (): string => (outer.plan.land !== "merge" && existsSync(own) ? own : outer.plan.workdir);
-  const log = new TaskLog(outer.loop.run.project, "monitor", outer.loop.dir);
+  const log = TaskLog.of(outer.loop.run.project, "monitor", outer.loop.dir);
   await importFormat1(log, outer.loop);
   const dropWork = async (): Promise<void> => {
     if (outer.plan.queue && place.worktree?.memory.work) await place.worktree.rescue();

@@ -3,28 +3,29 @@ import { dirname, join } from "node:path";
 import { type Inbox, TICK, topicOf } from "../../intake/inbox.ts";
 import { messageOf } from "../../loop/input-error.ts";
 import type { TaskChange, TaskLog } from "../../tasks/log.ts";
-import type { TaskOwner } from "../../tasks/owner.ts";
 import type { TaskRecord, TaskState } from "../../tasks/state.ts";
 import { moveInto, readTaskFile } from "./files.ts";
 import { dataSchema } from "./task.ts";
 
 /** Moves the files of tasks that the log shows to be over. After a crash, any worker does what is left of that. */
 export class Archiver {
-  readonly #owner: TaskOwner;
+  readonly #warn: (text: string) => void;
   readonly #log: TaskLog;
   readonly #inbox: Inbox;
   /** These stay in taken/, which keeps their files from being queued again. */
   readonly #unmovable = new Set<string>();
 
-  constructor(owner: TaskOwner, log: TaskLog, inbox: Inbox) {
-    this.#owner = owner;
+  constructor(log: TaskLog, inbox: Inbox, warn: (text: string) => void) {
+    this.#warn = warn;
     this.#log = log;
     this.#inbox = inbox;
   }
 
-  /** The ids in taken/ that have no owner. */
+  /** The ids in taken/ that have no owner, and are not held. */
   dueIn({ tasks }: Readonly<TaskState>): string[] {
-    return this.#inbox.list("taken").filter((key) => !tasks.get(key)?.owner && !this.#unmovable.has(key));
+    return this.#inbox
+      .list("taken")
+      .filter((key) => !tasks.get(key)?.owner && tasks.get(key)?.state !== "held" && !this.#unmovable.has(key));
   }
 
   archive(change: TaskChange): void {
@@ -54,10 +55,7 @@ export class Archiver {
         change.add({ type: "amended", key, data: { path, movedTo: moveInto(join(dirname(path), folder), path) } });
     } catch (error) {
       this.#unmovable.add(key);
-      this.#owner.note(
-        "warning",
-        `${path} cannot be moved to ${folder}/, which the next start tries again: ${messageOf(error)}`,
-      );
+      this.#warn(`${path} cannot be moved to ${folder}/, which the next start tries again: ${messageOf(error)}`);
       return;
     }
     if (state === "blocked") change.save();

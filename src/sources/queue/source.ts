@@ -8,10 +8,11 @@ import { runIntake } from "../../intake/intake.ts";
 import { isWatched } from "../../intake/wanted.ts";
 import type { Verdict } from "../../loop/events.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
-import type { Results, Task } from "../../loop/step.ts";
+import { heldWorkOf, type Results, type Task } from "../../loop/step.ts";
 import { shownAs } from "../../plan/values.ts";
 import { DamagedRecord, writeRecord } from "../../store/json.ts";
 import { hasRunner, lockIfDeserted } from "../../store/liveness.ts";
+import { howToDecide, named } from "../../tasks/left-over.ts";
 import type { TaskChange, TaskLog } from "../../tasks/log.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
 import { type TaskName, type TaskRecord, UNTRIED } from "../../tasks/state.ts";
@@ -52,7 +53,7 @@ export class QueueSource implements Source {
     this.#log = log;
     this.#options = options;
     this.#inbox = inbox;
-    this.#archiver = new Archiver(owner, log, inbox);
+    this.#archiver = new Archiver(log, inbox, (text) => owner.note("warning", text));
     this.#stopWatching = inbox.watch(() => {
       context.wake();
       this.#countTimer ??= setTimeout(() => this.#count(), COUNT_MS);
@@ -66,7 +67,7 @@ export class QueueSource implements Source {
   async next(): Promise<Next> {
     const next = (await this.#mayHaveWork()) ? await this.#log.change((change) => this.#take(change)) : IDLE;
     this.#count();
-    return next ?? this.next();
+    return (next === IDLE && this.#waitForWord()) || next || this.next();
   }
 
   async holds({ key }: Task): Promise<boolean> {
@@ -77,6 +78,8 @@ export class QueueSource implements Source {
     const owner = this.#owner;
     return this.#log.change((change) => {
       const task = owner.taskIn(change);
+      const held = heldWorkOf(results);
+      if (task && held) owner.hold(change, task, held, this.#log);
       if (!task || !owner.isTry(verdict, results)) return {};
       const tries = verdict.kind === "done" ? task.tries : owner.countTry(change, task, verdict);
       const isOver = verdict.kind === "done" || owner.isSpent(tries, verdict);
@@ -90,6 +93,13 @@ export class QueueSource implements Source {
     this.#closing.abort();
     await this.#intake;
     this.#count();
+  }
+
+  /** A queue never ends for lack of work, so with or without a terminal it waits. */
+  #waitForWord(): Next | null {
+    const held = [...this.#log.peek().tasks.values()].flatMap(({ state, id }) => (state === "held" ? id : []));
+    const reason = `the work on ${named(held)} is held for you; ${howToDecide(held)}`;
+    return held.length > 0 ? { kind: "wait", reason, needsPerson: true } : null;
   }
 
   /** An idle queue is asked every second, and takes no lock for that. */

@@ -12,13 +12,13 @@ import { endOrphan } from "./orphans.ts";
 import { QueueSource } from "./source.ts";
 
 export async function openQueueLog(loop: StoredLoop): Promise<TaskLog> {
-  const log = new TaskLog(loop.run.project, `queue ${loop.group}`);
+  const log = TaskLog.of(loop.run.project, `queue ${loop.group}`);
   await log.change((change) => importFormat1(change, new Inbox(loop), loop));
   return log;
 }
 
 export async function openQueue(outer: StepContext): Promise<Workflow> {
-  const place = await openPlace(outer);
+  const place = await openPlace(outer, { goesOn: true });
   const { context } = place;
   const source = new QueueSource(sourceContextOf(context), await openQueueLog(outer.loop), {
     ...context.plan,

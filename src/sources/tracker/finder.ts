@@ -1,6 +1,6 @@
 import { formatCount, formatDuration } from "../../loop/format.ts";
 import type { Ending } from "../../loop/outcome.ts";
-import { howToReopen, named } from "../left-over.ts";
+import { howToReopen, named } from "../../tasks/left-over.ts";
 import type { Survey, TaskList } from "./list.ts";
 import type { TrackerTasks } from "./tasks.ts";
 

@@ -1,5 +1,6 @@
 import type { Worktree } from "../../git/worktree/worktree.ts";
 import { Landing } from "../../landing/landing.ts";
+import { oversightOf } from "../../landing/oversight.ts";
 import { RemoteBranch } from "../../landing/remote-branch.ts";
 import { signalsOf } from "../../plan/plan.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
@@ -34,6 +35,7 @@ export function trackerLoopOf(
   const { plan, env } = context;
   const { mainStep, finalMessageOf } = tasks.owner.context;
   const { complete, stuck, marker } = signalsOf(plan);
+  const oversight = oversightOf(context, worktree, { isPush: true, goesOn: false });
   return {
     context,
     tasks,
@@ -41,7 +43,7 @@ export function trackerLoopOf(
     mainStep,
     progress: plan.progress ? new ProgressFile(context, project, worktree.git, plan.progress) : null,
     branchOf: (task) => new RemoteBranch(worktree, task),
-    landingOf: (task) => new Landing(worktree, new RemoteBranch(worktree, task), context.journal),
+    landingOf: (task) => new Landing(worktree, new RemoteBranch(worktree, task), context.journal, { oversight }),
     keyOf: (effect) => `${tasks.owner.tryId} ${effect}`,
     wordsOf: (step) =>
       outgoing([...complete, ...stuck, ...marker].reduce(withoutSignal, finalMessageOf(step)).trim(), env),

@@ -42,7 +42,7 @@ export type TrackerTask<Subject = object, List = TaskList<Subject>> = TaskRecord
 
 /** All the runs of a project share it, since they share its tracker. */
 export const openTrackerLog = (project: string): Promise<TaskLog> =>
-  importFormat1(new TaskLog(project, "trackers"), project);
+  importFormat1(TaskLog.of(project, "trackers"), project);
 
 /** Gives the ended tasks that match their tries anew. False if there is none. */
 export const reopen = (log: TaskLog, matches: (task: TaskRecord) => boolean): Promise<boolean> =>

@@ -11,7 +11,7 @@ const red = (key = "monitor") => ({ kind: "work", tasks: [{ key, id: key, title:
 
 /** Gives the way to run one iteration on a reading. Each has a source of its own, as if the loop had been resumed. */
 async function openMonitor(context, settle = 0) {
-  const log = new TaskLog(context.loop.run.project, "monitor", context.loop.dir);
+  const log = TaskLog.of(context.loop.run.project, "monitor", context.loop.dir);
   await importFormat1(log, context.loop);
   return async (reading, verdict = DONE) => {
     const wake = vi.fn();

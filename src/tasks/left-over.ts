@@ -5,3 +5,10 @@ export const named = (ids: readonly string[]): string =>
 /** The command is spelled out for one task, if its id is safe to paste into a shell. */
 export const howToReopen = (ids: readonly string[]): string =>
   /^\w[\w.-]*$/.test(ids.join(" ")) ? `onloop retry ${ids[0]} reopens it` : "onloop retry TASK reopens one";
+
+export function howToDecide(ids: readonly string[]): string {
+  const id = /^\w[\w.-]*$/.test(ids.join(" ")) ? ids[0] : null;
+  return id
+    ? `onloop accept ${id} lands it, and onloop reject ${id} sends it back`
+    : "onloop accept --all lands all of it, and onloop reject TASK sends one back";
+}

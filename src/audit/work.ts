@@ -1,0 +1,56 @@
+import type { TaskLabel, WorkFlag } from "../loop/events.ts";
+import { flagsAfter } from "../loop/flags.ts";
+import type { Commits } from "../loop/step.ts";
+import { readDecision } from "../store/decisions.ts";
+import { TaskLog } from "../tasks/log.ts";
+import { heldWith } from "../tasks/state.ts";
+import type { IterationHistory } from "./history.ts";
+import type { LoopSummary } from "./loop-summary.ts";
+
+/** What one iteration has finished, and what the person has said of it. */
+export interface Work {
+  loopDir: string;
+  iteration: number;
+  state: "held" | "landed" | "rejected" | "dropped";
+  /** An agent may finish several at once, and a plain loop has none. */
+  tasks: TaskLabel[];
+  /** Empty once it is accepted. */
+  flags: readonly WorkFlag[];
+  /** Null for work in the person's checkout, which only the diffs of its tries hold. */
+  commits: Commits | null;
+  /** Where held work is, unless its loop waits with it in its worktree. */
+  branch: string | null;
+  why: string | null;
+}
+
+/** Null if the iteration finished nothing, or if its held work has been overtaken by an edit to its task. */
+export function workOf({ dir }: Pick<LoopSummary, "dir">, iteration: IterationHistory): Work | null {
+  const { number, task, verdict, attempts } = iteration;
+  // The steps that ran between this iteration and the next come after its end.
+  const end = iteration.entries.findIndex(({ type }) => type === "iteration-ended");
+  const entries = end < 0 ? iteration.entries : iteration.entries.slice(0, end);
+  const inspected = entries.findLast((entry) => entry.type === "inspected");
+  const held = entries.findLast((entry) => entry.type === "task-held");
+  const isWaiting = !verdict && attempts.at(-1)?.result?.kind === "held";
+  const published = entries.findLast((entry) => entry.type === "published");
+  const hasLanded = verdict?.kind === "done" || (verdict && !task && (published || inspected?.work === null));
+  if (!held && !isWaiting && !hasLanded) return null;
+
+  const decision = readDecision(dir, number);
+  // A decision is written before it is carried out, so the task log has the last word.
+  const isHeld = held ? heldWith(new TaskLog(held.log).peek(), held.work).length > 0 : isWaiting;
+  if (held && !isHeld && !decision) return null;
+  const named = entries.flatMap((entry) =>
+    entry.type === "task-held" || entry.type === "task-landed" ? entry.task : [],
+  );
+  return {
+    loopDir: dir,
+    iteration: number,
+    state: isHeld ? "held" : !decision || decision.kind === "accepted" ? "landed" : decision.kind,
+    tasks: [...new Map((named.length > 0 || !task ? named : [task]).map((each) => [each.key, each])).values()],
+    flags: decision && !isHeld ? [] : entries.reduce<readonly WorkFlag[]>(flagsAfter, []),
+    commits: (isHeld ? null : decision?.commits) ?? held?.work ?? published?.work ?? inspected?.work ?? null,
+    branch: held && (isHeld || decision?.kind !== "accepted") ? held.work.branch : null,
+    why: decision?.why || null,
+  };
+}

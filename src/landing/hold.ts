@@ -1,0 +1,58 @@
+// Checked work that may not land without the person's word. A source with other tasks to go on to leaves the work on a
+// branch of its own. Any other loop waits with it, and is answered through a file beside its journal.
+import { keepOnBranch, runBranch } from "../git/branches.ts";
+import type { Worktree } from "../git/worktree/worktree.ts";
+import type { WorkFlag } from "../loop/events.ts";
+import type { Commits, StepResult } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { StepContext } from "../steps/context.ts";
+import { type Answer, readAnswer } from "../store/decisions.ts";
+import { howToDecide } from "../tasks/left-over.ts";
+
+export interface Holding {
+  /** Publishing the work sends it to a remote. */
+  isPush: boolean;
+  /** Its source takes a `held` finding, and goes on. */
+  goesOn: boolean;
+}
+
+function reasonToHold({ hold }: Plan, flags: readonly WorkFlag[], isPush: boolean, hasWork: boolean): string | null {
+  const secret = flags.find(({ kind }) => kind === "secret");
+  if (secret && isPush) return `it is not pushed, because of ${secret.text}`;
+  if (hold && flags[0]) return `it is flagged: ${flags[0].text}`;
+  return hold === "all" && hasWork ? "--hold is all" : null;
+}
+
+/** No result means that the work may land. */
+export async function holdIfDue(
+  context: StepContext,
+  worktree: Worktree,
+  work: Commits,
+  { isPush, goesOn }: Holding,
+): Promise<StepResult | undefined> {
+  const { plan, loop, journal } = context;
+  const { task, open } = journal.state;
+  const why = reasonToHold(plan, open?.flags ?? [], isPush, work.base !== work.commit);
+  if (!why) return undefined;
+  if (task && goesOn) {
+    const name = runBranch(loop, `held-${task.id.replace(/[^\w-]+/g, "_").slice(0, 60)}`);
+    const branch = await keepOnBranch(worktree.git, work.commit, name);
+    worktree.remember({ saved: work.commit, work: null });
+    const reason = `its work waits on the branch ${branch}, since ${why}`;
+    return { kind: "ok", finding: { kind: "held", work: { ...work, branch }, reason } };
+  }
+  const answer = readAnswer(loop.dir, journal.state);
+  if (!answer) return { kind: "held", reason: `its work is held, since ${why}. ${howToDecide([loop.name])}` };
+  if (answer.thenStop) journal.record({ type: "requested", request: "stop" });
+  return resultOf(answer, worktree);
+}
+
+async function resultOf({ kind, why }: Answer, worktree: Worktree): Promise<StepResult | undefined> {
+  if (kind === "accepted") return undefined;
+  if (kind === "dropped") {
+    await worktree.rescue();
+    return { kind: "ok", finding: { kind: "void", reason: "a person dropped its work" } };
+  }
+  const feedback = `A person has rejected the work, which is still in your worktree. What must go must leave its commits too.${why && ` They say:\n\n${why}`}`;
+  return { kind: "ok", finding: { kind: "refuted", reason: "a person rejected its work", feedback } };
+}

@@ -1,0 +1,44 @@
+// What the person has said of finished work. Only a runner writes its journal, so these are files beside it.
+import { join } from "node:path";
+import * as v from "valibot";
+import type { LoopState } from "../loop/state.ts";
+import { readRecordIfAny, writeRecord } from "./json.ts";
+import { iterationDir, makePrivateDir } from "./paths.ts";
+import { BOOLEAN, TEXT } from "./shapes.ts";
+
+const DECISION = v.object({
+  kind: v.picklist(["accepted", "rejected", "dropped"]),
+  why: TEXT,
+  /** Where held work has landed. */
+  commits: v.optional(v.object({ base: TEXT, commit: TEXT })),
+});
+export type Decision = v.InferOutput<typeof DECISION>;
+
+const decisionPath = (loopDir: string, iteration: number): string =>
+  join(iterationDir(loopDir, iteration), "decision.json");
+
+export const readDecision = (loopDir: string, iteration: number): Decision | null =>
+  readRecordIfAny(decisionPath(loopDir, iteration), DECISION);
+
+export function writeDecision(loopDir: string, iteration: number, decision: Decision): void {
+  makePrivateDir(iterationDir(loopDir, iteration));
+  writeRecord(decisionPath(loopDir, iteration), decision);
+}
+
+const ANSWER = v.object({ ...DECISION.entries, about: TEXT, thenStop: BOOLEAN });
+/** The word on work that a loop holds within its open iteration. With `thenStop`, the loop ends after that iteration. */
+export type Answer = Omit<v.InferOutput<typeof ANSWER>, "about">;
+
+const answerPath = (loopDir: string): string => join(loopDir, "answer.json");
+
+/** An answer is about the work as its last agent left it. */
+const subjectOf = ({ iteration, open, lastAgentAttempt }: LoopState): string =>
+  [iteration, open?.interlude?.name, lastAgentAttempt?.step, lastAgentAttempt?.attempt].join(" ");
+
+export function readAnswer(loopDir: string, state: LoopState): Answer | null {
+  const answer = readRecordIfAny(answerPath(loopDir), ANSWER);
+  return answer?.about === subjectOf(state) ? answer : null;
+}
+
+export const writeAnswer = (loopDir: string, state: LoopState, answer: Answer): void =>
+  writeRecord(answerPath(loopDir), { ...answer, about: subjectOf(state) });
