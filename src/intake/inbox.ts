@@ -33,6 +33,9 @@ export const TICK = "tick";
 export const topicOfFile = (path: string): string => shortHash(path);
 export const topicOf = (id: string): string => id.slice(id.indexOf("-") + 1);
 
+export const inboxDir = ({ run, group }: Pick<StoredLoop, "run" | "group">): string =>
+  join(dirname(run.dir), "inboxes", group);
+
 let lastStamp = 0;
 
 /** Ids sort in the order in which they were made. */
@@ -49,7 +52,7 @@ export class Inbox {
   readonly dir: string;
 
   constructor({ run, group }: Pick<StoredLoop, "run" | "group">) {
-    this.dir = join(dirname(run.dir), "inboxes", group);
+    this.dir = inboxDir({ run, group });
     for (const status of STATUSES) makePrivateDir(join(this.dir, status));
   }
 

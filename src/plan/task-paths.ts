@@ -16,12 +16,14 @@ const USUAL_NOTES = ["progress.txt", "progress.md"];
 
 const firstFile = (paths: readonly string[]): string | undefined => paths.find((path) => typeOfPath(path) === "file");
 
+export const usualListIn = (dir: string): string | undefined => firstFile(USUAL_LISTS.map((path) => join(dir, path)));
+
 export const taskFile: Kind<string> = {
   placeholder: "FILE",
   parse(raw, origin): string {
     if (origin.fill(textOf(raw)) !== AUTO) return existingFile.parse(raw, origin);
     return (
-      firstFile(USUAL_LISTS.map((path) => join(origin.baseDir, path))) ??
+      usualListIn(origin.baseDir) ??
       refuse(AUTO, `found none of ${USUAL_LISTS.join(", ")}. Name the file, or have one written: onloop up plan`)
     );
   },

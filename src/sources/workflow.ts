@@ -5,6 +5,7 @@ import type { Plan } from "../plan/plan.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
 import type { StoredLoop } from "../store/runs.ts";
+import type { ListedTask } from "./file/format/model.ts";
 
 /** A source, with the place where its work is done and the steps that it adds to each iteration. */
 export interface Workflow {
@@ -28,6 +29,13 @@ export interface Workflow {
   atEnd?: LooseStep[];
 }
 
+/** The tasks that a source has now. */
+export interface Listing {
+  tasks: ListedTask[];
+  /** Whether a task that it lacks no longer exists. Other sources let go of what they have finished. */
+  isWhole: boolean;
+}
+
 /** What every command may know of a kind of source. Its machinery is loaded only by a loop that has it. */
 export interface SourceKind {
   /** The option by which this plan asks for it, if it does. */
@@ -41,6 +49,10 @@ export interface SourceKind {
   /** With `--land pr` it opens pull requests itself, one for each task. */
   proposes?: true;
   open(context: StepContext): Promise<Workflow>;
+  /** Loops that agree on this work on the same tasks, in any run. Without it, those whose groups have one name do. */
+  listName?(plan: Plan): string;
+  /** For all the loops that work on its tasks, newest first. It takes no lock, writes nothing and asks no service. */
+  list?(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing>;
   /** Reopens a task that was set aside. False if the loop has no task of this id. */
   retry?(loop: StoredLoop, plan: Plan, id: string): Promise<boolean>;
 }

@@ -1,4 +1,4 @@
-import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf } from "../loop/input-error.ts";
@@ -6,7 +6,7 @@ import { DamagedRecord, parseWith, type Schema } from "../store/json.ts";
 import { withLock } from "../store/lock.ts";
 import { makePrivateDir, shortHash } from "../store/paths.ts";
 import { replaceFile } from "../store/replace-file.ts";
-import { makeProjectDir } from "../store/runs.ts";
+import { makeProjectDir, projectDir } from "../store/runs.ts";
 import { watchFolder } from "../store/watch.ts";
 import { applyEvent, eventSchema, type TaskEvent, type TaskState } from "./state.ts";
 
@@ -17,6 +17,8 @@ const MAX_SPARE_EVENTS = 5000;
 
 /** A line holds all the events of one change, so that no crash can part them. */
 const lineSchema = v.object({ atMs: v.number(), events: v.array(eventSchema) });
+
+const dirIn = (home: string, source: string): string => join(home, "tasks", shortHash(source));
 
 /** The log while its lock is held. */
 export interface TaskChange extends Readonly<TaskState> {
@@ -35,9 +37,14 @@ export class TaskLog {
   #read: { file: string; bytes: number; events: number } | null = null;
   #isChanging = false;
 
+  /** For a reader, which must make nothing. Null if no loop has worked on that source. */
+  static ifAny(project: string, source: string): TaskLog | null {
+    return existsSync(join(dirIn(projectDir(project), source), FILE)) ? TaskLog.of(project, source) : null;
+  }
+
   /** `source` is any text that all loops on that source agree on. A log that ends with its run has a `home` there. */
   static of(project: string, source: string, home = makeProjectDir(project)): TaskLog {
-    return new TaskLog(join(home, "tasks", shortHash(source)));
+    return new TaskLog(dirIn(home, source));
   }
 
   constructor(dir: string) {

@@ -6,5 +6,7 @@ export const tasksKind: SourceKind = {
   goal: ({ tasks = "" }) => `every task in ${basename(tasks)} is done`,
   check: async (plan) => (await import("./check.ts")).checkTasks(plan),
   open: async (context) => (await import("./workflow.ts")).openTasks(context),
+  listName: ({ tasks }) => `file ${tasks}`,
+  list: async (...args) => (await import("./listing.ts")).listFile(...args),
   retry: async (...args) => (await import("./retry.ts")).retry(...args),
 };

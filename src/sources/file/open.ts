@@ -7,6 +7,7 @@ import { Git } from "../../git/git.ts";
 import type { Journal } from "../../loop/ports.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { groupDir, settleOnce } from "../../store/groups.ts";
+import { readRecordIfAny } from "../../store/json.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { switchTo } from "./branch.ts";
 import { readTaskFile } from "./check.ts";
@@ -16,7 +17,13 @@ import { SharedList } from "./shared-list.ts";
 /** Which list a group works on. `branch` is its `branchName`, and `ref` the branch that it belongs to. */
 const choiceSchema = v.object({ path: v.string(), branch: v.nullable(v.string()), ref: v.string() });
 
-const choicePath = (loop: StoredLoop): string => join(groupDir(loop), "list.json");
+const CHOICE_FILE = "list.json";
+
+const choicePath = (loop: StoredLoop): string => join(groupDir(loop), CHOICE_FILE);
+
+/** Null if the group has not started, or is of format 1. */
+export const choiceOf = ({ run, group }: StoredLoop): v.InferOutput<typeof choiceSchema> | null =>
+  readRecordIfAny(join(run.dir, "groups", group, CHOICE_FILE), choiceSchema);
 
 export const hasStarted = (loop: StoredLoop): boolean => existsSync(choicePath(loop)) || readBoard(loop) !== null;
 

@@ -31,6 +31,9 @@ export interface ListSettings extends FileSettings {
   merges: boolean;
 }
 
+/** On another branch the same path is another list. */
+export const logNameOf = ({ path, ref }: Pick<ListSettings, "path" | "ref">): string => `file ${path} ${ref}`;
+
 export class SharedList {
   readonly settings: ListSettings;
   readonly log: TaskLog;
@@ -43,8 +46,7 @@ export class SharedList {
   constructor(settings: ListSettings) {
     const { loop, path, ref } = settings;
     this.settings = settings;
-    // On another branch the same path is another list.
-    this.log = TaskLog.of(loop.run.project, `file ${path} ${ref}`);
+    this.log = TaskLog.of(loop.run.project, logNameOf({ path, ref }));
     this.file = new PersonFile(settings);
     this.groupId = groupIdOf(loop);
     this.#texts = new Texts(join(this.log.dir, "texts"));

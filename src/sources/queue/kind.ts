@@ -28,5 +28,6 @@ export const queueKind: SourceKind = {
     return null;
   },
   open: async (context) => (await import("./workflow.ts")).openQueue(context),
+  list: async ([loop]) => (await import("./listing.ts")).listQueue(loop),
   retry: async (loop, _, id) => (await import("./workflow.ts")).retry(loop, id),
 };

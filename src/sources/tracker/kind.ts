@@ -19,5 +19,7 @@ export const trackerKind: SourceKind = {
   proposes: true,
   check: async (plan) => (await import("./check.ts")).checkTrackers(plan),
   open: async (context) => (await import("./workflow.ts")).openTrackers(context),
+  listName: () => "trackers",
+  list: async ([loop]) => (await import("./listing.ts")).listTrackers(loop),
   retry: async (loop, _plan, id) => (await import("./workflow.ts")).retry(loop, id),
 };

@@ -1,0 +1,117 @@
+// The tasks of one source: what it lists now, joined with what its loops' journals say of each.
+import type { IterationHistory } from "../audit/history.ts";
+import type { LoopSummary } from "../audit/loop-summary.ts";
+import { tasksOf } from "../audit/tasks.ts";
+import { workOf } from "../audit/work.ts";
+import { excerpt } from "../loop/format.ts";
+import type { Task } from "../loop/step.ts";
+import type { Plan } from "../plan/plan.ts";
+import { mainStepOf } from "../plan/step-plans.ts";
+import type { ListedTask } from "../sources/file/format/model.ts";
+import type { Listing } from "../sources/workflow.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import { type ProjectTask, placeOf, type TaskTry, withTries } from "./project-task.ts";
+
+export interface PastLoop {
+  loop: StoredLoop;
+  plan: Plan;
+  summary: LoopSummary;
+}
+
+type Label = Pick<Task, "key" | "id" | "title">;
+
+interface Joined {
+  task: ListedTask;
+  tries: TaskTry[];
+  isListed: boolean;
+}
+
+/** A key outlives a change of position, and an id outlives a queued file's return. Either may be used again for another task. */
+const namesOf = ({ key, id, title }: Label): string[] => [`key ${key}\n${title}`, `id ${id}\n${title}`];
+
+/** `loops` are newest first. Without a `listing`, the journals alone say which tasks there are. */
+export function tasksOfSource(source: string, loops: readonly PastLoop[], listing: Listing | null): ProjectTask[] {
+  const listed = (listing?.tasks ?? []).map((task): Joined => ({ task, tries: [], isListed: true }));
+  const byName = new Map(listed.flatMap((each) => namesOf(each.task).map((name) => [name, each] as const)));
+  const begun = new Set<Joined>();
+  const tries = loops.flatMap(triesOf).sort((a, b) => a.history.startMs - b.history.startMs);
+  for (const each of tries) {
+    for (const task of creditedIn(each, listing?.tasks ?? [])) {
+      const known = namesOf(task).flatMap((name) => byName.get(name) ?? []);
+      const joined = known[0] ?? { task, tries: [], isListed: false };
+      joined.task = { ...joined.task, text: joined.task.text || task.text };
+      joined.tries.push(each);
+      begun.add(joined);
+      for (const name of namesOf(task)) byName.set(name, joined);
+    }
+  }
+
+  const stateOf = pastStates(loops, listing);
+  const all = [...new Set(listing?.isWhole ? [...listed, ...begun] : [...begun, ...listed])];
+  const takenIds = new Set(listed.map(({ task }) => task.id));
+  const tasks = all.toReversed().flatMap(({ task, tries, isListed }): ProjectTask[] => {
+    const last = tries.at(-1);
+    if (isListed || !last) return [withTries(task, tries, source, loops[0]?.loop ?? null)];
+    const id = takenIds.has(task.id) ? placeOf(last) : task.id;
+    const past = withTries({ ...task, id, state: stateOf(task, last) }, tries, source, null);
+    const isDue = past.state === "held" || past.state === "running" || past.flags.length > 0;
+    if (!isDue && (listing?.isWhole || past.work?.state === "dropped")) return [];
+    takenIds.add(id);
+    return [past];
+  });
+  return tasks.reverse();
+}
+
+const triesOf = ({ loop, plan, summary }: PastLoop): TaskTry[] =>
+  summary.iterations.map((history) => ({
+    ...{ loop, history, iteration: history.number, mainStep: mainStepOf(plan) },
+    isRunning: summary.live && !history.verdict && history === summary.iterations.at(-1),
+    work: workOf(summary, history),
+  }));
+
+/** The tasks that its agent marked, or else the one that it was given. Work that had no task stands for itself. */
+function creditedIn(each: TaskTry, listed: readonly ListedTask[]): ListedTask[] {
+  const { history, work, loop } = each;
+  const given = history.entries.find((entry) => entry.type === "iteration-started")?.task;
+  const asListed = ({ key, id, title }: Label): ListedTask => ({
+    ...{ key, id, title, state: "open", waitsFor: [] },
+    text: key === given?.key ? given.text : "",
+  });
+  const named = history.entries.flatMap((entry) => (entry.type === "task-landed" ? entry.task : []));
+  const known = [...(given ? [given] : []), ...named];
+  const find = (wanted: string): Label | undefined =>
+    known.find(({ key }) => key === wanted) ?? listed.find(({ key }) => key === wanted);
+  const marked = claimedIn(history).flatMap((key) => find(key) ?? []);
+  if (marked.length > 0) return marked.map(asListed);
+  if (given) return [asListed(given)];
+  if (work?.state !== "held" && !work?.flags.length) return [];
+  const title = excerpt(history.changes?.subjects.at(-1) ?? `iteration ${history.number} of ${loop.name}`);
+  return [asListed({ key: `${loop.run.id} ${placeOf(each)}`, id: placeOf(each), title })];
+}
+
+function claimedIn({ attempts }: IterationHistory): string[] {
+  const claims = attempts.flatMap(({ result }) => (result?.kind === "ok" && result.finding?.kind === "claim" ? result.finding : []));
+  return claims.at(-1)?.tasks ?? [];
+}
+
+/** How a task that its source does not list has ended. A source that lists would have it if it were still blocked. */
+function pastStates(
+  loops: readonly PastLoop[],
+  listing: Listing | null,
+): (task: Label, last: TaskTry) => ListedTask["state"] {
+  const summaries = loops.map(({ summary }) => summary);
+  const outcomes = new Map(tasksOf(summaries).map(({ loop, iteration, outcome }) => [`${loop} ${iteration}`, outcome]));
+  const endings = summaries
+    .flatMap(({ iterations }) => iterations.flatMap(({ entries }) => entries))
+    .filter((entry) => entry.type === "task-landed" || entry.type === "task-blocked")
+    .sort((a, b) => a.at.localeCompare(b.at));
+  const lastEndings = new Map(endings.map((entry) => [entry.task.key, entry]));
+  return ({ key }, { loop, iteration, history, work }) => {
+    if (work) return work.state === "landed" ? "done" : "open";
+    const ending = lastEndings.get(key);
+    const isTold = ending && Date.parse(ending.at) >= history.startMs;
+    const outcome = outcomes.get(`${loop.dir} ${iteration}`);
+    if (isTold ? ending.type === "task-landed" : outcome === "done") return "done";
+    return !listing && (isTold || outcome === "stuck") ? "blocked" : "open";
+  };
+}

@@ -1,0 +1,107 @@
+// A project's work by task, across its runs and workers. All of this only reads, and takes no lock.
+import { summariseLoop } from "../audit/loop-summary.ts";
+import { InputError } from "../loop/input-error.ts";
+import { readPlan } from "../plan/plan.ts";
+import { didYouMean } from "../plan/suggest.ts";
+import { usualListIn } from "../plan/task-paths.ts";
+import { listPlainFile } from "../sources/file/listing.ts";
+import { sourceOf } from "../sources/sources.ts";
+import type { Listing } from "../sources/workflow.ts";
+import { passOver } from "../store/damage.ts";
+import { lookAt } from "../store/liveness.ts";
+import { listLoops, type Run, type StoredLoop } from "../store/runs.ts";
+import { currentProject } from "./find.ts";
+import { type ProjectTask, placeOf } from "./project-task.ts";
+import { type PastLoop, tasksOfSource } from "./source-tasks.ts";
+
+export type { ProjectTask, TaskTry } from "./project-task.ts";
+
+/** Newest source first, and each in its own order. Earlier runs' finished tasks are left out unless a list has them. */
+export async function listTasks(runs: readonly Run[]): Promise<ProjectTask[]> {
+  return (await readSources(runs)).flatMap(({ tasks, listing, latest }) => {
+    const listed = new Set(listing?.tasks.map(({ key }) => key));
+    return tasks.filter(
+      ({ key, state, flags, loop }) =>
+        listed.has(key) || loop?.run.id === latest?.id || state === "held" || state === "running" || flags.length > 0,
+    );
+  });
+}
+
+/** `word` is a task's id, a label that its title starts with, or `LOOP:ITERATION` of one of its tries. */
+export async function findTask(word: string, runs: readonly Run[]): Promise<ProjectTask> {
+  const tasks = await allTasks(runs);
+  const task = taskNamed(word, tasks);
+  if (task) return task;
+  const ids = tasks.map(({ id }) => id);
+  throw new InputError(`There is no task ${word}.${didYouMean(word, ids)} onloop tasks lists them.`);
+}
+
+export const allTasks = async (runs: readonly Run[]): Promise<ProjectTask[]> =>
+  (await readSources(runs)).flatMap(({ tasks }) => tasks);
+
+/** Null if there is none. The first source that has one wins, and an id comes before a label. */
+export function taskNamed(word: string, tasks: readonly ProjectTask[]): ProjectTask | null {
+  const wanted = word.toLowerCase();
+  // A shell takes `#12` for a comment, so `12` will do.
+  const byId = tasks.filter(({ id }) => [wanted, `#${wanted}`].includes(id.toLowerCase()));
+  const named = byId.length > 0 ? byId : tasks.filter(({ title }) => startsWithLabel(title, wanted));
+  const [first, ...others] = named.filter(({ source }) => source === named[0]?.source);
+  if (!first) return triedAt(wanted, tasks);
+  if (others.length === 0) return first;
+  const choices = [first, ...others].map(({ id, title }) => `\n  ${id}  ${title}`);
+  throw new InputError(`${word} could be any of these tasks. Name one by an id that no other has:${choices.join("")}`);
+}
+
+/** `T004` starts `[T004] Add a parser`, but not `T0041` or `T004.1`. */
+function startsWithLabel(title: string, label: string): boolean {
+  const words = title.toLowerCase().replace(/^[^\p{L}\p{N}]+/u, "");
+  return /\d/.test(label) && words.startsWith(label) && !/^[.-]?[\p{L}\p{N}]/u.test(words.slice(label.length));
+}
+
+/** Loops of several runs may have one name, and the latest is meant. */
+function triedAt(place: string, tasks: readonly ProjectTask[]): ProjectTask | null {
+  const tries = tasks.flatMap((task) => task.tries.map((each) => ({ task, each })));
+  const there = tries.filter(({ each }) => placeOf(each).toLowerCase() === place);
+  return there.sort((a, b) => b.each.history.startMs - a.each.history.startMs)[0]?.task ?? null;
+}
+
+interface SourceTasks {
+  tasks: ProjectTask[];
+  listing: Listing | null;
+  latest: Run | null;
+}
+
+async function readSources(runs: readonly Run[]): Promise<SourceTasks[]> {
+  const sources = new Map<string, [PastLoop, ...PastLoop[]]>();
+  for (const loop of runs.flatMap(listLoops)) {
+    const past = await readLoop(loop).catch((error) => passOver(loop.run.id, error));
+    if (!past) continue;
+    const name = `${loop.run.project} ${sourceOf(past.plan).listName?.(past.plan) ?? `group ${loop.group}`}`;
+    if (!sources.get(name)?.push(past)) sources.set(name, [past]);
+  }
+  const read = await Promise.all([...sources].map(([name, loops]) => readSource(name, loops)));
+  const isHere = runs.every(({ project }) => project === currentProject());
+  return isHere && read.every(({ tasks }) => tasks.length === 0) ? usualFile() : read;
+}
+
+async function readSource(name: string, loops: readonly [PastLoop, ...PastLoop[]]): Promise<SourceTasks> {
+  const [{ loop, plan }, ...others] = loops;
+  const listing = await sourceOf(plan)
+    .list?.([loop, ...others.map((other) => other.loop)], plan)
+    // One list that cannot be read must not hide the work that waits for the person.
+    .catch((error) => {
+      if (error instanceof InputError) return null;
+      throw error;
+    });
+  return { tasks: tasksOfSource(name, loops, listing ?? null), listing: listing ?? null, latest: loop.run };
+}
+
+async function readLoop(loop: StoredLoop): Promise<PastLoop> {
+  return { loop, plan: readPlan(loop), summary: summariseLoop(await lookAt(loop), loop.dir, 0) };
+}
+
+function usualFile(): SourceTasks[] {
+  const path = usualListIn(process.cwd()) ?? usualListIn(currentProject());
+  const listing = path && listPlainFile(path, process.cwd());
+  return listing ? [{ tasks: tasksOfSource(path, [], listing), listing, latest: null }] : [];
+}

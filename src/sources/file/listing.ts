@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { waitingBranch } from "../../audit/unlanded.ts";
+import { Git } from "../../git/git.ts";
+import { codeOf } from "../../loop/input-error.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { shownAs } from "../../plan/values.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { Texts } from "../../store/texts.ts";
+import { TaskLog } from "../../tasks/log.ts";
+import { groupIdOf } from "../../tasks/owner.ts";
+import type { Listing } from "../workflow.ts";
+import { documentIfReadable } from "./format/documents.ts";
+import { type Dialect, dialectOf, loadTaskText, mergeTasks, readTasks, unmark } from "./format/task-file.ts";
+import { choiceOf } from "./open.ts";
+import { logNameOf } from "./shared-list.ts";
+import { listStateSchema } from "./state.ts";
+
+/** A running loop removes the texts that its log no longer names, perhaps between two reads of ours. */
+const MAX_READS = 3;
+const GONE: Listing = { tasks: [], isWhole: false };
+
+function listingOf(text: string, dialect: Dialect): Listing {
+  const { tasks, deletesDone } = readTasks(text, dialect);
+  return { tasks, isWhole: !deletesDone };
+}
+
+/** A file as it stands, whatever loops have made of it. */
+export function listPlainFile(path: string, workdir: string): Listing {
+  const name = shownAs(path, workdir);
+  const text = loadTaskText(path, name);
+  return listingOf(text, dialectOf(text, name, path));
+}
+
+/** The person's file, without the marks that no check has passed, and with those whose work waits on a branch. */
+export async function listFile(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing> {
+  for (let reads = 1; ; reads++) {
+    try {
+      return await listOnce(loops, plan);
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT" || reads === MAX_READS) throw error;
+    }
+  }
+}
+
+async function listOnce(loops: readonly [StoredLoop, ...StoredLoop[]], { tasks = "", workdir }: Plan): Promise<Listing> {
+  const [latest] = loops;
+  const choice = choiceOf(latest);
+  const log = choice && TaskLog.ifAny(latest.run.project, logNameOf(choice));
+  const stored = log?.peek().source;
+  if (!choice || !log || !stored) return existsSync(tasks) ? listPlainFile(tasks, workdir) : GONE;
+  const state = log.parse(listStateSchema, stored);
+  const { path, dialect, claims, groups } = state;
+  if (!existsSync(path)) return existsSync(tasks) ? listPlainFile(tasks, workdir) : GONE;
+
+  const texts = new Texts(join(log.dir, "texts"));
+  const written = loadTaskText(path, dialect.shownAs);
+  const start = groups[groupIdOf(latest)]?.start;
+  const isBehind = start && written === texts.get(start) && (await hasLeftBranch(workdir, choice.ref));
+  const theirs = isBehind ? texts.get(state.accepted) : written;
+  if (!documentIfReadable(theirs, dialect)) return listPlainFile(path, workdir);
+
+  const claimed = Object.keys(claims.loops);
+  let text = claimed.length > 0 ? unmark(theirs, texts.get(claims.base), claimed, dialect) : theirs;
+  for (const loop of new Map(loops.map((each) => [groupIdOf(each), each])).values()) {
+    const waiting = groups[groupIdOf(loop)]?.waiting;
+    if (waiting && waitingBranch(loop))
+      text = mergeTasks(texts.get(waiting.base), texts.get(waiting.mine), text, dialect);
+  }
+  return listingOf(text, dialect);
+}
+
+/** Whether the list's branch is still there, and the checkout is on another. */
+async function hasLeftBranch(workdir: string, ref: string): Promise<boolean> {
+  const git = Git.around(workdir);
+  return git !== null && (await git.currentRef()) !== ref && (await git.commitOf(ref)) !== null;
+}

@@ -1,0 +1,30 @@
+import { existsSync } from "node:fs";
+import { Inbox, inboxDir, type QueueStatus } from "../../intake/inbox.ts";
+import { DamagedRecord } from "../../store/json.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import type { ListedTask } from "../file/format/model.ts";
+import type { Listing } from "../workflow.ts";
+import { readTaskFile } from "./files.ts";
+import { nameTask } from "./task.ts";
+
+const UNFINISHED: readonly QueueStatus[] = ["failed", "taken", "waiting"];
+
+export function listQueue(loop: StoredLoop): Listing {
+  if (!existsSync(inboxDir(loop))) return { tasks: [], isWhole: false };
+  const inbox = new Inbox(loop);
+  const tasks = UNFINISHED.flatMap((status) => inbox.list(status).flatMap((key) => taskIn(inbox, status, key) ?? []));
+  return { tasks, isWhole: false };
+}
+
+/** Null if it is damaged, or a loop has just moved it on. */
+function taskIn(inbox: Inbox, status: QueueStatus, key: string): ListedTask | null {
+  try {
+    const queued = inbox.read(status, key);
+    const text = queued.text || (queued.from === "file" && readTaskFile(queued.path)?.text) || "";
+    const { id, title } = nameTask(key, { ...queued, text });
+    return { key, id, title, text, state: status === "failed" ? "blocked" : "open", waitsFor: [] };
+  } catch (error) {
+    if (error instanceof DamagedRecord || !existsSync(inbox.pathOf(status, key))) return null;
+    throw error;
+  }
+}
