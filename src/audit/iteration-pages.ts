@@ -9,9 +9,9 @@ import { momentsOf } from "./moments.ts";
 import type { Passage } from "./transcript.ts";
 import { costOf, isTelling, lengthOf, resultOf, toneOf, verdictWord } from "./words.ts";
 
-const passage = (tone: Passage["tone"], text: string): Passage => ({ tone, text: `${withoutControls(text)}\n` });
-const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
-const section = (title: string, body: Passage[]): Passage[] =>
+export const passage = (tone: Passage["tone"], text: string): Passage => ({ tone, text: `${withoutControls(text)}\n` });
+export const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
+export const section = (title: string, body: Passage[]): Passage[] =>
   body.length > 0 ? [passage("heading", title), ...body] : [];
 
 export function verdictPage(loopDir: string, iteration: IterationHistory, live: boolean): Passage[] {

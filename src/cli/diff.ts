@@ -10,6 +10,15 @@ import { command, jsonFlag, runFlag } from "./command.ts";
 import { checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
 import { printJson } from "./print.ts";
 import { printStream } from "./print-stream.ts";
+import { taskMeant } from "./task-meant.ts";
+import { findLoops } from "../runs/find.ts";
+
+interface Found {
+  /** Whose diff it is, in words. */
+  which: string;
+  iteration?: number | null;
+  diff: Diff | null;
+}
 
 async function latestDiff(found: Sighting): Promise<[number | null, Diff | null]> {
   for (let iteration = found.state.iteration; iteration > 0; iteration--) {
@@ -17,6 +26,26 @@ async function latestDiff(found: Sighting): Promise<[number | null, Diff | null]
     if (diff) return [iteration, diff];
   }
   return [null, null];
+}
+
+async function loopDiff(words: string[], flags: { iteration?: number; run?: string }): Promise<Found> {
+  const found = await findOneLoop(words, flags.run);
+  checkFilter(found, flags);
+  const [iteration, diff] = flags.iteration
+    ? [flags.iteration, await readDiff(found, flags.iteration)]
+    : await latestDiff(found);
+  return { which: `${found.loop.name}${iteration ? `, iteration ${iteration}` : ""}`, iteration, diff };
+}
+
+/** Of a task or a group. Null if the words name neither. */
+async function wholeDiff(words: string[], runId: string | undefined): Promise<Found | null> {
+  const task = await taskMeant(words, runId);
+  const loops = task || words.length === 0 ? [] : (await findLoops(words, runId)).map(({ loop }) => loop);
+  if (!task && loops.length < 2) return null;
+  const { diffOfGroup, diffOfTask } = await import("../runs/task-diff.ts");
+  return task
+    ? { which: harmless(`${task.id} ${task.title}`), diff: await diffOfTask(task) }
+    : { which: `${words[0]}, all its finished work`, diff: await diffOfGroup(loops) };
 }
 
 /** A pipe gets the patch byte for byte, for `git apply`. */
@@ -33,7 +62,7 @@ function* drawDiff({ changes, patch }: Diff, asStat = false): Generator<string |
 }
 
 export default command({
-  usage: "[LOOP] [-i N] [--stat]",
+  usage: "[LOOP|TASK] [-i N] [--stat]",
   example: "onloop diff tests -i 3 | git apply --reverse",
   words: [0, 1],
   flags: {
@@ -43,16 +72,11 @@ export default command({
     ...jsonFlag,
   },
   async run({ words, flags }): Promise<undefined> {
-    const found = await findOneLoop(words, flags.run);
-    checkFilter(found, flags);
-    const [iteration, diff] = flags.iteration
-      ? [flags.iteration, await readDiff(found, flags.iteration)]
-      : await latestDiff(found);
+    const { which, iteration = null, diff } = (!flags.iteration && (await wholeDiff(words, flags.run))) || (await loopDiff(words, flags));
     if (flags.json) {
       const { changes = null, patch = "", soFar = false } = diff ?? {};
       return printJson({ version: 1, iteration, soFar, changes, ...(!flags.stat && { patch: String(patch) }) });
     }
-    const which = `${found.loop.name}${iteration ? `, iteration ${iteration}` : ""}`;
     if (!diff) return void console.error(`${which}: no change to a git repository was recorded.`);
     if (diff.soFar) console.error(`${which} is unfinished. This is all that has changed since it began.`);
     else if (!flags.iteration) console.error(which);

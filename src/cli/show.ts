@@ -12,6 +12,7 @@ import { checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
 import { print, printJson } from "./print.ts";
 import { scopeFlags, summaryOf } from "./scope.ts";
 import { summaryText } from "./summary-text.ts";
+import { taskMeant } from "./task-meant.ts";
 import { timelineText } from "./timeline-text.ts";
 
 async function showIteration(
@@ -39,7 +40,7 @@ async function showIteration(
 const withoutEntries = ({ entries: _, ...rest }: IterationHistory): object => rest;
 
 export default command({
-  usage: "[LOOP [-i N]] [--since DURATION] [--all]",
+  usage: "[LOOP|TASK] [-i N] [--since DURATION] [--all]",
   example: "onloop show --all --since 12h",
   words: [0, 1],
   flags: {
@@ -53,6 +54,8 @@ export default command({
     setFlagsFromString("--no-opt");
     if (flags.iteration) return showIteration(words, flags.iteration, flags);
     if (flags.prompt) throw new InputError("--prompt needs an iteration. Usage: onloop show LOOP -i N --prompt");
+    const task = await taskMeant(words, flags.run);
+    if (task) return (await import("./show-task.ts")).showTask(task, flags.json);
     const summary = await summaryOf(words, flags);
     if (!flags.json)
       return print(words.length > 0 ? summary.loops.map(timelineText).join("\n\n") : summaryText(summary));

@@ -9,6 +9,7 @@ const MAX_PATCH_BYTES = 16 << 20;
 /** An agent that pulls or switches branches can bring in a project's whole history. */
 const MAX_COMMITS = 500;
 const LOG = ["rev-list", "--reverse", `--max-count=${MAX_COMMITS}`, "--format=%x00%H%x00%an%x00%aI%x00%B%x00"];
+const DIFF = ["diff-tree", "-r", "-M", "--numstat", "-z", "--patch", "--binary"];
 /** What each commit on stdin changed. A merge shows nothing. */
 const SHOW = ["diff-tree", "--stdin", "-r", "--root", "--no-commit-id"];
 
@@ -34,17 +35,13 @@ export async function compare(
 ): Promise<Comparison> {
   const git = snapshots.gitAt(after.root);
   const [from, to] = [base ?? before.head, after.head];
-  const diff = ["diff-tree", "-r", "-M", "--numstat", "-z", "--patch", "--binary", base ?? before.tree, after.tree];
   const [output, commits, others] = await Promise.all([
-    git.bytes(diff, { maxBytes: MAX_PATCH_BYTES }),
+    git.bytes([...DIFF, base ?? before.tree, after.tree], { maxBytes: MAX_PATCH_BYTES }),
     to && to !== from ? git.run([...LOG, from ? `${from}..${to}` : to, "--"]) : "",
     // Work that was moved leaves its first commits behind.
     base ? [] : commitsOnOtherBranches(git, before, after),
   ]);
-  // An empty record parts the counts from the patch.
-  const parting = output.indexOf("\0\0");
-  const [stats, patch] =
-    parting < 0 ? [output, Buffer.of()] : [output.subarray(0, parting + 1), output.subarray(parting + 2)];
+  const [stats, patch] = partsOf(output);
   const show = (...form: string[]): Promise<Buffer> | Buffer =>
     others.length > 0
       ? git.bytes([...SHOW, "-M", ...form], { input: asLines(others), maxBytes: MAX_PATCH_BYTES })
@@ -59,6 +56,22 @@ export async function compare(
     truncated: Math.max(output.length, branchesPatch.length) >= MAX_PATCH_BYTES,
   };
   return { changes, patch, branchesPatch };
+}
+
+export async function compareCommits(git: Git, from: string, to: string): Promise<{ changes: Changes; patch: Buffer }> {
+  const [output, log] = await Promise.all([
+    git.bytes([...DIFF, from, to], { maxBytes: MAX_PATCH_BYTES }),
+    git.run([...LOG, `${from}..${to}`, "--"]),
+  ]);
+  const [stats, patch] = partsOf(output);
+  const truncated = output.length >= MAX_PATCH_BYTES;
+  return { changes: { from, to, commits: commitsIn(log), files: filesIn(`${stats}`), omitted: [], truncated }, patch };
+}
+
+/** An empty record parts the counts from the patch. */
+function partsOf(output: Buffer): [stats: Buffer, patch: Buffer] {
+  const parting = output.indexOf("\0\0");
+  return parting < 0 ? [output, Buffer.of()] : [output.subarray(0, parting + 1), output.subarray(parting + 2)];
 }
 
 async function commitsOnOtherBranches(git: Git, before: Snapshot, after: Snapshot): Promise<Commit[]> {
@@ -83,7 +96,7 @@ async function isSquashedInto(git: Git, commits: readonly Commit[], tree: string
 const asLines = (commits: readonly Commit[]): string => commits.map(({ hash }) => `${hash}\n`).join("");
 
 /** One entry a file, however many commits have changed it. */
-function summed(files: readonly ChangedFile[]): ChangedFile[] {
+export function summed(files: readonly ChangedFile[]): ChangedFile[] {
   const sum = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
   const byPath = new Map<string, ChangedFile>();
   for (const { path, added, removed } of files) {

@@ -1,6 +1,7 @@
 import { attemptText } from "../audit/attempt-text.ts";
 import { type IterationHistory, totalUsage } from "../audit/history.ts";
-import type { Work, WorkFlag } from "../audit/work.ts";
+import type { Work } from "../audit/work.ts";
+import type { WorkFlag } from "../loop/flags.ts";
 import type { Usage } from "../loop/agent.ts";
 import type { ListedTask } from "../sources/file/format/model.ts";
 import type { StoredLoop } from "../store/runs.ts";
@@ -12,6 +13,8 @@ export interface TaskTry {
   history: IterationHistory;
   /** Its loop is live, and it has no verdict yet. */
   isRunning: boolean;
+  /** What it waits for the person to say or mend, while it runs. */
+  asks: string | null;
   work: Work | null;
   /** The step whose agent did the work. */
   mainStep: string;
@@ -37,7 +40,7 @@ export interface ProjectTask extends Omit<ListedTask, "state">, Usage {
   /** What its latest try to finish anything has finished. */
   work: Work | null;
   flags: WorkFlag[];
-  /** Why it is blocked. */
+  /** Why it is blocked, or what its running try asks of the person. */
   reason: string | null;
   /** What its agent said last. */
   summary: string | null;
@@ -59,7 +62,7 @@ export function withTries(listed: ListedTask, tries: TaskTry[], source: string, 
     ...totalUsage(tries.map(({ history }) => history)),
     loop: tries.at(-1)?.loop ?? loop,
     flags: works.flatMap(({ state, flags }) => (state === "held" || state === "landed" ? flags : [])),
-    reason: (state === "blocked" && blocking?.text) || null,
+    reason: (state === "blocked" && blocking?.text) || tries.at(-1)?.asks || null,
     summary: latest(tries, summaryOf),
     check: latest(tries, checkOf),
   };

@@ -62,12 +62,14 @@ export function tasksOfSource(source: string, loops: readonly PastLoop[], listin
   return tasks.reverse();
 }
 
-const triesOf = ({ loop, plan, summary }: PastLoop): TaskTry[] =>
-  summary.iterations.map((history) => ({
-    ...{ loop, history, iteration: history.number, mainStep: mainStepOf(plan) },
-    isRunning: summary.live && !history.verdict && history === summary.iterations.at(-1),
-    work: workOf(summary, history),
-  }));
+export const triesOf = ({ loop, plan, summary }: PastLoop): TaskTry[] =>
+  summary.iterations.map((history) => {
+    const { live, iterations, standing } = summary;
+    const work = workOf(summary, history);
+    const isRunning = live && !history.verdict && !work && history === iterations.at(-1);
+    const asks = isRunning && standing.state === "needs-you" ? standing.reason : null;
+    return { loop, history, iteration: history.number, mainStep: mainStepOf(plan), isRunning, asks, work };
+  });
 
 /** The tasks that its agent marked, or else the one that it was given. Work that had no task stands for itself. */
 function creditedIn(each: TaskTry, listed: readonly ListedTask[]): ListedTask[] {
@@ -107,11 +109,13 @@ function pastStates(
     .sort((a, b) => a.at.localeCompare(b.at));
   const lastEndings = new Map(endings.map((entry) => [entry.task.key, entry]));
   return ({ key }, { loop, iteration, history, work }) => {
-    if (work) return work.state === "landed" ? "done" : "open";
+    if (work && work.state !== "landed") return "open";
     const ending = lastEndings.get(key);
     const isTold = ending && Date.parse(ending.at) >= history.startMs;
     const outcome = outcomes.get(`${loop.dir} ${iteration}`);
-    if (isTold ? ending.type === "task-landed" : outcome === "done") return "done";
+    // A monitor may be red still when its agent's work has landed.
+    const isDone = history.verdict?.kind === "done" ? (outcome ?? "done") === "done" : work !== null;
+    if (isTold ? ending.type === "task-landed" : isDone) return "done";
     return !listing && (isTold || outcome === "stuck") ? "blocked" : "open";
   };
 }

@@ -96,7 +96,7 @@ async function readSource(name: string, loops: readonly [PastLoop, ...PastLoop[]
   return { tasks: tasksOfSource(name, loops, listing ?? null), listing: listing ?? null, latest: loop.run };
 }
 
-async function readLoop(loop: StoredLoop): Promise<PastLoop> {
+export async function readLoop(loop: StoredLoop): Promise<PastLoop> {
   return { loop, plan: readPlan(loop), summary: summariseLoop(await lookAt(loop), loop.dir, 0) };
 }
 

@@ -5,8 +5,10 @@ import { PROVIDERS } from "../../agents/providers.ts";
 import { builtInLayouts } from "../../plan/layout.ts";
 import { promptFolders } from "../../plan/prompt-lookup.ts";
 import { typeOfPath } from "../../plan/values.ts";
-import { listLoops, listRuns, projectOf } from "../../store/runs.ts";
+import { listLoops, listRuns, projectOf, type Run } from "../../store/runs.ts";
 import type { Command, Flags, Listings } from "../command.ts";
+import { excerpt } from "../../loop/format.ts";
+import { harmless } from "../../terminal/style.ts";
 import { FILES } from "./scripts.ts";
 
 export interface Offer {
@@ -16,6 +18,7 @@ export interface Offer {
 
 /** Older runs' loops are seldom wanted, and a Tab must answer at once. */
 const MAX_RUNS = 20;
+const MAX_HELP_LENGTH = 60;
 /** Stands in for the cursor, so that a line that ends in a space has a last word. */
 const CURSOR = "\0";
 
@@ -46,7 +49,7 @@ function wordsOf(line: string): string[] {
   }
 }
 
-function withinCommand(command: Command, args: readonly string[], typed: string): Offer[] {
+async function withinCommand(command: Command, args: readonly string[], typed: string): Promise<Offer[]> {
   if (args.includes("--")) return plain([FILES]);
   const flags: Flags = Object.assign({}, ...Object.values(command.options ?? {}), command.flags);
   const flagTakingValue = (word = ""): string | undefined =>
@@ -67,7 +70,17 @@ function withinCommand(command: Command, args: readonly string[], typed: string)
   const flag = flagTakingValue(args.at(-1));
   if (flag) return values(flag, typed);
   const given = args.filter((word, index) => !word.startsWith("-") && !flagTakingValue(args[index - 1]));
-  return valuesOf(placeholderAt(command.usage, given.length), typed);
+  const placeholder = placeholderAt(command.usage, given.length);
+  return [...valuesOf(placeholder, typed), ...(/\bTASK\b/.test(placeholder) ? await taskIds() : [])];
+}
+
+const recentRuns = (): Run[] => listRuns(projectOf(process.cwd())).slice(0, MAX_RUNS);
+
+/** A Tab is no place for the news that a task file cannot be read. */
+async function taskIds(): Promise<Offer[]> {
+  const { listTasks } = await import("../../runs/tasks.ts");
+  const tasks = await listTasks(recentRuns()).catch(() => []);
+  return tasks.map(({ id, title }) => ({ word: id.replace(/^#/, ""), help: excerpt(harmless(title), MAX_HELP_LENGTH) }));
 }
 
 /** From a usage such as `PATTERN [LOOP…] [options]`. */
@@ -81,11 +94,10 @@ function valuesOf(placeholder: string, typed: string): Offer[] {
   if (/PROMPT|@FILE/.test(placeholder)) return typed === "" || typed.startsWith("@") ? prompts(typed.slice(1)) : [];
   if (placeholder.startsWith("PROVIDER")) return plain(PROVIDERS.map(({ name }) => name));
   if (placeholder === "LAYOUT") return [...plain(builtInLayouts(), "built in"), ...layoutFiles(typed)];
-  const runs = (): ReturnType<typeof listRuns> => listRuns(projectOf(process.cwd())).slice(0, MAX_RUNS);
-  if (placeholder === "ID") return plain(runs().map(({ id }) => id));
+  if (placeholder === "ID") return plain(recentRuns().map(({ id }) => id));
   if (placeholder.startsWith("LOOP"))
     return plain(
-      runs()
+      recentRuns()
         .flatMap(listLoops)
         .flatMap(({ name, group }) => [name, group ?? name]),
     );

@@ -1,0 +1,42 @@
+import { costOf } from "../audit/words.ts";
+import { formatCount } from "../loop/format.ts";
+import { runsInScope } from "../runs/find.ts";
+import { countParts, STATE_LOOKS } from "../runs/task-order.ts";
+import { flagText } from "../runs/task-page.ts";
+import { listTasks, type ProjectTask } from "../runs/tasks.ts";
+import { type Cell, coloured, columns, heads } from "./columns.ts";
+import { print, printJson } from "./print.ts";
+import { taskJson } from "./task-json.ts";
+
+const NO_TASKS = "This project has no tasks yet. onloop tasks FILE shows how a task file would be read.";
+
+export async function printTasks({ run, json }: { run?: string; json?: boolean }): Promise<undefined> {
+  const tasks = await listTasks(runsInScope(run));
+  if (json) return printJson({ tasks: tasks.map(taskJson) });
+  if (tasks.length === 0) return print(NO_TASKS);
+  const flags = tasks.flatMap(({ id, flags }) => flags.map((flag): Cell[] => [["warning", `⚑ ${id}`], flagText(flag)]));
+  const counts = countParts(tasks).map(({ part, count }) => `${count} ${part}`);
+  const paragraphs = [
+    columns([heads("state", "task", "loop", "tries", "cost", "flags", "title"), ...tasks.map(rowOf)]),
+    columns(flags),
+    [
+      `${formatCount(tasks.length, "task")}: ${counts.join(" · ")}`,
+      coloured("dim", "onloop show TASK tells of one."),
+    ],
+  ];
+  return print(paragraphs.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n"));
+}
+
+function rowOf(task: ProjectTask): Cell[] {
+  const { id, title, state, loop, tries, flags, waitsFor } = task;
+  const { sign, tone } = STATE_LOOKS[state];
+  return [
+    [tone === "plain" ? "accent" : tone, `${sign} ${state}`],
+    id,
+    tries.length > 0 ? (loop?.name ?? "") : "",
+    String(tries.length || ""),
+    costOf(task),
+    ["warning", flags.length > 0 ? `⚑ ${flags.length}` : ""],
+    state === "waiting" ? `${title} (after ${waitsFor.join(", ")})` : title,
+  ];
+}
