@@ -2,7 +2,6 @@ import { costOf } from "../audit/words.ts";
 import { formatCount } from "../loop/format.ts";
 import { runsInScope } from "../runs/find.ts";
 import { countParts, STATE_LOOKS } from "../runs/task-order.ts";
-import { flagText } from "../runs/task-page.ts";
 import { listTasks, type ProjectTask } from "../runs/tasks.ts";
 import { type Cell, coloured, columns, heads } from "./columns.ts";
 import { print, printJson } from "./print.ts";
@@ -14,14 +13,14 @@ export async function printTasks({ run, json }: { run?: string; json?: boolean }
   const tasks = await listTasks(runsInScope(run));
   if (json) return printJson({ tasks: tasks.map(taskJson) });
   if (tasks.length === 0) return print(NO_TASKS);
-  const flags = tasks.flatMap(({ id, flags }) => flags.map((flag): Cell[] => [["warning", `⚑ ${id}`], flagText(flag)]));
+  const flags = tasks.flatMap(({ id, flags }) => flags.map((flag): Cell[] => [["warning", `⚑ ${id}`], flag.text]));
   const counts = countParts(tasks).map(({ part, count }) => `${count} ${part}`);
   const paragraphs = [
     columns([heads("state", "task", "loop", "tries", "cost", "flags", "title"), ...tasks.map(rowOf)]),
     columns(flags),
     [
       `${formatCount(tasks.length, "task")}: ${counts.join(" · ")}`,
-      coloured("dim", "onloop show TASK tells of one."),
+      coloured("dim", "onloop show TASK tells of one, and onloop tasks --board opens them all for review."),
     ],
   ];
   return print(paragraphs.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n"));

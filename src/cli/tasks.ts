@@ -1,14 +1,23 @@
 import { dialectOf, loadTaskText, readTasks } from "../sources/file/format/task-file.ts";
+import * as is from "../plan/values.ts";
+import { InputError } from "../loop/input-error.ts";
+import { currentProject, runsInScope } from "../runs/find.ts";
 import { command, jsonFlag, runFlag } from "./command.ts";
 import { print, printJson } from "./print.ts";
 import { tasksJson, tasksTable } from "./tasks-text.ts";
 
 export default command({
-  usage: "[FILE] [--json]",
+  usage: "[FILE] [--board] [--json]",
   example: "onloop tasks prd.json",
   words: [0, 1],
-  flags: { ...runFlag, ...jsonFlag },
+  flags: { board: { kind: is.toggle, help: "Review them on the whole screen" }, ...runFlag, ...jsonFlag },
   async run({ words: [file], flags }): Promise<undefined> {
+    if (flags.board && (file !== undefined || flags.json))
+      throw new InputError("--board shows the project's tasks on the screen, so it takes no FILE and no --json.");
+    if (flags.board) {
+      const project = runsInScope(flags.run)[0]?.project ?? currentProject();
+      return (await import("../sidebar/board/alone.ts")).showBoard(project, flags.run);
+    }
     if (file === undefined) return (await import("./project-tasks.ts")).printTasks(flags);
     const text = loadTaskText(file, file);
     const dialect = dialectOf(text, file);

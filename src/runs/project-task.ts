@@ -48,6 +48,9 @@ export interface ProjectTask extends Omit<ListedTask, "state">, Usage {
   check: TaskCheck | null;
 }
 
+/** The same for a task whenever it is read. */
+export const identityOf = ({ source, key, title }: ProjectTask): string => `${source}\n${key}\n${title}`;
+
 export const placeOf = ({ loop, iteration }: TaskTry): string => `${loop.name}:${iteration}`;
 
 /** All that a task's tries say of it, given how its source sees it. */

@@ -3,19 +3,12 @@ import type { Diff } from "../audit/diff.ts";
 import { joined, passage, section } from "../audit/iteration-pages.ts";
 import type { Passage } from "../audit/transcript.ts";
 import { costOf, lengthOf, toneOf, verdictWord } from "../audit/words.ts";
-import type { WorkFlag } from "../loop/flags.ts";
 import { formatChanges, formatCount, formatTime } from "../loop/format.ts";
 import { countChanges } from "../store/changes.ts";
 import { type ProjectTask, placeOf, type TaskCheck, type TaskTry } from "./project-task.ts";
 import { STATE_LOOKS } from "./task-order.ts";
 
-/** With its place, unless its text names that already. */
-export function flagText({ text, path, line }: WorkFlag): string {
-  const place = path && (line ? `${path}:${line}` : path);
-  return place && !text.includes(place) ? `${place}: ${text}` : text;
-}
-
-export const labelOf = ({ id, title }: ProjectTask): string => (title.startsWith(`${id} `) || title === id ? title : `${id} ${title}`);
+const labelOf = ({ id, title }: ProjectTask): string => (title.startsWith(`${id} `) || title === id ? title : `${id} ${title}`);
 
 export function taskPage(task: ProjectTask, diff: Diff | null): Passage[] {
   const { state, tries, loop, reason, work, flags, check, summary } = task;
@@ -29,7 +22,7 @@ export function taskPage(task: ProjectTask, diff: Diff | null): Passage[] {
     ...(isSentBack ? [passage("warning", `you ${work.state} its work${work.why ? `: ${work.why}` : ""}`)] : []),
     ...section(
       "flags",
-      flags.map((flag) => passage("warning", `⚑ ${flagText(flag)}`)),
+      flags.map((flag) => passage("warning", `⚑ ${flag.text}`)),
     ),
     ...section("criteria", criteria ? [passage("output", criteria)] : []),
     ...section("check", check ? checkPassages(check) : []),

@@ -8,10 +8,12 @@ import { listPlainFile } from "../sources/file/listing.ts";
 import { sourceOf } from "../sources/sources.ts";
 import type { Listing } from "../sources/workflow.ts";
 import { passOver } from "../store/damage.ts";
-import { lookAt } from "../store/liveness.ts";
+import { hasRunner, lookAt } from "../store/liveness.ts";
+import { journalPath } from "../store/paths.ts";
+import { statSync } from "node:fs";
 import { listLoops, type Run, type StoredLoop } from "../store/runs.ts";
 import { currentProject } from "./find.ts";
-import { type ProjectTask, placeOf } from "./project-task.ts";
+import { identityOf, type ProjectTask, placeOf } from "./project-task.ts";
 import { type PastLoop, tasksOfSource } from "./source-tasks.ts";
 
 export type { ProjectTask, TaskTry } from "./project-task.ts";
@@ -50,6 +52,13 @@ export function taskNamed(word: string, tasks: readonly ProjectTask[]): ProjectT
   if (others.length === 0) return first;
   const choices = [first, ...others].map(({ id, title }) => `\n  ${id}  ${title}`);
   throw new InputError(`${word} could be any of these tasks. Name one by an id that no other has:${choices.join("")}`);
+}
+
+/** How a command line names this task and no other of `tasks`. */
+export function namingOf(task: ProjectTask, tasks: readonly ProjectTask[]): { word: string; runId?: string } {
+  const last = task.tries.at(-1);
+  const hasNamesake = tasks.some((other) => other.id.toLowerCase() === task.id.toLowerCase() && identityOf(other) !== identityOf(task));
+  return hasNamesake && last ? { word: placeOf(last), runId: last.loop.run.id } : { word: task.id };
 }
 
 /** `T004` starts `[T004] Add a parser`, but not `T0041` or `T004.1`. */
@@ -96,8 +105,16 @@ async function readSource(name: string, loops: readonly [PastLoop, ...PastLoop[]
   return { tasks: tasksOfSource(name, loops, listing ?? null), listing: listing ?? null, latest: loop.run };
 }
 
+/** By their folders. The board lists the tasks again and again, and most journals have not grown meanwhile. */
+const readLoops = new Map<string, { bytes: number; past: PastLoop }>();
+
 export async function readLoop(loop: StoredLoop): Promise<PastLoop> {
-  return { loop, plan: readPlan(loop), summary: summariseLoop(await lookAt(loop), loop.dir, 0) };
+  const bytes = statSync(journalPath(loop.dir), { throwIfNoEntry: false })?.size ?? 0;
+  const known = readLoops.get(loop.dir);
+  if (known?.bytes === bytes && (!known.past.summary.live || (await hasRunner(loop.dir)))) return known.past;
+  const past = { loop, plan: readPlan(loop), summary: summariseLoop(await lookAt(loop), loop.dir, 0) };
+  readLoops.set(loop.dir, { bytes, past });
+  return past;
 }
 
 function usualFile(): SourceTasks[] {

@@ -39,33 +39,18 @@ const BUTTONS = { left: 0, wheelUp: 64, wheelDown: 65 };
 
 /** The terminal, through blessed: rows of spans out, keys and clicks in. */
 export class Display {
-  readonly #screen = openScreen();
+  readonly #listener: Listener;
   readonly #styles = process.env.NO_COLOR ? UNCOLOURED : COLOURED;
-  readonly #boxes: blessed.Widgets.BoxElement[] = [];
-  readonly #stopListening: () => void;
+  #screen: blessed.Widgets.Screen;
+  #boxes: blessed.Widgets.BoxElement[] = [];
+  /** Null while the terminal is not ours. */
+  #stopListening: (() => void) | null = null;
   #lines: Line[] = [];
   #resized = true;
 
   constructor(listener: Listener) {
-    this.#screen.on("keypress", (character: string | undefined, { full, name }) => {
-      // Enter arrives twice, as `enter` and as `return`.
-      if (name !== "return") listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
-    });
-    this.#screen.on("resize", () => {
-      this.#resized = true;
-      listener.onResize();
-    });
-    // blessed reads one mouse report from each chunk of input, and so loses a quick click and most of a scroll.
-    const onData = (data: Buffer): void => this.#readMouse(String(data), listener);
-    const mouseOff = (): void => void process.stdout.write(MOUSE_OFF);
-    process.stdin.on("data", onData);
-    process.once("exit", mouseOff);
-    process.stdout.write(MOUSE_ON);
-    this.#stopListening = (): void => {
-      process.stdin.off("data", onData);
-      process.off("exit", mouseOff);
-      mouseOff();
-    };
+    this.#listener = listener;
+    this.#screen = this.#open();
   }
 
   get size(): Size {
@@ -74,6 +59,7 @@ export class Display {
 
   /** Draws only the rows that have changed, which keeps a ticking clock cheap. */
   show(lines: Line[]): void {
+    if (!this.#stopListening) return;
     this.#lines = lines;
     let isChanged = false;
     for (const box of this.#boxes.splice(this.#screen.rows)) box.destroy();
@@ -93,8 +79,46 @@ export class Display {
   }
 
   close(): void {
+    if (!this.#stopListening) return;
     this.#stopListening();
+    this.#stopListening = null;
     this.#screen.destroy();
+  }
+
+  /** Gives the terminal to another program, as it was found, and then takes it again. */
+  async lend(work: () => Promise<void>): Promise<void> {
+    this.close();
+    try {
+      await work();
+    } finally {
+      this.#boxes = [];
+      this.#resized = true;
+      this.#screen = this.#open();
+    }
+  }
+
+  #open(): blessed.Widgets.Screen {
+    const [screen, listener] = [openScreen(), this.#listener];
+    screen.on("keypress", (character: string | undefined, { full, name }) => {
+      // Enter arrives twice, as `enter` and as `return`.
+      if (name !== "return") listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
+    });
+    screen.on("resize", () => {
+      this.#resized = true;
+      listener.onResize();
+    });
+    // blessed reads one mouse report from each chunk of input, and so loses a quick click and most of a scroll.
+    const onData = (data: Buffer): void => this.#readMouse(String(data), listener);
+    const mouseOff = (): void => void process.stdout.write(MOUSE_OFF);
+    process.stdin.on("data", onData);
+    process.once("exit", mouseOff);
+    process.stdout.write(MOUSE_ON);
+    this.#stopListening = (): void => {
+      process.stdin.off("data", onData);
+      process.off("exit", mouseOff);
+      mouseOff();
+    };
+    return screen;
   }
 
   #paint(line: Line): string {

@@ -9,6 +9,7 @@ export const listHelp = (inTmux: boolean): Help => [
   ["Enter", "go to its pane"],
   ["1-9", "go to that pane"],
   ["l", "read its log"],
+  ["t", "review the tasks"],
   ["p", "pause, or resume"],
   ["r", "resume or restart"],
   ["s", "skip this iteration"],

@@ -4,8 +4,8 @@ import { displayable, startOf } from "./cells.ts";
 export type Style = "plain" | "strong" | "dim" | "accent" | "title" | "good" | "warning" | "attention" | "bad" | Mark;
 type Mark = "match" | "current-match";
 
-/** What a click does: the same as a key, or choosing the loop at this place in the list. */
-export type Target = { key: string } | { loop: number };
+/** What a click does: the same as a key, or choosing the loop or the task at this place in its list. */
+export type Target = { key: string } | { loop: number } | { task: number };
 
 export interface Span {
   text: string;

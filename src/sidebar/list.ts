@@ -13,6 +13,7 @@ export interface ListHost {
   inTmux: boolean;
   redraw(): void;
   openLog(view: LoopView): void;
+  openBoard(): Promise<void>;
 }
 
 const NOTICE_MS = 4000;
@@ -73,6 +74,7 @@ export class List {
       if (key === "y") this.report(ask(confirming, { verb: "stop", now: true }));
     } else if (MOVES.has(key)) this.move(MOVES.get(key) ?? 0);
     else if (/^[1-9]$/.test(key)) this.jump(Number(key) - 1);
+    else if (key === "t") this.report(this.#host.openBoard());
     else if (view) this.#act(key, view);
   }
 
@@ -152,6 +154,7 @@ export class List {
         : [];
     return [
       ...(view ? [...pane, ...controls, { key: "l", does: "log" }] : []),
+      { key: "t", does: "tasks" },
       { key: "?", does: "help" },
       { key: "q", does: this.#host.inTmux ? "detach" : "quit" },
     ];

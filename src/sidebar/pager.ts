@@ -52,6 +52,10 @@ export class Pager {
     this.#top = { line: 0, row: 0 };
   }
 
+  toLine(line: number): void {
+    this.#top = { line, row: 0 };
+  }
+
   toEnd(): void {
     this.#top = null;
   }

@@ -2,6 +2,7 @@ import type { Pane } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Run } from "../store/runs.ts";
 import { detach, zoomPane } from "../tmux/panes.ts";
+import type { Board } from "./board/board.ts";
 import { Borders } from "./borders.ts";
 import { Display, type Listener } from "./display.ts";
 import { helpPage, listHelp, VIEWER_HELP } from "./help-page.ts";
@@ -36,6 +37,9 @@ class Sidebar implements Listener {
   readonly #watch: RunWatch;
   readonly #list: List;
   #viewer: Viewer | null = null;
+  /** It is kept once it has been opened, since its jobs go on while it is closed. */
+  #board: Board | null = null;
+  #shownBoard: Board | null = null;
   #helping = false;
   #frame: NodeJS.Timeout | undefined;
   #zooming = Promise.resolve();
@@ -50,6 +54,7 @@ class Sidebar implements Listener {
       inTmux: own !== null,
       redraw: (): void => this.#drawSoon(),
       openLog: (view): void => this.#openLog(view),
+      openBoard: (): Promise<void> => this.#openBoard(run.project),
     });
   }
 
@@ -71,14 +76,17 @@ class Sidebar implements Listener {
     } finally {
       this.#open = false;
       this.#viewer?.stop();
+      this.#board?.close();
       this.#display.close();
       await this.#watch.close();
+      await this.#board?.jobs.finish();
     }
   }
 
   onKey(key: string): void {
     const isAnswering = this.#viewer ? this.#viewer.isTyping : this.#list.isAsking;
-    if (this.#helping) this.#helping = false;
+    if (this.#shownBoard) this.#shownBoard.onKey(key);
+    else if (this.#helping) this.#helping = false;
     else if (key === "?" && !isAnswering) this.#helping = true;
     else if (this.#viewer) this.#viewer.press(key);
     else if (isAnswering || (key !== "q" && key !== "C-c")) this.#list.press(key);
@@ -90,13 +98,15 @@ class Sidebar implements Listener {
   }
 
   onClick(target: Target): void {
-    if ("key" in target) this.onKey(target.key);
-    else this.#list.jump(target.loop);
+    if (this.#shownBoard) this.#shownBoard.onClick(target);
+    else if ("key" in target) this.onKey(target.key);
+    else if ("loop" in target) this.#list.jump(target.loop);
     this.#drawSoon();
   }
 
   onWheel(direction: 1 | -1): void {
-    if (this.#viewer) this.#viewer.scroll(direction * WHEEL_ROWS);
+    if (this.#shownBoard) this.#shownBoard.onWheel(direction);
+    else if (this.#viewer) this.#viewer.scroll(direction * WHEEL_ROWS);
     else this.#list.move(direction);
     this.#drawSoon();
   }
@@ -118,6 +128,26 @@ class Sidebar implements Listener {
   #closeLog(): void {
     this.#viewer?.stop();
     this.#viewer = null;
+    this.#zoom(false);
+  }
+
+  async #openBoard(project: string): Promise<void> {
+    const { Board } = await import("./board/board.ts");
+    this.#board ??= new Board({
+      project,
+      leaving: "back",
+      leave: (): void => this.#closeBoard(),
+      redraw: (): void => this.#drawSoon(),
+      lendTerminal: (work): Promise<void> => this.#display.lend(work),
+    });
+    this.#shownBoard = this.#board;
+    this.#board.open();
+    this.#zoom(true);
+  }
+
+  #closeBoard(): void {
+    this.#board?.close();
+    this.#shownBoard = null;
     this.#zoom(false);
   }
 
@@ -144,6 +174,7 @@ class Sidebar implements Listener {
 
   #page(): Line[] {
     const { size } = this.#display;
+    if (this.#shownBoard) return this.#shownBoard.draw(size);
     if (this.#helping) return helpPage(this.#viewer ? VIEWER_HELP : listHelp(this.#own !== null), size);
     return (this.#viewer ?? this.#list).draw(size);
   }

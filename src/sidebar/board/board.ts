@@ -1,0 +1,235 @@
+import { formatDuration } from "../../loop/format.ts";
+import { messageOf } from "../../loop/input-error.ts";
+import type { Size } from "../../process/pty.ts";
+import { runsInScope } from "../../runs/find.ts";
+import { identityOf } from "../../runs/project-task.ts";
+import { inReviewOrder } from "../../runs/task-order.ts";
+import { listTasks, namingOf, type ProjectTask } from "../../runs/tasks.ts";
+import { listRuns } from "../../store/runs.ts";
+import { displayable, wrap } from "../cells.ts";
+import type { Listener } from "../display.ts";
+import { hintLines, type Notice, noticeLines } from "../footer.ts";
+import { helpPage } from "../help-page.ts";
+import { type Line, span, type Target } from "../line.ts";
+import { Detail } from "./detail.ts";
+import { isPending, type Job, Jobs } from "./jobs.ts";
+import { BOARD_HELP, DECISIONS, type Decision, hintsFor, TYPING_HINTS } from "./keys.ts";
+import { boardPage } from "./page.ts";
+import { openShell } from "./shell.ts";
+
+export interface BoardHost {
+  project: string;
+  /** The one run that it shows, if not all of the project's. */
+  runId?: string | undefined;
+  /** What `q` does, in a word. */
+  leaving: string;
+  leave(): void;
+  redraw(): void;
+  /** Gives the terminal to `work` until that is over. */
+  lendTerminal(work: () => Promise<void>): Promise<void>;
+}
+
+const REFRESH_MS = 1000;
+/** A project whose records take long to read is read less often, which leaves the time to the keys. */
+const MAX_READING_SHARE = 0.1;
+const WHEEL_ROWS = 3;
+const MAX_TYPED_ROWS = 4;
+
+/** Every task of a project, with the keys to decide on each. */
+export class Board implements Listener {
+  readonly jobs: Jobs;
+  readonly #host: BoardHost;
+  readonly #detail: Detail;
+  /** In their lists' order, and in the board's. */
+  #listed: ProjectTask[] = [];
+  #tasks: ProjectTask[] | null = null;
+  #selected = 0;
+  #mode: "list" | "alone" = "list";
+  #isHelping = false;
+  #typing: { decision: Decision; task: ProjectTask; text: string } | null = null;
+  #notice: Notice | null = null;
+  #reading = Promise.resolve();
+  #isOpen = false;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(host: BoardHost) {
+    this.#host = host;
+    this.jobs = new Jobs(host.project, host.redraw);
+    this.#detail = new Detail(host.redraw);
+  }
+
+  open(): void {
+    this.#isOpen = true;
+    void this.#refresh();
+  }
+
+  /** Its jobs go on. */
+  close(): void {
+    this.#isOpen = false;
+    clearTimeout(this.#timer);
+  }
+
+  onKey(key: string): void {
+    this.#notice = null;
+    const decision = DECISIONS.find((each) => each.key === key);
+    if (this.#isHelping) this.#isHelping = false;
+    else if (this.#typing) this.#type(this.#typing, key);
+    else if (decision) this.#begin(decision);
+    else this.#bindings().find(([keys]) => keys.includes(key))?.[1]();
+    this.#host.redraw();
+  }
+
+  onClick(target: Target): void {
+    if ("key" in target) this.onKey(target.key);
+    else if ("task" in target && !this.#typing) this.#select(target.task);
+    this.#host.redraw();
+  }
+
+  onWheel(direction: 1 | -1): void {
+    this.#detail.pager.scroll(direction * WHEEL_ROWS);
+    this.#host.redraw();
+  }
+
+  onResize(): void {
+    this.#host.redraw();
+  }
+
+  draw(size: Size): Line[] {
+    if (this.#isHelping) return helpPage(BOARD_HELP, size);
+    const scene = { project: this.#host.project, tasks: this.#tasks, selected: this.#selected, jobs: this.jobs.byTask };
+    const foot = this.#foot(size.columns - 2);
+    return boardPage({ ...scene, pager: this.#detail.pager, isAlone: this.#mode === "alone", foot }, size);
+  }
+
+  get #task(): ProjectTask | undefined {
+    return this.#tasks?.[this.#selected];
+  }
+
+  #bindings(): [keys: string[], act: () => void][] {
+    const { pager } = this.#detail;
+    const pageRows = Math.max(1, pager.size.rows - 1);
+    const isAlone = this.#mode === "alone";
+    const move = (by: number): void => (isAlone ? pager.scroll(by) : this.#select(this.#selected + by));
+    const toggle = (): void => {
+      this.#mode = isAlone ? "list" : "alone";
+    };
+    const help = (): void => {
+      this.#isHelping = true;
+    };
+    return [
+      [["up", "k"], (): void => move(-1)],
+      [["down", "j"], (): void => move(1)],
+      [["p", "left"], (): void => this.#select(this.#selected - 1)],
+      [["n", "right"], (): void => this.#select(this.#selected + 1)],
+      [["pageup", "b", "C-u"], (): void => pager.scroll(-pageRows)],
+      [["pagedown", " ", "C-d"], (): void => pager.scroll(pageRows)],
+      [["home", "g"], (): void => pager.toStart()],
+      [["end", "G"], (): void => pager.toEnd()],
+      [["d"], (): void => this.#detail.toDiff()],
+      [["s"], (): void => void this.#openShell()],
+      [["?"], help],
+      [isAlone ? ["enter", "escape"] : ["enter"], toggle],
+      [["q", "escape", "C-c"], this.#host.leave],
+    ];
+  }
+
+  #select(index: number): void {
+    this.#selected = Math.max(0, Math.min((this.#tasks?.length ?? 0) - 1, index));
+    const task = this.#task;
+    this.#detail.show(task, task && this.jobs.byTask.get(identityOf(task)));
+  }
+
+  #indexOf(task: ProjectTask | undefined): number {
+    return this.#tasks?.findIndex((each) => task && identityOf(each) === identityOf(task)) ?? -1;
+  }
+
+  #refresh(): Promise<void> {
+    this.#reading = this.#reading.then(async () => {
+      const startMs = Date.now();
+      await this.#read().catch((error) => {
+        this.#notice = { text: messageOf(error), style: "bad" };
+      });
+      this.#host.redraw();
+      clearTimeout(this.#timer);
+      const delayMs = Math.max(REFRESH_MS, (Date.now() - startMs) / MAX_READING_SHARE);
+      if (this.#isOpen) this.#timer = setTimeout(() => this.#refresh(), delayMs);
+    });
+    return this.#reading;
+  }
+
+  /** The selection stays on its task, wherever that now stands. */
+  async #read(): Promise<void> {
+    const { runId, project } = this.#host;
+    this.#listed = await listTasks(runId ? runsInScope(runId) : listRuns(project));
+    const chosen = this.#task;
+    this.#tasks = inReviewOrder(this.#listed);
+    const index = this.#indexOf(chosen);
+    this.#select(index < 0 ? this.#selected : index);
+  }
+
+  #begin(decision: Decision): void {
+    const task = this.#task;
+    if (!task || isPending(this.jobs.byTask.get(identityOf(task)))) return;
+    if (!decision.suits(task)) this.#notice = { text: `${task.id} ${decision.refusal}`, style: "warning" };
+    else if (decision.question) this.#typing = { decision, task, text: "" };
+    else void this.#decide(decision, task, "");
+  }
+
+  #type(typing: { decision: Decision; task: ProjectTask; text: string }, key: string): void {
+    if (key === "backspace") typing.text = [...typing.text].slice(0, -1).join("");
+    else if (key === "C-u") typing.text = "";
+    else if (key === "C-w") typing.text = typing.text.replace(/\S*\s*$/, "");
+    else if ([...key].length === 1) typing.text += key;
+    else if (["enter", "escape", "C-c"].includes(key)) this.#typing = null;
+    if (key === "enter") void this.#decide(typing.decision, typing.task, typing.text.trim());
+  }
+
+  /** Once it has been carried out, the review goes on with the task that came next. */
+  async #decide({ verb }: Decision, task: ProjectTask, words: string): Promise<void> {
+    const next = this.#tasks?.[this.#indexOf(task) + 1];
+    const { word, flags } = this.#naming(task);
+    const args = [verb, ...flags, "--", word, ...(words ? [words] : [])];
+    const { name, state, lines } = await this.jobs.add(identityOf(task), `${verb} ${task.id}`, args);
+    await this.#refresh();
+    const isStillChosen = this.#indexOf(task) === this.#selected && !this.#typing;
+    if (state === "done" && isStillChosen && this.#indexOf(next) >= 0) this.#select(this.#indexOf(next));
+    this.#notice =
+      state === "done"
+        ? { text: lines.at(-1) ?? `${name} is done`, style: "good" }
+        : { text: `${name} was refused${isStillChosen ? "" : ", and its page says why"}`, style: "bad" };
+    this.#host.redraw();
+  }
+
+  async #openShell(): Promise<void> {
+    if (!this.#task) return;
+    const { word, flags } = this.#naming(this.#task);
+    await this.#host.lendTerminal(() => openShell([word, ...flags], this.#host.project));
+    this.#host.redraw();
+  }
+
+  #naming(task: ProjectTask): { word: string; flags: string[] } {
+    const { word, runId = this.#host.runId } = namingOf(task, this.#listed);
+    return { word, flags: runId ? ["--run", runId] : [] };
+  }
+
+  #foot(width: number): Line[] {
+    if (this.#typing) {
+      const { decision, task, text } = this.#typing;
+      const rows = wrap(displayable(`${decision.verb} ${task.id}. ${decision.question} ${text}`), width - 1);
+      const lines = rows.slice(-MAX_TYPED_ROWS).map((row) => [span(row, "strong")]);
+      lines.at(-1)?.push(span(" ", "match"));
+      return [...lines, ...hintLines(TYPING_HINTS, width)];
+    }
+    const [running, ...queued] = this.jobs.pending;
+    return [
+      ...(running ? [progressOf(running, queued.length)] : []),
+      ...(this.#notice ? noticeLines(this.#notice, width) : []),
+      ...hintLines(hintsFor(this.#task, this.#host.leaving), width),
+    ];
+  }
+}
+
+const progressOf = ({ name, startMs, lines }: Job, queued: number): Line => [
+  span(`● ${name}${queued > 0 ? `, then ${queued} more` : ""}`, "accent"),
+  span(` · ${formatDuration(Math.floor((Date.now() - startMs) / 1000) * 1000)}  ${lines.at(-1) ?? ""}`, "dim"),
+];

@@ -1,0 +1,95 @@
+import type { Diff } from "../../audit/diff.ts";
+import { gapsIn, passage, patchPassages, section } from "../../audit/iteration-pages.ts";
+import type { Passage } from "../../audit/transcript.ts";
+import { messageOf } from "../../loop/input-error.ts";
+import { identityOf } from "../../runs/project-task.ts";
+import { diffOfTask } from "../../runs/task-diff.ts";
+import { taskPage } from "../../runs/task-page.ts";
+import type { ProjectTask } from "../../runs/tasks.ts";
+import { Pager } from "../pager.ts";
+import type { Job } from "./jobs.ts";
+
+/** More would take a noticeable time to lay out, and would push the criteria out of the pager. */
+const MAX_PATCH_BYTES = 1 << 20;
+const MAX_PATCH_LINES = 50_000;
+
+/** Differs whenever the task's diff may. */
+const versionOf = (task: ProjectTask): string =>
+  JSON.stringify([identityOf(task), task.work, task.tries.map(({ history }) => history.attempts.length), task.state]);
+
+/** The page of the selected task. It is shown at once, and its diff follows when git has answered. */
+export class Detail {
+  pager = new Pager();
+  #task: ProjectTask | undefined;
+  #refused: Job | undefined;
+  /** What the pager holds. */
+  #shown = "";
+  #diffLine = 0;
+  #read: { version: string; diff: Diff | null; problem?: string } | null = null;
+  #isReading = false;
+  readonly #onChange: () => void;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  show(task: ProjectTask | undefined, job: Job | undefined): void {
+    const isSame = task && this.#task && identityOf(task) === identityOf(this.#task);
+    const refused = job?.state === "refused" ? job : undefined;
+    const keepsPlace = isSame && refused === this.#refused;
+    this.#task = task;
+    this.#refused = refused;
+    this.#fill(keepsPlace ? this.pager.topLine : null);
+    void this.#readDiff();
+  }
+
+  toDiff(): void {
+    this.pager.toLine(this.#diffLine);
+  }
+
+  /** With no `topLine` it starts from the top. */
+  #fill(topLine: number | null): void {
+    const task = this.#task;
+    const read = task && this.#read?.version === versionOf(task) ? this.#read : null;
+    const page = task ? taskPage(task, read?.diff ?? null) : [];
+    const refusal = this.#refused?.lines.map((line) => passage("bad", line)) ?? [];
+    page.splice(2, 0, ...section(`${this.#refused?.name} was refused`, refusal));
+    const shown = JSON.stringify([page, read?.version]);
+    if (shown === this.#shown && topLine !== null) return;
+    this.#shown = shown;
+    this.pager = Object.assign(new Pager(), { size: this.pager.size });
+    const { lines } = this.pager;
+    for (const each of page) lines.add(each);
+    this.#diffLine = lines.end + 1;
+    const patch = read?.diff ? diffPassages(read.diff, task?.id) : read?.problem ? [passage("bad", read.problem)] : [];
+    for (const each of section("diff", patch)) lines.add(each);
+    this.pager.toLine(topLine ?? 0);
+  }
+
+  /** One at a time, so that a key that is held down does not start git for every task that it passes. */
+  async #readDiff(): Promise<void> {
+    const task = this.#task;
+    if (!task || this.#isReading || this.#read?.version === versionOf(task)) return;
+    this.#isReading = true;
+    const result = await diffOfTask(task).then(
+      (diff) => ({ diff }),
+      (error) => ({ diff: null, problem: messageOf(error) }),
+    );
+    this.#read = { version: versionOf(task), ...result };
+    this.#isReading = false;
+    this.#fill(this.pager.topLine);
+    this.#onChange();
+    await this.#readDiff();
+  }
+}
+
+function diffPassages({ patch, changes, soFar }: Diff, id = ""): Passage[] {
+  const lines = [...patchPassages(String(patch.subarray(0, MAX_PATCH_BYTES)))];
+  const isCut = patch.length > MAX_PATCH_BYTES || lines.length > MAX_PATCH_LINES;
+  const notes = [
+    ...(soFar ? ["Unfinished: this is its work so far."] : []),
+    ...(isCut ? [`Only its start is shown here. For all of it: onloop diff ${id}`] : []),
+    ...gapsIn(changes),
+  ];
+  return [...notes.map((note) => passage("warning", note)), ...lines.slice(0, MAX_PATCH_LINES)];
+}
