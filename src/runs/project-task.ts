@@ -1,5 +1,6 @@
 import { attemptText } from "../audit/attempt-text.ts";
 import { type IterationHistory, totalUsage } from "../audit/history.ts";
+import { setAsideIn } from "../audit/tasks.ts";
 import type { Work } from "../audit/work.ts";
 import type { WorkFlag } from "../loop/flags.ts";
 import type { Usage } from "../loop/agent.ts";
@@ -59,13 +60,13 @@ export function withTries(listed: ListedTask, tries: TaskTry[], source: string, 
   const work = works.at(-1) ?? null;
   const state = tries.some(({ isRunning }) => isRunning) ? "running" : work?.state === "held" ? "held" : listed.state;
   const entries = tries.flatMap(({ history }) => history.entries);
-  const blocking = entries.findLast((entry) => entry.type === "task-blocked");
+  const blocking = entries.map(setAsideIn).findLast(Boolean);
   return {
     ...{ ...listed, state, source, tries, work },
     ...totalUsage(tries.map(({ history }) => history)),
     loop: tries.at(-1)?.loop ?? loop,
     flags: works.flatMap(({ state, flags }) => (state === "held" || state === "landed" ? flags : [])),
-    reason: (state === "blocked" && blocking?.text) || tries.at(-1)?.asks || null,
+    reason: (state === "blocked" && blocking) || tries.at(-1)?.asks || null,
     summary: latest(tries, summaryOf),
     check: latest(tries, checkOf),
   };

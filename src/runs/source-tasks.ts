@@ -116,6 +116,6 @@ function pastStates(
     // A monitor may be red still when its agent's work has landed.
     const isDone = history.verdict?.kind === "done" ? (outcome ?? "done") === "done" : work !== null;
     if (isTold ? ending.type === "task-landed" : isDone) return "done";
-    return !listing && (isTold || outcome === "stuck") ? "blocked" : "open";
+    return !listing && (isTold || outcome === "stuck" || outcome === "set aside") ? "blocked" : "open";
   };
 }

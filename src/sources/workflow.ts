@@ -52,7 +52,7 @@ export interface SourceKind {
   /** Loops that agree on this work on the same tasks, in any run. Without it, those whose groups have one name do. */
   listName?(plan: Plan): string;
   /** For all the loops that work on its tasks, newest first. It takes no lock, writes nothing and asks no service. */
-  list?(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing>;
+  list?(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing | null>;
   /** Reopens a task that was set aside. False if the loop has no task of this id. */
   retry?(loop: StoredLoop, plan: Plan, id: string): Promise<boolean>;
 }

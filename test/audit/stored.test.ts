@@ -52,6 +52,15 @@ test("logs, search, diff and replay open a run of version 0.1", async () => {
   expect(await printed("replay", "flaky", "-i", "1")).toMatch(/^\{"version":2.*the registry refused/s);
 });
 
+test("tasks, and show, diff and logs of a task, open a run of version 0.1", async () => {
+  const { printed } = restored();
+  const { tasks } = JSON.parse(await printed("tasks", "--json"));
+  expect(tasks.map(({ id, state }) => `${id} ${state}`).sort()).toEqual(["US-1 done", "US-2 done", "US-3 blocked"]);
+  expect(await printed("show", "US-3")).toContain("US-3 is set aside after 2 tries");
+  expect(await printed("diff", "US-2")).toContain("+the work of US-2");
+  expect(await printed("logs", "US-1")).toContain("building US-1");
+});
+
 test("report, sidebar and prune open a run of version 0.1", async () => {
   const { project, printed } = restored();
   const report = unpack(await printed("report", "-o", "-"));

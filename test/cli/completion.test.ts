@@ -27,6 +27,7 @@ const LINES = {
   "onloop up impr": "onloop up improve",
   "onloop up --detach nigh": "onloop up --detach nightly.toml",
   "onloop logs -i 1 gard": "onloop logs -i 1 gardener",
+  "onloop show WEE": "onloop show WEED-1",
   "onloop search weeds gard": "onloop search weeds gardener",
   "onloop loop --tasks notes/t": "onloop loop --tasks notes/tone.md",
   "true; onloop completion fi": "true; onloop completion fish",
@@ -36,6 +37,7 @@ async function projectWithALoop() {
   const project = newProject();
   for (const path of ["prompts/mine.md", "prompts/odd$(touch ran).md", "notes/tone.md", "nightly.toml"])
     project.write(path, "");
+  project.write("prd.json", JSON.stringify({ userStories: [{ id: "WEED-1", title: "Pull them", passes: false }] }));
   await project.loop("true", "work", "--id", "gardener", "-n", "1");
   return project;
 }

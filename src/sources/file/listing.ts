@@ -18,7 +18,6 @@ import { listStateSchema } from "./state.ts";
 
 /** A running loop removes the texts that its log no longer names, perhaps between two reads of ours. */
 const MAX_READS = 3;
-const GONE: Listing = { tasks: [], isWhole: false };
 
 function listingOf(text: string, dialect: Dialect): Listing {
   const { tasks, deletesDone } = readTasks(text, dialect);
@@ -32,8 +31,11 @@ export function listPlainFile(path: string, workdir: string): Listing {
   return listingOf(text, dialectOf(text, name, path));
 }
 
-/** The person's file, without the marks that no check has passed, and with those whose work waits on a branch. */
-export async function listFile(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing> {
+/**
+ * The person's file, or its last good version, without the marks that no check has passed, and with those whose work
+ * waits on a branch. Null if it has gone.
+ */
+export async function listFile(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing | null> {
   for (let reads = 1; ; reads++) {
     try {
       return await listOnce(loops, plan);
@@ -43,22 +45,21 @@ export async function listFile(loops: readonly [StoredLoop, ...StoredLoop[]], pl
   }
 }
 
-async function listOnce(loops: readonly [StoredLoop, ...StoredLoop[]], { tasks = "", workdir }: Plan): Promise<Listing> {
+async function listOnce(loops: readonly [StoredLoop, ...StoredLoop[]], { tasks = "", workdir }: Plan): Promise<Listing | null> {
   const [latest] = loops;
   const choice = choiceOf(latest);
   const log = choice && TaskLog.ifAny(latest.run.project, logNameOf(choice));
   const stored = log?.peek().source;
-  if (!choice || !log || !stored) return existsSync(tasks) ? listPlainFile(tasks, workdir) : GONE;
+  if (!choice || !log || !stored) return existsSync(tasks) ? listPlainFile(tasks, workdir) : null;
   const state = log.parse(listStateSchema, stored);
   const { path, dialect, claims, groups } = state;
-  if (!existsSync(path)) return existsSync(tasks) ? listPlainFile(tasks, workdir) : GONE;
+  if (!existsSync(path)) return existsSync(tasks) ? listPlainFile(tasks, workdir) : null;
 
   const texts = new Texts(join(log.dir, "texts"));
   const written = loadTaskText(path, dialect.shownAs);
   const start = groups[groupIdOf(latest)]?.start;
   const isBehind = start && written === texts.get(start) && (await hasLeftBranch(workdir, choice.ref));
-  const theirs = isBehind ? texts.get(state.accepted) : written;
-  if (!documentIfReadable(theirs, dialect)) return listPlainFile(path, workdir);
+  const theirs = isBehind || !documentIfReadable(written, dialect) ? texts.get(state.accepted) : written;
 
   const claimed = Object.keys(claims.loops);
   let text = claimed.length > 0 ? unmark(theirs, texts.get(claims.base), claimed, dialect) : theirs;

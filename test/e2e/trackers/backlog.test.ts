@@ -32,6 +32,9 @@ test("five Linear issues, one blocked and one impossible, end in the right state
 
   await expectExit(run(script, ...LINEAR), 2);
   expect(launches()).toHaveLength(13);
+  const { tasks } = JSON.parse((await project.onloop(["tasks", "--json"])).stdout);
+  expect(tasks).toContainEqual(expect.objectContaining({ id: "ENG-4", state: "blocked" }));
+  expect((await project.onloop(["show", "eng-2"])).stdout).toMatch(/^ENG-2 Search notes\ndone.*ENG-2.txt/s);
   expect((await project.onloop(["retry", "eng-4"])).stdout).toContain("is open again");
   await expectExit(run("build() { test -f ENG-4.txt && finish; }", ...LINEAR, "-n", "1"), 0);
   expect(impossible.state.name).toBe("Done");
