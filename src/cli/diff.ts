@@ -2,6 +2,7 @@ import { type Diff, readDiff } from "../audit/diff.ts";
 import { commitPassages, gapsIn, patchPassages } from "../audit/iteration-pages.ts";
 import { formatChanges } from "../loop/format.ts";
 import * as is from "../plan/values.ts";
+import { findLoops } from "../runs/find.ts";
 import { countChanges } from "../store/changes.ts";
 import type { Sighting } from "../store/liveness.ts";
 import { harmless } from "../terminal/style.ts";
@@ -11,7 +12,6 @@ import { checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
 import { printJson } from "./print.ts";
 import { printStream } from "./print-stream.ts";
 import { taskMeant } from "./task-meant.ts";
-import { findLoops } from "../runs/find.ts";
 
 interface Found {
   /** Whose diff it is, in words. */
@@ -72,7 +72,11 @@ export default command({
     ...jsonFlag,
   },
   async run({ words, flags }): Promise<undefined> {
-    const { which, iteration = null, diff } = (!flags.iteration && (await wholeDiff(words, flags.run))) || (await loopDiff(words, flags));
+    const {
+      which,
+      iteration = null,
+      diff,
+    } = (!flags.iteration && (await wholeDiff(words, flags.run))) || (await loopDiff(words, flags));
     if (flags.json) {
       const { changes = null, patch = "", soFar = false } = diff ?? {};
       return printJson({ version: 1, iteration, soFar, changes, ...(!flags.stat && { patch: String(patch) }) });

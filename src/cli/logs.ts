@@ -1,8 +1,8 @@
+import { jsonLines, type LogOptions, plainText, readPassages } from "../audit/log.ts";
 import type { Passage } from "../audit/transcript.ts";
+import * as is from "../plan/values.ts";
 import type { ProjectTask } from "../runs/tasks.ts";
 import { harmless } from "../terminal/style.ts";
-import { type LogOptions, jsonLines, plainText, readPassages } from "../audit/log.ts";
-import * as is from "../plan/values.ts";
 import { command, jsonFlag, runFlag } from "./command.ts";
 import { attemptFlags, checkFilter, findOneLoop, iterationFlag } from "./moment.ts";
 import { printStream } from "./print-stream.ts";

@@ -1,7 +1,7 @@
-import { dialectOf, loadTaskText, readTasks } from "../sources/file/format/task-file.ts";
-import * as is from "../plan/values.ts";
 import { InputError } from "../loop/input-error.ts";
+import * as is from "../plan/values.ts";
 import { currentProject, runsInScope } from "../runs/find.ts";
+import { dialectOf, loadTaskText, readTasks } from "../sources/file/format/task-file.ts";
 import { command, jsonFlag, runFlag } from "./command.ts";
 import { print, printJson } from "./print.ts";
 import { tasksJson, tasksTable } from "./tasks-text.ts";

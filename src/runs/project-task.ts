@@ -2,8 +2,8 @@ import { attemptText } from "../audit/attempt-text.ts";
 import { type IterationHistory, totalUsage } from "../audit/history.ts";
 import { setAsideIn } from "../audit/tasks.ts";
 import type { Work } from "../audit/work.ts";
-import type { WorkFlag } from "../loop/flags.ts";
 import type { Usage } from "../loop/agent.ts";
+import type { WorkFlag } from "../loop/events.ts";
 import type { ListedTask } from "../sources/file/format/model.ts";
 import type { StoredLoop } from "../store/runs.ts";
 
@@ -86,7 +86,8 @@ function summaryOf({ loop, history, mainStep }: TaskTry): string | null {
 }
 
 function checkOf({ history }: TaskTry): TaskCheck | null {
-  const { runs: command = "", result } = history.attempts.findLast(({ step, result }) => step === "verify" && result) ?? {};
+  const { runs: command = "", result } =
+    history.attempts.findLast(({ step, result }) => step === "verify" && result) ?? {};
   if (!result || result.kind === "wait") return null;
   if (result.kind !== "ok") return { command, passed: false, reason: result.reason, lines: [] };
   const refuted = result.finding?.kind === "refuted" ? result.finding : null;

@@ -79,7 +79,9 @@ function creditedIn(each: TaskTry, listed: readonly ListedTask[]): ListedTask[] 
     ...{ key, id, title, state: "open", waitsFor: [] },
     text: key === given?.key ? given.text : "",
   });
-  const named = history.entries.flatMap((entry) => (entry.type === "task-landed" ? entry.task : []));
+  const named = history.entries.flatMap((entry) =>
+    entry.type === "task-landed" || entry.type === "task-held" ? entry.task : [],
+  );
   const known = [...(given ? [given] : []), ...named];
   const find = (wanted: string): Label | undefined =>
     known.find(({ key }) => key === wanted) ?? listed.find(({ key }) => key === wanted);
@@ -92,7 +94,9 @@ function creditedIn(each: TaskTry, listed: readonly ListedTask[]): ListedTask[] 
 }
 
 function claimedIn({ attempts }: IterationHistory): string[] {
-  const claims = attempts.flatMap(({ result }) => (result?.kind === "ok" && result.finding?.kind === "claim" ? result.finding : []));
+  const claims = attempts.flatMap(({ result }) =>
+    result?.kind === "ok" && result.finding?.kind === "claim" ? result.finding : [],
+  );
   return claims.at(-1)?.tasks ?? [];
 }
 

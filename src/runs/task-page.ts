@@ -8,7 +8,8 @@ import { countChanges } from "../store/changes.ts";
 import { type ProjectTask, placeOf, type TaskCheck, type TaskTry } from "./project-task.ts";
 import { STATE_LOOKS } from "./task-order.ts";
 
-const labelOf = ({ id, title }: ProjectTask): string => (title.startsWith(`${id} `) || title === id ? title : `${id} ${title}`);
+const labelOf = ({ id, title }: ProjectTask): string =>
+  title.startsWith(`${id} `) || title === id ? title : `${id} ${title}`;
 
 export function taskPage(task: ProjectTask, diff: Diff | null): Passage[] {
   const { state, tries, loop, reason, work, flags, check, summary } = task;

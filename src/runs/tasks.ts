@@ -1,4 +1,6 @@
 // A project's work by task, across its runs and workers. All of this only reads, and takes no lock.
+
+import { statSync } from "node:fs";
 import { summariseLoop } from "../audit/loop-summary.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
@@ -10,7 +12,6 @@ import type { Listing } from "../sources/workflow.ts";
 import { passOver } from "../store/damage.ts";
 import { hasRunner, lookAt } from "../store/liveness.ts";
 import { journalPath } from "../store/paths.ts";
-import { statSync } from "node:fs";
 import { listLoops, type Run, type StoredLoop } from "../store/runs.ts";
 import { currentProject } from "./find.ts";
 import { identityOf, type ProjectTask, placeOf } from "./project-task.ts";
@@ -57,7 +58,9 @@ export function taskNamed(word: string, tasks: readonly ProjectTask[]): ProjectT
 /** How a command line names this task and no other of `tasks`. */
 export function namingOf(task: ProjectTask, tasks: readonly ProjectTask[]): { word: string; runId?: string } {
   const last = task.tries.at(-1);
-  const hasNamesake = tasks.some((other) => other.id.toLowerCase() === task.id.toLowerCase() && identityOf(other) !== identityOf(task));
+  const hasNamesake = tasks.some(
+    (other) => other.id.toLowerCase() === task.id.toLowerCase() && identityOf(other) !== identityOf(task),
+  );
   return hasNamesake && last ? { word: placeOf(last), runId: last.loop.run.id } : { word: task.id };
 }
 

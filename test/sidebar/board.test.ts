@@ -3,7 +3,8 @@ import { STUCK } from "../support/project.ts";
 import { prd, storyProject } from "../support/stories.ts";
 import { LARGE, onloopInTerminal, SMALL } from "../support/terminal.ts";
 
-const WAITING_CHECK = '[ ! -e "$HOME/slow" ] || until [ -e "$HOME/go" ]; do sleep 0.05; done; [ ! -e "$HOME/red" ] || { echo "Error: it is red"; false; }';
+const WAITING_CHECK =
+  '[ ! -e "$HOME/slow" ] || until [ -e "$HOME/go" ]; do sleep 0.05; done; [ ! -e "$HOME/red" ] || { echo "Error: it is red"; false; }';
 
 const statesIn = async (project) =>
   JSON.parse((await project.onloop(["tasks", "--json"])).stdout).tasks.map(({ id, state }) => `${id} ${state}`);
@@ -20,25 +21,28 @@ async function boardOf(project, size = LARGE) {
   return board;
 }
 
-test.each([LARGE, SMALL])("what needs the person comes first, and any text stays text, at $columns columns", async (size) => {
-  const title = "{red-fg}two{/} \u001b[31m\u001b]0;owned\u0007 $(id)";
-  const project = storyProject(prd(4, { S2: { title } }));
-  const agent = `[ $id = S3 ] && { echo '${STUCK}'; exit; }; build; printf '{bold}Built\\033[2J %s.\\n' $id`;
-  await project.run(agent, "-n", "3");
-  const board = await boardOf(project, size);
-  await board.sees(/1 needs you · 1 open · 2 done.*blocked S3.*open +S4.*done +S1.*done +S2/s);
-  await board.sees("S3 is set aside");
-  board.click("S2  ");
-  await board.sees(/S2 \{red-fg\}two\{\/\}.*\$\(id\).*S2 works.*\{bold\}Built S2\./s);
-  board.press("d");
-  await board.sees("+S2");
-  expect(board.screen("-e")).toContain("38;5;35m+S2");
-  expect(board.ask("#{pane_title}")).not.toContain("owned");
-  board.press("a");
-  await board.sees("S2 is neither held nor flagged");
-  board.press("q");
-  await board.sees("exit 0, stty as before");
-});
+test.each([LARGE, SMALL])(
+  "what needs the person comes first, and any text stays text, at $columns columns",
+  async (size) => {
+    const title = "{red-fg}two{/} \u001b[31m\u001b]0;owned\u0007 $(id)";
+    const project = storyProject(prd(4, { S2: { title } }));
+    const agent = `[ $id = S3 ] && { echo '${STUCK}'; exit; }; build; printf '{bold}Built\\033[2J %s.\\n' $id`;
+    await project.run(agent, "-n", "3");
+    const board = await boardOf(project, size);
+    await board.sees(/1 needs you · 1 open · 2 done.*blocked S3.*open +S4.*done +S1.*done +S2/s);
+    await board.sees("S3 is set aside");
+    board.click("S2  ");
+    await board.sees(/S2 \{red-fg\}two\{\/\}.*\$\(id\).*S2 works.*\{bold\}Built S2\./s);
+    board.press("d");
+    await board.sees("+S2");
+    expect(board.screen("-e")).toContain("38;5;35m+S2");
+    expect(board.ask("#{pane_title}")).not.toContain("owned");
+    board.press("a");
+    await board.sees("S2 is neither held nor flagged");
+    board.press("q");
+    await board.sees("exit 0, stty as before");
+  },
+);
 
 test("the sidebar opens the board over its whole window, which follows a running loop", async () => {
   const project = storyProject(prd(2));

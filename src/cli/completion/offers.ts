@@ -2,13 +2,13 @@ import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { split } from "shlex";
 import { PROVIDERS } from "../../agents/providers.ts";
+import { excerpt } from "../../loop/format.ts";
 import { builtInLayouts } from "../../plan/layout.ts";
 import { promptFolders } from "../../plan/prompt-lookup.ts";
 import { typeOfPath } from "../../plan/values.ts";
 import { listLoops, listRuns, projectOf, type Run } from "../../store/runs.ts";
-import type { Command, Flags, Listings } from "../command.ts";
-import { excerpt } from "../../loop/format.ts";
 import { harmless } from "../../terminal/style.ts";
+import type { Command, Flags, Listings } from "../command.ts";
 import { FILES } from "./scripts.ts";
 
 export interface Offer {
@@ -80,7 +80,10 @@ const recentRuns = (): Run[] => listRuns(projectOf(process.cwd())).slice(0, MAX_
 async function taskIds(): Promise<Offer[]> {
   const { listTasks } = await import("../../runs/tasks.ts");
   const tasks = await listTasks(recentRuns()).catch(() => []);
-  return tasks.map(({ id, title }) => ({ word: id.replace(/^#/, ""), help: excerpt(harmless(title), MAX_HELP_LENGTH) }));
+  return tasks.map(({ id, title }) => ({
+    word: id.replace(/^#/, ""),
+    help: excerpt(harmless(title), MAX_HELP_LENGTH),
+  }));
 }
 
 /** From a usage such as `PATTERN [LOOP…] [options]`. */

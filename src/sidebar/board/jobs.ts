@@ -54,7 +54,13 @@ export class Jobs {
   async #run(job: Job, args: readonly string[]): Promise<void> {
     Object.assign(job, { state: "running", startMs: Date.now() });
     const [node, onloop] = ownProgram("onloop");
-    const child = execa(node, [onloop, ...args], { cwd: this.#cwd, stdin: "ignore", all: true, buffer: false, reject: false });
+    const child = execa(node, [onloop, ...args], {
+      cwd: this.#cwd,
+      stdin: "ignore",
+      all: true,
+      buffer: false,
+      reject: false,
+    });
     for await (const line of child.iterable({ from: "all" })) {
       const text = withoutControls(line).replace(/^onloop: /, "");
       if (text.trim()) job.lines = [...job.lines, text].slice(-MAX_KEPT_LINES);

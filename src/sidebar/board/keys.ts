@@ -23,7 +23,13 @@ export const DECISIONS: readonly Decision[] = [
     refusal: "is neither held nor flagged",
   },
   { key: "x", verb: "reject", question: "Why?", suits: hasWork, refusal: "has no finished work" },
-  { key: "r", verb: "retry", question: "A hint, if any:", suits: ({ state }) => state === "blocked", refusal: "is not blocked" },
+  {
+    key: "r",
+    verb: "retry",
+    question: "A hint, if any:",
+    suits: ({ state }) => state === "blocked",
+    refusal: "is not blocked",
+  },
 ];
 
 export const TYPING_HINTS: Hint[] = [
@@ -33,8 +39,18 @@ export const TYPING_HINTS: Hint[] = [
 
 export const hintsFor = (task: ProjectTask | undefined, leaving: string): Hint[] => [
   ...DECISIONS.filter(({ suits }) => task && suits(task)).map(({ key, verb }) => ({ key, does: verb })),
-  ...(task?.tries.length ? [{ key: "s", does: "shell" }, { key: "d", does: "diff" }] : []),
-  ...(task ? [{ key: "n", does: "next" }, { key: " ", shown: "Space", does: "more" }] : []),
+  ...(task?.tries.length
+    ? [
+        { key: "s", does: "shell" },
+        { key: "d", does: "diff" },
+      ]
+    : []),
+  ...(task
+    ? [
+        { key: "n", does: "next" },
+        { key: " ", shown: "Space", does: "more" },
+      ]
+    : []),
   { key: "?", does: "help" },
   { key: "q", does: leaving },
 ];

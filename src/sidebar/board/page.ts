@@ -44,7 +44,9 @@ export function boardPage(scene: BoardScene, { columns, rows }: Size): Line[] {
   const width = columns - 2;
   const header = [headerOf(scene, width), rule(width, tasks?.length ? `task ${selected + 1} of ${tasks.length}` : "")];
   const height = Math.max(1, rows - header.length - 1 - foot.length);
-  const body = tasks?.length ? bodyOf(scene, tasks, width, height) : [[span(tasks ? "No tasks yet." : "Reading…", "dim")]];
+  const body = tasks?.length
+    ? bodyOf(scene, tasks, width, height)
+    : [[span(tasks ? "No tasks yet." : "Reading…", "dim")]];
   const place = pager.lines.end > 0 ? `line ${pager.topLine + 1} of ${pager.lines.end}` : "";
   return page(header, body, [rule(width, place), ...foot], rows).map((line) => inset(line, columns));
 }
@@ -54,7 +56,11 @@ function headerOf({ project, tasks }: BoardScene, width: number): Line {
   const name = width < SIDE_BY_SIDE_WIDTH - 20 ? [] : [span(` ${basename(project)}`)];
   // A try that marked two tasks was paid for once.
   const cost = costOf(totalUsage([...new Set(tasks?.flatMap(({ tries }) => tries.map(({ history }) => history)))]));
-  return spread([span("tasks", "title"), ...name, gap(2), ...joined(counts, DOT)], cost ? [span(cost, "strong")] : [], width);
+  return spread(
+    [span("tasks", "title"), ...name, gap(2), ...joined(counts, DOT)],
+    cost ? [span(cost, "strong")] : [],
+    width,
+  );
 }
 
 function bodyOf(scene: BoardScene, tasks: readonly ProjectTask[], width: number, height: number): Line[] {
@@ -75,7 +81,12 @@ function bodyOf(scene: BoardScene, tasks: readonly ProjectTask[], width: number,
 }
 
 /** The rows around the selected task. */
-function listOf(scene: BoardScene, tasks: readonly ProjectTask[], { columns, rows }: Size, hasHeadings: boolean): Line[] {
+function listOf(
+  scene: BoardScene,
+  tasks: readonly ProjectTask[],
+  { columns, rows }: Size,
+  hasHeadings: boolean,
+): Line[] {
   const idWidth = tasks.reduce((most, { id }) => Math.min(MAX_ID_WIDTH, Math.max(most, widthOf(id))), 0);
   const parts = tasks.map(partOf);
   const all = tasks.flatMap((task, index): { index?: number; draw(): Line }[] => {

@@ -45,7 +45,10 @@ export async function listFile(loops: readonly [StoredLoop, ...StoredLoop[]], pl
   }
 }
 
-async function listOnce(loops: readonly [StoredLoop, ...StoredLoop[]], { tasks = "", workdir }: Plan): Promise<Listing | null> {
+async function listOnce(
+  loops: readonly [StoredLoop, ...StoredLoop[]],
+  { tasks = "", workdir }: Plan,
+): Promise<Listing | null> {
   const [latest] = loops;
   const choice = choiceOf(latest);
   const log = choice && TaskLog.ifAny(latest.run.project, logNameOf(choice));

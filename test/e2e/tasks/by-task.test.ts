@@ -122,7 +122,15 @@ test("a queue lists what it has done, set aside, is doing and has yet to do", as
 
 test("a monitor's trouble is blocked while it stays red, and done once it is green", async () => {
   const project = newProject();
-  const monitor = ["Fix it.", "--monitor", "test -e fixed || { echo broken; false; }", "--poll", "20ms", "--tries", "1"];
+  const monitor = [
+    "Fix it.",
+    "--monitor",
+    "test -e fixed || { echo broken; false; }",
+    "--poll",
+    "20ms",
+    "--tries",
+    "1",
+  ];
   await project.loop("true", ...monitor);
   expect(await tasksIn(project)).toMatchObject([{ state: "blocked", tries: 1 }]);
   await project.loop("touch fixed", ...monitor);
