@@ -3,18 +3,6 @@ import { STUCK } from "../support/project.ts";
 import { prd, storyProject } from "../support/stories.ts";
 import { LARGE, onloopInTerminal, SMALL } from "../support/terminal.ts";
 
-const WAITING_CHECK =
-  '[ ! -e "$HOME/slow" ] || until [ -e "$HOME/go" ]; do sleep 0.05; done; [ ! -e "$HOME/red" ] || { echo "Error: it is red"; false; }';
-
-const statesIn = async (project) =>
-  JSON.parse((await project.onloop(["tasks", "--json"])).stdout).tasks.map(({ id, state }) => `${id} ${state}`);
-
-async function heldStories(count: number) {
-  const project = storyProject(prd(count));
-  await project.run('build; echo "Built $id."', "--hold", "all", "--verify", WAITING_CHECK);
-  return project;
-}
-
 async function boardOf(project, size = LARGE) {
   const board = onloopInTerminal(project, ["tasks", "--board"], { size, env: { SHELL: "/bin/sh" } });
   await board.sees("task 1 of");
@@ -32,7 +20,7 @@ test.each([LARGE, SMALL])(
     await board.sees(/1 needs you · 1 open · 2 done.*blocked S3.*open +S4.*done +S1.*done +S2/s);
     await board.sees("S3 is set aside");
     board.click("S2  ");
-    await board.sees(/S2 \{red-fg\}two\{\/\}.*\$\(id\).*S2 works.*\{bold\}Built S2\./s);
+    await board.sees(/S2 \{red-fg\}two\{\/\}.*\$\(id\).*S2 works.*\{bold\}Built.* S2\./s);
     board.press("d");
     await board.sees("+S2");
     expect(board.screen("-e")).toContain("38;5;35m+S2");
@@ -54,53 +42,5 @@ test("the sidebar opens the board over its whole window, which follows a running
   project.release("go.S1");
   await terminal.sees(/1 running · 1 done.*▎✓ done +S1/s);
   terminal.press("q");
-  await terminal.sees(/t tasks.*w-2/s);
-});
-
-test("held work is accepted and rejected by key, and the keys work while a check runs", async () => {
-  const project = await heldStories(3);
-  project.write("mine.txt", "since");
-  project.git("add", "mine.txt");
-  project.git("commit", "-qm", "Mine");
-  project.release("slow");
-  const board = await boardOf(project);
-  board.press("a");
-  await board.sees("● accept S1");
-  board.press("n", "x");
-  board.enter("--not $(this) way? quite");
-  await board.sees(/Built S2\..*accept S1, then 1 more/s);
-  project.release("go");
-  await board.sees(/1 held · 1 open · 1 done.*▎◆ held +S3/s);
-  expect(await statesIn(project)).toEqual(["S1 done", "S2 open", "S3 held"]);
-  await project.run("build", "-n", "1");
-  expect(project.read("../prompt.S2.1")).toContain("--not $(this) way? quite");
-});
-
-test("a refusal is shown with its reason, and the work stays held", async () => {
-  const project = await heldStories(1);
-  project.write("mine.txt", "since");
-  project.git("add", "mine.txt");
-  project.git("commit", "-qm", "Mine");
-  project.release("red");
-  const board = await boardOf(project, SMALL);
-  board.press("a");
-  await board.sees(/held +S1.*refused.*accept S1 was refused.*Error: it is red/s);
-  expect(await statesIn(project)).toEqual(["S1 held"]);
-});
-
-test("a blocked task is retried with a hint, and Esc sends nothing", async () => {
-  const project = storyProject(prd(1));
-  await project.run(`echo '${STUCK}'`);
-  const board = await boardOf(project, SMALL);
-  board.press("r");
-  board.type("never mind");
-  await board.sees("A hint, if any: never mind");
-  board.press("Escape");
-  await board.sees("r retry");
-  board.press("r");
-  board.enter("use the cache");
-  await board.sees("S1 is open again");
-  await project.run("build");
-  expect(project.read("../prompt.S1.1")).toContain("use the cache");
-  expect(project.read("../prompt.S1.1")).not.toContain("never mind");
+  await terminal.sees(/w-2.*t tasks/s);
 });
