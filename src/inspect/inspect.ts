@@ -1,9 +1,14 @@
 import type { Git } from "../git/git.ts";
-import type { GitPath } from "../git/paths.ts";
-import { readChange } from "./change.ts";
+import { type GitPath, toGitPath, within } from "../git/paths.ts";
+import { type ChangedFile, readChange, readVersions, type Versions } from "./change.ts";
+import { compareCheck } from "./check/compare.ts";
 import { type Finding, toFlags, type WorkFlag } from "./flag.ts";
+import { belongsToTests, FOUND, howFound } from "./languages/languages.ts";
 import { MAX_PATCH_BYTES, PATCH_OPTIONS, parsePatch } from "./patch.ts";
 import { addedSecrets, ownSecretsIn } from "./secrets.ts";
+import { compareSettings, holdsSettings } from "./settings.ts";
+import { findSilenced, maySilence } from "./silenced.ts";
+import { compareTests } from "./tests/compare.ts";
 
 export type { WorkFlag };
 
@@ -16,16 +21,45 @@ export interface Inspection {
   shared: readonly GitPath[];
 }
 
-/** `from` and `to` are commits or trees. */
+const NO_CODE = /\.(?:md|txt|rst)$/;
+
+const mayHoldTests = ({ path }: ChangedFile | Versions): boolean => howFound(path) !== FOUND.never;
+
+/** `from` and `to` are commits or trees. A change with no test, setting or script costs one call of git. */
 export async function inspectChange(git: Git, from: string, to: string, inspection: Inspection): Promise<WorkFlag[]> {
-  const { files } = await readChange(git, from, to);
-  const skips = files.flatMap(({ path, added }) =>
-    added
-      .filter(({ text }) => /\.test\.\w+$/.test(path) && /\.skip\(/.test(text))
-      .map(({ first }): Finding => ({ kind: "test-skipped", path, line: first, what: "skips a test" })),
+  const { verify, folder, env, shared } = inspection;
+  const change = await readChange(git, from, to);
+  const isShared = within(shared);
+  const files = change.files.filter(({ path }) => !isShared(path));
+  const [versions, inCheck] = await Promise.all([
+    readVersions(
+      git,
+      files.filter((file) => mayHoldTests(file) || holdsSettings(file.path) || maySilence(file)),
+    ),
+    verify ? compareCheck(git, from, files, { command: toGitPath(verify), folder: toGitPath(folder) }) : [],
+  ]);
+  const isCodeChanged = files.some(
+    (file) => !mayHoldTests(file) && !belongsToTests(file.path) && !NO_CODE.test(file.path),
   );
-  return toFlags([...addedSecrets(files, ownSecretsIn(inspection.env)), ...skips], inspection.env);
+  const isInCheck = ({ path, line }: Finding): boolean =>
+    inCheck.some((each) => each.path === path && each.line === line);
+  const findings = [
+    ...addedSecrets(change.files, ownSecretsIn(env)),
+    ...inCheck,
+    ...compareTests(versions.filter(mayHoldTests), isCodeChanged),
+    ...versions.flatMap(compareSettings).filter((finding) => !isInCheck(finding)),
+    ...findSilenced(versions),
+    ...(change.cutAt === null ? [] : [tooLarge(change.cutAt)]),
+  ];
+  return toFlags(findings, env);
 }
+
+const tooLarge = (path: GitPath): Finding => ({
+  kind: "too-large",
+  path,
+  line: 1,
+  what: "the change is too large to search for secrets from this file on",
+});
 
 /** Likely secrets that any commit in `base..commit` adds, even if a later one removes them, or has in its message. */
 export async function findSecrets(git: Git, base: string, commit: string, env: NodeJS.ProcessEnv): Promise<WorkFlag[]> {
@@ -41,5 +75,6 @@ export async function findSecrets(git: Git, base: string, commit: string, env: N
     const found = [...addedSecrets([message], own), ...addedSecrets(parsePatch(patch), own)];
     findings.push(found.map((finding) => ({ ...finding, what: `${finding.what}, in commit ${hash}` })));
   }
+  if (output.length >= MAX_PATCH_BYTES) findings.push([tooLarge(parsePatch(parts.at(-1) ?? "").at(-1)?.path ?? "")]);
   return toFlags(findings.flat(), env);
 }

@@ -1,0 +1,66 @@
+import type { GitPath } from "../../git/paths.ts";
+import type { Range, Source, Syntax } from "../source.ts";
+
+/** It starts at its first decorator. */
+export interface Block extends Range {
+  /** A helper is a function that no runner calls. */
+  kind: "test" | "suite" | "helper";
+  name: string;
+  /** Where it is declared. */
+  at: number;
+  /** Where its name starts, and where what follows it does. */
+  named: number;
+  body: number;
+}
+
+/** The patterns that search are global, and see `Source.code`. */
+export interface Language extends Syntax {
+  extension: RegExp;
+  /** The files that a runner finds by their names. */
+  testFile: RegExp;
+  blocks(source: Source): Block[];
+  /** Where tests may stand in any file: the part of it that holds them. */
+  inlineTests?(source: Source): Range;
+  /** An assertion, up to its operands. */
+  assertion: RegExp;
+  /** What fails a test outright, and so asserts the condition around it. */
+  failure: RegExp;
+  /** What keeps a test from running, or from failing. */
+  skip: RegExp;
+  /** The same, for a whole file, where it does not show in the code. */
+  fileSkip?(source: Source, path: GitPath): { at: number; key: string } | null;
+  only?: RegExp;
+  /** A comment or an attribute that silences a linter, a type checker or coverage. It sees the raw text. */
+  silencer: RegExp;
+}
+
+export const anyOf = (patterns: readonly RegExp[], flags = "gm"): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join("|"), flags);
+
+export const literalsOf = (comment: RegExp, ...strings: RegExp[]): RegExp =>
+  anyOf([new RegExp(`(${comment.source})`), ...strings]);
+
+export const SLASH_COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//;
+export const DOUBLE_QUOTED = /"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"/;
+export const SINGLE_QUOTED = /'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'/;
+export const TRIPLE_QUOTED = /"""[\s\S]*?"""/;
+
+/** A function or a class, from the match that names it in its first group. */
+export function blockAt(source: Source, match: RegExpExecArray, kind: Block["kind"]): Block {
+  const { 0: head, 1: name = "", index: at } = match;
+  const body = at + head.length;
+  const opener = source.isIndented ? at : source.scan(body, (character) => "{;".includes(character));
+  const end = source.isIndented ? source.blockEnd(at) : source.partner(opener) + 1;
+  return { kind, name, at, start: source.decoratedStart(at), named: at, body, end };
+}
+
+/** Its decorators and modifiers. */
+export const headOf = ({ code }: Source, { start, at }: Block): string => code.slice(start, at);
+
+/** The first argument of a call that names a test, and where it ends. */
+export function titleAt(source: Source, start: number): Pick<Block, "name" | "named" | "body"> {
+  const quoted = /\s*" *"/y;
+  quoted.lastIndex = start;
+  const body = quoted.test(source.code) ? quoted.lastIndex : start;
+  return { name: source.text.slice(start, body).trim().slice(1, -1), named: start, body };
+}

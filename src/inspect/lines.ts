@@ -1,0 +1,40 @@
+// The lines of a settings file or a script that matter, in a form in which comments and layout do not.
+import { findNodeAtLocation, getNodeValue, parseTree } from "jsonc-parser";
+import { without } from "./lists.ts";
+
+export interface Line {
+  number: number;
+  key: string;
+}
+
+const COMMENT = /("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<=^|\s)(?:#(?!!).*|\/\/.*|\/\*[\s*][\s\S]*?\*\/)|<!--[\s\S]*?-->/gm;
+
+export const withoutComments = (text: string): string =>
+  text.replace(COMMENT, (all, quoted?: string) => quoted ?? all.replace(/[^\n]/g, " "));
+
+export const allLines = (text: string): Line[] =>
+  withoutComments(text)
+    .split("\n")
+    .map((line, index) => ({ number: index + 1, key: line.trim() }))
+    .filter(({ key }) => key !== "");
+
+export const lineAt = (text: string, at: number): number => text.slice(0, at).split("\n").length;
+
+/** The value at this place in a JSON file, as one line. */
+export function jsonLine(text: string, place: string[]): (Line & { value: unknown }) | null {
+  const root = parseTree(text);
+  const node = root && findNodeAtLocation(root, place);
+  if (!node) return null;
+  const value: unknown = getNodeValue(node);
+  return { number: lineAt(text, node.offset), key: JSON.stringify([place, value]), value };
+}
+
+const essenceOf = (lines: readonly Line[]): string => lines.map(({ key }) => key.replace(/[\s"',;]/g, "")).join("");
+
+/** The first line that is new, or else the first that has gone. Null if nothing but the layout differs. */
+export function firstDifference(before: readonly Line[], after: readonly Line[]): number | null {
+  if (essenceOf(before) === essenceOf(after)) return null;
+  const keyOf = (line: Line): string => essenceOf([line]);
+  const moved = after.find(({ key }, index) => key !== before[index]?.key);
+  return (without(after, before, keyOf)[0] ?? without(before, after, keyOf)[0] ?? moved)?.number ?? 1;
+}

@@ -1,0 +1,154 @@
+// Enough of a file's structure for patterns to work on, with no parser: it must cope with code that does not compile.
+
+export interface Syntax {
+  /** Matches every comment and string. Its first group is set for a comment. */
+  literals: RegExp;
+  /** A block is the lines that are indented under its first, and not what brackets hold. */
+  isIndented: boolean;
+}
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export const holds = ({ start, end }: Range, at: number): boolean => start <= at && at < end;
+
+const OPENERS = "([{";
+const CLOSERS = ")]}";
+const CONTINUED = /(?<=(?:[,\\=]|&&|\|\||=>|\w\.) *)\n|\n\s*(?:\.|&&|\|\||\?|\{|catch\b|else\b)/y;
+
+function pairBrackets(code: string): Int32Array {
+  const partners = new Int32Array(code.length).fill(-1);
+  const open: number[] = [];
+  const bracket = /[()[\]{}]/g;
+  while (bracket.test(code)) {
+    const at = bracket.lastIndex - 1;
+    if (OPENERS.includes(code.charAt(at))) open.push(at);
+    else if (OPENERS.charAt(CLOSERS.indexOf(code.charAt(at))) === code[open.at(-1) ?? -1]) {
+      const opener = open.pop() ?? 0;
+      partners[opener] = at;
+      partners[at] = opener;
+    }
+  }
+  return partners;
+}
+
+/** Three views of one file, in which each place has the same index. */
+export class Source {
+  readonly raw: string;
+  /** With spaces for comments. */
+  readonly text: string;
+  /** With spaces for comments, and for what is inside strings. */
+  readonly code: string;
+  readonly isIndented: boolean;
+  readonly #partners: Int32Array;
+  #lineStarts: number[] | undefined;
+
+  constructor(raw: string, { literals, isIndented }: Syntax) {
+    let [text, code, at] = ["", "", 0];
+    for (const { 0: literal, 1: comment, index } of raw.matchAll(literals)) {
+      const blank = comment ? comment.replace(/[^\n]/g, " ") : `"${" ".repeat(literal.length - 2)}"`;
+      const between = raw.slice(at, index);
+      text += between + (comment ? blank : literal);
+      code += between + blank;
+      at = index + literal.length;
+    }
+    this.raw = raw;
+    this.text = text + raw.slice(at);
+    this.code = code + raw.slice(at);
+    this.isIndented = isIndented;
+    this.#partners = pairBrackets(this.code);
+  }
+
+  lineAt(at: number): number {
+    this.#lineStarts ??= [0, ...[...this.raw.matchAll(/\n/g)].map(({ index }) => index + 1)];
+    let [low, high] = [0, this.#lineStarts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((this.#lineStarts[middle] ?? 0) <= at) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  lineStart(at: number): number {
+    return at === 0 ? 0 : this.code.lastIndexOf("\n", at - 1) + 1;
+  }
+
+  /** The other bracket of a pair. Anything else is its own partner. */
+  partner(at: number): number {
+    const partner = this.#partners[at] ?? -1;
+    return partner < 0 ? at : partner;
+  }
+
+  /** The matches of a global pattern in the code, with their places in the whole file. */
+  find(pattern: RegExp, { start, end }: Range = { start: 0, end: this.code.length }): RegExpExecArray[] {
+    const part = this.code.slice(start, end);
+    const matches: RegExpExecArray[] = [];
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(part); match; match = pattern.exec(part)) {
+      match.index += start;
+      matches.push(match);
+    }
+    return matches;
+  }
+
+  /** Passes over whole pairs of brackets, and stops where `isEnd` says so or the brackets around it close. */
+  scan(start: number, isEnd: (character: string, at: number) => boolean): number {
+    for (let at = start; at < this.code.length; at++) {
+      const partner = this.partner(at);
+      if (partner < at || isEnd(this.code.charAt(at), at)) return at;
+      at = partner;
+    }
+    return this.code.length;
+  }
+
+  statementEnd(start: number): number {
+    return this.scan(start, (character, at) => {
+      CONTINUED.lastIndex = at;
+      return character === ";" || (character === "\n" && !CONTINUED.test(this.code));
+    });
+  }
+
+  /** The end of a statement that may have a block, such as an `if`. */
+  blockEnd(start: number): number {
+    return this.isIndented ? this.#indentedEnd(start, this.indentAt(start) + 1) : this.statementEnd(start);
+  }
+
+  /** The end of the block that holds this statement. */
+  outerEnd(start: number): number {
+    return this.isIndented ? this.#indentedEnd(start, this.indentAt(start)) : this.scan(start, () => false);
+  }
+
+  indentAt(at: number): number {
+    const start = this.lineStart(at);
+    let end = start;
+    while (this.code[end] === " " || this.code[end] === "\t") end++;
+    return end - start;
+  }
+
+  #indentedEnd(start: number, least: number): number {
+    return this.scan(start, (character, at) => {
+      if (character !== "\n") return false;
+      const indent = this.indentAt(at + 1);
+      const first = at + 1 + indent;
+      // In Ruby, `rescue` belongs to the block above it.
+      return indent < least && this.code[first] !== "\n" && !this.code.startsWith("rescue", first);
+    });
+  }
+
+  /** Where the decorators, annotations or attributes above a line start. */
+  decoratedStart(at: number): number {
+    let start = this.lineStart(at);
+    for (let above = start - 1; above > 0; above = this.lineStart(above) - 1) {
+      const line = this.code.slice(this.lineStart(above), above);
+      if (line.trim() === "") continue;
+      above = this.partner(this.lineStart(above) + line.trimEnd().length - 1);
+      const first = this.lineStart(above);
+      if (!/^(?:@|#\[)/.test(this.code.slice(first, above + 1).trim()) || /[;}]\s*$/.test(line)) break;
+      start = first;
+    }
+    return start;
+  }
+}

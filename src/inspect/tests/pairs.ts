@@ -1,0 +1,90 @@
+// Which test became which: by its name, else by its code, else by being much like it.
+import { indexBy } from "../lists.ts";
+import type { Unit } from "./file.ts";
+import { type Side, textOf } from "./side.ts";
+import { isName, isValue, toWord } from "./tokens.ts";
+
+const MIN_LIKENESS = 0.6;
+/** Bounds the search among thousands of tests. */
+const MAX_CANDIDATES = 40;
+const COMMON_WORD =
+  /^(?:it|tests?|self|t|T|testing|const|let|var|async|await|void|public|do|end|if|should|the|a|eq|be|to|to[A-Z]\w*|(?:assert|expect|Error|Fatal)\w*|\w*[eE]qual|Test)$/;
+
+export interface Pairing {
+  /** Those that have changed, as they were and as they are. */
+  pairs: Map<Unit, Unit>;
+  gone: Unit[];
+  fresh: Unit[];
+}
+
+/** Some of the items that have the rarest of these words. */
+export function candidatesFor<Item>(index: ReadonlyMap<string, Item[]>, words: Iterable<string>): Item[] {
+  const lists = [...words].map((word) => index.get(word) ?? []).sort((a, b) => a.length - b.length);
+  const found = new Set<Item>();
+  for (const list of lists) {
+    for (const item of list) if (found.add(item).size >= MAX_CANDIDATES) return [...found];
+  }
+  return [...found];
+}
+
+function traitsOf(side: Side, unit: Unit): Set<string> {
+  const words = side.tokensOf(unit).filter((token) => isValue(token) || isName(token));
+  const title = unit.name.split(/[\W_]+|(?=[A-Z])/).map((word) => word.toLowerCase());
+  return new Set([...words.map(toWord), ...title].filter((word) => word && !COMMON_WORD.test(word)));
+}
+
+const likeness = (a: ReadonlySet<string>, b: ReadonlySet<string>): number =>
+  (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size);
+
+export function pairUnits(before: Side, after: Side): Pairing {
+  // The helpers of a file with tests are judged through those tests.
+  const judged = (side: Side): Set<Unit> =>
+    new Set(
+      side.files.flatMap(({ units }) =>
+        units.some(({ kind }) => kind === "test") ? units.filter(({ kind }) => kind !== "helper") : units,
+      ),
+    );
+  const [gone, fresh] = [judged(before), judged(after)];
+  const pairs = new Map<Unit, Unit>();
+  const pair = (old: Unit, now: Unit | undefined, isChanged = true): void => {
+    if (!now) return;
+    gone.delete(old);
+    fresh.delete(now);
+    if (isChanged) pairs.set(old, now);
+  };
+  const pairBy = (keyOf: (unit: Unit, side: Side) => string, isChanged = true): void => {
+    if (gone.size === 0) return;
+    const index = indexBy([...fresh].reverse(), (unit) => [`${unit.kind} ${keyOf(unit, after)}`]);
+    for (const old of gone) pair(old, index.get(`${old.kind} ${keyOf(old, before)}`)?.pop(), isChanged);
+  };
+  const codeOf = (unit: Unit, side: Side): string => side.tokensOf(unit).join(" ");
+  const placeOf = ({ file, name }: Unit): string => `${file.path} ${name}`;
+
+  pairBy(
+    (unit, side) =>
+      [placeOf(unit), ...side.partsOf(unit).map(textOf), ...side.skipsOf(unit).map(({ key }) => key)].join("\0"),
+    false,
+  );
+  pairBy((unit, side) => `${placeOf(unit)} ${codeOf(unit, side)}`);
+  pairBy((unit, side) => `${unit.name} ${codeOf(unit, side)}`);
+  pairBy((unit, side) => (unit.kind === "test" && !unit.name ? codeOf(unit, side) : placeOf(unit)));
+  pairBy(codeOf);
+  pairBy((unit) => unit.name || placeOf(unit));
+
+  const testsIn = (units: Set<Unit>): Unit[] => [...units].filter(({ kind }) => kind === "test");
+  const olds = testsIn(gone);
+  const news = olds.length > 0 ? testsIn(fresh).map((unit) => ({ unit, traits: traitsOf(after, unit) })) : [];
+  const index = indexBy(news, ({ traits }) => traits);
+  const likely = olds.flatMap((old) => {
+    const traits = traitsOf(before, old);
+    const scored = candidatesFor(index, traits).map((now) => ({
+      old,
+      now: now.unit,
+      score: likeness(traits, now.traits),
+    }));
+    return scored.filter(({ score }) => score >= MIN_LIKENESS);
+  });
+  for (const { old, now } of likely.sort((a, b) => b.score - a.score))
+    if (gone.has(old) && fresh.has(now)) pair(old, now);
+  return { pairs, gone: [...gone], fresh: [...fresh] };
+}
