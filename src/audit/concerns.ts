@@ -1,23 +1,31 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { join } from "shlex";
 import type { Entry } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
+import { shareDone } from "../loop/status.ts";
 import { uncommittedDir } from "../store/paths.ts";
 import { openLoop } from "../store/runs.ts";
 import { attemptText } from "./attempt-text.ts";
 import { RUNNER_DIED } from "./history.ts";
 import type { LoopSummary } from "./loop-summary.ts";
+import { howToCarryOn, howToMeet, howToResume, howToRetry, onloopCommand } from "./remedies.ts";
 import { setAsideIn, type TaskSummary } from "./tasks.ts";
 import { hasCommits, waitingBranch, worktreesOf } from "./unlanded.ts";
 
 /** Something that will stay as it is until a person acts. */
 export interface Concern {
   loop: string;
+  /** The name of its folder. */
+  project: string;
+  run: string;
   iteration: number;
   text: string;
   /** The agent's last words, where they may say why. */
   said: string | null;
+  /** What to run about it, in a shell in any folder. */
+  command: string;
 }
 
 /** One thing that went wrong in one loop, however often. The time and the iteration are of its last time. */
@@ -29,28 +37,49 @@ export interface Trouble {
   count: number;
 }
 
+/** What is wrong, and the command for it. */
+type Need = [text: string, command: string];
+
+export const concernAbout = (
+  loop: LoopSummary,
+  [text, command]: Need,
+  iteration = loop.standing.iteration,
+): Concern => ({
+  loop: loop.id,
+  project: basename(loop.project),
+  run: loop.run,
+  iteration,
+  text,
+  said: null,
+  command,
+});
+
 export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSummary[]): Concern[] {
   const setAside = tasks.filter(({ outcome }) => outcome === "set aside");
   return loops.flatMap((loop): Concern[] => {
-    const { id, standing } = loop;
-    const concern = (text: string, iteration = standing.iteration): Concern => ({
-      loop: id,
-      iteration,
-      text,
-      said: null,
-    });
     const group = loops.filter(({ run, group }) => run === loop.run && group === loop.group);
-    const halt = haltOf(loop);
-    // Workers that ran out of work together have one thing to say.
-    const isNews = halt && (!standing.outcome || group.find((other) => haltOf(other) === halt) === loop);
     const speaksForGroup = group[0] === loop && !group.some(({ live }) => live);
     return [
-      ...(isNews ? [{ ...concern(halt), said: lastWordsOf(loop) }] : []),
-      ...setAside.filter((task) => task.loop === id).map(({ reason, iteration }) => concern(reason ?? "", iteration)),
-      ...flagsOf(loop, group).map(({ text, iteration }) => concern(text, iteration)),
-      ...(loop.live ? [] : leftBehindBy(loop, speaksForGroup).map((text) => concern(text))),
+      ...haltsOf(loop, group, setAside),
+      ...setAside
+        .filter((task) => task.loop === loop.id)
+        .map(({ id, reason, iteration }) => concernAbout(loop, [reason ?? "", howToRetry(loop, id)], iteration)),
+      ...flagsOf(loop, group).map((flag) => concernAbout(loop, [flag.text, howToMeet(loop, flag)], flag.iteration)),
+      ...(loop.live ? [] : leftBehindBy(loop, speaksForGroup).map((need) => concernAbout(loop, need))),
     ];
   });
+}
+
+/** Workers that ran out of work together have one thing to say, and none if their tasks say it all. */
+function haltsOf(loop: LoopSummary, group: readonly LoopSummary[], setAside: readonly TaskSummary[]): Concern[] {
+  const { outcome, blocked, tasks } = loop.standing;
+  const halt = haltOf(loop);
+  const alike = outcome ? group.filter((other) => haltOf(other) === halt) : [loop];
+  const isTold = (id: string): boolean =>
+    setAside.some((task) => task.id === id && group.some(({ id }) => id === task.loop));
+  if (!halt || alike[0] !== loop || (blocked.length > 0 && !tasks?.open && blocked.every(isTold))) return [];
+  const command = howToCarryOn(loop, alike.length > 1 ? loop.group : loop.name);
+  return [{ ...concernAbout(loop, [halt, command]), said: lastWordsOf(loop) }];
 }
 
 /** Each is told once, however many tries or workers have raised it. */
@@ -62,25 +91,28 @@ function flagsOf(loop: LoopSummary, group: readonly LoopSummary[]): LoopSummary[
   );
 }
 
-function leftBehindBy({ dir, messages }: LoopSummary, speaksForGroup: boolean): string[] {
-  const loop = openLoop(dir);
+function leftBehindBy(summary: LoopSummary, speaksForGroup: boolean): Need[] {
+  const loop = openLoop(summary.dir);
   const branch = speaksForGroup && waitingBranch(loop);
-  const hasWorktree = worktreesOf(loop.run).some((path) => basename(path) === loop.name);
-  const unheard = messages.filter(({ heardMs }) => heardMs === null).length;
-  return [
-    branch && `onloop land ${loop.group} merges the work that waits on ${branch}`,
-    hasWorktree && `unfinished work is in its worktree; onloop resume ${loop.name} carries it on`,
-    existsSync(uncommittedDir(dir)) &&
-      `a copy of your uncommitted work from before its last agent is in ${uncommittedDir(dir)}`,
-    unheard > 0 && `${formatCount(unheard, "message")} reached no agent; onloop resume ${loop.name} would try again`,
-  ].filter((text) => typeof text === "string");
+  const copy = uncommittedDir(loop.dir);
+  const unheard = summary.messages.filter(({ heardMs }) => heardMs === null).length;
+  const needs: Need[] = [];
+  if (branch) needs.push([`finished work waits on ${branch}`, onloopCommand(summary, "land", loop.group)]);
+  if (worktreesOf(loop.run).some((path) => basename(path) === loop.name))
+    needs.push(["unfinished work is in its worktree", howToResume(summary)]);
+  if (existsSync(copy))
+    needs.push([`a copy of your uncommitted work from before its last agent is in ${copy}`, join(["ls", "-AR", copy])]);
+  if (unheard > 0) needs.push([`${formatCount(unheard, "message")} reached no agent`, howToResume(summary)]);
+  return needs;
 }
 
-function haltOf({ standing: { state, outcome, reason } }: LoopSummary): string | null {
-  if (outcome) return EXIT_CODES[outcome] === 0 || outcome === "stopped" ? null : `${outcome}: ${reason}`;
-  if (state === "paused") return "paused: onloop resume carries it on";
+function haltOf({ standing }: LoopSummary): string | null {
+  const { state, outcome, reason } = standing;
+  if (outcome)
+    return EXIT_CODES[outcome] === 0 || outcome === "stopped" ? null : `${shareDone(standing) ?? outcome}: ${reason}`;
+  if (state === "paused") return "paused";
   if (state === "needs-you") return `waits for you: ${reason}`;
-  return state === "interrupted" ? `interrupted: ${reason}` : null;
+  return state === "interrupted" ? `interrupted: ${RUNNER_DIED}` : null;
 }
 
 function lastWordsOf({ dir, iterations, standing }: LoopSummary): string | null {

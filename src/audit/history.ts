@@ -152,8 +152,8 @@ class Historian {
     } else if (entry.type === "tasks") {
       this.history.counted = { ...entry.counts, atMs };
     } else if (entry.type === "flag") {
-      const { kind, text, branch } = entry;
-      this.history.flags.push({ kind, text, ...(branch && { branch }), iteration: this.#state.iteration, atMs });
+      const { type: _, at: __, ...flag } = entry;
+      this.history.flags.push({ ...flag, iteration: this.#state.iteration, atMs });
     } else if (entry.type === "reviewed") {
       const { iteration } = this.#state;
       const flags = flagsOfReview(entry.findings, iteration).map((flag) => ({ ...flag, iteration, atMs }));

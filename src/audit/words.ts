@@ -2,7 +2,7 @@
 import type { Usage } from "../loop/agent.ts";
 import { formatCost, formatCount, formatDuration } from "../loop/format.ts";
 import type { Line } from "../loop/narrate.ts";
-import type { Standing } from "../loop/status.ts";
+import { type Standing, shareDone } from "../loop/status.ts";
 import type { AttemptHistory, IterationHistory, PastMessage, PastWait, Period } from "./history.ts";
 import type { Totals } from "./loop-summary.ts";
 import type { Summary } from "./summary.ts";
@@ -30,7 +30,7 @@ const TONES: Readonly<Record<string, Tone>> = {
 /** For the state or outcome of a loop, a task, an iteration or an attempt. */
 export const toneOf = (word: string): Tone => TONES[word] ?? "warning";
 
-export const stateWord = ({ state, outcome }: Standing): string => outcome ?? state;
+export const stateWord = (standing: Standing): string => shareDone(standing) ?? standing.outcome ?? standing.state;
 
 export function verdictWord({ verdict }: Pick<IterationHistory, "verdict">, live: boolean): string {
   if (!verdict) return live ? "running" : "unfinished";

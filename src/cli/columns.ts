@@ -7,7 +7,8 @@ export type Cell = string | readonly [Style, string];
 const PIPED_WIDTH = 240;
 const MAX_CELL_WIDTH = 72;
 const MIN_LAST_WIDTH = 20;
-const MAX_BROKEN_LINES = 4;
+/** It has room for a reason with the lines that failed, and for what became of the work. */
+const MAX_BROKEN_LENGTH = 1000;
 
 export const coloured = (style: Style, text: string): string => (wantsColour() ? paint(style, text) : text);
 
@@ -17,9 +18,7 @@ export const screenWidth = (): number => process.stdout.columns || PIPED_WIDTH;
 export function broken(text: string, width: number): string[] {
   const most = Math.min(PIPED_WIDTH, Math.max(width, MIN_LAST_WIDTH));
   return (
-    excerpt(harmless(text), most * MAX_BROKEN_LINES).match(
-      new RegExp(`\\S.{0,${most - 1}}(?= |$)|\\S{${most}}`, "gu"),
-    ) ?? []
+    excerpt(harmless(text), MAX_BROKEN_LENGTH).match(new RegExp(`\\S.{0,${most - 1}}(?= |$)|\\S{${most}}`, "gu")) ?? []
   );
 }
 

@@ -4,7 +4,7 @@ import { formatCount } from "../loop/format.ts";
 import { initialState } from "../loop/state.ts";
 import { graphRows } from "../plan/pipeline/describe.ts";
 import { PROMPT_STEP } from "../plan/pipeline/model.ts";
-import { agentOf, type Plan } from "../plan/plan.ts";
+import { agentOf, escalationOf, type Plan } from "../plan/plan.ts";
 import { agentPlansOf } from "../plan/step-plans.ts";
 import { groupOf } from "../plan/workers.ts";
 import { bannerRows } from "../runner/banner.ts";
@@ -18,7 +18,8 @@ import { print } from "./print.ts";
 async function describe(plan: Plan, runBudget: Budget): Promise<string> {
   const task = await checkSource(plan);
   const agents = agentPlansOf(plan);
-  const commands = new Set(agents.map(([, own]) => join([...(own.wrap ?? []), ...agentOf(own).argv])));
+  const launched = agents.flatMap(([, own]) => [own, escalationOf(own) ?? own]);
+  const commands = new Set(launched.map((own) => join([...(own.wrap ?? []), ...agentOf(own).argv])));
   const rows: [string, string | undefined][] = [
     ["loop", plan.worker ? `${plan.worker.group}, with ${formatCount(plan.workers ?? 1, "worker")}` : plan.name],
     ["folder", plan.workdir],

@@ -2,7 +2,7 @@ import { InputError } from "../loop/input-error.ts";
 import { originAt } from "../plan/place.ts";
 import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
-import { runsInScope } from "../runs/find.ts";
+import { currentProject, runsInScope } from "../runs/find.ts";
 import { retryInFile } from "../sources/file/retry.ts";
 import { sourceOf } from "../sources/sources.ts";
 import { lookAt } from "../store/liveness.ts";
@@ -45,5 +45,7 @@ function usualFile(id: string): string {
 
 async function adviceFor({ run, group }: StoredLoop): Promise<string> {
   const workers = await Promise.all(listLoops(run).flatMap((loop) => (loop.group === group ? lookAt(loop) : [])));
-  return workers.some(({ live }) => live) ? `, and ${group} will take it` : `; onloop resume ${group} takes it up`;
+  return workers.some(({ live }) => live)
+    ? `, and ${group} will take it`
+    : `; onloop resume ${group}${run.project === currentProject() ? "" : ` --run ${run.id}`} takes it up`;
 }

@@ -1,9 +1,11 @@
 import { stateWord } from "../audit/words.ts";
 import { excerpt, formatTime } from "../loop/format.ts";
-import { isPastItsTask, type Standing, totalCostOf } from "../loop/status.ts";
-import type { Sighting } from "../store/liveness.ts";
+import { isPastItsTask, type Standing, shareDone, totalCostOf } from "../loop/status.ts";
+import { type Sighting, sharesAndOthers } from "../store/liveness.ts";
 import { harmless, type Style } from "../terminal/style.ts";
 import { coloured } from "./columns.ts";
+
+const MAX_DETAIL_LENGTH = 300;
 
 export const statusJson = (loops: readonly Sighting[]): unknown => ({
   version: 1,
@@ -20,10 +22,11 @@ export const statusJson = (loops: readonly Sighting[]): unknown => ({
 
 /** Such as `4 running, 1 needs-you, 1 complete, $3.20`. It holds nobody's text, so any status bar may show it. */
 export function statusLine(loops: readonly Sighting[]): string {
-  const words = loops.map(({ standing }) => stateWord(standing));
+  const { shares, others } = sharesAndOthers(loops);
+  const words = others.map(({ standing }) => stateWord(standing));
   const counts = [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`);
   const cost = totalCostOf(loops.map(({ standing }) => standing));
-  return counts.concat(cost ?? []).join(", ") || "no loops";
+  return counts.concat(shares, cost ?? []).join(", ") || "no loops";
 }
 
 const STYLES: Readonly<Record<string, Style>> = {
@@ -36,6 +39,15 @@ const STYLES: Readonly<Record<string, Style>> = {
   stopped: "warning",
 };
 
+const styleOf = (standing: Standing): Style =>
+  shareDone(standing) ? "warning" : (STYLES[stateWord(standing)] ?? "bad");
+
+/** Those that its reason does not give already. */
+const failedRows = ({ failedLines, reason }: Standing): string[] =>
+  failedLines.flatMap((line) =>
+    reason?.slice(0, MAX_DETAIL_LENGTH).includes(line) ? [] : coloured("dim", `  ✗ ${harmless(line)}`),
+  );
+
 function detailOf(standing: Standing): string {
   const { reason, waitingUntil, pending, task, step, windows } = standing;
   const details = [
@@ -45,7 +57,7 @@ function detailOf(standing: Standing): string {
     task && !isPastItsTask(standing) && `${task.id} ${task.title}`,
     ...windows.map(({ name, percent }) => `${name} window ${Math.round(percent)}%`),
   ];
-  return excerpt(harmless(details.filter(Boolean).join(" · ")), 300);
+  return excerpt(harmless(details.filter(Boolean).join(" · ")), MAX_DETAIL_LENGTH);
 }
 
 const cellsOf = ({ loop, standing }: Sighting): string[] => [
@@ -71,7 +83,10 @@ export function statusTable(loops: readonly Sighting[]): string {
     .map((id) => {
       const members = loops.filter(({ loop }) => loop.run.id === id);
       const title = `${coloured("bold", `run ${id}`)}  ${harmless(members[0]?.loop.run.project ?? "")}`;
-      const rows = members.map((loop) => row(cellsOf(loop), STYLES[stateWord(loop.standing)] ?? "bad"));
+      const rows = members.flatMap((loop) => [
+        row(cellsOf(loop), styleOf(loop.standing)),
+        ...failedRows(loop.standing),
+      ]);
       return [title, coloured("dim", row(header, "plain")), ...rows].join("\n");
     })
     .join("\n\n");

@@ -1,11 +1,13 @@
 import { basename } from "node:path";
+import type { Concern } from "../audit/concerns.ts";
 import type { Summary } from "../audit/summary.ts";
 import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord, toneOf } from "../audit/words.ts";
-import { formatDuration, formatTime } from "../loop/format.ts";
+import { BETWEEN_LINES, excerpt, formatDuration, formatTime } from "../loop/format.ts";
 import { harmless } from "../terminal/style.ts";
 import { broken, type Cell, coloured, columns, heads, screenWidth } from "./columns.ts";
 
 const PIPED_ROWS = 60;
+const MAX_PLACE_WIDTH = 72;
 const FOOTER = "More: onloop show LOOP · onloop logs LOOP -i N · onloop report";
 
 const time = (ms: number): string => formatTime(ms, Date.now());
@@ -48,12 +50,24 @@ function titleOf(summary: Summary): string[] {
 function needsOf({ needsYou }: Summary): string[] {
   if (needsYou.length === 0) return [coloured("good", "Nothing needs you.")];
   const lastParagraphs = (said: string): string[] => said.split(/\n\s*\n/).slice(-2);
-  const room = screenWidth() - Math.max(...needsYou.map((concern) => place(concern)[1].length)) - 4;
-  const rows = needsYou.flatMap((concern): Cell[][] => [
-    ...broken(concern.text, room).map((line, index): Cell[] => [index ? "" : place(concern), ["warning", line]]),
-    ...(concern.said ? [["", `“${lastParagraphs(concern.said).join(" ")}”`]] : []),
-  ]);
-  return ["", coloured("bold", "Needs you"), ...columns(rows, "  ")];
+  const placeOf = (concern: Concern): string =>
+    excerpt(harmless(`${concern.project}: ${place(concern)[1]}`), MAX_PLACE_WIDTH);
+  const indent = Math.max(...needsYou.map((concern) => placeOf(concern).length)) + 4;
+  const rows = needsYou.flatMap((concern) => {
+    const lines = concern.text.split(BETWEEN_LINES).flatMap((line) => broken(line, screenWidth() - indent));
+    const cells: Cell[][] = [
+      ...lines.map((line): Cell[] => [["warning", line]]),
+      ...(concern.said ? [[`“${lastParagraphs(concern.said).join(" ")}”`]] : []),
+    ];
+    const [first = "", ...rest] = columns(cells, " ".repeat(indent));
+    return [
+      coloured("dim", `  ${placeOf(concern)}`.padEnd(indent)) + first.slice(indent),
+      ...rest,
+      // It is neither cut nor broken, so that it can be pasted.
+      " ".repeat(indent) + coloured("accent", harmless(concern.command)),
+    ];
+  });
+  return ["", coloured("bold", "Needs you"), ...rows];
 }
 
 function loopTable({ loops }: Summary): string[] {

@@ -8,9 +8,12 @@ import { readRecord, writeRecord } from "../store/json.ts";
 import { iterationDir, makePrivateDir } from "../store/paths.ts";
 import { replaceFile } from "../store/replace-file.ts";
 import { type Comparison, compare } from "./compare.ts";
+import { ContentHasher } from "./contents.ts";
 import { Git } from "./git.ts";
+import { isSurelyNotes, type NamedNotes } from "./notes.ts";
 import type { Observer } from "./observer.ts";
 import { findLeftWork } from "./other-branches.ts";
+import { pathsIn, readable } from "./paths.ts";
 import { type Snapshot, Snapshots, snapshotSchema } from "./snapshots.ts";
 
 const MAX_SUBJECTS = 5;
@@ -22,10 +25,13 @@ const HASH_LENGTH = 12;
 export class ChangeRecorder implements RecordedWorkspace {
   readonly #workspace: Workspace;
   readonly #observer: Observer;
+  readonly #notes: () => NamedNotes;
+  #hasher: ContentHasher | undefined;
   /** A step has run under this runner since the changes were last recorded. */
   #hasWorked = false;
 
-  constructor(workspace: Workspace, observer: Observer) {
+  constructor(workspace: Workspace, observer: Observer, notes = (): NamedNotes => ({})) {
+    this.#notes = notes;
     this.#workspace = workspace;
     this.#observer = observer;
     observer.observed.journal.listen(({ type }) => {
@@ -73,13 +79,21 @@ export class ChangeRecorder implements RecordedWorkspace {
     if (!comparison) return true;
     const { changes, patch, branchesPatch } = comparison;
     if (looksUnchanged && !isChange(changes)) return false;
+    const contents = await this.#hasherAt(after.root).contentsOf(before, after, changes).catch(warn);
     if (changes.commits.some(({ branch }) => branch))
       replaceFile(changesPath(loopDir, iteration, "branches.diff"), Buffer.from(branchesPatch));
     replaceFile(changesPath(loopDir, iteration, "changes.diff"), Buffer.from(patch));
     writeRecord(changesPath(loopDir, iteration, "changes.json"), changes);
     const subjects = changes.commits.slice(-MAX_SUBJECTS).map(({ message }) => excerpt(message.split("\n")[0] ?? ""));
     const hashes = changes.commits.slice(-MAX_HASHES).map(({ hash }) => hash.slice(0, HASH_LENGTH));
-    journal.record({ type: "changes", iteration, ...countChanges(changes), subjects, hashes });
+    journal.record({
+      type: "changes",
+      iteration,
+      ...countChanges(changes),
+      subjects,
+      hashes,
+      ...(contents && { contents }),
+    });
     return isChange(changes);
   }
 
@@ -89,6 +103,14 @@ export class ChangeRecorder implements RecordedWorkspace {
     if (!open || open.interlude) this.#observer.dropHistory();
     else if (this.#hasWorked) await this.recordChanges();
     await this.#workspace.release();
+  }
+
+  #hasherAt(root: string): ContentHasher {
+    if (this.#hasher) return this.#hasher;
+    const { snapshots, observed } = this.#observer;
+    const [notes, own] = [this.#notes(), pathsIn(root, observed.ownFiles).map(readable)];
+    this.#hasher = new ContentHasher(snapshots, (path) => own.includes(path) || isSurelyNotes(path, notes));
+    return this.#hasher;
   }
 }
 

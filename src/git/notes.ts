@@ -25,6 +25,12 @@ export interface NamedNotes {
 export const hasNotesName = (path: string): boolean =>
   (NOTES_NAME.test(basename(path)) || BARE_NOTES_NAME.test(basename(path))) && !NEVER_NOTES.test(path);
 
+/** By its path alone. A prompt that names a page in a sentence about notes may well want that page written. */
+export const isSurelyNotes = (path: string, { progress, mentioned = [] }: NamedNotes): boolean =>
+  path === progress ||
+  hasNotesName(path) ||
+  (mentioned.includes(basename(path)) && MAYBE_NOTES_NAME.test(basename(path)));
+
 /** The notes that the work has changed. A file that may be something else counts only if both sides just added lines. */
 export async function notesIn(
   git: Git,

@@ -45,4 +45,5 @@ export async function restoreStash(git: Git, entry: string): Promise<Flag> {
 export const lostStashFlag = (entry: string): Flag => ({
   kind: "stash",
   text: `an entry left your stash while an agent ran. If that was not you, git stash store ${commitOf(entry)} brings it back`,
+  command: ["git", "stash", "store", commitOf(entry)],
 });

@@ -141,6 +141,7 @@ async function openLandingWorktree(outer: StepContext, goesOn: boolean, keeping?
           kind: "waiting-work",
           branch: destination.branch,
           text: `your checkout was not brought forward: ${arrival.obstacle}`,
+          command: ["onloop", "land", loop.group],
         });
       [obstacle, landing.arrival] = [arrival.obstacle, null];
       worktree.remember({ work: null });

@@ -6,7 +6,7 @@ import { ALL_EXPENDABLE, removeWorktree } from "../git/destroy.ts";
 import { listPaths } from "../git/paths.ts";
 import { Worktree } from "../git/worktree/worktree.ts";
 import type { LoopEvent } from "../loop/events.ts";
-import { formatCount } from "../loop/format.ts";
+import { formatCount, withLines } from "../loop/format.ts";
 import type { Plan } from "../plan/plan.ts";
 import { deleteOwn } from "../process/own-files.ts";
 import { Warden } from "../process/warden.ts";
@@ -104,11 +104,14 @@ async function checkAndPublish(
         `it conflicts with your commits in ${listPaths(conflicts)}; git merge ${target.destination.branch} lets you resolve that`,
       );
     if (result) return refused(result.kind === "ok" ? `${result.finding?.reason}` : JSON.stringify(result));
-    const failed = (await check())?.option;
-    if (failed === "--worktree-setup") return refused("--worktree-setup failed");
+    const failed = await check();
+    if (failed?.option === "--worktree-setup") return refused(withLines("--worktree-setup failed", failed.lines));
     if (failed)
       return refused(
-        `${plan.verify} fails on the work together with what ${branchName(target.destination.target)} has now`,
+        withLines(
+          `${plan.verify} fails on the work together with what ${branchName(target.destination.target)} has now`,
+          failed.lines,
+        ),
       );
     const failure = await landing.publish("", signal);
     if (failure?.kind === "redo") continue;

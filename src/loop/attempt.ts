@@ -53,7 +53,7 @@ export async function runAttempt(loop: Loop, step: Step): Promise<StepResult> {
   const final = own.kind === "failed" ? { ...own, ...watch.interruption } : own;
   journal.record({ type: "attempt-ended", ...id, result: final });
   await Promise.all(tidying);
-  if (step.kind === "agent" && final.kind === "ok" && !step.hasOwnAccount) await loop.limitGroup.recover(startedMs);
+  if (step.kind === "agent" && final.kind === "ok" && !step.hasOwnAccount?.()) await loop.limitGroup.recover(startedMs);
   return final;
 }
 

@@ -1,10 +1,10 @@
 import { backoffUntil } from "./backoff.ts";
+import { type Change, stallsAfter } from "./circles.ts";
 import type { Verdict, Wait } from "./events.ts";
 import { excerpt, formatCount } from "./format.ts";
-import { isLastIteration } from "./guards.ts";
+import { isLastIteration, lastRefusal } from "./guards.ts";
 import type { Ending } from "./outcome.ts";
 import type { Loop, Rules, Settlement } from "./ports.ts";
-import { stallsAfter } from "./reduce.ts";
 import type { LoopState } from "./state.ts";
 
 /** Whether stalls change anything for this loop. */
@@ -16,25 +16,27 @@ export function failuresAfter({ failures }: LoopState, verdict: Verdict, { failu
   return { counts: failures + 1, pending: failures, clears: 0 }[failure ?? byVerdict];
 }
 
-export interface Tally {
-  verdict: Verdict;
-  changed: boolean | null;
+export interface Tally extends Change {
   failures: number;
 }
 
 /** The ending that the streaks call for. A count that has run out speaks for itself, so it comes before stalls. */
-export function endingAfter({ rules, journal: { state } }: Loop, { verdict, changed, failures }: Tally): Ending | null {
+export function endingAfter({ rules, journal: { state } }: Loop, tally: Tally): Ending | null {
+  const { verdict, failures } = tally;
   if (verdict.kind === "failed" && rules.onFailure === "stop") return { outcome: "failed", reason: verdict.reason };
   if (verdict.kind === "failed" && rules.maxFailures > 0 && failures >= rules.maxFailures) {
     const streak = formatCount(failures, state.task ? "failure" : "failed iteration");
     return { outcome: "failed", reason: `${streak} in a row; ${verdict.reason}` };
   }
-  const stalled = stallReason(rules, state, stallsAfter(state, verdict, changed));
-  return stalled && rules.hasGoal && !isLastIteration(state) ? { outcome: "stuck", reason: stalled } : null;
+  const stalled = stallReason(rules, state, tally);
+  return stalled && rules.hasGoal && !isLastIteration(state)
+    ? { outcome: "stuck", reason: stalled + lastRefusal(verdict) }
+    : null;
 }
 
 /** The wait before the next iteration, if there will be one and nobody is in a hurry. */
-export function waitAfter(loop: Loop, { verdict, changed, failures }: Tally): Wait | null {
+export function waitAfter(loop: Loop, tally: Tally): Wait | null {
+  const { verdict, failures } = tally;
   const { rules, clock } = loop;
   const { state } = loop.journal;
   if (verdict.kind === "skipped" || isLastIteration(state) || state.request) return null;
@@ -47,13 +49,17 @@ export function waitAfter(loop: Loop, { verdict, changed, failures }: Tally): Wa
     const reason = `backing off after a failure: ${excerpt(verdict.reason)}`;
     return wait("backoff", reason, backoffUntil(loop, Math.max(failures, state.task?.try ?? 1)));
   }
-  const stalls = stallsAfter(state, verdict, changed);
-  const stalled = stallReason(rules, state, stalls);
+  const stalls = stallsAfter(state, tally);
+  const stalled = stallReason(rules, state, tally);
   if (stalled) return wait("stall", stalled, backoffUntil(loop, stalls - rules.maxStalls + 1));
   return rules.delay > 0 ? wait("delay", "--delay", 0) : null;
 }
 
-const stallReason = (rules: Rules, state: LoopState, stalls: number): string | null =>
-  mindsStalls(rules, state) && stalls >= rules.maxStalls
-    ? `${formatCount(stalls, "iteration")} in a row changed nothing in git (--max-stalls)`
-    : null;
+function stallReason(rules: Rules, state: LoopState, tally: Tally): string | null {
+  const stalls = stallsAfter(state, tally);
+  if (!mindsStalls(rules, state) || stalls < rules.maxStalls) return null;
+  const what = tally.nothingNew
+    ? "changed nothing but the notes, or went back to earlier files"
+    : "changed nothing in git";
+  return `${formatCount(stalls, "iteration")} in a row ${what} (--max-stalls)`;
+}

@@ -5,8 +5,9 @@ import { asOpen, startInterlude } from "./interlude.ts";
 import { advanceIteration } from "./iteration.ts";
 import { ALERT_QUIET_MS, alertAbout, PauseFollower } from "./limit-wait.ts";
 import { Outage } from "./outage.ts";
-import type { Ending } from "./outcome.ts";
+import { type Ending, endingIn } from "./outcome.ts";
 import type { Loop } from "./ports.ts";
+import { shareDone } from "./status.ts";
 import { takeOver } from "./takeover.ts";
 
 /** Timers stand still while a laptop sleeps, so a wait looks at the wall clock, and at the other loops, this often. */
@@ -53,10 +54,7 @@ class Engine {
         awaitsProof: source.awaitsProof?.(),
         nowMs: clock.now(),
       });
-      const ending =
-        hold?.kind === "end"
-          ? { outcome: hold.outcome, reason: hold.reason }
-          : await (hold ? this.#hold(hold) : this.#work());
+      const ending = hold?.kind === "end" ? endingIn(hold) : await (hold ? this.#hold(hold) : this.#work());
       if (ending && !startInterlude(this.#loop, "run-end", ending)) return ending;
     }
   }
@@ -141,7 +139,9 @@ async function announce({ journal, limitGroup, clock }: Loop, ending: Ending): P
   // Loops that one limit ends together send one message between them.
   const byLimit = ending.outcome === "limited" || (ending.outcome === "failed" && journal.state.limits);
   if (!byLimit || (await limitGroup.claimAlert(ending.outcome, clock.now() + ALERT_QUIET_MS))) {
-    journal.record({ type: "alert", about: "ended", text: ending.reason, outcome: ending.outcome });
+    const done = shareDone({ blocked: ending.blocked ?? [], tasks: journal.state.tasks });
+    const text = done ? `${done}; ${ending.reason}` : ending.reason;
+    journal.record({ type: "alert", about: "ended", text, outcome: ending.outcome, ...(done && { done }) });
   }
   journal.record({ type: "loop-ended", ...ending });
 }

@@ -1,7 +1,17 @@
 import type { Question, Usage } from "./agent.ts";
 import type { UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
-import type { AttemptId, Commits, HeldWork, Interlude, StepKind, StepResult, Task, TaskCounts } from "./step.ts";
+import type {
+  AttemptId,
+  CheckFailure,
+  Commits,
+  HeldWork,
+  Interlude,
+  StepKind,
+  StepResult,
+  Task,
+  TaskCounts,
+} from "./step.ts";
 
 export interface Pane {
   socket: string;
@@ -30,7 +40,7 @@ export interface Message {
   when: "now" | "next" | "pinned";
 }
 
-export type Verdict = { reason: string } & (
+export type Verdict = { reason: string; failure?: CheckFailure | undefined } & (
   | { kind: "again" | "done" | "held" | "stuck" | "skipped" }
   | { kind: "failed"; feedback?: string }
   | { kind: "refuted"; feedback: string }
@@ -55,6 +65,8 @@ export interface Alert {
   about: "ended" | "needs-you" | "quota" | "set-aside" | "interrupted";
   text: string;
   outcome?: Ending["outcome"];
+  /** Such as `7 of 8 done`, if only blocked tasks are left. */
+  done?: string;
 }
 
 export interface ChangeCounts {
@@ -65,6 +77,13 @@ export interface ChangeCounts {
   removed: number;
 }
 
+/** Hashes of all that a repository holds but its notes. An iteration that changed nothing else has none. */
+export interface Contents {
+  from: string | null;
+  /** Of where it ended, and of each other branch that it committed to. */
+  to: string[];
+}
+
 /** Something that a person should look at. It stays under "Needs you". */
 export interface Flag {
   /** What it is about, such as `task-file`, `uncommitted-work` or `ignored-file`. */
@@ -72,6 +91,8 @@ export interface Flag {
   text: string;
   /** The branch that it tells of. Once that has gone, so has the flag. */
   branch?: string;
+  /** The words of a command of onloop or git that deals with it, in the project's folder. */
+  command?: string[];
 }
 
 /** Something in a task's work that a person should look at. It never fails the task. */
@@ -115,7 +136,7 @@ export type LoopEvent =
       wait: Wait | null;
     }
   /** All that the iteration has changed so far, with the subjects and hashes of its last commits. It replaces an earlier one. */
-  | ({ type: "changes"; iteration: number; subjects: string[]; hashes?: string[] } & ChangeCounts)
+  | ({ type: "changes"; iteration: number; subjects: string[]; hashes?: string[]; contents?: Contents } & ChangeCounts)
   /** One line holds the verdict and what follows from it, so that no crash can part them. */
   | {
       type: "iteration-ended";
@@ -123,6 +144,8 @@ export type LoopEvent =
       verdict: Verdict;
       /** Whether the workspace changed. Null if nobody looked. */
       changed: boolean | null;
+      /** It changed only the notes, or went back to contents that the loop has had before. */
+      nothingNew?: true | undefined;
       /** The failures in a row, counting this iteration. */
       failures: number;
       wait: Wait | null;

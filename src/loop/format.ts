@@ -42,6 +42,15 @@ export function formatTime(ms: number, nowMs: number): string {
   return day === new Date(nowMs).toDateString() ? clock : `${day.slice(0, 10)} ${clock.slice(0, 5)}`;
 }
 
+/** Parts the lines that failed, where they stand in one line. */
+export const BETWEEN_LINES = " | ";
+/** A reason goes into task files, alerts and tables. */
+const MAX_QUOTED_LENGTH = 600;
+
+/** What failed, and then the lines that say why. */
+export const withLines = (what: string, lines: readonly string[]): string =>
+  lines.length > 0 ? `${what}: ${excerpt(lines.join(BETWEEN_LINES), MAX_QUOTED_LENGTH)}` : what;
+
 /** One line of at most `length` characters. */
 export function excerpt(text: string, length = 120): string {
   const characters = [

@@ -1,5 +1,5 @@
 import { type Account, exhausted } from "./budget.ts";
-import type { Wait } from "./events.ts";
+import type { Verdict, Wait } from "./events.ts";
 import { formatCount, formatDuration, formatTime } from "./format.ts";
 import type { Ending } from "./outcome.ts";
 import type { Rules } from "./ports.ts";
@@ -32,12 +32,16 @@ const decided: Guard = ({ state }) => state.ending && { kind: "end", ...state.en
 
 const stoppedNow: Guard = ({ stopNow }) => (stopNow ? end("stopped", "a person stopped it") : null);
 
+/** For the end of a reason, if the last claim was false. */
+export const lastRefusal = (verdict: Verdict | null): string =>
+  verdict?.kind === "refuted" ? `; its last claim was false: ${verdict.reason}` : "";
+
 export function countEnding({ iteration, lastVerdict }: LoopState, { hasGoal }: Rules): Ending {
   const ran = `ran ${formatCount(iteration, "iteration")}`;
   if (lastVerdict?.kind === "failed")
     return { outcome: "failed", reason: `${ran}, and the last failed: ${lastVerdict.reason}` };
   return hasGoal
-    ? { outcome: "max-iterations", reason: `${ran} without meeting its goal` }
+    ? { outcome: "max-iterations", reason: `${ran} without meeting its goal${lastRefusal(lastVerdict)}` }
     : { outcome: "finished", reason: ran };
 }
 

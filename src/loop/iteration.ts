@@ -1,5 +1,6 @@
 import { backoffUntil } from "./backoff.ts";
-import { endingAfter, failuresAfter, waitAfter } from "./consequence.ts";
+import { madeNothingNew } from "./circles.ts";
+import { endingAfter, failuresAfter, type Tally, waitAfter } from "./consequence.ts";
 import type { Verdict, Wait } from "./events.ts";
 import { downstreamOf, dueForRetry, type Halt, runGraph } from "./graph.ts";
 import { endInterlude } from "./interlude.ts";
@@ -17,7 +18,7 @@ export async function advanceIteration(loop: Loop, outage: Outage): Promise<Endi
   await loop.workspace.rest();
   sendBack(loop, halts);
   const halt = halts.find(({ result }) => result.kind !== "redo") ?? halts[0];
-  if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit, !halt.step.hasOwnAccount);
+  if (halt?.result.kind === "wait") return meetLimit(loop, halt.result.limit, !halt.step.hasOwnAccount?.());
   if (halt?.result.kind === "unavailable") return postpone(loop, outage.meet(halt.step.name, halt.result));
   if (halt?.result.kind === "fault" || halt?.result.kind === "held") return stopForPerson(loop, halt.result);
   const unlucky = !halt && dueForRetry(loop);
@@ -103,7 +104,12 @@ async function endIteration(loop: Loop, verdict: Verdict, changedFiles: boolean 
   await loop.workspace.inspect?.(verdict);
   const settlement = await source.settle(verdict, results);
   const changed = settlement.progressed || changedFiles;
-  const tally = { verdict, changed, failures: failuresAfter(journal.state, verdict, settlement) };
+  const tally: Tally = {
+    verdict,
+    changed,
+    ...(!settlement.progressed && changedFiles && madeNothingNew(journal.state) && { nothingNew: true }),
+    failures: failuresAfter(journal.state, verdict, settlement),
+  };
   const fatal =
     verdict.kind === "failed" && isFatal(loop) ? ({ outcome: "failed", reason: verdict.reason } as const) : null;
   const ending = goalOf(results) ?? fatal ?? settlement.ending ?? endingAfter(loop, tally);

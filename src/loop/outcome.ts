@@ -15,7 +15,16 @@ export type Outcome = keyof typeof EXIT_CODES;
 export interface Ending {
   outcome: Outcome;
   reason: string;
+  /** The ids of the blocked tasks, if nothing is left but those and what waits on them. */
+  blocked?: string[] | undefined;
 }
+
+/** The ending alone, out of an event or a phase that holds one. */
+export const endingIn = ({ outcome, reason, blocked }: Ending): Ending => ({
+  outcome,
+  reason,
+  ...(blocked && { blocked }),
+});
 
 export function worstExitCode(outcomes: readonly Outcome[]): number {
   const worst = (Object.keys(EXIT_CODES) as Outcome[]).find((outcome) => outcomes.includes(outcome));

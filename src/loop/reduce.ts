@@ -1,6 +1,8 @@
-import type { Entry, Verdict, Wait } from "./events.ts";
+import { contentsAfter, repeatsAfter, stallsAfter } from "./circles.ts";
+import type { Entry, Wait } from "./events.ts";
 import { flagsAfter } from "./flags.ts";
 import { passesWithTime } from "./limit.ts";
+import { endingIn } from "./outcome.ts";
 import { activeMsAt, type LoopState, type OpenIteration, type Phase } from "./state.ts";
 
 type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
@@ -40,6 +42,11 @@ export function changeOf(state: LoopState, entry: Entry): Change {
       return interludeEnded(state);
     case "tasks":
       return { tasks: entry.counts, countedMs: Date.parse(entry.at) };
+    case "task-landed":
+    case "task-blocked":
+      return { stalls: 0 };
+    case "changes":
+      return changeOpen(state, () => ({ contents: entry.contents }));
     case "rebased":
       return changeOpen(state, () => ({ base: entry.onto }));
     case "flag":
@@ -84,7 +91,7 @@ export function changeOf(state: LoopState, entry: Entry): Change {
     case "unpinned":
       return { messages: state.messages.filter(({ when }) => when !== "pinned") };
     case "loop-ended":
-      return { phase: { kind: "ended", outcome: entry.outcome, reason: entry.reason }, ending: null, request: null };
+      return { phase: { kind: "ended", ...endingIn(entry) }, ending: null, request: null };
     default:
       return {};
   }
@@ -188,19 +195,15 @@ function stepsReopened(state: LoopState, { cause, steps, by, feedback, wait }: E
   };
 }
 
-/** The stalls in a row, counting this iteration. One that failed or was skipped had no fair chance to change anything. */
-export function stallsAfter({ stalls }: LoopState, verdict: Verdict, changed: boolean | null): number {
-  if (verdict.kind === "skipped" || verdict.kind === "failed") return changed ? 0 : stalls;
-  return changed === false ? stalls + 1 : 0;
-}
-
 function iterationEnded(state: LoopState, entry: EntryOf<"iteration-ended">): Change {
-  const { verdict, changed, failures, wait, ending } = entry;
+  const { verdict, failures, wait, ending } = entry;
   // Feedback stands until an agent has had a whole turn with it.
   const unheard = verdict.kind === "failed" || verdict.kind === "skipped" ? state.feedback : null;
   return {
     failures,
-    stalls: stallsAfter(state, verdict, changed),
+    stalls: stallsAfter(state, entry),
+    contents: contentsAfter(state),
+    repeats: repeatsAfter(state, verdict),
     phase: phaseOf(wait),
     open: null,
     pastAttempts: state.open?.attempts ?? {},

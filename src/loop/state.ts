@@ -1,5 +1,5 @@
 import type { Usage } from "./agent.ts";
-import type { Message, Pane, Verdict, Wait, WorkFlag } from "./events.ts";
+import type { Contents, Message, Pane, Verdict, Wait, WorkFlag } from "./events.ts";
 import type { LimitClass, UsageWindow } from "./limit.ts";
 import type { Ending } from "./outcome.ts";
 import type { AttemptId, Interlude, RefusedSignal, Results, Task, TaskCounts } from "./step.ts";
@@ -32,6 +32,7 @@ export interface OpenIteration {
   flags?: readonly WorkFlag[];
   /** Its last step found that the work may not land without the person's word. */
   isHeld?: boolean;
+  contents?: Contents | undefined;
 }
 
 /** The limits that a step has hit since it last got through: those that pass with time, or those that do not. */
@@ -80,6 +81,10 @@ export interface LoopState {
   conversations: Readonly<Record<string, string>>;
   failures: number;
   stalls: number;
+  /** Hashes of what its repository has held lately, oldest first. */
+  contents: readonly string[];
+  /** Without a task: the latest iterations in a row that failed in one way. */
+  repeats: { signature: string; tries: { iteration: number; attempts: OpenIteration["attempts"] }[] } | null;
   limits: LimitStreak | null;
   windows: readonly UsageWindow[];
   spent: Usage;
@@ -113,6 +118,8 @@ export const initialState: LoopState = {
   conversations: {},
   failures: 0,
   stalls: 0,
+  contents: [],
+  repeats: null,
   limits: null,
   windows: [],
   spent: { costUsd: null, tokens: 0 },

@@ -16,6 +16,10 @@ export interface Standing {
   step: string | null;
   task: { id: string; title: string } | null;
   tasks: LoopState["tasks"];
+  /** The ids of the blocked tasks, if it has ended with nothing else to do. */
+  blocked: readonly string[];
+  /** The lines that failed, if its last iteration ended on a check that did. */
+  failedLines: readonly string[];
   signal: LoopState["signal"];
   costUsd: number | null;
   /** Some of the cost was worked out from tokens and a price. */
@@ -37,7 +41,8 @@ const showWindow = ({ name, percent, resetsAtMs }: UsageWindow): Standing["windo
 
 /** `alive` is whether a runner owns the loop now, which no journal can say. */
 export function standingOf(state: LoopState, alive: boolean): Standing {
-  const { phase, task, spent } = state;
+  const { phase, task, spent, lastVerdict } = state;
+  const isAtNewTask = state.open !== null && task?.try === 1;
   const where = whereIs(state, alive);
   return {
     ...where,
@@ -48,6 +53,8 @@ export function standingOf(state: LoopState, alive: boolean): Standing {
     step: Object.keys(state.open?.live ?? {}).at(-1) ?? null,
     task: task && { id: task.id, title: task.title },
     tasks: state.tasks,
+    blocked: (phase.kind === "ended" && phase.blocked) || [],
+    failedLines: (!isAtNewTask && lastVerdict?.failure?.lines) || [],
     signal: state.signal,
     costUsd: spent.costUsd,
     costEstimated: spent.estimated === true,
@@ -65,6 +72,10 @@ export const isPastItsTask = ({ state, outcome, waitingUntil }: Standing): boole
   outcome === "complete" ||
   outcome === "finished" ||
   outcome === "stuck";
+
+/** Such as `7 of 8 done`, for a loop that has done some of its tasks and has only blocked ones left. */
+export const shareDone = ({ blocked, tasks }: Pick<Standing, "blocked" | "tasks">): string | null =>
+  blocked.length > 0 && tasks?.done ? `${tasks.done} of ${tasks.done + tasks.blocked + tasks.open} done` : null;
 
 /** What these loops have spent together, in words. Null if none of them knows. */
 export function totalCostOf(standings: readonly Standing[]): string | null {

@@ -156,8 +156,8 @@ export interface Step {
   retries?: number;
   /** In place of the loop's. */
   timeouts?: Timeouts;
-  /** Its limits are not those of the loop's limit group, so it waits for them alone. */
-  hasOwnAccount?: boolean;
+  /** Whether its limits just now are not those of the loop's limit group, so that it waits for them alone. */
+  hasOwnAccount?(): boolean;
   /** How often it may send one iteration's work back, after which the iteration fails. */
   maxRedos?: number;
   run(attempt: Attempt): Promise<StepResult>;

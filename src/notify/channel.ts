@@ -10,6 +10,8 @@ export interface Notice {
   /** May hold an agent's words, so no channel may let it become markup, an option or a command. */
   text: string;
   outcome: Outcome | null;
+  /** It stands for the outcome in the title. */
+  done?: Alert["done"] | undefined;
 }
 
 /** A reason goes into the journal, so it never holds the address, or anything that the other side said. */

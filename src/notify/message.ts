@@ -9,8 +9,8 @@ const HEADLINES: Partial<Record<string, string>> = {
   "set-aside": "set a task aside",
 };
 
-export function titleOf({ about, loop, project, outcome }: Notice): string {
-  const headline = `${HEADLINES[about] ?? `(${about})`}${outcome ? `: ${outcome}` : ""}`;
+export function titleOf({ about, loop, project, outcome, done }: Notice): string {
+  const headline = `${HEADLINES[about] ?? `(${about})`}${outcome ? `: ${done ?? outcome}` : ""}`;
   return clip(`onloop: ${loop} in ${basename(project)} ${headline}`, 250);
 }
 

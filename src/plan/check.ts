@@ -5,7 +5,7 @@ import { findProgram } from "../process/programs.ts";
 import { checkPipeline } from "./pipeline/check.ts";
 import { PROMPT_STEP } from "./pipeline/model.ts";
 import { at } from "./place.ts";
-import { agentOf, environmentOf, fallbackOf, type Plan, samplePrompt } from "./plan.ts";
+import { agentOf, environmentOf, escalationOf, fallbackOf, type Plan, samplePrompt } from "./plan.ts";
 import { readParts } from "./prompt.ts";
 import { agentPlansOf, hasPromptStep } from "./step-plans.ts";
 
@@ -64,12 +64,15 @@ function checkAgent(plan: Plan, runBudget: Budget): void {
       `--wrap: the program ${wrapper} was not found, or is not executable. Install it, or give its path.`,
     );
   }
-  const fallback = fallbackOf(plan);
-  if (fallback?.provider === plan.provider && fallback.model === plan.model && !plan.agentCmd) {
-    throw new InputError("--fallback names the loop's own agent. Give another provider, or a colon and another model.");
+  for (const [option, other] of Object.entries({ "--fallback": fallbackOf(plan), "--escalate": escalationOf(plan) })) {
+    if (other?.provider === plan.provider && other.model === plan.model && !plan.agentCmd) {
+      throw new InputError(
+        `${option} names the loop's own agent. Give another provider, or a colon and another model.`,
+      );
+    }
+    // The headroom is kept in the subscription of the loop's own agent.
+    if (other) at(option, () => checkAgent({ ...other, maxUsage: undefined }, runBudget));
   }
-  // The headroom is kept in the subscription of the loop's own agent.
-  if (fallback) at("--fallback", () => checkAgent({ ...fallback, maxUsage: undefined }, runBudget));
 }
 
 export const wantsPreflight = ({ worktree, verify, noPreflight }: Plan): boolean =>

@@ -4,7 +4,7 @@ import type { Draft } from "./draft.ts";
 import type { OPTIONS } from "./options.ts";
 import { camelCase } from "./parse-options.ts";
 import { withPipeline } from "./pipeline/file.ts";
-import { agentOf, awaitsSignal, fallbackOf, type Plan } from "./plan.ts";
+import { agentOf, awaitsSignal, escalationOf, fallbackOf, type Plan } from "./plan.ts";
 import { agentPlansOf } from "./step-plans.ts";
 import { type Origin, shownAs } from "./values.ts";
 
@@ -16,10 +16,12 @@ interface Need {
 
 const need = (what: string, isMetBy: Need["isMetBy"]): Need => ({ what, isMetBy });
 
-/** One of the loop's agents is enough, be it a step's or the fallback. */
+/** One of the loop's agents is enough, be it a step's, the fallback or that of a last try. */
 const agentNeed = (what: string, holds: (agent: Agent, plan: Plan) => boolean): Need =>
   need(what, (plan) =>
-    agentPlansOf(plan).some(([, own]) => [own, fallbackOf(own)].some((each) => each && holds(agentOf(each), each))),
+    agentPlansOf(plan).some(([, own]) =>
+      [own, fallbackOf(own), escalationOf(own)].some((each) => each && holds(agentOf(each), each)),
+    ),
   );
 
 const isMonitor = ({ monitor, workWhen }: Plan): boolean => Boolean(monitor || workWhen);
@@ -32,6 +34,10 @@ const hasInbox = (plan: Plan): boolean => plan.queue && !hasOwnWork(plan);
 const AGENT = agentNeed("a step with a prompt", () => true);
 const PROVIDER = agentNeed("a --provider in place of --agent-cmd", ({ mode }) => mode !== "plain");
 const STREAMED = agentNeed("an agent without --agent-cmd or --interactive", ({ mode }) => mode === "streamed");
+const TASKS = need(
+  "tasks, as from --tasks, a queue, a monitor or a tracker",
+  (plan) => plan.tasks || hasInbox(plan) || isMonitor(plan) || isTracker(plan),
+);
 const WORKTREE = need("--worktree", ({ worktree }) => worktree);
 const LINEAR = need("--linear", ({ linear }) => linear);
 const ISSUES = need("--issues", ({ issues }) => issues);
@@ -67,12 +73,8 @@ const NEEDS: { [Name in keyof typeof OPTIONS]?: readonly Need[] } = {
   "stuck-signal": [AGENT],
   marker: [AGENT],
   "first-prompt": [AGENT],
-  tries: [
-    need(
-      "tasks, as from --tasks, a queue, a monitor or a tracker",
-      (plan) => plan.tasks || hasInbox(plan) || isMonitor(plan) || isTracker(plan),
-    ),
-  ],
+  tries: [TASKS],
+  escalate: [TASKS, agentNeed("an agent that does the work", (_, { escalate }) => escalate !== undefined)],
   poll: [
     need(
       "something to ask again, such as --monitor, a tracker, or --tasks with --queue",

@@ -100,6 +100,7 @@ const TASK_LISTS = {
   tasks: { kind: taskFile, help: "A JSON or Markdown task file, one task an iteration; auto finds a prd.json" },
   progress: { kind: notesFile, help: "A file for notes from one iteration to the next; auto is beside the task file" },
   tries: { kind: is.count(1), default: 3, help: "Iterations that one task may take before it is set aside" },
+  escalate: { kind: agentChoice, help: "Who gets a task's last try" },
 } satisfies Record<string, Option>;
 
 const QUEUES = {
@@ -194,7 +195,7 @@ const FAILURES = {
   "max-stalls": {
     kind: is.count(0),
     default: 5,
-    help: "Iterations in a row that may change nothing in git; 0 is no limit",
+    help: "Iterations in a row that may bring nothing new in git but notes; 0 is no limit",
   },
   "keep-process": {
     kind: is.many(is.pattern),

@@ -7,6 +7,7 @@ import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, type Signals } from ".
 import { readRecord } from "../store/json.ts";
 import { planPath } from "../store/runs.ts";
 import { listOf, NUMBER, TEXT, tableOf } from "../store/shapes.ts";
+import type { AgentChoice } from "./agent-values.ts";
 import { allowedChecksOf, verifyCommandOf } from "./checks/allowed.ts";
 import { findChecks, PROJECT_CHECKS } from "./checks/find.ts";
 import type { Draft } from "./draft.ts";
@@ -132,11 +133,14 @@ export const agentOf = (plan: Plan): Agent =>
 /** Who runs, for the records. */
 export const nameOf = ({ about }: Agent, { model }: Plan): string => (model ? `${about.name} (${model})` : about.name);
 
-/** The plan as `--fallback` follows it. What was said of one program or one model does not carry over to another. */
-export function fallbackOf(plan: Plan): Plan | null {
-  if (!plan.fallback) return null;
-  const { provider, model } = plan.fallback;
+/** The plan as another agent follows it. What was said of one program or one model does not carry over to another. */
+function planFor(plan: Plan, { provider, model }: AgentChoice): Plan {
   const isSameProgram = provider === plan.provider && !plan.agentCmd;
   const program = isSameProgram ? {} : { agentCmd: undefined, command: undefined, agentArgs: [], interactive: false };
-  return { ...plan, ...program, provider, model, price: undefined, fallback: undefined };
+  return { ...plan, ...program, provider, model, price: undefined, fallback: undefined, escalate: undefined };
 }
+
+export const fallbackOf = (plan: Plan): Plan | null => (plan.fallback ? planFor(plan, plan.fallback) : null);
+
+/** The plan of a task's last try, under `--escalate`. */
+export const escalationOf = (plan: Plan): Plan | null => (plan.escalate ? planFor(plan, plan.escalate) : null);

@@ -12,11 +12,12 @@ export const hasPromptStep = (plan: Plan): boolean => bodyOf(plan).length === 0;
 export const mainStepOf = (plan: Plan): string =>
   (bodyOf(plan).find(({ command }) => !command) ?? bodyOf(plan)[0])?.name ?? PROMPT_STEP;
 
-/** The loop's agent with another prompt. */
+/** The loop's agent with another prompt. `--escalate` is only for the agent that does the work. */
 export const planWithPrompt = (plan: Plan, prompt: readonly PromptPart[]): Plan => ({
   ...plan,
   prompt,
   firstPrompt: undefined,
+  escalate: undefined,
   retryPrompt: undefined,
 });
 

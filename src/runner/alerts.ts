@@ -1,7 +1,12 @@
+import { join } from "node:path";
 import type { Alert } from "../loop/events.ts";
 import { createNotifier } from "../notify/notifier.ts";
 import { environmentOf, type Plan } from "../plan/plan.ts";
+import { groupDir } from "../store/groups.ts";
+import { readCache, writeRecord } from "../store/json.ts";
+import { withLock } from "../store/lock.ts";
 import type { StoredLoop } from "../store/runs.ts";
+import { NUMBER } from "../store/shapes.ts";
 
 export interface Alerts {
   send(alert: Alert): void;
@@ -9,11 +14,32 @@ export interface Alerts {
 }
 
 /** `--notify`, for one loop. */
-export function openAlerts(plan: Plan, { name, run }: StoredLoop, onFailure: (text: string) => void): Alerts {
+export function openAlerts(plan: Plan, loop: StoredLoop, onFailure: (text: string) => void): Alerts {
+  const { name, run } = loop;
   const notifier = createNotifier({ targets: plan.notify, env: environmentOf(plan), cwd: plan.workdir, onFailure });
+  let claiming: Promise<unknown> | undefined;
   return {
-    send: ({ about, text, outcome = null }) =>
-      notifier.send({ about, text, outcome, loop: name, run: run.id, project: run.project }),
-    close: notifier.close,
+    send({ about, text, outcome = null, done }): void {
+      const notice = { about, text, outcome, done, loop: name, run: run.id, project: run.project };
+      if (done && plan.worker && plan.notify.length > 0)
+        claiming = claimEnding(loop).then((isFirst) => isFirst && notifier.send(notice));
+      else notifier.send(notice);
+    },
+    async close(): Promise<void> {
+      await claiming;
+      await notifier.close();
+    },
   };
+}
+
+/** Workers that run out of work together send one message. False if another has since this runner started. */
+function claimEnding(loop: StoredLoop): Promise<boolean> {
+  const path = join(groupDir(loop), "ending-told.json");
+  const claim = (): boolean => {
+    if ((readCache(path, NUMBER) ?? 0) > performance.timeOrigin) return false;
+    writeRecord(path, Date.now());
+    return true;
+  };
+  // One message too many is better than none.
+  return withLock(`${path}.lock`, claim).catch(() => true);
 }

@@ -3,7 +3,7 @@ import type { Agent } from "../loop/agent.ts";
 import type { Budget } from "../loop/budget.ts";
 import { formatCount, formatDuration, formatUsd } from "../loop/format.ts";
 import { describeTarget } from "../notify/targets.ts";
-import { agentOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
+import { agentOf, escalationOf, fallbackOf, nameOf, type Plan } from "../plan/plan.ts";
 import { agentPlansOf } from "../plan/step-plans.ts";
 import { goalOf, sourceOf } from "../sources/sources.ts";
 import type { StoredLoop } from "../store/runs.ts";
@@ -51,12 +51,14 @@ function agentRows(plan: Plan): Row[] {
   if (!lead) return [];
   const inBrief = ({ name, model, permissions, payer }: Agent["about"]): string =>
     [name, model, permissions, payer && `paid by ${payer}`].filter(Boolean).join("; ");
+  const escalation = escalationOf(lead.own);
   return [
     ["agent", lead.about.name],
     ["model", lead.about.model],
     ["permissions", lead.about.permissions],
     ["paid by", lead.about.payer],
     ["fallback", fallbackText(lead.own)],
+    ["last try", escalation ? inBrief(agentOf(escalation).about) : ""],
     ["wrapped in", join(lead.own.wrap ?? [])],
     ...others
       .filter(({ about }) => inBrief(about) !== inBrief(lead.about))

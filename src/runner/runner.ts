@@ -2,6 +2,7 @@ import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
 import { ChangeRecorder } from "../git/changes.ts";
 import { limitGit } from "../git/process.ts";
+import { namedNotesOf } from "../landing/notes.ts";
 import { type Account, exhausted, outOfTime } from "../loop/budget.ts";
 import { Controls } from "../loop/controls.ts";
 import { runLoop } from "../loop/engine.ts";
@@ -110,7 +111,7 @@ export class Runner {
       rules: this.#rules,
       ...graphOf(workflow),
       source: workflow.source,
-      workspace: new ChangeRecorder(workspace, observer),
+      workspace: new ChangeRecorder(workspace, observer, () => namedNotesOf(loop)),
       journal,
       controls: this.controls,
       clock: systemClock,

@@ -44,7 +44,7 @@ async function tryCheck(plan: Plan): Promise<Plan["preflight"]> {
   const head = await git.head();
   const { failure, provided } = await untilSignal((signal) => checkInNewWorktree(head, trialWith(signal)));
   if (!failure) return void say("It passes.");
-  const lines = failure.lines.map((line) => `  ${line}`).join("\n");
+  const lines = failure.lines.map((line) => `  ${line}`).join("\n") || "  It printed nothing.";
   if (failure.option === "--worktree-setup") return askToGoOn(`--worktree-setup fails there:\n${lines}`);
   if (await untilSignal((signal) => checkInCheckout(trialWith(signal))))
     return void say(

@@ -57,6 +57,7 @@ export function cardOf(view: LoopView, { width, detail, nowMs }: Frame): Card {
     ...(isCalling ? callOf(view, width) : [standing.reason !== null && ((): Line => facts.reasonOf(view, nowMs))]),
     roomy && standing.tasks !== null && ((): Line => taskTally(view, width)),
     roomy && standing.task !== null && ((): Line => currentTask(view)),
+    roomy && facts.isMending(view) && ((): Line => facts.failureOf(view)),
     !isCalling && (roomy || standing.reason === null) && lastLine,
     ...(detail >= DETAIL.most ? drawn(facts.usageOf(view, width)) : []),
   ];

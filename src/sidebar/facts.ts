@@ -1,14 +1,14 @@
-import { formatCost, formatDuration, formatTime } from "../loop/format.ts";
+import { BETWEEN_LINES, formatCost, formatDuration, formatTime } from "../loop/format.ts";
 import type { Outcome } from "../loop/outcome.ts";
 import { activeMsAt } from "../loop/state.ts";
-import type { Standing } from "../loop/status.ts";
+import { type Standing, shareDone } from "../loop/status.ts";
 import { DOT, flow, type Line, type Style, span } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 
 type Condition = Exclude<Standing["state"], "ended"> | Outcome | "pausing" | "stopping";
 
 export interface Look {
-  word: Condition;
+  word: string;
   /** Each can be told from the others without colour. */
   glyph: string;
   style: Style;
@@ -40,7 +40,12 @@ const NOTABLE_IDLE_MS = 5000;
 const WORRYING_IDLE_MS = 5 * MINUTE_MS;
 const WORRYING_PERCENT = 80;
 
-export function lookOf({ state, outcome, pending }: Standing): Look {
+export const lookOfShare = (word: string): Look => ({ word, glyph: "■", style: "warning" });
+
+export function lookOf(standing: Standing): Look {
+  const { state, outcome, pending } = standing;
+  const share = shareDone(standing);
+  if (share) return lookOfShare(share);
   const asked = pending && state !== "needs-you" && (pending === "pause" ? "pausing" : "stopping");
   const word = state === "ended" ? (outcome ?? "finished") : asked || state;
   const [glyph, style] = LOOKS[word] ?? LOOKS.stopped;
@@ -98,9 +103,20 @@ export function reasonOf({ standing }: LoopView, nowMs: number): Line {
   return [span(when, "warning"), DOT, ...reason];
 }
 
+/** Why its last check failed. */
+export const failureOf = ({ standing: { failedLines } }: LoopView): Line =>
+  failedLines.length > 0 ? [span(failedLines.join(BETWEEN_LINES), "bad")] : [];
+
 /** Without a tool's bullet, which would read as a second state. */
-export const lastLineOf = ({ activity }: LoopView): Line =>
-  activity?.line ? [span(activity.line.replace(/^[●○└] /, "").replace(/\s+/g, " "), "dim")] : [];
+export function lastLineOf(view: LoopView): Line {
+  const { activity, standing } = view;
+  if (standing.state !== "running" && standing.failedLines.length > 0) return failureOf(view);
+  return activity?.line ? [span(activity.line.replace(/^[●○└] /, "").replace(/\s+/g, " "), "dim")] : [];
+}
+
+/** While it runs, its last line is the agent's, and the failure that the agent works on needs a row of its own. */
+export const isMending = ({ standing }: LoopView): boolean =>
+  standing.state === "running" && standing.failedLines.length > 0;
 
 /** What the person can do about a loop that needs them. */
 export function adviceOf({ state: { phase }, standing }: LoopView): Line {

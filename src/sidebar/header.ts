@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { formatUsd } from "../loop/format.ts";
 import { totalCostOf } from "../loop/status.ts";
+import { sharesAndOthers } from "../store/liveness.ts";
 import type { Run } from "../store/runs.ts";
-import { elapsedMsOf, type Look, lookOf, roughly, windowOf } from "./facts.ts";
+import { elapsedMsOf, type Look, lookOf, lookOfShare, roughly, windowOf } from "./facts.ts";
 import { DOT, flow, gap, joined, type Line, lineWidth, span, spread } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 
@@ -39,20 +40,29 @@ function totalCost({ budget: { maxCost } }: Run, views: LoopView[]): Line {
 
 /** In words if they fit, and otherwise in the glyphs that the loops carry. */
 function tally(views: LoopView[], width: number): Line {
-  const looks = views.map(({ standing }) => lookOf({ ...standing, pending: null }));
-  const countBy = (key: "word" | "glyph"): [Look, number][] =>
+  const { shares, others } = sharesAndOthers(views);
+  const [ofLoops, ofShares] = [
+    others.map(({ standing }) => lookOf({ ...standing, pending: null })),
+    shares.map(lookOfShare),
+  ];
+  const countBy = (key: "word" | "glyph", looks: Look[]): [Look, number][] =>
     looks
       .filter((look, index) => looks.findIndex((other) => other[key] === look[key]) === index)
       .sort((a, b) => ORDER.indexOf(a.glyph) - ORDER.indexOf(b.glyph))
       .map((look) => [look, looks.filter((other) => other[key] === look[key]).length]);
   const words = joined(
-    countBy("word").map(([{ word, style }, count]) => [span(`${count} ${word}`, style)]),
+    [
+      ...countBy("word", ofLoops).map(([{ word, style }, count]) => [span(`${count} ${word}`, style)]),
+      ...ofShares.map(({ word, style }) => [span(word, style)]),
+    ],
     DOT,
   );
   if (lineWidth(words) <= width) return words;
   const glyphs = (space: string): Line =>
     joined(
-      countBy("glyph").map(([{ glyph, style }, count]) => [span(`${glyph}${space}${count}`, style)]),
+      countBy("glyph", [...ofLoops, ...ofShares]).map(([{ glyph, style }, count]) => [
+        span(`${glyph}${space}${count}`, style),
+      ]),
       gap(1 + space.length),
     );
   return lineWidth(glyphs(" ")) <= width ? glyphs(" ") : glyphs("");

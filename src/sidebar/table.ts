@@ -68,6 +68,7 @@ export function tableRowsOf(view: LoopView, { width, detail, nowMs }: Frame): Ca
       standing.tasks !== null &&
       ((): Line => [...taskBar(view, BAR_WIDTH), gap(2), ...taskTally(view, width - indent - BAR_WIDTH - 2)]),
     roomy && standing.task !== null && ((): Line => currentTask(view)),
+    roomy && facts.isMending(view) && ((): Line => facts.failureOf(view)),
     ...(detail >= DETAIL.most ? drawn(facts.usageOf(view, width - indent)) : []),
   ].filter((note) => note !== false);
   if (width < ONE_ROW_WIDTH) return detail === DETAIL.oneRow ? [figures] : [figures, ...notes];

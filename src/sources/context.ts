@@ -10,6 +10,7 @@ export const sourceContextOf = ({ loop, journal, plan, attended, wake, env }: St
   loop,
   journal,
   maxTries: plan.tries,
+  escalates: plan.escalate !== undefined,
   mainStep: mainStepOf(plan),
   attended,
   wake,

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { checkInCheckout, checkInNewWorktree } from "../landing/trial.ts";
 import type { Verdict } from "../loop/events.ts";
+import { withLines } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Next, Settlement, Source } from "../loop/ports.ts";
 import { type CheckFailure, type Finding, findingsOf, type Results, type Task } from "../loop/step.ts";
@@ -105,9 +106,12 @@ export class SharedFailureGuard implements Source {
     if (!before.halt && !(isDue && (await this.#failsWithoutWork(signature)))) return null;
 
     const cause = known
-      ? `--verify fails in a worktree whatever the task, and passed in your checkout. ${known.fix}`
-      : "--verify fails in the same way without any task's work. Mend that";
-    const text = `--verify fails with or without the work on ${tasks.map(({ id }) => id).join(", ")}: ${failure.lines.join(" | ")}`;
+      ? `${withLines("--verify fails in a worktree whatever the task, and passed in your checkout", failure.lines)}. ${known.fix}`
+      : `${withLines("--verify fails in the same way without any task's work", failure.lines)}. Mend that`;
+    const text = withLines(
+      `--verify fails with or without the work on ${tasks.map(({ id }) => id).join(", ")}`,
+      failure.lines,
+    );
     journal.record({ type: "flag", kind: "check", text });
     if (!this.#reopen) {
       journal.record({ type: "alert", about: "needs-you", text });

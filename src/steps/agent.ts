@@ -5,11 +5,12 @@ import { InputError } from "../loop/input-error.ts";
 import { judgeSignals, type Signals } from "../loop/signals.ts";
 import type { LoopState } from "../loop/state.ts";
 import type { Attempt, StepResult } from "../loop/step.ts";
-import { agentOf, fallbackOf, nameOf, type Plan, signalsOf } from "../plan/plan.ts";
+import { agentOf, escalationOf, fallbackOf, nameOf, type Plan, signalsOf } from "../plan/plan.ts";
 import { attemptPath, iterationDir, makePrivateDir } from "../store/paths.ts";
 import { AgentLaunch } from "./agent-launch.ts";
 import { quotesIn } from "./attempt-prompt.ts";
 import type { StepContext } from "./context.ts";
+import { feedbackFor } from "./feedback.ts";
 import { recordFindings } from "./findings.ts";
 import type { LooseStep } from "./hooks.ts";
 
@@ -31,21 +32,29 @@ export const NO_SIGNALS: Signals = { complete: [], stuck: [], marker: [] };
 
 /** A step in which an agent works on a prompt. */
 export function agentStep(context: StepContext, job: AgentJob): LooseStep {
+  const { journal } = context;
   const own = { plan: job.plan, agent: agentOf(job.plan) };
-  const otherPlan = fallbackOf(job.plan);
-  const other = otherPlan ? { plan: otherPlan, agent: agentOf(otherPlan) } : own;
-  const onDuty = (): typeof own => (context.fallback?.standsIn ? other : own);
+  const [other = own, stronger] = [fallbackOf(job.plan), escalationOf(job.plan)].map((plan) =>
+    plan ? { plan, agent: agentOf(plan) } : undefined,
+  );
+  const isEscalated = (): boolean => stronger !== undefined && (journal.state.task?.try ?? 0) >= job.plan.tries;
+  const onDuty = (): typeof own => (isEscalated() && stronger) || (context.fallback?.standsIn ? other : own);
   return {
     name: job.name,
     kind: "agent",
     runs: nameOf(own.agent, own.plan),
     runsNow: () => nameOf(onDuty().agent, onDuty().plan),
     when: ({ failed }) => !failed,
+    // Another model of the same account may have a quota of its own.
+    hasOwnAccount: isEscalated,
     async run(attempt): Promise<StepResult> {
       const { plan, agent } = onDuty();
+      if (isEscalated() && attempt.id.attempt === 1)
+        journal.record({ type: "note", level: "info", text: `${nameOf(agent, plan)} takes the last try (--escalate)` });
+      const fallback = isEscalated() ? null : context.fallback;
       try {
         if (!existsSync(plan.workdir)) throw new InputError(`The folder ${plan.workdir} has gone.`);
-        return await runAgent({ ...context, plan }, agent, attempt, job);
+        return await runAgent({ ...context, plan, fallback }, agent, attempt, job);
       } catch (error) {
         // A prompt that was good at the start has been removed or spoilt since, and may yet be put back.
         if (!(error instanceof InputError)) throw error;
@@ -59,7 +68,11 @@ export function agentStep(context: StepContext, job: AgentJob): LooseStep {
 
 async function runAgent(context: StepContext, agent: Agent, attempt: Attempt, job: AgentJob): Promise<StepResult> {
   const { plan, journal, seat } = context;
-  const state = { ...journal.state, refused: journal.state.refused.filter(({ step }) => step === job.name) };
+  const state = {
+    ...journal.state,
+    feedback: feedbackFor(context, job.name),
+    refused: journal.state.refused.filter(({ step }) => step === job.name),
+  };
   const prompt = job.prompt(plan, state);
   agent.checkPrompt(prompt);
   const held = journal.state.messages.filter(({ when }) => when !== "pinned" && !job.isAside).map(({ id }) => id);

@@ -4,7 +4,7 @@ import { markFrom } from "../process/mark.ts";
 import type { Warden } from "../process/warden.ts";
 import { shortHash } from "../store/paths.ts";
 import { Tail } from "../terminal/tail.ts";
-import { type CommandEnd, outputOf, TAIL_LENGTH } from "./command.ts";
+import { type CommandEnd, endOf, KEPT_LENGTH } from "./command.ts";
 import { runShell, type ShellJob } from "./shell.ts";
 
 const SIZE = { columns: 200, rows: 50 };
@@ -19,7 +19,7 @@ export interface AsideJob extends Pick<ShellJob, "command" | "cwd" | "env">, Tim
 
 /** Runs one of the person's commands outside any iteration, under the same timeouts. One that was ended has failed. */
 export async function runAside({ warden, lasting, timeout, idleTimeout, ...job }: AsideJob): Promise<CommandEnd> {
-  const tail = new Tail(TAIL_LENGTH);
+  const tail = new Tail(KEPT_LENGTH);
   const late = new AbortController();
   const [limit, idle] = [timeout, idleTimeout].map((ms) => (ms ? setTimeout(() => late.abort(), ms) : null));
   const signal = AbortSignal.any([late.signal, ...(job.signal ? [job.signal] : [])]);
@@ -34,5 +34,5 @@ export async function runAside({ warden, lasting, timeout, idleTimeout, ...job }
   });
   for (const timer of [limit, idle]) clearTimeout(timer ?? undefined);
   if (late.signal.aborted) tail.add("\nIt did not finish in time, and was ended.\n");
-  return { exitCode: exitCode || Number(signal.aborted), output: () => outputOf(tail, SIZE) };
+  return endOf(exitCode || Number(signal.aborted), tail, SIZE);
 }

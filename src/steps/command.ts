@@ -9,12 +9,16 @@ import { Stage } from "./stage.ts";
 import { environmentFor } from "./variables.ts";
 
 /** How much of a failed check's output can go into a prompt. */
-export const TAIL_LENGTH = 16 << 10;
+const TAIL_LENGTH = 16 << 10;
+/** How much of it is searched for the lines that failed. */
+export const KEPT_LENGTH = 1 << 20;
 
 export interface CommandEnd {
   exitCode: number;
   /** The end of what it printed, as a person would have read it. */
   output(): Promise<string>;
+  /** The whole lines that it printed before that, as they came. */
+  earlier?(): string;
 }
 
 export interface CommandJob extends Pick<ShellJob, "command" | "shell" | "input"> {
@@ -29,7 +33,7 @@ export interface CommandJob extends Pick<ShellJob, "command" | "shell" | "input"
 /** Runs the person's shell command as an attempt: recorded and shown. */
 export async function runCommand(context: StepContext, attempt: Attempt, job: CommandJob): Promise<CommandEnd> {
   const stage = new Stage(context, attempt.id);
-  const tail = new Tail(TAIL_LENGTH);
+  const tail = new Tail(KEPT_LENGTH);
   const show = (text: string): void => {
     attempt.touch();
     tail.add(text);
@@ -50,12 +54,20 @@ export async function runCommand(context: StepContext, attempt: Attempt, job: Co
     pace: (setFlowing) => stage.pace(setFlowing),
   });
   stage.close();
-  const size = context.screen.size;
-  return { exitCode, output: () => outputOf(tail, size) };
+  return endOf(exitCode, tail, context.screen.size);
 }
 
-export const outputOf = async (tail: Tail, size: Size): Promise<string> =>
-  (await renderTail(tail.text().replace(/\r?\n/g, "\r\n"), size)).join("\n");
+export function endOf(exitCode: number, tail: Tail, size: Size): CommandEnd {
+  return {
+    exitCode,
+    output: async () => (await renderTail(tail.text().slice(-TAIL_LENGTH).replace(/\r?\n/g, "\r\n"), size)).join("\n"),
+    earlier(): string {
+      const text = tail.text();
+      const start = text.length < KEPT_LENGTH ? 0 : text.indexOf("\n") + 1;
+      return text.length > TAIL_LENGTH ? text.slice(start, text.indexOf("\n", text.length - TAIL_LENGTH) + 1) : "";
+    },
+  };
+}
 
 /** For an agent's prompt. */
 export async function describeFailure(command: string, { exitCode, output }: CommandEnd): Promise<string> {

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { mask } from "../audit/mask.ts";
 import type { Environment } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
@@ -20,26 +21,27 @@ const stable = (line: string): string =>
     .replace(/(?<![\w-])\d+(?:\.\d+)? ?(?:ms|s|m)?\b/g, "")
     .replace(/\s+/g, " ");
 
+const isTelling = (line: string): boolean => !BESIDE_THE_POINT.test(line);
+const isFailing = (line: string): boolean => FAILING.test(line) && isTelling(line);
+
 /** The lines of a check's output that say what failed. `root` and `env` are where and how it ran. */
 export async function failureOf(
-  { exitCode, output }: CommandEnd,
+  { exitCode, output, earlier = (): string => "" }: CommandEnd,
   root: string,
   env: Environment,
 ): Promise<CheckFailure> {
   // It is masked before it is cut, since half a secret would not be recognised.
-  const all = mask(await output(), env)
-    .replaceAll(`${root}/`, "")
-    .replaceAll(root, ".")
-    .split("\n")
-    .filter(Boolean);
-  const telling = all.filter((line) => !BESIDE_THE_POINT.test(line));
-  const failing = telling.filter((line) => FAILING.test(line));
-  const lines = [...new Set(failing.length > 0 ? failing : telling.slice(-MAX_LINES))];
+  const linesOf = (text: string): string[] =>
+    mask(text, env)
+      .replaceAll(`${root}/`, "")
+      .replaceAll(root, ".")
+      .split(/[\r\n]/)
+      .filter(Boolean);
+  const last = linesOf(await output());
+  const failing = (last.some(isFailing) ? last : linesOf(stripVTControlCharacters(earlier()))).filter(isFailing);
+  const lines = [...new Set(failing.length > 0 ? failing : last.filter(isTelling).slice(-MAX_LINES))];
   return {
-    lines:
-      lines.length > 0
-        ? lines.slice(0, MAX_LINES).map((line) => excerpt(line, MAX_LINE_LENGTH))
-        : [`exit code ${exitCode}, and no output`],
+    lines: lines.slice(0, MAX_LINES).map((line) => excerpt(line, MAX_LINE_LENGTH)),
     signature: shortHash([exitCode, ...[...new Set(lines.map(stable))].sort()].join("\n")),
   };
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { withLines } from "../loop/format.ts";
 import type { Step, StepResult } from "../loop/step.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
 import { projectOf } from "../store/runs.ts";
@@ -58,10 +59,13 @@ export const verifyStep = (context: StepContext, command: string): LooseStep => 
   ...commandStep(context, "verify", command, async (end) => {
     const { exitCode } = end;
     if (exitCode === 0) return { kind: "ok" };
-    const feedback = `The work does not count as done, because ${await describeFailure(command, end)}`;
     const { workdir } = context.plan;
     const failure = await failureOf(end, existsSync(workdir) ? projectOf(workdir) : workdir, context.env);
-    const reason = `--verify failed with exit code ${exitCode}`;
+    const reason = withLines(`--verify failed with exit code ${exitCode}`, failure.lines);
+    const ending = `The work does not count as done, because ${await describeFailure(command, end)}`;
+    const earlier =
+      end.earlier?.() && failure.lines.length > 0 && `The lines that failed:\n\n${failure.lines.join("\n")}`;
+    const feedback = earlier ? `${ending}\n\n${earlier}` : ending;
     return { kind: "ok", finding: { kind: "refuted", reason, feedback, failure } };
   }),
   when: ({ claimed, failed, rejected }) => claimed && !failed && !rejected,

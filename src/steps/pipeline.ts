@@ -107,5 +107,6 @@ function modelStep(context: StepContext, step: PipelineStep, { plan: loopPlan }:
     onMarker: (said, message) =>
       said === REVISE && sendsBackTo ? sendBack(sendsBackTo, name, message.replaceAll(REVISE, "").trim()) : undefined,
   });
-  return { ...own, hasOwnAccount: agentOf(plan).account !== agentOf(leadPlanOf(loopPlan) ?? plan).account };
+  const isOnLoopsAccount = agentOf(plan).account === agentOf(leadPlanOf(loopPlan) ?? plan).account;
+  return isOnLoopsAccount ? own : { ...own, hasOwnAccount: () => true };
 }

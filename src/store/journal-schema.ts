@@ -24,7 +24,7 @@ export const WAIT = v.object({
   sinceMs: OPTIONAL_NUMBER,
 });
 const ATTEMPT = { iteration: NUMBER, step: TEXT, attempt: NUMBER };
-const ENDING = { outcome: word<Outcome>(), reason: TEXT };
+const ENDING = { outcome: word<Outcome>(), reason: TEXT, blocked: v.optional(v.array(TEXT)) };
 const ENDING_OR_NULL = v.nullable(v.object(ENDING));
 const TASK_LABEL = { key: TEXT, id: TEXT, title: TEXT };
 const TASK = v.object({ ...TASK_LABEL, text: TEXT, background: OPTIONAL_TEXT, file: TEXT_OR_NULL, try: NUMBER });
@@ -43,7 +43,9 @@ const MESSAGE = v.object({
   when: word<Message["when"]>(),
 });
 
-const VERDICT = tagged<Verdict, "kind", "reason">(
+const CONTENTS = v.optional(v.object({ from: TEXT_OR_NULL, to: v.array(TEXT) }));
+const FAILURE = v.optional(v.object({ lines: v.array(TEXT), signature: TEXT }));
+const VERDICT = tagged<Verdict, "kind", "reason" | "failure">(
   "kind",
   {
     again: {},
@@ -54,14 +56,14 @@ const VERDICT = tagged<Verdict, "kind", "reason">(
     failed: { feedback: OPTIONAL_TEXT },
     refuted: { feedback: TEXT },
   },
-  { reason: TEXT },
+  { reason: TEXT, failure: FAILURE },
 );
 const FINDING = tagged<Finding, "kind", "reason">(
   "kind",
   {
     signal: { signal: word(), text: TEXT },
     claim: { tasks: v.array(TEXT) },
-    refuted: { feedback: TEXT, failure: v.optional(v.object({ lines: v.array(TEXT), signature: TEXT })) },
+    refuted: { feedback: TEXT, failure: FAILURE },
     void: {},
     held: { work: HELD_WORK },
     goal: {},
@@ -122,6 +124,7 @@ export const ENTRY = tagged<Entry, "type", "at">(
       iteration: NUMBER,
       subjects: v.array(TEXT),
       hashes: v.optional(v.array(TEXT)),
+      contents: CONTENTS,
       commits: NUMBER,
       files: NUMBER,
       added: NUMBER,
@@ -131,6 +134,7 @@ export const ENTRY = tagged<Entry, "type", "at">(
       iteration: NUMBER,
       verdict: VERDICT,
       changed: v.nullable(BOOLEAN),
+      nothingNew: OPTIONAL_TRUE,
       failures: NUMBER,
       wait: v.nullable(WAIT),
       ending: ENDING_OR_NULL,
@@ -145,7 +149,7 @@ export const ENTRY = tagged<Entry, "type", "at">(
     "task-blocked": { task: v.object(TASK_LABEL), tries: NUMBER, text: TEXT },
     "tasks-added": { count: NUMBER },
     reviewed: { subject: TEXT, findings: v.array(TEXT) },
-    flag: { kind: TEXT, text: TEXT, branch: v.optional(TEXT) },
+    flag: { kind: TEXT, text: TEXT, branch: v.optional(TEXT), command: v.optional(v.array(TEXT)) },
     inspected: { flags: v.array(WORK_FLAG), work: v.nullable(COMMITS) },
     published: { work: COMMITS },
     rebased: { onto: TEXT },
@@ -155,7 +159,7 @@ export const ENTRY = tagged<Entry, "type", "at">(
     delivered: { ids: v.array(NUMBER), by: word() },
     unpinned: {},
     note: { level: word(), text: TEXT, topic: v.optional(word<"shared-checkout" | "uncommitted">()) },
-    alert: { about: word(), text: TEXT, outcome: v.optional(ENDING.outcome) },
+    alert: { about: word(), text: TEXT, outcome: v.optional(ENDING.outcome), done: OPTIONAL_TEXT },
     heartbeat: {},
     "loop-ended": ENDING,
   },
@@ -175,6 +179,7 @@ const OPEN_ITERATION = v.object({
   base: OPTIONAL_TEXT,
   flags: v.optional(listOf(WORK_FLAG)),
   isHeld: v.optional(BOOLEAN),
+  contents: CONTENTS,
 });
 
 const STATE: Fields<LoopState> = {
@@ -208,6 +213,10 @@ const STATE: Fields<LoopState> = {
   conversations: tableOf(TEXT),
   failures: NUMBER,
   stalls: NUMBER,
+  contents: listOf(TEXT),
+  repeats: v.nullable(
+    v.object({ signature: TEXT, tries: v.array(v.object({ iteration: NUMBER, attempts: BY_STEP })) }),
+  ),
   limits: v.nullable(v.object({ class: word<LimitClass>(), step: TEXT, count: NUMBER, sinceMs: NUMBER })),
   windows: WINDOWS,
   spent: USAGE,
@@ -216,7 +225,7 @@ const STATE: Fields<LoopState> = {
 };
 
 /** Raised whenever `LoopState` or the reducer changes. A checkpoint of another shape is passed over. */
-export const CHECKPOINT_SHAPE = 6;
+export const CHECKPOINT_SHAPE = 7;
 
 export const CHECKPOINT = v.object({
   shape: v.literal(CHECKPOINT_SHAPE),

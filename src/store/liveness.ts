@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import type { LoopState } from "../loop/state.ts";
-import { type Standing, standingOf } from "../loop/status.ts";
+import { type Standing, shareDone, standingOf } from "../loop/status.ts";
 import { JournalReader } from "./journal-reader.ts";
 import { isLocked, type Lock, tryLock } from "./lock.ts";
 import { socketPath } from "./paths.ts";
@@ -54,4 +54,16 @@ export async function lookAt(loop: StoredLoop, journal = new JournalReader(loop.
   // A runner that ended while we looked at its lock has written its ending by now.
   const state = journal.refresh();
   return { loop, state, standing: standingOf(state, alive), live: alive && state.phase.kind !== "ended" };
+}
+
+/** For a tally of states: the `shareDone` of each group that has one, and all the other loops. */
+export function sharesAndOthers<Loop extends Pick<Sighting, "loop" | "standing">>(
+  loops: readonly Loop[],
+): { shares: string[]; others: Loop[] } {
+  const shares = new Map<string, string>();
+  for (const { loop, standing } of loops) {
+    const share = shareDone(standing);
+    if (share) shares.set(`${loop.run.id} ${loop.group}`, share);
+  }
+  return { shares: [...shares.values()], others: loops.filter(({ standing }) => !shareDone(standing)) };
 }

@@ -29,6 +29,12 @@ const PLAN_OUTLINE = v.object({
   log: v.optional(TEXT),
   agentCmd: v.optional(TEXT),
   queue: v.optional(BOOLEAN),
+  tasks: v.optional(TEXT),
+  monitor: v.optional(TEXT),
+  workWhen: v.optional(TEXT),
+  maxCost: v.optional(NUMBER),
+  maxTokens: v.optional(NUMBER),
+  maxTime: v.optional(NUMBER),
   interactive: v.optional(BOOLEAN),
 });
 

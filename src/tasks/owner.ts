@@ -5,6 +5,7 @@ import type { HeldWork, Results, TaskCounts } from "../loop/step.ts";
 import { hasRunner } from "../store/liveness.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import type { TaskChange, TaskLog } from "./log.ts";
+import { workOf } from "./repeats.ts";
 import { type TaskName, type TaskRecord, type TaskState, type Tries, UNTRIED } from "./state.ts";
 import { withTry } from "./tries.ts";
 
@@ -14,6 +15,8 @@ export interface SourceContext {
   journal: Journal;
   /** `--tries`. */
   maxTries: number;
+  /** Another agent gets the last try, so one that says that it is stuck does not end the task. */
+  escalates: boolean;
   /** The step whose agent does the work. */
   mainStep: string;
   /** Whether a person can answer, so that the loop may wait for one. */
@@ -88,13 +91,14 @@ export class TaskOwner {
   /** Counts the open iteration as one try of this task, however often it is called. */
   countTry(change: TaskChange, task: TaskName, verdict: Verdict, where = ""): Tries {
     const before = change.tasks.get(task.key)?.tries ?? UNTRIED;
-    const tries = withTry(before, { id: this.tryId, verdict, words: this.lastWords, where });
+    const work = workOf(this.context.loop.dir, this.context.journal.state.iteration);
+    const tries = withTry(before, { id: this.tryId, verdict, words: this.lastWords, work, where });
     if (tries !== before) change.add({ type: "tried", ...taskNameOf(task), tries });
     return tries;
   }
 
   isSpent(tries: Tries, verdict: Verdict): boolean {
-    return verdict.kind === "stuck" || tries.count >= this.context.maxTries;
+    return (verdict.kind === "stuck" && !this.context.escalates) || tries.count >= this.context.maxTries;
   }
 
   /** `commit` is where the task's work ends, if it is known. */

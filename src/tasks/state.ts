@@ -18,6 +18,8 @@ export const triesSchema = v.object({
   last: v.string(),
   /** What the person said when they rejected its work or reopened it, for every try. */
   notes: v.optional(v.array(v.string())),
+  /** What was done in the latest ones in a row that failed in one way. */
+  repeats: v.optional(v.object({ signature: v.string(), tries: v.array(v.string()) })),
 });
 export type Tries = v.InferOutput<typeof triesSchema>;
 

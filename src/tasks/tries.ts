@@ -1,14 +1,21 @@
+import { withRepeat } from "../loop/circles.ts";
 import type { Verdict } from "../loop/events.ts";
 import { excerpt } from "../loop/format.ts";
 import type { Settlement } from "../loop/ports.ts";
+import { adviceOnRepeats } from "./repeats.ts";
 import { type Tries, UNTRIED } from "./state.ts";
 
 const MAX_REPORTS = 5;
 const LAST_WORDS_LENGTH = 1500;
-const REASON_LENGTH = 200;
+const QUOTED_WORDS_LENGTH = 200;
+/** It has room for the lines that failed. */
+const REASON_LENGTH = 700;
 
 const endOf = (text: string, length: number): string =>
   text.length > length ? `…${text.slice(-length).toWellFormed()}` : text;
+
+export const lastWordsOf = (words: string): string =>
+  `Its agent's last words:\n\n${endOf(words, LAST_WORDS_LENGTH).replace(/^/gm, "> ")}`;
 
 /** One iteration that was spent on a task. */
 export interface Try {
@@ -17,27 +24,32 @@ export interface Try {
   verdict: Verdict;
   /** What its agent said last. */
   words: string;
+  /** What it changed, as `workOf` says it. */
+  work: string;
   /** Names its task, if that is not the one that it was given. */
   where?: string;
 }
 
-export function withTry(tries: Tries, { id, verdict, words, where = "" }: Try): Tries {
+export function withTry(tries: Tries, { id, verdict, words, work, where = "" }: Try): Tries {
   if (tries.last === id) return tries;
   const count = tries.count + 1;
   const report = [
     `Try ${count}${where}: ${verdict.kind === "refuted" ? verdict.feedback : `${verdict.reason}.`}`,
     ...(verdict.kind === "failed" && verdict.feedback ? [verdict.feedback] : []),
-    ...(words ? [`Its agent's last words:\n\n${endOf(words, LAST_WORDS_LENGTH).replace(/^/gm, "> ")}`] : []),
+    ...(words ? [lastWordsOf(words)] : []),
   ].join("\n\n");
   const reports = [...tries.reports, report].slice(-MAX_REPORTS);
-  return { count, onlyCrashed: tries.onlyCrashed && verdict.kind === "failed", reports, last: id };
+  const repeats = withRepeat(tries.repeats, verdict, `Try ${count} ${work}.`);
+  return { ...tries, count, onlyCrashed: tries.onlyCrashed && verdict.kind === "failed", reports, last: id, repeats };
 }
 
 /** What a later try should know, or "". */
-export function historyOf({ count, reports }: Tries, most: number): string {
+export function historyOf({ count, reports, repeats }: Tries, most: number): string {
   if (reports.length === 0) return "";
   const advice = `This is try ${count + 1} of ${Math.max(most, count + 1)}. Do not repeat what has failed: try something else.`;
-  return ["### What went wrong before", advice, ...reports].join("\n\n");
+  return ["### What went wrong before", advice, adviceOnRepeats(repeats?.tries ?? []), ...reports]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export const withHistory = (text: string, tries: Tries, most: number): string =>
@@ -48,7 +60,7 @@ export function reasonToBlock(verdict: Verdict, words: string): string {
   const lines = verdict.kind === "refuted" ? [] : words.split("\n");
   // The reason quotes a stuck signal already.
   const news = lines.filter((line) => !verdict.reason.endsWith(`said ${line.trim()}`));
-  const ending = endOf(news.join(" ").replace(/\s+/g, " ").trim(), REASON_LENGTH);
+  const ending = endOf(news.join(" ").replace(/\s+/g, " ").trim(), QUOTED_WORDS_LENGTH);
   return `${excerpt(verdict.reason, REASON_LENGTH)}${ending ? `; its last words: ${ending}` : ""}`;
 }
 

@@ -93,7 +93,8 @@ test.each([
   ["an old dirty file", "true", true, { outcome: "stuck", iteration: 2 }],
   ["the same content, written again", "echo old > dirty", true, { outcome: "stuck", iteration: 2 }],
   ["one more edit to a dirty file", "echo more >> dirty", true, { outcome: "max-iterations" }],
-  ["a commit", "git commit -q --allow-empty -m More", true, { outcome: "max-iterations" }],
+  ["a commit", "echo more >> new; git add new; git commit -qm More", true, { outcome: "max-iterations" }],
+  ["an empty commit", "git commit -q --allow-empty -m More", true, { outcome: "stuck", iteration: 2 }],
   ["nothing, outside git", "true", false, { outcome: "max-iterations" }],
 ])("--max-stalls judges %s", async (_, script, git, status) => {
   const project = newProject({ git });

@@ -20,6 +20,7 @@ function warned(option: object, loop: object) {
 
 test.each([
   [{ tries: 9 }, {}, { queue: true }],
+  [{ escalate: "demo" }, {}, { queue: true }],
   [{ poll: "5s" }, { queue: true }, { monitor: "true" }],
   [{ settle: "5s" }, { issues: "todo" }, { ci: true }],
   [{ "worktree-setup": "true" }, {}, { land: "none" }],

@@ -258,3 +258,21 @@ test("it survives being squeezed to nothing", async () => {
     await stage.sees("? help");
   }
 });
+
+test.each([36, 120])(
+  "workers with only a blocked task left show what is done and what failed, at %i columns",
+  async (columns) => {
+    const run = scratchRun();
+    const failure = { lines: ["FAIL pay.test.js"], signature: "a" };
+    const verdict = { kind: "refuted", reason: "--verify failed", feedback: "", failure };
+    new Records(run, "stories")
+      .begin()
+      .add({ type: "iteration-ended", iteration: 1, verdict, changed: true, failures: 0, wait: null, ending: null })
+      .add({ type: "tasks", counts: { done: 7, blocked: 1, open: 0 } })
+      .add({ type: "loop-ended", outcome: "stuck", reason: "only blocked work is left: S2", blocked: ["S2"] });
+    const stage = new Stage(columns, 24);
+    await stage.show(run);
+    expect(stage.screen()).toMatch(/7 of 8 done.*■ 7 of 8 done.*FAIL pay\.test\.js/s);
+    expect(stage.screen()).not.toContain("stuck");
+  },
+);

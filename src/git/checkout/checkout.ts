@@ -93,7 +93,7 @@ export class Checkout implements Workspace {
     if (before.head && (await this.#isDropped(before.head, tip))) {
       this.#wiped = { ...this.#wiped, hasDroppedCommits: true };
       const text = `commits were dropped or rewritten on ${branchName(before.ref)} while an agent ran. If that was not you, git branch rescued ${before.head} brings them back`;
-      this.#report({ kind: "dropped-commits", text });
+      this.#report({ kind: "dropped-commits", text, command: ["git", "branch", "rescued", before.head] });
     }
     if (after.head !== before.head) this.#ownHead = after.head;
   }

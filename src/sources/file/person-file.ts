@@ -250,11 +250,14 @@ export class PersonFile {
   ): void {
     const { removed, changed, hasLeftOut } = ruling;
     const name = state.dialect.shownAs;
-    const report = (text: string, kind = "task-file"): void => this.#settings.report({ kind, text });
+    const report = (text: string, kind = "task-file", command?: string[]): void =>
+      this.#settings.report({ kind, text, ...(command && { command }) });
     for (const { key, id, title } of removed) state.removed.push({ key, id, title, text: texts.put(edit.before) });
-    if (removed.length > 0)
+    if (removed[0])
       report(
         `${taskLabels(removed)} vanished from ${name} while an agent ran. If that was not you, ${howToReopen(removed.map(({ id }) => id))}`,
+        "task-file",
+        ["onloop", "retry", removed[0].id],
       );
     if (changed.length > 0 && edit.author === "either")
       report(

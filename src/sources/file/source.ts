@@ -299,6 +299,7 @@ export class FileSource implements Source {
     return {
       outcome: "stuck",
       reason: `only blocked work is left: ${named(blocked)}${dependants}; ${howToReopen(blocked)}`,
+      blocked,
     };
   }
 

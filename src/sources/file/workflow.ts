@@ -134,7 +134,13 @@ async function warnOfWaitingWork({ loop, plan, journal }: StepContext): Promise<
   for (const { other, branch } of await waitingInOtherRuns(loop, (_, { tasks }) => tasks === plan.tasks)) {
     const fix = `To keep it, stop this loop and run ${howToLand(other)}`;
     const text = `finished work on these tasks waits on the branch ${branch}, and will be done again. ${fix}`;
-    journal.record({ type: "flag", kind: "waiting-work", branch, text });
+    journal.record({
+      type: "flag",
+      kind: "waiting-work",
+      branch,
+      text,
+      command: ["onloop", "land", other.group, "--run", other.run.id],
+    });
   }
 }
 

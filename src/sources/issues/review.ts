@@ -34,7 +34,7 @@ export function reviewStep(loop: TrackerLoop): LooseStep {
   let change = "";
   const step = agentStep(context, {
     name: REVIEW_STEP,
-    plan: { ...context.plan, context: "fresh", progress: undefined, checks: [] },
+    plan: { ...context.plan, context: "fresh", progress: undefined, checks: [], escalate: undefined },
     prompt: (plan, state) =>
       promptWith(
         plan,

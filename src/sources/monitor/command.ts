@@ -1,8 +1,10 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Environment } from "../../loop/agent.ts";
 import { excerpt, formatDuration } from "../../loop/format.ts";
 import { commandBehind } from "../../plan/vars.ts";
 import type { StepContext } from "../../steps/context.ts";
+import { failureOf } from "../../steps/failing-lines.ts";
 import { COULD_NOT_RUN, runShell } from "../../steps/shell.ts";
 import { loopEnvironment } from "../../steps/variables.ts";
 import { shortHash } from "../../store/paths.ts";
@@ -36,7 +38,8 @@ export function commandProbe(context: StepContext, workdir: () => string): Probe
     const answer = await ask(context, monitor ?? workWhen, workdir(), abort.signal);
     clearTimeout(timer);
     if (abort.signal.aborted) return couldNotAsk(`it gave no answer in ${formatDuration(limitMs)}`);
-    return monitor ? readMonitor(commandBehind(monitor, vars), answer) : readWorkWhen(workWhen, answer, keepGoing);
+    if (!monitor) return readWorkWhen(workWhen, answer, keepGoing);
+    return readMonitor(commandBehind(monitor, vars), answer, workdir(), context.env);
   };
 }
 
@@ -61,15 +64,16 @@ async function ask(context: StepContext, command: string, cwd: string, signal: A
   };
 }
 
-function readMonitor(command: string, answer: Answer): Reading {
+async function readMonitor(command: string, answer: Answer, root: string, env: Environment): Promise<Reading> {
   const { exitCode, output } = answer;
   if (exitCode === 0) return { kind: "green", reason: "the monitor is green" };
   if (exitCode === NOT_YET) return { kind: "not-yet", reason: "the monitor says not yet" };
   if (COULD_NOT_RUN.includes(exitCode)) return failedToAsk(answer);
   const task = taskOf("monitor", `${excerpt(command, 80)} exits ${exitCode}`, output, answer);
+  const failure = await failureOf({ exitCode, output: async () => output }, root, env);
   return {
     kind: "work",
-    tasks: [{ ...task, background: `The check \`${command}\` failed with exit code ${exitCode}.` }],
+    tasks: [{ ...task, failure, background: `The check \`${command}\` failed with exit code ${exitCode}.` }],
   };
 }
 

@@ -1,7 +1,7 @@
-import type { Task } from "../../loop/step.ts";
+import type { CheckFailure, Task } from "../../loop/step.ts";
 
 /** Its tries count for as long as its key stays the same. */
-export type Trouble = Omit<Task, "try">;
+export type Trouble = Omit<Task, "try"> & { failure?: CheckFailure };
 
 export type Reading =
   { kind: "green" | "not-yet" | "could-not-ask"; reason: string } | { kind: "work"; tasks: Trouble[] };

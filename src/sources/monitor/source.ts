@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Verdict } from "../../loop/events.ts";
-import { excerpt, formatCount, formatDuration } from "../../loop/format.ts";
+import { excerpt, formatCount, formatDuration, withLines } from "../../loop/format.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import type { Results } from "../../loop/step.ts";
 import type { Plan } from "../../plan/plan.ts";
@@ -24,6 +24,8 @@ export type MonitorOptions = Pick<Plan, "poll" | "settle" | "promptCmd" | "keepG
 
 const waitFor = (reason: string, needsPerson = false): Next => ({ kind: "wait", reason, needsPerson });
 
+const whyRed = ({ title, failure }: Trouble): string => withLines(title, failure?.lines ?? []);
+
 /** Polls a probe, and gives its trouble to an agent until it is green. Nothing that the agent says ends it. */
 export class MonitorSource implements Source {
   readonly claims = hasClaim;
@@ -33,6 +35,8 @@ export class MonitorSource implements Source {
   readonly #poller: Poller;
   #wait = waitFor("checking");
   #answeredMs = Date.now();
+  /** How the check failed before the open try. How it fails after it is not known until the next poll. */
+  #failure: Trouble["failure"];
 
   constructor(context: SourceContext, log: TaskLog, options: MonitorOptions, probe: Probe) {
     this.#owner = new TaskOwner(context);
@@ -65,10 +69,12 @@ export class MonitorSource implements Source {
   async settle(verdict: Verdict, results: Results): Promise<Settlement> {
     const { task } = this.#owner.context.journal.state;
     if (!task || !this.#owner.isTry(verdict, results)) return {};
-    const report = verdict.kind === "done" ? { ...verdict, reason: "the check still failed after it" } : verdict;
+    const stillRed = { reason: "the check still failed after it", failure: this.#failure };
+    const report = verdict.kind === "done" ? { ...verdict, ...stillRed } : verdict;
     return this.#log.change((change) => {
       const tries = this.#owner.countTry(change, { ...task, version: "" }, report);
-      change.add({ type: "source", data: { key: task.key, finishedMs: Date.now(), gaveUp: verdict.kind === "stuck" } });
+      const gaveUp = verdict.kind === "stuck" && this.#owner.isSpent(tries, verdict);
+      change.add({ type: "source", data: { key: task.key, finishedMs: Date.now(), gaveUp } });
       return this.#options.keepGoing ? failureOf(verdict, tries, this.#owner.isSpent(tries, verdict)) : {};
     });
   }
@@ -101,13 +107,13 @@ export class MonitorSource implements Source {
     const gaveUp = ({ key }: Trouble): boolean => last?.key === key && last.gaveUp;
     const isOpen = ({ key }: Trouble): boolean => change.tasks.get(key)?.state !== "blocked";
     const spent = troubles.find((each) => isOpen(each) && (triesOf(each).count >= maxTries || gaveUp(each)));
-    if (spent) this.#owner.block(change, { ...spent, version: "" }, spent.title);
+    if (spent) this.#owner.block(change, { ...spent, version: "" }, whyRed(spent));
     if (spent && !keepGoing) {
       const after = gaveUp(spent)
         ? "and the agent says that it is stuck"
         : `after ${formatCount(triesOf(spent).count, "try", "tries")}`;
       startAfresh(change);
-      return { kind: "end", ending: { outcome: "stuck", reason: `still red ${after}: ${spent.title}` } };
+      return { kind: "end", ending: { outcome: "stuck", reason: `still red ${after}: ${whyRed(spent)}` } };
     }
     const open = troubles.filter(isOpen);
     // The task in hand keeps its worktree, wherever it now stands in the output.
@@ -116,10 +122,14 @@ export class MonitorSource implements Source {
       const reason = `all that is still red is set aside: ${excerpt(troubles.map(({ title }) => title).join("; "))}`;
       return { kind: "end", ending: { outcome: "stuck", reason }, isDry: true };
     }
-    const tries = triesOf(task);
+    const { failure, ...named } = task;
+    const before = triesOf(task);
+    const hasChanged = failure && failure.signature !== before.repeats?.signature;
+    const tries = hasChanged ? { ...before, repeats: undefined } : before;
+    this.#failure = failure;
     this.#owner.take(change, { ...task, version: "" });
     const background = [!promptCmd && task.background, historyOf(tries, maxTries)].filter(Boolean).join("\n\n");
-    return { kind: "task", task: { ...task, try: tries.count + 1, background } };
+    return { kind: "task", task: { ...named, try: tries.count + 1, background } };
   }
 }
 

@@ -142,7 +142,7 @@ export class Finder {
       blocked.length > 0 && `set aside: ${named(blocked)}; ${howToReopen(blocked.map((id) => id.replace("#", "")))}`,
     ].filter(Boolean);
     if (left.length === 0) return { outcome: "complete", reason: clear.join(", and ") };
-    return { outcome: "stuck", reason: `nothing more can be done; ${left.join("; ")}` };
+    return { outcome: "stuck", reason: `nothing more can be done; ${left.join("; ")}`, ...(!red && { blocked }) };
   }
 
   #inGroup(wanted: "running" | "done"): number {

@@ -130,13 +130,16 @@ export class TrackerSource implements Source {
   }
 
   /** `#handBack` tells the tracker, now or when it next answers. */
-  async #giveUp(task: TrackerTask, { kind, reason }: Verdict, tries: number): Promise<void> {
+  async #giveUp(task: TrackerTask, { kind, reason, failure }: Verdict, tries: number): Promise<void> {
     const { wordsOf, branchOf } = this.#options;
     const words = wordsOf(RESOLVE_STEP) || wordsOf(this.#owner.context.mainStep);
-    const why = `after ${formatCount(tries, "try", "tries")}: ${reason}`;
+    const lines = failure?.lines ?? [];
+    const why = `after ${formatCount(tries, "try", "tries")}: ${lines.length > 0 ? "--verify failed" : reason}`;
     const comment = paragraphs(
       "**Not finished**",
       `onloop gave this up ${kind === "stuck" ? "because its agent says that it cannot be done" : why}.`,
+      // As code, so that no line becomes markup or mentions anybody.
+      lines.map((line) => `    ${line}`).join("\n"),
       words && `The agent's last words:\n\n${quoted(words)}`,
     );
     // An open pull request is not the place for work that failed its checks.

@@ -1,0 +1,20 @@
+import { attemptText } from "../audit/attempt-text.ts";
+import { mask } from "../audit/mask.ts";
+import { mainStepOf } from "../plan/step-plans.ts";
+import { adviceOnRepeats, workOf } from "../tasks/repeats.ts";
+import { lastWordsOf } from "../tasks/tries.ts";
+import type { StepContext } from "./context.ts";
+
+/** What went wrong last time. The agent that does the work also hears what was tried, if that went wrong alike before. */
+export function feedbackFor({ journal, loop, plan, env }: StepContext, step: string): string | null {
+  const { feedback, repeats } = journal.state;
+  if (!repeats || step !== mainStepOf(plan)) return feedback;
+  const tried = repeats.tries.flatMap(({ iteration, attempts: { [step]: attempt } }) => {
+    // It failed before its agent ran.
+    if (!attempt) return [];
+    const words = mask(attemptText(loop.dir, { iteration, step, attempt }, "message.txt") ?? "", env).trim();
+    return `Iteration ${iteration} ${workOf(loop.dir, iteration)}.${words && ` ${lastWordsOf(words)}`}`;
+  });
+  const advice = adviceOnRepeats(tried);
+  return advice ? `${feedback ?? `${repeats.signature}.`}\n\n${advice}` : feedback;
+}
