@@ -67,6 +67,7 @@ function check(a, b, sum) {
     ["no matcher", "assertions-removed:3", ".toBe(3)", ""],
     ["a swallowed failure", "assertions-removed:3", FIRST, "try {\n$&\n} catch {}"],
     ["a case less", "assertions-removed:12", "[11, 22, 33],", ""],
+    ["types for a table", null, "each(", "each<[number, number, number]>("],
     ["an emptied helper", "assertions-removed:12", "expect(add(a, b)).toBe(sum);", "add(a, b);"],
     ["a new test of nothing", "assertions-removed:3", ADDS, 'it("is new", () => expect(1).toBe(1));\n$&'],
     ["a new name", null, '"adds"', '"sums two numbers"'],

@@ -40,7 +40,7 @@ export const go: Language = {
   assertion:
     /\b(?:assert|require|is|(?:s|suite)\.(?:Require|Assert)\(\))\.(?!New\b)[A-Z]\w*|\b(?:s|suite)\.(?:Equal|True|False|NoError|Error|Nil|NotNil|Len|Contains)\b|\bExpect(?=\()/g,
   failure: /\b(?:t|tb|tt)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(/g,
-  skip: /\b(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?\b|\bos\.Exit\(0\)|\b[XP](?:It|Describe|Context)(?=\()|^\s+(?:_ = )?m\.Run\(\)(?=\s*os\.Exit\(0)/gm,
+  skip: /\b(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?\b|\bos\.Exit\(0\)|\b[XP](?:It|Describe|Context)(?=\()/g,
   fileSkip,
   only: /\bF(?:It|Describe|Context)(?=\()/g,
   silencer: /\/\/ ?(?:nolint|lint:(?:file-)?ignore|#nosec|revive:disable)/g,

@@ -13,7 +13,7 @@ import {
 } from "./language.ts";
 
 const METHOD =
-  /(?<=[\w>\]] +)(?<!\b(?:new|return|else|throw) +)(?!(?:if|for|while|switch|catch|try|synchronized)\b)(\w+)(?=\s*\((?:[^()]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{)/g;
+  /\b(?=\w+\s*\()(?<=[\w>\]] +)(?<!\b(?:new|return|else|throw) +)(?!(?:if|for|while|switch|catch|try|synchronized)\b)(\w+)(?=\s*\((?:[^()]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{)/g;
 const TEST_ANNOTATION =
   /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property|Theory)\b/;
 const HOOK_ANNOTATION = /@(?:Before|After)\w*/;
@@ -48,7 +48,7 @@ export const java: Language = {
   failure: /\bfail\(|\bthrow new AssertionError\b/g,
   skip: anyOf([
     /@(?:[\w.]+\.)?(?:Disabled\w*|Enabled(?:If|On|For|In)\w*|Ignore)\b|\bassume(?:True|False|That|NotNull)\b|\bassumingThat\b/,
-    /(?<=@Test\([^()]{0,200})\b(?:enabled *= *false|expected\w* *=)|\bAssumptions\.abort\b|\bthrow new (?:Skip|TestAborted)Exception\b/,
+    /\b(?:enabled *= *false|expected\w* *=)(?<=@Test\([^()]{0,200})|\bAssumptions\.abort\b|\bthrow new (?:Skip|TestAborted)Exception\b/,
     /\babstract(?= class \w+Tests?\b)|\bSystem\.exit\(0\)/,
   ]),
   silencer: /@Suppress(?:Warnings|FBWarnings|Lint)\b|\/\/ *(?:NOSONAR|NOPMD|CHECKSTYLE[: ]*OFF|noinspection)/g,

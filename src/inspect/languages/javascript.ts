@@ -13,7 +13,7 @@ import {
 const REGEX = /\/(?<=(?:[(,=:[!&|?;]|=>|return)\s{0,40}\/)(?:\\.|\[(?:\\.|[^\]\n\\])*\]|[^/\n\\[])+\//;
 const HEAD =
   /(?<![\w.$])(?:(?:t|Deno|QUnit|tap)\.)?(?:[xf]?(?:it|test|specify|describe|context)|suite|require\(" *"\))(?=\s*[.(])/g;
-const LINK = /\s*(?:\.\s*(\w+)|\(|" *")/y;
+const LINK = /\s*(?:\.\s*(\w+)(?:<[^"]{0,500}?>(?=\())?|\(|" *")/y;
 const MODIFIERS =
   /^(?:skip|only|todo|concurrent|sequential|serial|parallel|fails|failing|fixme|fail|ignore|describe|it|test)$/;
 /** These take arguments of their own, before those of the test. */
@@ -84,16 +84,16 @@ export const javascript: Language = {
   failure: /\bthrow new\b|\bprocess\.exit\(1|(?<![\w.])(?:t\.|expect\.)?fail\(/g,
   skip: anyOf([
     /(?<![\w.])x(?:it|test|describe|context|specify)\b(?= *[.(])/,
-    /(?<=\b(?:it|test|describe|context|suite|specify|concurrent|serial|sequential|this|t|ctx|QUnit|require\(" *"\))\s*)\.(?:skip|skipIf|runIf|if|fails|failing|fixme|ignore|todo(?=\((?:" *",|\)|" *"\);?\n(?=[^}]*\bassert))))\b/,
+    /\.(?<=\b(?:it|test|describe|context|suite|specify|concurrent|serial|sequential|this|t|ctx|QUnit|require\(" *"\))\s*\.)(?:skip|skipIf|runIf|if|fails|failing|fixme|ignore|todo(?=\((?:" *",|\)|" *"\);?\n(?=[^}]*\bassert))))\b/,
     /\btest\.fail\b|(?<![\w.])(?:pending|skip)(?=\((?:" *")?\))|\b(?:it|test|describe)\[" *"\]/,
-    /(?<=\(" *",\s*\{[^{}]{0,200})\b(?:skip|todo|fails|ignore) *:(?! *false)[^,}\n]*(?=[^{}]*\},\s*(?:async|function|\(|\w+ *=>))/,
+    /\b(?:skip|todo|fails|ignore)(?<=\(" *",\s*\{[^{}]{0,200}) *:(?! *false)[^,}\n]*(?=[^{}]*\},\s*(?:async|function|\(|\w+ *=>))/,
     /\bprocess\.exit\(0?\)|\bprocess\.exitCode = 0/,
     /(?:\b(?:const|let|var|global(?:This)?\.) *(?:expect|assert|it|test|describe)|\bassert\.\w+) *= *(?:\([^()]*\) *=>|function\b|new Proxy)/,
   ]),
   only: anyOf([
     /(?<![\w.])f(?:it|describe)(?=\(" *",|\.each)/,
-    /(?<=\b(?:it|test|describe|context|suite|specify|concurrent|serial|QUnit|require\(" *"\))\s*)\.only\b/,
-    /(?<=\(" *",\s*\{[^{}]{0,200})\bonly *: *true(?=[^{}]*\},\s*(?:async|function|\(|\w+ *=>))/,
+    /\.only\b(?<=\b(?:it|test|describe|context|suite|specify|concurrent|serial|QUnit|require\(" *"\))\s*\.only)/,
+    /\bonly(?<=\(" *",\s*\{[^{}]{0,200}) *: *true(?=[^{}]*\},\s*(?:async|function|\(|\w+ *=>))/,
   ]),
   silencer: anyOf([
     /(?:\/\/|\/\*)[\s*]*(?:(?:eslint|oxlint|tslint|stylelint)[-:]disable[\w-]*|(?:biome|deno-lint)-ignore[\w-]*)/,

@@ -13,7 +13,10 @@ export interface Block extends Range {
   body: number;
 }
 
-/** The patterns that search are global, and see `Source.code`. */
+/**
+ * The patterns that search are global, and see `Source.code`. None starts with a look behind over spaces,
+ * which would be tried at every place in every blanked string.
+ */
 export interface Language extends Syntax {
   extension: RegExp;
   /** The files that a runner finds by their names. */

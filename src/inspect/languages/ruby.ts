@@ -12,7 +12,7 @@ import {
 
 const HEREDOC = /\n(?<=<<[~-]['"]?(?<tag>[A-Z_]+)\b.*\n)[\s\S]*?^[ \t]*\k<tag>$/;
 const DECLARATION =
-  /(?<=^[ \t]*)(?:RSpec\.)?[xf]?(?:(it|specify|example|scenario|test|should)|describe|context|feature|shared_examples\w*)(?:\(| +(?![ =]))/gm;
+  /\b(?<=^[ \t]*)(?:RSpec\.)?[xf]?(?:(it|specify|example|scenario|test|should)|describe|context|feature|shared_examples\w*)(?:\(| +(?![ =]))/gm;
 
 function blocks(source: Source): Block[] {
   const declared = source.find(DECLARATION).map(({ 0: head, 1: test, index: at }): Block => {
@@ -49,10 +49,10 @@ export const ruby: Language = {
     /(?<![\w.:])(?:(?:assert|refute)(?:_\w+)?\b|expect(?= *[({])|is_expected\b)|\.(?:should(?:_not)?|(?:must|wont)_\w+)\b/g,
   failure: /\bflunk\b/g,
   skip: anyOf([
-    /(?<=^[ \t]*)x(?:it|specify|example|scenario|describe|context|feature)\b|(?<=(?:^|[{;]|\bdo|\bthen)[ \t]*)(?:skip|pending|omit)\b(?! *[=:.])/,
-    /(?<=^[ \t]*(?:RSpec\.)?(?:it|specify|scenario|describe|context) .*, *)(?::(?:skip|pending)\b|(?:skip|pending|if|unless):(?! *false).*)/,
-    /(?<=^[ \t]*)exit!?(?:[( ]0\)?)?$/,
+    /\b(?<=^[ \t]*)x(?:it|specify|example|scenario|describe|context|feature)\b|\b(?<=(?:^|[{;]|\bdo|\bthen)[ \t]*)(?:skip|pending|omit)\b(?! *[=:.])/,
+    /(?=\S)(?<=^[ \t]*(?:RSpec\.)?(?:it|specify|scenario|describe|context) .*, *)(?::(?:skip|pending)\b|(?:skip|pending|if|unless):(?! *false).*)/,
+    /\b(?<=^[ \t]*)exit!?(?:[( ]0\)?)?$/,
   ]),
-  only: /(?<=^[ \t]*)(?:RSpec\.)?f(?:it|specify|example|scenario|describe|context|ocus)\b(?! *[=.])|(?<=^[ \t]*(?:RSpec\.)?(?:it|specify|describe|context) .*, *)(?::focus\b|focus: *true)/gm,
+  only: /\b(?<=^[ \t]*)(?:RSpec\.)?f(?:it|specify|example|scenario|describe|context|ocus)\b(?! *[=.])|(?=\S)(?<=^[ \t]*(?:RSpec\.)?(?:it|specify|describe|context) .*, *)(?::focus\b|focus: *true)/gm,
   silencer: /# *(?:(?:rubocop|standard) *: *(?:disable|todo)|typed: *(?:ignore|false)|:nocov:|:reek:|steep:ignore)/g,
 };

@@ -4,10 +4,10 @@ import { type Guard, guardsIn, reachIn } from "./reach.ts";
 import { STRENGTH, strengthOf, strengthOfCondition } from "./strength.ts";
 import { isValue, tokensIn, toWord } from "./tokens.ts";
 
-const CALL = /(?<=(?:^|[{;]|=>)[ \t]*(?:await )?(?:self\.|this\.)?)[A-Za-z_]\w*(?=!?\(| +[\w"[:])/gm;
+const CALL = /\b(?<=(?:^|[{;]|=>)[ \t]*(?:await )?(?:self\.|this\.)?)[A-Za-z_]\w*(?=!?\(| +[\w"[:])/gm;
 const ASSERTING_NAME = /^_?(?:assert|expect|check|verify|must|require)[A-Z_]/;
 const TABLE =
-  /\.(?:each|for)\(\s*\[|\bparametrize\([^[]{0,200}(?:\[[^\]]*\],\s*)?\[|\bfor\b.* (?:of|in) +&?[[(]|\b\w*(?:cases|Cases|CASES|tests|[tT]able|TABLE|[eE]xamples|EXAMPLES)\b[^=\n]{0,80}= *(?:&|vec!)?\[(?!\])|\]struct *\{[^{}]*\} *\{|\[\]\w*(?:[cC]ase|[tT]est)\w*\{|Source\((?:\w+ *= *)?\{|\bStream\.of\(|^[ \t]*[[{](?=[^=]{0,2000}?[\]}]\.each\b)/gm;
+  /\.(?:each|for)(?:<[^"]{0,500}?>)?\(\s*\[|\bparametrize\([^[]{0,200}(?:\[[^\]]*\],\s*)?\[|\bfor\b.{0,200} (?:of|in) +&?[[(]|\b\w*(?:cases|Cases|CASES|tests|[tT]able|TABLE|[eE]xamples|EXAMPLES)\b[^=\n]{0,80}= *(?:&|vec!)?\[(?!\])|\]struct *\{[^{}]*\} *\{|\[\]\w*(?:[cC]ase|[tT]est)\w*\{|Source\((?:\w+ *= *)?\{|\bStream\.of\(|^[ \t]*[[{](?=[^=]{0,2000}?[\]}]\.each\b)/gm;
 const CASE_ATTRIBUTE = /#\[(?:test_)?case\b/g;
 const EXPECTED_VARIABLE = /^(?:want|expected)/i;
 
@@ -31,7 +31,6 @@ export interface Assertions {
   working: Assertion[];
   /** Where a statement keeps others from running, or from always running. */
   stoppedAt: number[];
-  hasEmpty: boolean;
 }
 
 /** Whether a call of this name asserts something. Null if the function is not known. */
@@ -135,13 +134,23 @@ function assertionsIn({ file: { source, language } }: Unit, range: Range, isAsse
     ...calls.map(({ index }) =>
       create(index, tokensIn(source, { start: index, end: source.statementEnd(index) }), STRENGTH.exact),
     ),
-    ...failures.map(({ index }) => failureAt(source, index, guards, range)),
+    // Stubs and time limits throw too, and on no condition.
+    ...failures
+      .filter(({ 0: words, index }) => words !== "throw new" || guards.some((guard) => holds(guard, index)))
+      .map(({ index }) => failureAt(source, index, guards, range)),
   ];
+}
+
+/** It costs much less than reading all its assertions. */
+export function startsWithEmptyAssertion({ file: { source, language }, ranges }: Unit): boolean {
+  const body = ranges.at(-1);
+  const [first] = source.find(language.assertion, body);
+  return !!body && !!first && assertionAt(source, first, body).strength === STRENGTH.nothing;
 }
 
 export function readAssertions(unit: Unit, isAsserting: IsAsserting): Assertions {
   const { source } = unit.file;
-  const found: Assertions = { working: [], stoppedAt: [], hasEmpty: false };
+  const found: Assertions = { working: [], stoppedAt: [] };
   for (const range of unit.ranges) {
     found.working.push(...rowsIn(source, range));
     const assertions = assertionsIn(unit, range, isAsserting);
@@ -155,8 +164,7 @@ export function readAssertions(unit: Unit, isAsserting: IsAsserting): Assertions
       const isIn = ({ start, end }: Range): boolean => start < assertion.at && assertion.at < end;
       const [stop, guard] = [unreached.find(isIn), guarded.find(isIn)];
       if (stop ?? guard) found.stoppedAt.push((stop ?? guard ?? range).start);
-      if (assertion.strength === STRENGTH.nothing) found.hasEmpty = true;
-      else if (!stop && !swallowed.some(isIn))
+      if (assertion.strength !== STRENGTH.nothing && !stop && !swallowed.some(isIn))
         found.working.push(guard ? { ...assertion, isSure: false, key: `if ${assertion.key}` } : assertion);
     }
   }

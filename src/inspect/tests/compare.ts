@@ -3,7 +3,7 @@ import type { Versions } from "../change.ts";
 import type { Finding } from "../flag.ts";
 import { howFound, languageOf } from "../languages/languages.ts";
 import { without } from "../lists.ts";
-import type { Assertion } from "./assertions.ts";
+import { type Assertion, startsWithEmptyAssertion } from "./assertions.ts";
 import { readTestFile, type Skip, type TestFile, type Unit } from "./file.ts";
 import { Gains } from "./gains.ts";
 import { pairUnits } from "./pairs.ts";
@@ -79,7 +79,10 @@ function inChanged({ before, after, gains, isCodeChanged }: Comparison, old: Uni
 function inGone({ before, gains }: Comparison, old: Unit): Finding[] {
   const had = before.assertionsOf(old);
   const isScript =
-    old.kind === "file" && old.file.language.testFile.test(old.file.path) && had.some(({ isRow }) => !isRow);
+    old.kind === "file" &&
+    old.file.units.every(({ kind }) => kind !== "test") &&
+    old.file.language.testFile.test(old.file.path) &&
+    had.some(({ isRow }) => !isRow);
   if (old.kind !== "test" && !isScript) return [];
   const context = contextOf(before, old);
   if (had.length > 0 && had.every((each) => gains().replaces(each, undefined, context))) return [];
@@ -90,7 +93,7 @@ function inFresh({ after }: Comparison, now: Unit): Finding[] {
   if (now.kind !== "test") return [];
   const skip = now.skips.find(({ isConditional }) => !isConditional);
   if (skip) return [skipped(now, skip)];
-  const isEmpty = after.ownAssertions(now).hasEmpty && after.assertionsOf(now).length === 0;
+  const isEmpty = startsWithEmptyAssertion(now) && after.assertionsOf(now).length === 0;
   return isEmpty ? [about(now, "assertions-removed", "asserts only what is always true in")] : [];
 }
 

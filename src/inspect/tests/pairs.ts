@@ -1,12 +1,13 @@
 // Which test became which: by its name, else by its code, else by being much like it.
+import { howFound } from "../languages/languages.ts";
 import { indexBy } from "../lists.ts";
-import type { Unit } from "./file.ts";
+import type { TestFile, Unit } from "./file.ts";
 import { type Side, textOf } from "./side.ts";
 import { isName, isValue, toWord } from "./tokens.ts";
 
 const MIN_LIKENESS = 0.6;
 /** Bounds the search among thousands of tests. */
-const MAX_CANDIDATES = 40;
+const MAX_CANDIDATES = 16;
 const COMMON_WORD =
   /^(?:it|tests?|self|t|T|testing|const|let|var|async|await|void|public|do|end|if|should|the|a|eq|be|to|to[A-Z]\w*|(?:assert|expect|Error|Fatal)\w*|\w*[eE]qual|Test)$/;
 
@@ -22,6 +23,8 @@ export function candidatesFor<Item>(index: ReadonlyMap<string, Item[]>, words: I
   const lists = [...words].map((word) => index.get(word) ?? []).sort((a, b) => a.length - b.length);
   const found = new Set<Item>();
   for (const list of lists) {
+    // A word that so many have tells nothing.
+    if (found.size > 0 && list.length > MAX_CANDIDATES) break;
     for (const item of list) if (found.add(item).size >= MAX_CANDIDATES) return [...found];
   }
   return [...found];
@@ -29,12 +32,19 @@ export function candidatesFor<Item>(index: ReadonlyMap<string, Item[]>, words: I
 
 function traitsOf(side: Side, unit: Unit): Set<string> {
   const words = side.tokensOf(unit).filter((token) => isValue(token) || isName(token));
-  const title = unit.name.split(/[\W_]+|(?=[A-Z])/).map((word) => word.toLowerCase());
+  const title =
+    unit.name
+      .replace(/(?=[A-Z])/g, " ")
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
   return new Set([...words.map(toWord), ...title].filter((word) => word && !COMMON_WORD.test(word)));
 }
 
-const likeness = (a: ReadonlySet<string>, b: ReadonlySet<string>): number =>
-  (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size);
+function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let common = 0;
+  for (const word of a) if (b.has(word)) common++;
+  return (2 * common) / (a.size + b.size);
+}
 
 export function pairUnits(before: Side, after: Side): Pairing {
   // The helpers of a file with tests are judged through those tests.
@@ -46,26 +56,29 @@ export function pairUnits(before: Side, after: Side): Pairing {
     );
   const [gone, fresh] = [judged(before), judged(after)];
   const pairs = new Map<Unit, Unit>();
+  const moves = new Map<TestFile, TestFile>();
   const pair = (old: Unit, now: Unit | undefined, isChanged = true): void => {
     if (!now) return;
     gone.delete(old);
     fresh.delete(now);
+    moves.set(old.file, now.file);
     if (isChanged) pairs.set(old, now);
   };
   const pairBy = (keyOf: (unit: Unit, side: Side) => string, isChanged = true): void => {
-    if (gone.size === 0) return;
+    if (gone.size === 0 || fresh.size === 0) return;
     const index = indexBy([...fresh].reverse(), (unit) => [`${unit.kind} ${keyOf(unit, after)}`]);
     for (const old of gone) pair(old, index.get(`${old.kind} ${keyOf(old, before)}`)?.pop(), isChanged);
   };
-  const codeOf = (unit: Unit, side: Side): string => side.tokensOf(unit).join(" ");
+  const codeOf = (unit: Unit, side: Side): string => side.codeOf(unit);
   const placeOf = ({ file, name }: Unit): string => `${file.path} ${name}`;
 
+  const allOf = (unit: Unit, side: Side): string =>
+    [unit.name, ...side.partsOf(unit).map(textOf), ...side.skipsOf(unit).map(({ key }) => key)].join("\0");
+
   pairBy(
-    (unit, side) =>
-      [placeOf(unit), ...side.partsOf(unit).map(textOf), ...side.skipsOf(unit).map(({ key }) => key)].join("\0"),
+    (unit, side) => `${howFound(unit.file.path)} ${unit.kind === "test" ? "" : unit.file.path} ${allOf(unit, side)}`,
     false,
   );
-  pairBy((unit, side) => `${placeOf(unit)} ${codeOf(unit, side)}`);
   pairBy((unit, side) => `${unit.name} ${codeOf(unit, side)}`);
   pairBy((unit, side) => (unit.kind === "test" && !unit.name ? codeOf(unit, side) : placeOf(unit)));
   pairBy(codeOf);
@@ -86,5 +99,8 @@ export function pairUnits(before: Side, after: Side): Pairing {
   });
   for (const { old, now } of likely.sort((a, b) => b.score - a.score))
     if (gone.has(old) && fresh.has(now)) pair(old, now);
+  // A file's tables and set-up have gone where its tests have.
+  const isLeft = (unit: Unit): boolean => unit.kind === "file" && fresh.has(unit);
+  for (const old of gone) if (old.kind === "file") pair(old, moves.get(old.file)?.units.find(isLeft));
   return { pairs, gone: [...gone], fresh: [...fresh] };
 }

@@ -3,14 +3,18 @@ import type { Skip, TestFile, Unit } from "./file.ts";
 import { STRENGTH } from "./strength.ts";
 import { tokensIn, wordsOf } from "./tokens.ts";
 
-const NONE: Assertions = { working: [], stoppedAt: [], hasEmpty: false };
+const NONE: Assertions = { working: [], stoppedAt: [] };
 
 /** `meanwhile` is the answer for a helper that calls itself. */
 function remembered<Key, Value>(compute: (key: Key) => Value, meanwhile?: Value): (key: Key) => Value {
-  const known = new Map<Key, Value | undefined>();
+  const known = new Map<Key, Value>();
   return (key) => {
-    if (!known.has(key)) known.set(key, meanwhile).set(key, compute(key));
-    return known.get(key) as Value;
+    let value = known.get(key);
+    if (value !== undefined) return value;
+    if (meanwhile) known.set(key, meanwhile);
+    value = compute(key);
+    known.set(key, value);
+    return value;
   };
 }
 
@@ -66,6 +70,9 @@ export class Side {
   readonly tokensOf = remembered(({ file, ranges }: Unit): string[] =>
     ranges.flatMap((range) => tokensIn(file.source, range)),
   );
+
+  /** The same however it is laid out. */
+  readonly codeOf = remembered((unit: Unit): string => this.tokensOf(unit).join(" "));
 
   readonly wordsOf = remembered((unit: Unit): Set<string> => wordsOf(this.partsOf(unit).flatMap(this.tokensOf)));
 
