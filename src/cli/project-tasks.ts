@@ -7,6 +7,7 @@ import { type Cell, coloured, columns, heads } from "./columns.ts";
 import { print, printJson } from "./print.ts";
 import { taskJson } from "./task-json.ts";
 
+const TITLES = ["STATE", "TASK", "LOOP", "TRIES", "COST", "FLAGS", "TITLE"];
 const NO_TASKS = "This project has no tasks yet. onloop tasks FILE shows how a task file would be read.";
 
 export async function printTasks({ run, json }: { run?: string; json?: boolean }): Promise<undefined> {
@@ -15,8 +16,11 @@ export async function printTasks({ run, json }: { run?: string; json?: boolean }
   if (tasks.length === 0) return print(NO_TASKS);
   const flags = tasks.flatMap(({ id, flags }) => flags.map((flag): Cell[] => [["warning", `⚑ ${id}`], flag.text]));
   const counts = countParts(tasks).map(({ part, count }) => `${count} ${part}`);
+  const rows = tasks.map(rowOf);
+  // A column that has no heading and no text is left out.
+  const titles = TITLES.map((title, column) => (rows.some((row) => row[column]) ? title : ""));
   const paragraphs = [
-    columns([heads("state", "task", "loop", "tries", "cost", "flags", "title"), ...tasks.map(rowOf)]),
+    columns([heads(...titles), ...rows]),
     columns(flags),
     [
       `${formatCount(tasks.length, "task")}: ${counts.join(" · ")}`,
@@ -35,7 +39,7 @@ function rowOf(task: ProjectTask): Cell[] {
     tries.length > 0 ? (loop?.name ?? "") : "",
     String(tries.length || ""),
     costOf(task),
-    ["warning", flags.length > 0 ? `⚑ ${flags.length}` : ""],
+    flags.length > 0 ? ["warning", `⚑ ${flags.length}`] : "",
     state === "waiting" ? `${title} (after ${waitsFor.join(", ")})` : title,
   ];
 }

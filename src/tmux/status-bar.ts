@@ -14,7 +14,7 @@ const PANE_KEYS = {
   streamed: { Enter: "steer", Esc: "interrupt", "Ctrl-C": "stop" },
   interactive: { Enter: "steer", Esc: "interrupt", "/exit": "pause" },
   plain: { Enter: "steer", "Ctrl-C": "stop" },
-  sidebar: { Enter: "pane", l: "log", "?": "help" },
+  sidebar: { Enter: "pane", l: "log", t: "tasks", "?": "help" },
 } satisfies Record<Agent["mode"] | "sidebar", Keys>;
 
 const BRIEF_KEYS: Keys = { "Alt-0": "sidebar", "Alt-1..9": "loops", "Alt-z": "zoom" };

@@ -60,7 +60,7 @@ test("the status bar names the project, the keys of the pane in focus, and the r
   const { run, socket } = await startRun({ loops: 1, folder: "a-rather-long-name" });
   const terminal = await attachTerminal(socket, LARGE);
   const bar = () => terminal.screen().split("\n").at(-1);
-  await expect.poll(bar).toMatch(/ l log {2}\? help {2}Alt-0/);
+  await expect.poll(bar).toMatch(/ l log {2}t tasks {2}\? help {2}Alt-0/);
   terminal.press("M-1");
   await expect
     .poll(bar)

@@ -1,17 +1,13 @@
 import type { Diff } from "../../audit/diff.ts";
-import { gapsIn, passage, patchPassages, section } from "../../audit/iteration-pages.ts";
-import type { Passage } from "../../audit/transcript.ts";
+import { passage, section } from "../../audit/iteration-pages.ts";
 import { messageOf } from "../../loop/input-error.ts";
 import { identityOf } from "../../runs/project-task.ts";
 import { diffOfTask } from "../../runs/task-diff.ts";
 import { taskPage } from "../../runs/task-page.ts";
 import type { ProjectTask } from "../../runs/tasks.ts";
 import { Pager } from "../pager.ts";
+import { diffPassages } from "./diff.ts";
 import type { Job } from "./jobs.ts";
-
-/** More would take a noticeable time to lay out, and would push the criteria out of the pager. */
-const MAX_PATCH_BYTES = 1 << 20;
-const MAX_PATCH_LINES = 50_000;
 
 /** Differs whenever the task's diff may. */
 const versionOf = (task: ProjectTask): string =>
@@ -61,7 +57,8 @@ export class Detail {
     const { lines } = this.pager;
     for (const each of page) lines.add(each);
     this.#diffLine = lines.end + 1;
-    const patch = read?.diff ? diffPassages(read.diff, task?.id) : read?.problem ? [passage("bad", read.problem)] : [];
+    const patch =
+      task && read?.diff ? diffPassages(task, read.diff) : read?.problem ? [passage("bad", read.problem)] : [];
     for (const each of section("diff", patch)) lines.add(each);
     this.pager.toLine(topLine ?? 0);
   }
@@ -81,15 +78,4 @@ export class Detail {
     this.#onChange();
     await this.#readDiff();
   }
-}
-
-function diffPassages({ patch, changes, soFar }: Diff, id = ""): Passage[] {
-  const lines = [...patchPassages(String(patch.subarray(0, MAX_PATCH_BYTES)))];
-  const isCut = patch.length > MAX_PATCH_BYTES || lines.length > MAX_PATCH_LINES;
-  const notes = [
-    ...(soFar ? ["Unfinished: this is its work so far."] : []),
-    ...(isCut ? [`Only its start is shown here. For all of it: onloop diff ${id}`] : []),
-    ...gapsIn(changes),
-  ];
-  return [...notes.map((note) => passage("warning", note)), ...lines.slice(0, MAX_PATCH_LINES)];
 }
