@@ -1,10 +1,12 @@
 import blessed from "blessed";
 import type { Size } from "../process/pty.ts";
 import { type Line, type Style, type Target, targetAt } from "./line.ts";
+import { PasteReader } from "./paste.ts";
 
 export interface Listener {
   /** A printable character, or a name such as `enter`, `up` or `C-c`. */
   onKey(key: string): void;
+  onPaste(text: string): void;
   onClick(target: Target): void;
   onWheel(direction: 1 | -1): void;
   onResize(): void;
@@ -32,8 +34,9 @@ const UNCOLOURED: Partial<Record<Style, string>> = {
   "current-match": "7",
 };
 
-const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
-const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
+/** Mouse reports and bracketed paste. */
+const MODES_ON = "\x1b[?1000h\x1b[?1006h\x1b[?2004h";
+const MODES_OFF = "\x1b[?1000l\x1b[?1006l\x1b[?2004l";
 const MOUSE_PRESS = /\x1b\[<(\d+);(\d+);(\d+)M/g;
 const BUTTONS = { left: 0, wheelUp: 64, wheelDown: 65 };
 
@@ -99,24 +102,31 @@ export class Display {
 
   #open(): blessed.Widgets.Screen {
     const [screen, listener] = [openScreen(), this.#listener];
+    const paste = new PasteReader();
     screen.on("keypress", (character: string | undefined, { full, name }) => {
       // Enter arrives twice, as `enter` and as `return`.
-      if (name !== "return") listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
+      if (name !== "return" && !paste.isPasting)
+        listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
     });
     screen.on("resize", () => {
       this.#resized = true;
       listener.onResize();
     });
     // blessed reads one mouse report from each chunk of input, and so loses a quick click and most of a scroll.
-    const onData = (data: Buffer): void => this.#readMouse(String(data), listener);
-    const mouseOff = (): void => void process.stdout.write(MOUSE_OFF);
-    process.stdin.on("data", onData);
-    process.once("exit", mouseOff);
-    process.stdout.write(MOUSE_ON);
+    const onData = (data: Buffer): void => {
+      const pasted = paste.read(data);
+      if (pasted) listener.onPaste(pasted);
+      if (!paste.isPasting) this.#readMouse(String(data), listener);
+    };
+    const modesOff = (): void => void process.stdout.write(MODES_OFF);
+    // Before blessed, which makes keys of the same chunk.
+    process.stdin.prependListener("data", onData);
+    process.once("exit", modesOff);
+    process.stdout.write(MODES_ON);
     this.#stopListening = (): void => {
       process.stdin.off("data", onData);
-      process.off("exit", mouseOff);
-      mouseOff();
+      process.off("exit", modesOff);
+      modesOff();
     };
     return screen;
   }

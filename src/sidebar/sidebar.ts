@@ -97,6 +97,11 @@ class Sidebar implements Listener {
     this.#drawSoon();
   }
 
+  onPaste(text: string): void {
+    if (this.#shownBoard) this.#shownBoard.onPaste(text);
+    else if (this.#viewer?.isTyping) for (const character of text.replace(/\p{Cc}/gu, "")) this.onKey(character);
+  }
+
   onClick(target: Target): void {
     if (this.#shownBoard) this.#shownBoard.onClick(target);
     else if ("key" in target) this.onKey(target.key);

@@ -6,6 +6,7 @@ import { identityOf } from "../../runs/project-task.ts";
 import { inReviewOrder } from "../../runs/task-order.ts";
 import { listTasks, namingOf, type ProjectTask } from "../../runs/tasks.ts";
 import { listRuns } from "../../store/runs.ts";
+import { withoutControls } from "../../terminal/escapes.ts";
 import { displayable, wrap } from "../cells.ts";
 import type { Listener } from "../display.ts";
 import { hintLines, type Notice, noticeLines } from "../footer.ts";
@@ -76,6 +77,11 @@ export class Board implements Listener {
     else if (this.#typing) this.#type(this.#typing, key);
     else if (decision) this.#begin(decision);
     else this.#bindings().find(([keys]) => keys.includes(key))?.[1]();
+    this.#host.redraw();
+  }
+
+  onPaste(text: string): void {
+    if (this.#typing) this.#typing.text += withoutControls(text.replace(/\r\n?/g, "\n"));
     this.#host.redraw();
   }
 
@@ -215,7 +221,10 @@ export class Board implements Listener {
   #foot(width: number): Line[] {
     if (this.#typing) {
       const { decision, task, text } = this.#typing;
-      const rows = wrap(displayable(`${decision.verb} ${task.id}. ${decision.question} ${text}`), width - 1);
+      const rows = wrap(
+        displayable(`${decision.verb} ${task.id}. ${decision.question} ${text.replaceAll("\n", " ↵ ")}`),
+        width - 1,
+      );
       const lines = rows.slice(-MAX_TYPED_ROWS).map((row) => [span(row, "strong")]);
       lines.at(-1)?.push(span(" ", "match"));
       return [...lines, ...hintLines(TYPING_HINTS, width)];
