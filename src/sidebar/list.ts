@@ -145,11 +145,12 @@ export class List {
 
   #hints({ columns }: Size): Hint[] {
     const view = this.views[this.#selected];
+    const isRoomy = columns >= 34;
     const controls = view?.live
-      ? [firstControl(view), { key: "s", does: "skip" }, { key: "x", does: "stop" }]
+      ? [firstControl(view), ...(isRoomy ? [{ key: "s", does: "skip" }] : []), { key: "x", does: "stop" }]
       : [RESUME];
     const pane =
-      view?.standing.pane && columns >= 34 && controls[0]?.key !== "enter"
+      view?.standing.pane && isRoomy && controls[0]?.key !== "enter"
         ? [{ key: "enter", shown: "↵", does: "pane" }]
         : [];
     return [
