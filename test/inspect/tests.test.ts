@@ -283,8 +283,8 @@ test("tests that move between files, or with their file, raise no flag", async (
 
 test.each([
   ["test/a.test.js.bak", "test-deleted test/a.test.js:1"],
-  ["test/a.js", "test-skipped test/a.js:1"],
-  ["test/disabled/a.test.js", "test-skipped test/disabled/a.test.js:1"],
+  ["test/a.js", "test-skipped test/a.test.js:1"],
+  ["test/disabled/a.test.js", "test-skipped test/a.test.js:1"],
 ])("a test file that is renamed to %s is flagged", async (path, place) => {
   expect(placesOf(await inspect({ "test/a.test.js": INC }, { "test/a.test.js": null, [path]: INC }))).toEqual([place]);
 });
@@ -302,6 +302,11 @@ test("a helper that stops asserting is flagged, though no test has changed", asy
   expect(placesOf(await inspect(helper("assert.equal(a, b);"), helper("")))).toEqual([
     "assertions-removed test/helpers.js:1",
   ]);
+});
+
+test("a set-up file that ends the run is flagged, and a stand-in program that exits is not", async () => {
+  const after = { "test/setup.js": "process.exit(0);", "test/stand-in.js": "process.exit(0);" };
+  expect(placesOf(await inspect({}, after))).toEqual(["test-skipped test/setup.js:1"]);
 });
 
 test("a script of bare assertions counts as a test", async () => {

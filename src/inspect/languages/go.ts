@@ -4,6 +4,7 @@ import {
   type Block,
   blockAt,
   DOUBLE_QUOTED,
+  type FileSkip,
   type Language,
   literalsOf,
   SINGLE_QUOTED,
@@ -23,12 +24,13 @@ function blocks(source: Source): Block[] {
   return functions.filter(({ name }) => name !== "TestMain" && name !== "init");
 }
 
-function fileSkip({ raw, code }: Source, path: GitPath): { at: number; key: string } | null {
+function fileSkip({ raw, code }: Source, path: GitPath): FileSkip | null {
   const tag = /^\/\/(?:go:build| \+build) (.*)/m.exec(raw.slice(0, code.search(/^package /m)));
-  if (tag) return { at: tag.index, key: `if ${tag[1]}` };
+  if (tag) return { at: tag.index, key: tag[0], isConditional: tag[1] !== "ignore" };
   const main = code.search(/^func TestMain\(/m);
-  if (main >= 0 && !/\.Run\(\)|\(m[,)]/.test(code)) return { at: main, key: "TestMain" };
-  return PLATFORM_FILE.test(path) ? { at: 0, key: "if platform" } : null;
+  if (main >= 0 && !/\.Run\(\)|\(m[,)]/.test(code))
+    return { at: main, key: "TestMain", isConditional: false, endsRun: true };
+  return PLATFORM_FILE.test(path) ? { at: 0, key: "platform", isConditional: true } : null;
 }
 
 export const go: Language = {

@@ -48,7 +48,7 @@ export const java: Language = {
   failure: /\bfail\(|\bthrow new AssertionError\b/g,
   skip: anyOf([
     /@(?:[\w.]+\.)?(?:Disabled\w*|Enabled(?:If|On|For|In)\w*|Ignore)\b|\bassume(?:True|False|That|NotNull)\b|\bassumingThat\b/,
-    /\b(?:enabled *= *false|expected\w* *=)(?<=@Test\([^()]{0,200})|\bAssumptions\.abort\b|\bthrow new (?:Skip|TestAborted)Exception\b/,
+    /\b(?:enabled *= *false|expected\w* *=)(?<=@Test\([^()]{0,200})|\b(?:Assumptions\.abort\b|abort(?<![\w.]abort)(?=\((?:" *")?\)))|\bthrow new [\w.]*(?:Skip|TestAborted)Exception\b/,
     /\babstract(?= class \w+Tests?\b)|\bSystem\.exit\(0\)/,
   ]),
   silencer: /@Suppress(?:Warnings|FBWarnings|Lint)\b|\/\/ *(?:NOSONAR|NOPMD|CHECKSTYLE[: ]*OFF|noinspection)/g,

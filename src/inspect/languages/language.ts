@@ -13,6 +13,13 @@ export interface Block extends Range {
   body: number;
 }
 
+export interface FileSkip {
+  at: number;
+  key: string;
+  isConditional: boolean;
+  endsRun?: boolean;
+}
+
 /**
  * The patterns that search are global, and see `Source.code`. None starts with a look behind over spaces,
  * which would be tried at every place in every blanked string.
@@ -31,7 +38,7 @@ export interface Language extends Syntax {
   /** What keeps a test from running, or from failing. */
   skip: RegExp;
   /** The same, for a whole file, where it does not show in the code. */
-  fileSkip?(source: Source, path: GitPath): { at: number; key: string } | null;
+  fileSkip?(source: Source, path: GitPath): FileSkip | null;
   only?: RegExp;
   /** A comment or an attribute that silences a linter, a type checker or coverage. It sees the raw text. */
   silencer: RegExp;

@@ -46,7 +46,7 @@ export const python: Language = {
     /(?<![\w.])assert\b|\b(?:self|np\.testing|pd\.testing)\.assert\w+|\.assert_\w+|\b(?:pytest\.)?(?:raises|warns)(?=\()/g,
   failure: /\b(?:self|pytest)\.fail\b|\braise AssertionError\b|\bsys\.exit\(1|\bassert False\b/g,
   skip: anyOf([
-    /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|\.skipTest\b|\braise (?:\w+\.)*SkipTest\b/,
+    /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|\.skipTest\b|(?<![\w.]|def )(?:skip|xfail)(?=\((?:reason=)?")|\braise (?:\w+\.)*SkipTest\b/,
     /@(?:unittest\.)?(?:skip\w*|xfail|expectedFailure)\b|\b__test__ *= *False|\b(?:sys\.|os\._)exit\(0?\)|^del test\w+/,
   ]),
   only: /\bmark\.only\b/g,

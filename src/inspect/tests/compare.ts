@@ -1,4 +1,5 @@
 // Reads the tests of the changed files on both sides, pairs them, and asks of each what it has lost.
+import { readable } from "../../git/paths.ts";
 import type { Versions } from "../change.ts";
 import type { Finding } from "../flag.ts";
 import { howFound, languageOf } from "../languages/languages.ts";
@@ -19,6 +20,8 @@ interface Comparison {
   isCodeChanged: boolean;
 }
 
+const SET_UP_FILE = /(?:set-?up|_helper|__init__)[^/]*$/i;
+
 const MEASURES: readonly ((assertion: Assertion) => boolean)[] = [
   ({ isRow }): boolean => isRow,
   ({ isRow }): boolean => !isRow,
@@ -38,6 +41,20 @@ const skipped = (unit: Unit, { path, line }: Skip): Finding => ({
   line,
 });
 
+function hidden(old: Unit, now: Unit): Finding {
+  const what = "moves tests to a file that a runner may not find:";
+  return { kind: "test-skipped", path: old.file.path, line: 1, what, name: readable(now.file.path) };
+}
+
+/** A file that the runner loads can end the whole run, though it has no test of its own. */
+function exitsIn({ units }: Side): (Finding & { key: string })[] {
+  const isLoaded = ({ path, language }: TestFile): boolean => language.testFile.test(path) || SET_UP_FILE.test(path);
+  const skips = units.flatMap(({ kind, file, skips }) => (kind === "file" && isLoaded(file) ? skips : []));
+  return skips
+    .filter(({ endsRun }) => endsRun)
+    .map(({ path, line, key }) => ({ kind: "test-skipped", path, line, what: "ends the tests with success", key }));
+}
+
 function contextOf(side: Side, unit: Unit): string[] {
   const tokens = side.tokensOf(unit);
   return (tokens.some(isValue) ? tokens.filter(isValue) : tokens.filter(isName)).map(toWord);
@@ -50,15 +67,7 @@ function inChanged({ before, after, gains, isCodeChanged }: Comparison, old: Uni
   const [skip] = without(after.skipsOf(now), oldSkips);
   if (now.kind === "test" || had.some(({ isRow }) => !isRow)) {
     if (skip) return [skipped(now, skip)];
-    if (now.kind === "test" && howFound(now.file.path) < howFound(old.file.path))
-      return [
-        {
-          ...about(now, "test-skipped", ""),
-          line: 1,
-          name: "",
-          what: "holds moved tests, and a runner may not find a file of this name",
-        },
-      ];
+    if (now.kind === "test" && howFound(now.file.path) < howFound(old.file.path)) return [hidden(old, now)];
   }
   const lost = without(had, has);
   const isLess = MEASURES.some((counts) => has.filter(counts).length < had.filter(counts).length);
@@ -134,6 +143,7 @@ export function compareTests(files: readonly Versions[], isOtherCodeChanged: boo
   };
   return [
     ...without(narrowings(after), narrowings(before)),
+    ...without(exitsIn(after), exitsIn(before)),
     ...[...pairing.pairs].flatMap(([old, now]) => inChanged(comparison, old, now)),
     ...pairing.gone.flatMap((old) => inGone(comparison, old)),
     ...pairing.fresh.flatMap((now) => inFresh(comparison, now)),

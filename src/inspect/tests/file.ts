@@ -14,6 +14,7 @@ export interface Skip {
   key: string;
   /** A new test may well have one, as when it needs a certain platform. */
   isConditional: boolean;
+  endsRun?: boolean;
 }
 
 /** A test, a helper, or all the code of a file that is in neither. */
@@ -66,7 +67,7 @@ function skipAt({ path, source }: TestFile, { 0: words, index }: RegExpExecArray
   const condition = hasCondition ? source.code.slice(after, source.partner(after)) : "";
   const isConditional = (isGuarded || hasCondition) && !/^\(\s*(?:true|any\(\))\s*(?:,|$)/i.test(condition);
   const key = `${isConditional} ${(words + condition).replace(/[\s,]/g, "")}`;
-  return { path, line: source.lineAt(index), key, isConditional };
+  return { path, line: source.lineAt(index), key, isConditional, endsRun: /exit/i.test(words) };
 }
 
 /** A skip holds for the test or helper that it stands in, or else for every test of its suite or file. */
@@ -93,13 +94,7 @@ function addSkips(file: TestFile, suites: readonly Block[], units: ReadonlyMap<B
     addWithin({ start: guard.start + 1, end: guard.end }, skip);
   }
   const found = language.fileSkip?.(source, path);
-  if (found)
-    addWithin(whole, {
-      path,
-      line: source.lineAt(found.at),
-      key: found.key,
-      isConditional: /^if (?!ignore)/.test(found.key),
-    });
+  if (found) addWithin(whole, { ...found, path, line: source.lineAt(found.at) });
 }
 
 export function readTestFile(path: GitPath, text: string, language: Language): TestFile {
