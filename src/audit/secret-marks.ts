@@ -3,7 +3,8 @@ import { createHash, randomInt } from "node:crypto";
 import { join } from "node:path";
 import * as v from "valibot";
 import { readRecordIfAny, writeRecord } from "../store/json.ts";
-import { MIN_SECRET_LENGTH, type Span, secretsIn } from "./mask.ts";
+import type { Span } from "../loop/secret-formats.ts";
+import { MIN_SECRET_LENGTH, secretsIn } from "../loop/secrets.ts";
 
 /** Enough to recognise a secret in a text, and not to read it. */
 const MARK = v.object({

@@ -1,3 +1,4 @@
+import { endOf } from "../loop/shorten.ts";
 import { keepOnBranch, runBranch } from "../git/branches.ts";
 import { ALL_EXPENDABLE, abortRebase, deleteBranch, removeStaleLocks, resetWorktree } from "../git/destroy.ts";
 import { type Git, GitError } from "../git/git.ts";
@@ -43,7 +44,7 @@ export async function commitWork(worktree: Worktree, preparing: Preparing): Prom
     if (!error.isRefusal) return { kind: "failed", reason: error.message };
     if (isRepeat && !isMerging && (await refusesEveryCommit(worktree, title)))
       return { kind: "fault", reason: `the repository's hooks refuse even an empty commit: ${error.message}` };
-    const feedback = `Your work could not be committed. Mend that, and commit it. Git said:\n\n${error.output.slice(-MAX_OUTPUT_LENGTH)}`;
+    const feedback = `Your work could not be committed. Mend that, and commit it. Git said:\n\n${endOf(error.output, MAX_OUTPUT_LENGTH)}`;
     // A second refusal ends the try, as a failed check would.
     if (isRepeat) return { kind: "ok", finding: { kind: "refuted", reason: error.message, feedback } };
     return { kind: "redo", step: builder, reason: error.message, feedback };

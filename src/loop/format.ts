@@ -1,3 +1,5 @@
+import { MAX_SECRET_LENGTH } from "./secrets.ts";
+import { endOf, startOf } from "./shorten.ts";
 import type { ChangeCounts } from "./events.ts";
 
 export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
@@ -53,11 +55,13 @@ export const withLines = (what: string, lines: readonly string[]): string =>
 
 /** One line of at most `length` characters. */
 export function excerpt(text: string, length = 120): string {
-  const characters = [
-    ...text
-      .slice(0, length * 8)
-      .replace(/\s+/g, " ")
-      .trim(),
-  ];
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+  const line = oneLine(text.slice(0, length * 8 + MAX_SECRET_LENGTH));
+  const characters = [...line.slice(0, length * 2 + 1)];
+  return characters.length > length ? `${startOf(line, characters.slice(0, length - 1).join("").length)}…` : line;
 }
+
+/** At most `length` characters after a mark for what is left out. An agent says last what it needs. */
+export const ending = (text: string, length: number): string =>
+  text.length > length ? `…${endOf(text, length).toWellFormed()}` : text;
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();

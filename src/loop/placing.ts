@@ -1,4 +1,5 @@
 // Whether a signal stands by itself in its line. In doubt it does not, since the next prompt says how to say it.
+import { endOf } from "./shorten.ts";
 import type { Span } from "./echo.ts";
 import type { Judgement } from "./events.ts";
 import { excerpt } from "./format.ts";
@@ -48,7 +49,7 @@ export function judgePlacing(
   const isLast = !/[\p{L}\p{N}]/u.test(text.slice(end + after.length));
   const refuse = (why: string): ReturnType<typeof judgePlacing> => ({
     accepted: false,
-    reason: `${why}: "${excerpt(before.slice(-60) + text.slice(start, end) + after, 160)}"`,
+    reason: `${why}: "${excerpt(endOf(before, 60) + text.slice(start, end) + after, 160)}"`,
   });
 
   const endsLine = ENDS_LINE.test(after);

@@ -1,3 +1,4 @@
+import { startOf } from "./shorten.ts";
 import type { Question } from "./agent.ts";
 import type { Ruling } from "./events.ts";
 import { excerpt, formatCount } from "./format.ts";
@@ -41,7 +42,7 @@ export function describeQuestion(question: Question): string {
 
 const clip = (text: string): string =>
   text.length > SHOWN_LENGTH
-    ? `${text.slice(0, SHOWN_LENGTH)}\n… and ${formatCount(text.length - SHOWN_LENGTH, "more character")}`
+    ? `${startOf(text, SHOWN_LENGTH)}\n… and ${formatCount(text.length - SHOWN_LENGTH, "more character")}`
     : text;
 
 export function describeRuling(ruling: Ruling): string {

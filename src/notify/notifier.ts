@@ -1,3 +1,4 @@
+import { mask } from "../loop/secrets.ts";
 import { setMaxListeners } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../loop/agent.ts";
@@ -51,7 +52,7 @@ export function createNotifier({ targets, env, cwd, onFailure, patience = PATIEN
   return {
     send(notice): void {
       if (isClosed) return;
-      const plain = { ...notice, text: plainText(notice.text) };
+      const plain = { ...notice, text: plainText(mask(notice.text, env)) };
       for (const [target, deliveries] of inFlight) {
         if (deliveries.size >= MAX_IN_FLIGHT) {
           report(target, "too many earlier alerts are still on their way");

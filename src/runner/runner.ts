@@ -1,3 +1,4 @@
+import { finderFor, rememberSecrets } from "../loop/secrets.ts";
 import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
 import { ChangeRecorder } from "../git/changes.ts";
@@ -54,7 +55,9 @@ export class Runner {
     const goal = goalOf(plan) !== "";
     this.#reserve = keepReserve(loop.dir);
     const journal = new JournalWriter(loop.dir);
-    noteSecrets(loop.dir, { ...process.env, ...env, ...plan.vars });
+    const variables = { ...process.env, ...env, ...plan.vars };
+    noteSecrets(loop.dir, variables);
+    rememberSecrets(finderFor(variables));
     if (plan.log) copyJournal(journal, plan.log, screen);
     journal.record({ type: "runner-started", pid: process.pid, pane, maxIterations: plan.iterations ?? null });
     journal.listen((entry) => tell(screen, entry, journal.state));

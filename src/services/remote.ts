@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { mask } from "../audit/mask.ts";
+import { mask } from "../loop/secrets.ts";
 import { refOf } from "../git/branches.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { excerpt } from "../loop/format.ts";

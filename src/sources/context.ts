@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { mask } from "../audit/mask.ts";
+import { mask } from "../loop/secrets.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
 import type { StepContext } from "../steps/context.ts";
 import { attemptPath } from "../store/paths.ts";

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { mask } from "../audit/mask.ts";
+import { mask } from "../loop/secrets.ts";
 import type { Environment } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
 import type { CheckFailure } from "../loop/step.ts";

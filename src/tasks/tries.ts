@@ -1,6 +1,7 @@
 import { withRepeat } from "../loop/circles.ts";
+import { mask } from "../loop/secrets.ts";
 import type { Verdict } from "../loop/events.ts";
-import { excerpt } from "../loop/format.ts";
+import { ending, excerpt, oneLine } from "../loop/format.ts";
 import type { Settlement } from "../loop/ports.ts";
 import { adviceOnRepeats } from "./repeats.ts";
 import { type Tries, UNTRIED } from "./state.ts";
@@ -11,11 +12,8 @@ const QUOTED_WORDS_LENGTH = 200;
 /** It has room for the lines that failed. */
 const REASON_LENGTH = 700;
 
-const endOf = (text: string, length: number): string =>
-  text.length > length ? `…${text.slice(-length).toWellFormed()}` : text;
-
 export const lastWordsOf = (words: string): string =>
-  `Its agent's last words:\n\n${endOf(words, LAST_WORDS_LENGTH).replace(/^/gm, "> ")}`;
+  `Its agent's last words:\n\n${ending(words, LAST_WORDS_LENGTH).replace(/^/gm, "> ")}`;
 
 /** One iteration that was spent on a task. */
 export interface Try {
@@ -55,13 +53,14 @@ export function historyOf({ count, reports, repeats }: Tries, most: number): str
 export const withHistory = (text: string, tries: Tries, most: number): string =>
   [text, historyOf(tries, most)].filter(Boolean).join("\n\n");
 
-/** One line on why a task is given up. */
+/** One line on why a task is given up. It goes into a file that is committed. */
 export function reasonToBlock(verdict: Verdict, words: string): string {
+  const reason = mask(verdict.reason);
   const lines = verdict.kind === "refuted" ? [] : words.split("\n");
   // The reason quotes a stuck signal already.
-  const news = lines.filter((line) => !verdict.reason.endsWith(`said ${line.trim()}`));
-  const ending = endOf(news.join(" ").replace(/\s+/g, " ").trim(), QUOTED_WORDS_LENGTH);
-  return `${excerpt(verdict.reason, REASON_LENGTH)}${ending ? `; its last words: ${ending}` : ""}`;
+  const news = lines.filter((line) => !reason.endsWith(`said ${line.trim()}`));
+  const said = ending(oneLine(news.join(" ")), QUOTED_WORDS_LENGTH);
+  return `${excerpt(reason, REASON_LENGTH)}${said ? `; its last words: ${said}` : ""}`;
 }
 
 /** Only tasks in a row that did nothing but crash end a loop, so that one bad task cannot. */

@@ -1,3 +1,6 @@
+import { MAX_SECRET_LENGTH } from "../loop/secrets.ts";
+import { endOf } from "../loop/shorten.ts";
+
 /** The end of a stream of text, in bounded memory. */
 export class Tail {
   readonly #limit: number;
@@ -11,11 +14,15 @@ export class Tail {
   add(text: string): void {
     this.#chunks.push(text);
     this.#length += text.length;
-    while (this.#length - (this.#chunks[0]?.length ?? 0) >= this.#limit)
+    while (this.#length - (this.#chunks[0]?.length ?? 0) >= this.#limit + MAX_SECRET_LENGTH)
       this.#length -= this.#chunks.shift()?.length ?? 0;
   }
 
   text(): string {
-    return this.#chunks.join("").slice(-this.#limit);
+    return endOf(this.#chunks.join(""), this.#limit);
+  }
+
+  get isCut(): boolean {
+    return this.#length > this.#limit;
   }
 }

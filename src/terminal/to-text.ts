@@ -1,3 +1,4 @@
+import { endOf } from "../loop/shorten.ts";
 import type { Size } from "../process/pty.ts";
 import { finishedLength, WIPE } from "./escapes.ts";
 import { EarlyLines, RepeatedFrames } from "./repeats.ts";
@@ -76,7 +77,7 @@ export async function renderTail(output: string, size: Size): Promise<string[]> 
 
 function tailOf(output: string): string {
   if (output.length <= TAIL_LENGTH) return output;
-  const tail = output.slice(-TAIL_LENGTH);
+  const tail = endOf(output, TAIL_LENGTH);
   const start = tail.slice(0, MAX_SKIP_LENGTH);
   return tail.slice(start.indexOf("\n") + 1 || Math.max(0, start.indexOf("\x1b")));
 }

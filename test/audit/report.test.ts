@@ -145,3 +145,36 @@ test("a long iteration keeps its start and its end, and the page says what is le
   await sees("dialog .gap", /MB of its middle is left out.*onloop logs loud -i 1/);
   expect(await page.locator("dialog .passages").textContent()).toMatch(/1\n2\n3\n.*left out here.*\n700000\n/s);
 });
+
+test("no part of a secret is left where a text was cut, in the report or in an alert", async () => {
+  const project = newProject();
+  const script = `
+    git commit -q --allow-empty -m "$(printf '%090d' 0) $SHOP_SECRET"
+    echo "$(printf '%0170d' 0) $SHOP_SECRET"; echo "<promise>STUCK</promise>"`;
+  const notify = `cmd:env | grep ^ONLOOP_ > ${project.home}/alert`;
+  await project.onloop(["loop", "work", "--agent-cmd", project.agent(script), "-n", "1", "--notify", notify], {
+    env: { SHOP_SECRET: "QZ".repeat(26) },
+  });
+  const data = JSON.stringify(unpack(readFileSync(await reportOf(project), "utf8")));
+  const markdown = (await project.onloop(["report", "--format", "md"])).stdout;
+  expect(markdown).toContain("0 [masked]");
+  expect(data + markdown + readFileSync(join(project.home, "alert"), "utf8")).not.toContain("QZQZ");
+});
+
+test("a long final message keeps its end, and that is what the first screen shows", async () => {
+  const project = newProject();
+  const script = `for n in $(seq 14); do printf 'I tried another way. %.0s' $(seq 20); echo; done
+    echo "Please grant CREATE."; echo "<promise>STUCK</promise>"`;
+  await project.loop(script, "work", "--id", "long", "-n", "1");
+  expect((await project.onloop(["report", "--format", "md"])).stdout).toContain("Please grant CREATE.");
+  const { page, url, sees } = await openReport(await reportOf(project));
+  await sees(".needs blockquote", /^I tried.*\[…].*Please grant CREATE/s);
+  const isAtItsEnd = (quote) => {
+    const range = new Range();
+    range.selectNodeContents(quote);
+    return range.getBoundingClientRect().bottom <= quote.getBoundingClientRect().bottom;
+  };
+  expect(await page.locator(".needs blockquote").evaluate(isAtItsEnd)).toBe(true);
+  await page.goto(`${url}#long/1`);
+  await sees("dialog blockquote", "Please grant CREATE.");
+});

@@ -1,3 +1,4 @@
+import { startOf } from "../../loop/shorten.ts";
 import type { Limit } from "../../loop/limit.ts";
 import { readPrompt } from "./echo.ts";
 import { errorAtEnd, limitAtEnd } from "./output.ts";
@@ -60,5 +61,5 @@ export const findError = (lines: readonly string[], prompt: string): string | nu
 
 function tailOf(lines: readonly string[]): string[] {
   const end = lines.findLastIndex((line) => /\S/.test(line)) + 1;
-  return lines.slice(Math.max(0, end - TAIL_LINES), end).map((line) => line.slice(0, MAX_LINE_LENGTH));
+  return lines.slice(Math.max(0, end - TAIL_LINES), end).map((line) => startOf(line, MAX_LINE_LENGTH));
 }

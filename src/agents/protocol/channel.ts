@@ -1,3 +1,4 @@
+import { startOf } from "../../loop/shorten.ts";
 import stripAnsi from "strip-ansi";
 import type { AgentProcess, Launch, SpawnRequest } from "../../loop/agent.ts";
 import { excerpt } from "../../loop/format.ts";
@@ -90,7 +91,7 @@ export class Channel {
   }
 
   #keepStray(line: string): void {
-    const text = excerpt(stripAnsi(line.slice(0, MAX_STDERR_LINE_LENGTH)), MAX_STRAY_LENGTH);
+    const text = excerpt(stripAnsi(startOf(line, MAX_STDERR_LINE_LENGTH)), MAX_STRAY_LENGTH);
     if (!text) return;
     if (this.#stray.push(text) > KEPT_STRAY_LINES) this.#stray.shift();
     this.#listener.stray(text);

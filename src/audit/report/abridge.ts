@@ -1,15 +1,13 @@
 import type { Passage } from "../transcript.ts";
 import { formatBytes } from "../words.ts";
-import { MARGIN_LENGTH, type Masker } from "./masker.ts";
+import { MAX_SECRET_LENGTH } from "../../loop/secrets.ts";
+import { type Masker, START_SHARE } from "./masker.ts";
 
 export interface Abridged {
   passages: Passage[];
   /** In characters. */
   leftOut: number;
 }
-
-/** How an attempt ended usually matters more than how it began. */
-const START_SHARE = 0.3;
 
 const lengthOf = (passages: readonly Passage[]): number => passages.reduce((sum, { text }) => sum + text.length, 0);
 
@@ -19,7 +17,7 @@ export async function abridge(
   room: number,
   masker: Masker,
 ): Promise<Abridged> {
-  const enough = room + MARGIN_LENGTH;
+  const enough = room + MAX_SECRET_LENGTH;
   const start: Passage[] = [];
   const end: Passage[] = [];
   let total = 0;

@@ -10,7 +10,8 @@ import type { Chosen } from "../selection.ts";
 import { formatBytes, isTelling } from "../words.ts";
 import { abridge } from "./abridge.ts";
 import type { Detail } from "./data.ts";
-import { MARGIN_LENGTH, type Masker } from "./masker.ts";
+import { MAX_SECRET_LENGTH } from "../../loop/secrets.ts";
+import { type Masker } from "./masker.ts";
 
 export interface Records {
   loopDir: string;
@@ -99,7 +100,7 @@ async function framesOf(
   )) {
     read.push(...frames);
     length += frames.reduce((sum, [, , data]) => sum + data.length, 0);
-    if (length > room + MARGIN_LENGTH) break;
+    if (length > room + MAX_SECRET_LENGTH) break;
   }
   const frames: Frame[] = [];
   let left = room;

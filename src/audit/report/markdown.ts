@@ -1,4 +1,4 @@
-import { excerpt } from "../../loop/format.ts";
+import { ending, excerpt, oneLine } from "../../loop/format.ts";
 import { harmless } from "../../terminal/style.ts";
 import type { Summary } from "../summary.ts";
 import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord } from "../words.ts";
@@ -8,13 +8,16 @@ import { overviewOf } from "./overview.ts";
 /** A pull request's description may have 65,536 characters. */
 const MAX_ITEMS = 30;
 const MAX_TEXT_LENGTH = 200;
+const MAX_NEED_LENGTH = 500;
 
 /** Within a code span nothing is markup, a link or a mention. */
-function code(text: string): string {
-  const line = excerpt(harmless(text), MAX_TEXT_LENGTH);
+function span(line: string): string {
   const fence = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return line && (fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`);
 }
+
+const code = (text: string, length = MAX_TEXT_LENGTH): string => span(excerpt(harmless(text), length));
+const lastWords = (text: string): string => span(ending(oneLine(harmless(text)), MAX_NEED_LENGTH));
 
 const place = ({ loop, iteration }: { loop: string; iteration: number }): string =>
   `${code(loop)} iteration ${iteration}`;
@@ -34,7 +37,7 @@ export function markdownOf(summary: Summary): string {
     new Masker(summary.loops.map(({ dir }) => dir)),
   );
   const needs = needsYou.map((concern) =>
-    `- ${place(concern)}: ${code(concern.text)} ${code(concern.said ?? "")}`.trimEnd(),
+    `- ${place(concern)}: ${code(concern.text, MAX_NEED_LENGTH)} ${lastWords(concern.said ?? "")}`.trimEnd(),
   );
   const loopRows = loops.map(({ id, standing, totals }) =>
     row([

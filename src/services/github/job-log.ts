@@ -1,3 +1,4 @@
+import { startOf } from "../../loop/shorten.ts";
 import stripAnsi from "strip-ansi";
 import type { Repository } from "./repository.ts";
 
@@ -28,6 +29,6 @@ export function whatMatters(log: string): string {
     index >= lines.length - LAST_LINES ||
     telling.some((at) => index >= at - 1 && index <= at + LINES_AFTER_TELLING);
   return lines
-    .flatMap((line, index) => (isKept(index) ? [line.slice(0, MAX_LINE_CHARACTERS)] : isKept(index - 1) ? ["…"] : []))
+    .flatMap((line, index) => (isKept(index) ? [startOf(line, MAX_LINE_CHARACTERS)] : isKept(index - 1) ? ["…"] : []))
     .join("\n");
 }

@@ -55,7 +55,7 @@ async function ask(context: StepContext, command: string, cwd: string, signal: A
   const env = { ...loopEnvironment(context), PWD: cwd };
   const ward = warden.watch(shortHash(`${loop.dir} monitor`));
   const exitCode = await runShell({ command, cwd, env, ward, signal, hear }).finally(() => closeSync(fd));
-  const cut = tail.text().length < TASK_LENGTH ? "" : `[This is its end. The whole is in ${file}]\n`;
+  const cut = tail.isCut ? `[This is its end. The whole is in ${file}]\n` : "";
   return {
     exitCode,
     file,

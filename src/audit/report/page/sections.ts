@@ -176,7 +176,7 @@ export function footnotes({ shortened, bare }: Overview): HTMLElement {
     h(
       "p",
       {},
-      "Known token formats and the values of secret-looking variables are masked. A text that ends in … was cut. Times are in your own zone.",
+      "Known token formats and the values of secret-looking variables are masked. A … stands where a text was cut. Times are in your own zone.",
     ),
     h("p", {}, "Made by onloop, with asciinema-player (Apache-2.0) and diff2html (MIT)."),
   );
