@@ -1,6 +1,9 @@
 import type { LoopState } from "../loop/state.ts";
 import type { AttemptId, StepKind } from "../loop/step.ts";
 import { readEntries } from "../store/journal-reader.ts";
+import { toldWith } from "./attempt-names.ts";
+
+export { nameOf, toldWith } from "./attempt-names.ts";
 
 export interface PastAttempt extends AttemptId {
   kind: StepKind;
@@ -17,19 +20,9 @@ export function listAttempts(loopDir: string): PastAttempt[] {
   return attempts;
 }
 
-/** Steps that run before the first iteration have the number 0, and are told with it. */
-export const toldWith = (iteration: number): number => Math.max(1, iteration);
-
 /** The highest number that `-i` can name. */
 export const lastTold = ({ iteration, lastAttempt }: LoopState): number =>
   lastAttempt ? toldWith(iteration) : iteration;
 
 export const isSameAttempt = (a: AttemptId, b: AttemptId): boolean =>
   a.iteration === b.iteration && a.step === b.step && a.attempt === b.attempt;
-
-export const nameOf = ({ iteration, step, attempt }: AttemptId): string =>
-  [
-    iteration > 0 ? `iteration ${iteration}` : "at the start",
-    step,
-    ...(attempt > 1 ? [`attempt ${attempt}`] : []),
-  ].join(" · ");

@@ -34,6 +34,8 @@ export interface Trouble {
   iteration: number;
   atMs: number;
   text: string;
+  /** The id of the task of a false claim. */
+  task?: string;
   count: number;
 }
 
@@ -136,13 +138,17 @@ export function troublesOf(loops: readonly LoopSummary[]): Trouble[] {
 
 function troublesOfOne({ id, iterations, waits }: LoopSummary): Trouble[] {
   const troubles = new Map<string, Trouble>();
-  const add = (text: string, iteration: number, atMs: number): void =>
-    void troubles.set(text, { loop: id, iteration, atMs, text, count: (troubles.get(text)?.count ?? 0) + 1 });
-  for (const { entries, number } of iterations) {
+  const add = (text: string, iteration: number, atMs: number, task?: string): void => {
+    const key = JSON.stringify([task, text]);
+    const count = (troubles.get(key)?.count ?? 0) + 1;
+    troubles.set(key, { loop: id, iteration, atMs, text, count, ...(task && { task }) });
+  };
+  for (const { entries, number, task } of iterations) {
     const setAside = entries.map(setAsideIn).find(Boolean);
     for (const entry of entries) {
       const text = troubleIn(entry);
-      if (text && text !== setAside) add(text, number, Date.parse(entry.at));
+      const isFalseClaim = entry.type === "attempt-ended" && entry.result.kind === "ok";
+      if (text && text !== setAside) add(text, number, Date.parse(entry.at), isFalseClaim ? task?.id : undefined);
     }
   }
   for (const { startMs: atMs } of waits.filter(({ reason }) => reason === RUNNER_DIED))

@@ -47,7 +47,7 @@ export function summarise(sightings: readonly Sighting[], sinceMs = 0): Summary 
  * Loops that share a checkout see each other's commits. An agent commits near the end of its work, so each goes to the
  * first iteration that ended with it.
  */
-function creditCommitsOnce(loops: readonly LoopSummary[]): void {
+export function creditCommitsOnce(loops: readonly LoopSummary[]): void {
   const credited = new Set<string | undefined>();
   for (const { changes } of loops.flatMap(({ iterations }) => iterations).sort((a, b) => a.endMs - b.endMs)) {
     if (!changes) continue;

@@ -10,6 +10,7 @@ export interface TaskSummary {
   reason: string | null;
   tries: number;
   costUsd: number | null;
+  estimated?: true;
   /** Of its last try. */
   loop: string;
   iteration: number;
@@ -31,6 +32,7 @@ export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
       ...(shortfallOf(loop, iteration) ?? fateOf(iteration, loop.live)),
       tries: (before?.tries ?? 0) + 1,
       costUsd: costUsd === null ? (before?.costUsd ?? null) : costUsd + (before?.costUsd ?? 0),
+      ...((iteration.estimated || before?.estimated) && { estimated: true }),
       loop: loop.id,
       iteration: number,
     });

@@ -18,6 +18,7 @@ const TONES: Readonly<Record<string, Tone>> = {
   running: "plain",
   "in progress": "plain",
   starting: "dim",
+  "not begun": "dim",
   skipped: "dim",
   stopped: "dim",
   failed: "bad",

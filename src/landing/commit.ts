@@ -1,10 +1,10 @@
-import { endOf } from "../loop/shorten.ts";
 import { keepOnBranch, runBranch } from "../git/branches.ts";
 import { ALL_EXPENDABLE, abortRebase, deleteBranch, removeStaleLocks, resetWorktree } from "../git/destroy.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { signingFlags } from "../git/rebase.ts";
 import type { Status } from "../git/status.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
+import { endOf } from "../loop/shorten.ts";
 import type { StepResult } from "../loop/step.ts";
 import { findUnresolved, sendBack } from "./conflicts.ts";
 

@@ -1,6 +1,6 @@
+import type { ChangeCounts } from "./events.ts";
 import { MAX_SECRET_LENGTH } from "./secrets.ts";
 import { endOf, startOf } from "./shorten.ts";
-import type { ChangeCounts } from "./events.ts";
 
 export const formatUsd = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
 

@@ -1,8 +1,9 @@
 // Whether a signal stands by itself in its line. In doubt it does not, since the next prompt says how to say it.
-import { endOf } from "./shorten.ts";
+
 import type { Span } from "./echo.ts";
 import type { Judgement } from "./events.ts";
 import { excerpt } from "./format.ts";
+import { endOf } from "./shorten.ts";
 
 /** With the joiners, selectors, skin tones and flags that they are made of. */
 const EMOJI = String.raw`\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u200d\ufe0f✓`;

@@ -1,7 +1,7 @@
-import { startOf } from "./shorten.ts";
 import type { Question } from "./agent.ts";
 import type { Ruling } from "./events.ts";
 import { excerpt, formatCount } from "./format.ts";
+import { startOf } from "./shorten.ts";
 
 /** Nobody should allow what they cannot see, so a request is cut only where it would fill the pane. */
 const SHOWN_LENGTH = 4000;

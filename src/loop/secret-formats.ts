@@ -25,12 +25,21 @@ const ASSIGNMENT =
 /** Code also has these for what is no secret, such as the key of a cache or the token of a parser. */
 const VAGUE_NAMES = ["TOKEN", "_KEY"];
 /** Such as `user`, `S3`, `i18n`, `b64decode`, `2026` or `userProfileV2`. */
-const WORD = /^(?:\d{0,19}|[A-Za-z]?[a-z]*\d{0,5}[a-z]?|b\d\d[a-z]+|[A-Z]+\d{0,3}|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})+[A-Z]?\d{0,3})$/;
+const WORD =
+  /^(?:\d{0,19}|[A-Za-z]?[a-z]*\d{0,5}[a-z]?|b\d\d[a-z]+|[A-Z]+\d{0,3}|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})+[A-Z]?\d{0,3})$/;
 /** Such as `settings.db2.password` or `DEFAULT_S3_KEY`. */
 const VARIABLE = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 
 /** Whether what is assigned is a number, a name or other code. */
-function isOrdinary({ 0: all, 1: name = "", 2: space, 3: quote, 4: value = "", index, input }: RegExpExecArray): boolean {
+function isOrdinary({
+  0: all,
+  1: name = "",
+  2: space,
+  3: quote,
+  4: value = "",
+  index,
+  input,
+}: RegExpExecArray): boolean {
   if (!/\d/.test(value)) return true;
   const words = value.split(/[._/!*+~-]/);
   if (!words.every((word) => WORD.test(word))) return false;

@@ -1,4 +1,3 @@
-import { finderFor, rememberSecrets } from "../loop/secrets.ts";
 import { noteSecrets } from "../audit/secret-marks.ts";
 import type { Command, Reply } from "../control/verbs.ts";
 import { ChangeRecorder } from "../git/changes.ts";
@@ -11,6 +10,7 @@ import type { Pane } from "../loop/events.ts";
 import { InputError, isFullDisk, messageOf } from "../loop/input-error.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import type { Rules } from "../loop/ports.ts";
+import { finderFor, rememberSecrets } from "../loop/secrets.ts";
 import { environmentOf, type Plan, readPlan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
 import { goalOf, openWorkflow } from "../sources/sources.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { mask } from "../loop/secrets.ts";
 import { refOf } from "../git/branches.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { excerpt } from "../loop/format.ts";
+import { mask } from "../loop/secrets.ts";
 import { withLock } from "../store/lock.ts";
 import { makeProjectDir } from "../store/runs.ts";
 import { CouldNotAsk, REQUEST_TIMEOUT_MS, Refusal } from "./trouble.ts";

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { mask } from "../loop/secrets.ts";
 import type { Environment } from "../loop/agent.ts";
 import { excerpt } from "../loop/format.ts";
+import { mask } from "../loop/secrets.ts";
 import type { CheckFailure } from "../loop/step.ts";
 import { shortHash } from "../store/paths.ts";
 import type { CommandEnd } from "./command.ts";

@@ -3,14 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newProject } from "../support/project.ts";
-import { openReport, unpack } from "./reports.ts";
-
-async function reportOf(project, ...args) {
-  const path = join(project.home, "report.html");
-  const { stdout, stderr } = await project.onloop(["report", "-o", path, ...args]);
-  expect(stdout, stderr).toContain(`Wrote ${path}`);
-  return path;
-}
+import { openReport, reportOf, unpack } from "./reports.ts";
 
 const COMMITS = `echo "step $ONLOOP_ITERATION of the work"; echo "line $ONLOOP_ITERATION" >> work.txt
   git add -A; git commit -qm "Add line $ONLOOP_ITERATION"`;
@@ -151,7 +144,7 @@ test("no part of a secret is left where a text was cut, in the report or in an a
   const script = `
     git commit -q --allow-empty -m "$(printf '%090d' 0) $SHOP_SECRET"
     echo "$(printf '%0170d' 0) $SHOP_SECRET"; echo "<promise>STUCK</promise>"`;
-  const notify = `cmd:env | grep ^ONLOOP_ > ${project.home}/alert`;
+  const notify = `cmd:cat >> ${project.home}/alert`;
   await project.onloop(["loop", "work", "--agent-cmd", project.agent(script), "-n", "1", "--notify", notify], {
     env: { SHOP_SECRET: "QZ".repeat(26) },
   });

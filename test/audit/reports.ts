@@ -1,8 +1,16 @@
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { findProgram } from "../../scripts/set-up/programs.mjs";
+
+export async function reportOf(project, ...args) {
+  const path = join(project.home, "report.html");
+  const { stdout, stderr } = await project.onloop(["report", "-o", path, ...args]);
+  expect(stdout, stderr).toContain(`Wrote ${path}`);
+  return path;
+}
 
 /** All the data in a report, by the id of its element. */
 export const unpack = (html: string) =>

@@ -1,6 +1,6 @@
+import { MAX_SECRET_LENGTH } from "../../loop/secrets.ts";
 import type { Passage } from "../transcript.ts";
 import { formatBytes } from "../words.ts";
-import { MAX_SECRET_LENGTH } from "../../loop/secrets.ts";
 import { type Masker, START_SHARE } from "./masker.ts";
 
 export interface Abridged {

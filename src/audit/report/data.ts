@@ -4,8 +4,8 @@ import type { AttemptHistory, IterationHistory } from "../history.ts";
 import type { LoopSummary } from "../loop-summary.ts";
 import type { Moment } from "../moments.ts";
 import type { Frame } from "../reel.ts";
-import type { Summary } from "../summary.ts";
 import type { Passage } from "../transcript.ts";
+import type { ReportSummary } from "./complete.ts";
 
 export type ReportIteration = Omit<IterationHistory, "entries" | "attempts">;
 
@@ -14,23 +14,39 @@ export interface ReportLoop extends Omit<LoopSummary, "iterations" | "dir"> {
 }
 
 /** All that the page needs in order to open. */
-export interface Overview extends Omit<Summary, "loops"> {
+export interface Overview extends Omit<ReportSummary, "loops"> {
   title: string;
   madeMs: number;
   loops: ReportLoop[];
+}
+
+/** The last thing in the file, so a file that lacks it was cut short. */
+export interface LeftOut {
   /** How many iterations have had some of their detail left out, and how many all of it. */
   shortened: number;
   bare: number;
 }
 
+/** A file of which the patch has only the start. It counts the lines of the whole. */
+export interface CutFile {
+  /** The first line of its part of the patch. */
+  header: string;
+  added: number;
+  removed: number;
+}
+
 /** One iteration, unpacked when it is opened or searched. */
 export interface Detail {
-  attempts: (AttemptHistory & { said: string | null })[];
+  /** `said` is an agent's final message, and `printed` the end of a command's output. */
+  attempts: (AttemptHistory & { said: string | null; printed: string | null })[];
   moments: Moment[];
   prompts: Passage[];
   transcript: Passage[];
   changes: Changes | null;
   patch: string;
+  cutFiles: CutFile[];
+  /** The iteration is unfinished, and the patch is from its start until the report was made. */
+  soFar: boolean;
   frames: Frame[];
   /** What is missing from each part, in words. */
   gaps: Partial<Record<"prompt" | "transcript" | "diff" | "replay", string[]>>;
@@ -38,3 +54,9 @@ export interface Detail {
 
 /** The id of the element that holds an iteration's detail. */
 export const detailId = (loopIndex: number, iteration: number): string => `detail-${loopIndex}-${iteration}`;
+
+/** The id of the notice that stands until the page is drawn. */
+export const NOTICE_ID = "not-drawn";
+
+/** One part for each file. */
+export const splitPatch = (patch: string): string[] => patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean);

@@ -1,18 +1,21 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { packagePath } from "../../process/programs.ts";
 import { passOver } from "../../store/damage.ts";
 import { lookAt } from "../../store/liveness.ts";
+import { iterationDir } from "../../store/paths.ts";
 import { openLoop } from "../../store/runs.ts";
 import { toldWith } from "../attempts.ts";
-import { type Diff, readDiff } from "../diff.ts";
+import { readDiff } from "../diff.ts";
+import type { LoopSummary } from "../loop-summary.ts";
 import { selectEach } from "../selection.ts";
-import type { Summary } from "../summary.ts";
 import type { Progress } from "../texts.ts";
-import { detailId } from "./data.ts";
-import { detailOf } from "./detail.ts";
-import { Masker } from "./masker.ts";
+import type { ReportSummary } from "./complete.ts";
+import { detailId, type LeftOut, NOTICE_ID } from "./data.ts";
+import { detailOf, type Records } from "./detail.ts";
+import type { Masker } from "./masker.ts";
 import { overviewOf } from "./overview.ts";
 
 /** Characters of detail in all. Packed, that makes a file that can still be sent by mail. */
@@ -20,44 +23,57 @@ const ROOM = 48e6;
 const MAX_ITERATION_ROOM = 3e6;
 /** Earlier iterations keep their place in the timeline and their verdict. */
 const MAX_DETAILED = 2000;
+/** How many times smaller gzip makes a recording that repeats itself, as large ones do. */
+const USUAL_PACKING = 100;
 
 /** As base64, nobody's text can be taken for markup, and the browser need not parse it until it is wanted. */
 const packed = (id: string, json: string): string =>
   `<script type="application/gzip" id="${id}">${gzipSync(json).toString("base64")}</script>\n`;
 
-/** The report as one page, in pieces. */
-export async function* htmlOf(summary: Summary, progress: Progress): AsyncGenerator<string> {
-  const masker = new Masker(summary.loops.map(({ dir }) => dir));
+/** The report as one page, in pieces. What draws the summary comes first, so that a file that is cut short has it. */
+export async function* htmlOf(summary: ReportSummary, masker: Masker, progress: Progress): AsyncGenerator<string> {
   const script = readFileSync(packagePath("dist/report-page.js"), "utf8");
   yield headOf(script);
+  yield packed("overview", JSON.stringify(overviewOf(summary, masker)));
+  yield `<script>${script}</script>\n`;
 
-  const all = summary.loops.flatMap(({ iterations }) => iterations);
-  const detailed = new Set(all.toSorted((a, b) => a.startMs - b.startMs).slice(-MAX_DETAILED));
-  let done = 0;
-  let shortened = 0;
+  const all = (await Promise.all(summary.loops.map(recordsOf))).flat();
+  const latest = all.toSorted((a, b) => a.iteration.startMs - b.iteration.startMs).slice(-MAX_DETAILED);
+  // The smallest go first, so that the large ones share all that those leave.
+  const detailed = latest.map((records) => ({ records, size: sizeOf(records) })).sort((a, b) => a.size - b.size);
+  const leftOut: LeftOut = { shortened: 0, bare: all.length - detailed.length };
   let room = ROOM;
-  for (const [index, { dir, iterations }] of summary.loops.entries()) {
-    const sighting = await lookAt(openLoop(dir));
-    const entries = selectEach(dir);
-    for (const iteration of iterations.filter((each) => detailed.has(each))) {
-      progress(done, detailed.size);
-      const { number } = iteration;
-      const diff = (): Promise<Diff | null> =>
-        readDiff(sighting, number).catch((error) => passOver(sighting.loop.run.id, error));
-      const share = Math.min(MAX_ITERATION_ROOM, Math.max(room / (detailed.size - done++), ROOM / MAX_DETAILED));
-      const detail = await detailOf(
-        { loopDir: dir, iteration, entries: entries.get(toldWith(number)) ?? [], diff },
-        share,
-        masker,
-      );
-      const json = JSON.stringify(detail);
-      room -= json.length;
-      if (Object.values(detail.gaps).flat().length > 0) shortened++;
-      yield packed(detailId(index, number), json);
-    }
+  for (const [done, { records }] of detailed.entries()) {
+    progress(done, detailed.length);
+    const share = Math.min(MAX_ITERATION_ROOM, Math.max(room / (detailed.length - done), ROOM / MAX_DETAILED));
+    const detail = await detailOf(records, share, masker);
+    const json = JSON.stringify(detail);
+    room -= json.length;
+    if (Object.values(detail.gaps).flat().length > 0) leftOut.shortened++;
+    yield packed(records.id, json);
   }
-  yield packed("overview", JSON.stringify({ ...overviewOf(summary, masker), shortened, bare: all.length - done }));
-  yield `<script>${script}</script>\n</body>\n</html>\n`;
+  yield `${packed("left-out", JSON.stringify(leftOut))}</body>\n</html>\n`;
+}
+
+async function recordsOf({ dir, iterations }: LoopSummary, index: number): Promise<(Records & { id: string })[]> {
+  const sighting = await lookAt(openLoop(dir));
+  const entries = selectEach(dir);
+  return iterations.map((iteration) => ({
+    id: detailId(index, iteration.number),
+    loopDir: dir,
+    iteration,
+    entries: entries.get(toldWith(iteration.number)) ?? [],
+    diff: () => readDiff(sighting, iteration.number).catch((error) => passOver(sighting.loop.run.id, error)),
+  }));
+}
+
+/** Roughly how much an iteration has recorded. */
+function sizeOf({ loopDir, iteration }: Records): number {
+  const dir = iterationDir(loopDir, iteration.number);
+  const bytesIn = (name: string): number =>
+    (statSync(join(dir, name), { throwIfNoEntry: false })?.size ?? 0) * (name.endsWith(".gz") ? USUAL_PACKING : 1);
+  const names = existsSync(dir) ? readdirSync(dir).filter((name) => !name.includes(".protocol.")) : [];
+  return names.reduce((sum, name) => sum + bytesIn(name), 0);
 }
 
 /** The policy lets the page's own script run, with the player's WebAssembly, and lets nothing be fetched. */
@@ -69,8 +85,8 @@ const headOf = (script: string): string => `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${createHash("sha256").update(script).digest("base64")}' 'wasm-unsafe-eval'">
 <title>onloop report</title>
 <link rel="icon" href="data:,">
-<style>${readFileSync(packagePath("dist/report-page.css"), "utf8")}</style>
 </head>
 <body>
-<noscript>This report needs JavaScript. It fetches nothing.</noscript>
+<p id="${NOTICE_ID}">This onloop report is loading. It needs JavaScript, and fetches nothing. If this line stays, the file was cut short: copy it again, or make it again with <code>onloop report</code>.</p>
+<style>${readFileSync(packagePath("dist/report-page.css"), "utf8")}</style>
 `;

@@ -1,9 +1,10 @@
 import { ending, excerpt, oneLine } from "../../loop/format.ts";
 import { harmless } from "../../terminal/style.ts";
-import type { Summary } from "../summary.ts";
 import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord } from "../words.ts";
-import { Masker } from "./masker.ts";
+import type { ReportSummary } from "./complete.ts";
+import type { Masker } from "./masker.ts";
 import { overviewOf } from "./overview.ts";
+import { missingCostOf, troubleText, unbegunRows } from "./wording.ts";
 
 /** A pull request's description may have 65,536 characters. */
 const MAX_ITEMS = 30;
@@ -31,11 +32,9 @@ function section(title: string, lines: readonly string[], heads?: readonly strin
 }
 
 /** The summary for a pull request or a chat. */
-export function markdownOf(summary: Summary): string {
-  const { title, needsYou, loops, tasks, troubles } = overviewOf(
-    summary,
-    new Masker(summary.loops.map(({ dir }) => dir)),
-  );
+export function markdownOf(summary: ReportSummary, masker: Masker): string {
+  const overview = overviewOf(summary, masker);
+  const { title, needsYou, loops, tasks, troubles } = overview;
   const needs = needsYou.map((concern) =>
     `- ${place(concern)}: ${code(concern.text, MAX_NEED_LENGTH)} ${lastWords(concern.said ?? "")}`.trimEnd(),
   );
@@ -52,21 +51,22 @@ export function markdownOf(summary: Summary): string {
   const taskRows = tasks.map((task) =>
     row([code(`${task.id} ${task.title}`), task.outcome, String(task.tries), costOf(task)]),
   );
+  const unbegun = unbegunRows(overview).map(({ id, title }) => row([code(`${id} ${title}`), "not begun", "0", ""]));
   const commits = commitsOf({ loops, tasks }).map(
     (commit) => `- ${place(commit)}: ${code(commit.subject)}${commit.doubt ? ` (${commit.doubt})` : ""}`,
   );
   const wrongs = troubles.map(
-    (each) => `- ${place(each)}: ${code(each.text)}${each.count > 1 ? ` (${each.count} times)` : ""}`,
+    (each) => `- ${place(each)}: ${code(troubleText(each))}${each.count > 1 ? ` (${each.count} times)` : ""}`,
   );
   const said = loops.flatMap(({ id, messages }) =>
     messages.map((message) => `- ${place({ ...message, loop: id })} (${fateOf(message)}): ${code(message.text)}`),
   );
   const blocks = [
     `## onloop report: ${code(title)}`,
-    `${headlineOf(summary)} · ${lengthOf(summary)}`,
+    [headlineOf(summary), missingCostOf(summary), lengthOf(summary)].filter(Boolean).join(" · "),
     ...section("Needs you", needs),
     ...section("Loops", loopRows, ["Loop", "State", "Iterations", "Lines", "Cost", "Why"]),
-    ...section("Tasks", taskRows, ["Task", "Outcome", "Tries", "Cost"]),
+    ...section("Tasks", [...taskRows, ...unbegun], ["Task", "Outcome", "Tries", "Cost"]),
     ...section("Commits", commits),
     ...section("Went wrong", wrongs),
     ...section("Steering", said),

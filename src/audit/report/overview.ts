@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import type { Summary } from "../summary.ts";
+import type { ReportSummary } from "./complete.ts";
 import type { Overview } from "./data.ts";
 import type { Masker } from "./masker.ts";
 
 const MAX_FIELD_LENGTH = 2000;
 
 /** The summary as it may leave the machine: masked, and without the places of its records. */
-export function overviewOf(summary: Summary, masker: Masker): Overview {
+export function overviewOf(summary: ReportSummary, masker: Masker): Overview {
   const loops = summary.loops.map(({ dir: _, project, standing, iterations, ...loop }) => ({
     ...loop,
     project: basename(project),
@@ -14,5 +14,5 @@ export function overviewOf(summary: Summary, masker: Masker): Overview {
     iterations: iterations.map(({ entries: _, attempts: __, ...iteration }) => iteration),
   }));
   const title = [...new Set(loops.map(({ project }) => project))].join(", ");
-  return masker.json({ ...summary, title, madeMs: Date.now(), loops, shortened: 0, bare: 0 }, MAX_FIELD_LENGTH);
+  return masker.json({ ...summary, title, madeMs: Date.now(), loops }, MAX_FIELD_LENGTH);
 }

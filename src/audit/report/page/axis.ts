@@ -1,5 +1,5 @@
 import type { Period } from "../../history.ts";
-import { clockOf } from "./parts.ts";
+import { clockOf, DAY } from "./parts.ts";
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 1440 * MINUTE_MS;
@@ -8,7 +8,6 @@ const STEPS_MS = [
   ...[1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map((minutes) => minutes * MINUTE_MS),
   ...[1, 2, 7, 28, 364].map((days) => days * DAY_MS),
 ];
-const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
 /** Places times along the timeline's width. */
 export class Axis {

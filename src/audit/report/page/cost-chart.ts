@@ -2,7 +2,7 @@ import { formatUsd } from "../../../loop/format.ts";
 import type { Overview } from "../data.ts";
 import type { Axis } from "./axis.ts";
 import { h, svg } from "./dom.ts";
-import { clockOf } from "./parts.ts";
+import { timeOf } from "./parts.ts";
 
 const POINTS = 400;
 
@@ -22,7 +22,7 @@ export function costChart({ loops, totals }: Overview, axis: Axis): HTMLElement 
   const point = ({ clientX }: PointerEvent): void => {
     const { left, width } = chart.getBoundingClientRect();
     const ms = axis.timeAt((clientX - left) / width);
-    chart.dataset.tip = `${formatUsd(spentBy(ms))} spent by ${clockOf(ms)}`;
+    chart.dataset.tip = `${formatUsd(spentBy(ms))} spent by ${timeOf(ms)}`;
   };
   const chart = h(
     "div",

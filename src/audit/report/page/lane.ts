@@ -3,7 +3,7 @@ import { costOf, lengthOf, toneOf, verdictWord, waitWord } from "../../words.ts"
 import type { ReportIteration, ReportLoop } from "../data.ts";
 import type { Axis } from "./axis.ts";
 import { h } from "./dom.ts";
-import { clockOf } from "./parts.ts";
+import { timeOf } from "./parts.ts";
 import { hrefOf } from "./route.ts";
 
 /** Nothing is wrong while a loop waits for these. */
@@ -15,7 +15,7 @@ function tipOf({ id, live }: ReportLoop, iteration: ReportIteration): string {
     `${id} #${number}: ${verdictWord(iteration, live)}`,
     task && excerpt(`${task.id} ${task.title}`),
     excerpt((verdict?.kind === "again" ? changes?.subjects.at(-1) : verdict?.reason) ?? ""),
-    [clockOf(startMs), lengthOf(iteration), costOf(iteration)].filter(Boolean).join(" · "),
+    [timeOf(startMs), lengthOf(iteration), costOf(iteration)].filter(Boolean).join(" · "),
   ]
     .filter(Boolean)
     .join("\n");
@@ -35,21 +35,27 @@ export function lane(loop: ReportLoop, axis: Axis): HTMLElement {
       "data-tip": tip,
     });
   });
-  const gaps = waits.map((wait) =>
-    h("span", {
+  // A wait may lie over its iteration's bar, so it opens that iteration too.
+  const gaps = waits.map((wait) => {
+    const tip = `${id} ${waitWord(wait)} ${lengthOf(wait)}\n${excerpt(wait.reason)}`;
+    const iteration = iterations.findLast(({ startMs }) => startMs <= wait.startMs);
+    return h("a", {
       class: PLANNED_WAITS.includes(wait.cause) ? "rest" : `wait ${wait.cause}`,
       style: axis.cover(wait),
-      "data-tip": `${id} ${waitWord(wait)} ${lengthOf(wait)}\n${excerpt(wait.reason)}`,
-    }),
-  );
+      href: iteration && hrefOf({ loop: id, iteration: iteration.number }),
+      tabindex: -1,
+      "aria-label": tip,
+      "data-tip": tip,
+    });
+  });
   const pins = messages.map(({ atMs, iteration, text }) =>
     h("a", {
       class: "pin",
       style: `left:${axis.percentAt(atMs)}%`,
-      href: hrefOf({ loop: id, iteration: Math.max(1, iteration) }),
+      href: hrefOf({ loop: id, iteration }),
       tabindex: -1,
       "aria-label": `Message to ${id}`,
-      "data-tip": `To ${id} at ${clockOf(atMs)}\n${excerpt(text, 200)}`,
+      "data-tip": `To ${id} at ${timeOf(atMs)}\n${excerpt(text, 200)}`,
     }),
   );
   return h("div", { class: "lane", role: "group", "aria-label": id }, bars, gaps, pins);

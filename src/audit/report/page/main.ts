@@ -5,20 +5,26 @@ import "./sections.css";
 import "./timeline.css";
 import "./panel.css";
 import { formatCount } from "../../../loop/format.ts";
-import type { Overview } from "../data.ts";
+import { type LeftOut, NOTICE_ID, type Overview } from "../data.ts";
 import { h } from "./dom.ts";
 import { Panel } from "./panel.ts";
-import { DATE, dotted } from "./parts.ts";
-import { routeOf } from "./route.ts";
+import { DATE, dateTimesOf, dotted } from "./parts.ts";
 import { Search } from "./search.ts";
 import { figures, footnotes, lists, loopTable, needsYou, taskTable } from "./sections.ts";
-import { readOverview } from "./store.ts";
+import { Setting } from "./settings.ts";
+import { readLeftOut, readOverview } from "./store.ts";
 import { timeline } from "./timeline.ts";
+
+const CUT_SHORT = "This file was cut short, so some iterations lack their detail. Copy it again, or make it again.";
+
+const theme = new Setting("localStorage", "theme");
+const searched = new Setting("sessionStorage", `search ${location.pathname}`);
 
 function switchTheme(): void {
   const { dataset } = document.documentElement;
   const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
+  theme.write(dataset.theme);
 }
 
 function masthead({ title, loops, startMs, endMs }: Overview, searchBox: HTMLElement): HTMLElement {
@@ -52,9 +58,10 @@ function masthead({ title, loops, startMs, endMs }: Overview, searchBox: HTMLEle
   );
 }
 
-function show(overview: Overview): void {
+function show(overview: Overview, leftOut: LeftOut | null): void {
+  dateTimesOf(overview);
   const panel = new Panel(overview);
-  const search = new Search(overview);
+  const search = new Search(overview, leftOut);
   const summary = h(
     "div",
     { class: "stack" },
@@ -66,6 +73,7 @@ function show(overview: Overview): void {
     lists(overview),
   );
   const find = (): void => {
+    searched.write(box.value);
     summary.hidden = box.value.trim() !== "";
     void search.find(box.value.trim());
   };
@@ -73,13 +81,15 @@ function show(overview: Overview): void {
     type: "search",
     placeholder: "Search everything  ( / )",
     "aria-label": "Search",
+    value: searched.read(),
     oninput: find,
   });
   document.title = `${overview.title} · onloop report`;
+  document.getElementById(NOTICE_ID)?.remove();
   document.body.append(
     masthead(overview, box),
-    h("main", {}, search.element, summary),
-    footnotes(overview),
+    h("main", {}, !leftOut && h("p", { class: "gap", role: "alert" }, CUT_SHORT), search.element, summary),
+    footnotes(leftOut ?? { shortened: 0, bare: 0 }),
     panel.element,
   );
 
@@ -88,10 +98,14 @@ function show(overview: Overview): void {
     event.preventDefault();
     box.focus();
   });
-  const ids = overview.loops.map(({ id }) => id);
-  const follow = (): void => void panel.show(routeOf(location.hash, ids));
+  const follow = (): void => void panel.show(location.hash);
   addEventListener("hashchange", follow);
   follow();
+  if (box.value) find();
 }
 
-void readOverview().then((overview) => overview && show(overview));
+if (theme.read()) document.documentElement.dataset.theme = theme.read();
+addEventListener("DOMContentLoaded", async () => {
+  const overview = await readOverview();
+  if (overview) show(overview, await readLeftOut());
+});

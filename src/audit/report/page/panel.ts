@@ -1,12 +1,13 @@
 import { formatCount } from "../../../loop/format.ts";
+import { toldWith } from "../../attempt-names.ts";
 import type { Passage } from "../../transcript.ts";
-import { costOf, lengthOf, verdictWord } from "../../words.ts";
+import { costOf, lengthOf, stateWord, verdictWord } from "../../words.ts";
 import type { Detail, Overview, ReportIteration, ReportLoop } from "../data.ts";
 import { diffTab } from "./diff-tab.ts";
 import { type Child, fill, h } from "./dom.ts";
-import { badge, DATE, dotted, lines, marked } from "./parts.ts";
+import { badge, DATE, dotted, lines, marked, placeOf } from "./parts.ts";
 import { showReplay } from "./replay-tab.ts";
-import { hrefOf, type Route, TABS, type Tab } from "./route.ts";
+import { hrefOf, type Route, routeOf, TABS, type Tab } from "./route.ts";
 import { readDetail } from "./store.ts";
 import { verdictTab } from "./verdict-tab.ts";
 
@@ -27,28 +28,43 @@ export class Panel {
 
   constructor(overview: Overview) {
     this.#overview = overview;
-    this.element.addEventListener("click", ({ target }) => target === this.element && this.element.close());
+    // A selection that ends outside the panel is a click on the backdrop too, but it began inside.
+    let pressed: EventTarget | null = null;
+    this.element.addEventListener("pointerdown", ({ target }) => {
+      pressed = target;
+    });
+    this.element.addEventListener("click", () => pressed === this.element && this.element.close());
     this.element.addEventListener("close", () => this.#closed());
-    addEventListener("keydown", (event) => this.#press(event));
+    addEventListener("keydown", (event) => this.#press(event), { capture: true });
   }
 
-  async show(route: Route | null): Promise<void> {
-    const loop = this.#overview.loops.find(({ id }) => id === route?.loop);
-    const iteration = loop?.iterations.find(({ number }) => number === route?.iteration);
-    this.#route = iteration ? route : null;
-    if (!route || !loop || !iteration) return this.element.close();
+  async show(hash: string): Promise<void> {
+    const { loops } = this.#overview;
+    const route = routeOf(
+      hash,
+      loops.map(({ id }) => id),
+    );
+    const loop = loops.find(({ id }) => id === route?.loop);
+    const iteration = route && loop?.iterations.find(({ number }) => toldWith(number) === toldWith(route.iteration));
+    this.#route = route;
+    if (hash === "") return this.element.close();
+    if (!route || !loop || !iteration) return this.#open(missingOf(route, loop));
     const detail = await readDetail(this.#overview, loop, iteration.number);
     if (this.#route !== route) return;
     const { tab = "verdict" } = route;
     const focused = this.element.querySelector<HTMLElement>(":focus")?.dataset.key;
     const body = h("div", { class: `body ${tab}-tab`, tabindex: 0, autofocus: true }, gapsOf(loop, route, detail));
-    this.#stop();
-    fill(this.element, h("div", { class: "sheet" }, headOf(loop, iteration, route), body));
-    if (!this.element.open) this.element.showModal();
+    this.#open([headOf(loop, iteration, route), body]);
     (this.element.querySelector<HTMLElement>(`a[href][data-key="${focused}"]`) ?? body).focus();
     if (tab === "replay" && detail?.frames.length) this.#stopReplay = showReplay(body, detail.frames);
     else body.append(h("div", {}, contentOf(route, iteration, detail, loop.live)));
     body.querySelector("mark")?.scrollIntoView({ block: "center" });
+  }
+
+  #open(content: Child): void {
+    this.#stop();
+    fill(this.element, h("div", { class: "sheet" }, content));
+    if (!this.element.open) this.element.showModal();
   }
 
   #stop(): void {
@@ -59,15 +75,38 @@ export class Panel {
   #closed(): void {
     if (this.element.open) return;
     this.#stop();
-    if (this.#route) history.pushState(null, "", location.href.split("#")[0]);
+    if (location.hash) history.pushState(null, "", location.href.split("#")[0]);
     this.#route = null;
   }
 
-  /** Each control that has a key names it. The player has keys of its own. */
+  /** Each control that has a key names it. The player has keys of its own, and would swallow Esc. */
   #press({ key, target, altKey, ctrlKey, metaKey }: KeyboardEvent): void {
+    if (key === "Escape") this.element.close();
     if (!this.element.open || altKey || ctrlKey || metaKey || (target as Element).closest(".screen")) return;
     [...this.element.querySelectorAll<HTMLElement>("[data-key]")].find(({ dataset }) => dataset.key === key)?.click();
   }
+}
+
+const closeButton = (): HTMLElement =>
+  h("form", { class: "buttons", method: "dialog" }, h("button", { "aria-label": "Close", title: "Close (Esc)" }, "✕"));
+
+/** For an address of what the report does not hold, such as an iteration from before `--since`. */
+function missingOf(route: Route | null, loop: ReportLoop | undefined): Child {
+  const sheet = (title: string, aside: Child, ...body: Child[]): Child => [
+    h("header", {}, h("div", { class: "title" }, h("h2", { id: "panel-title" }, title), aside, closeButton())),
+    h("div", { class: "body missing" }, body),
+  ];
+  if (!route || !loop) return sheet("Not found", null, "This report has nothing at this address.");
+  const { name, run, standing } = loop;
+  const isPast = route.iteration > 0 && route.iteration <= standing.iteration;
+  const command = h("code", {}, `onloop show ${name}${isPast ? ` -i ${route.iteration}` : ""} --run ${run}`);
+  const why = isPast ? `Iteration ${route.iteration} is not in this report.` : "This loop has no such iteration.";
+  return sheet(
+    loop.id,
+    badge(stateWord(standing)),
+    h("p", { class: "gap" }, why, " For the whole record: ", command),
+    h("p", {}, standing.reason),
+  );
 }
 
 function headOf(loop: ReportLoop, iteration: ReportIteration, route: Route): HTMLElement {
@@ -96,7 +135,7 @@ function headOf(loop: ReportLoop, iteration: ReportIteration, route: Route): HTM
     h(
       "div",
       { class: "title" },
-      h("h2", { id: "panel-title" }, `${loop.id} #${number}`),
+      h("h2", { id: "panel-title" }, placeOf({ loop: loop.id, iteration: number })),
       badge(verdictWord(iteration, loop.live)),
       h(
         "div",
@@ -104,11 +143,7 @@ function headOf(loop: ReportLoop, iteration: ReportIteration, route: Route): HTM
         neighbour(-1, "ArrowLeft", "Previous iteration", "←"),
         neighbour(1, "ArrowRight", "Next iteration", "→"),
       ),
-      h(
-        "form",
-        { class: "buttons", method: "dialog" },
-        h("button", { "aria-label": "Close", title: "Close (Esc)" }, "✕"),
-      ),
+      closeButton(),
     ),
     task && h("p", {}, h("span", { class: "id" }, task.id), " ", task.title),
     h(
@@ -127,17 +162,13 @@ function headOf(loop: ReportLoop, iteration: ReportIteration, route: Route): HTM
 
 function gapsOf({ name, run }: ReportLoop, { iteration, tab = "verdict" }: Route, detail: Detail | null): Child {
   const gaps = detail ? (tab !== "verdict" && detail.gaps[tab]) || [] : ["This iteration's detail is left out."];
-  const command = h("code", {}, `onloop ${COMMANDS[tab]} ${name} -i ${iteration} --run ${run}`);
+  const command = h("code", {}, `onloop ${COMMANDS[tab]} ${name} -i ${toldWith(iteration)} --run ${run}`);
   return gaps.length > 0 && h("p", { class: "gap" }, gaps.join(" "), " For the whole record: ", command);
 }
 
-function contentOf(
-  { tab = "verdict", find }: Route,
-  iteration: ReportIteration,
-  detail: Detail | null,
-  live: boolean,
-): Child {
-  if (tab === "verdict") return verdictTab(iteration, detail, live, find);
+function contentOf(route: Route, iteration: ReportIteration, detail: Detail | null, live: boolean): Child {
+  const { tab = "verdict", find } = route;
+  if (tab === "verdict") return verdictTab(iteration, detail, live, route);
   if (!detail) return null;
   if (tab === "diff") return diffTab(detail, find);
   const passages = { prompt: detail.prompts, transcript: detail.transcript, replay: [] }[tab];

@@ -1,18 +1,33 @@
 // The small pieces that the sections and the panel have in common.
+import type { Period } from "../../history.ts";
 import { toneOf } from "../../words.ts";
 import { type Child, h } from "./dom.ts";
 import { hrefOf, type Route } from "./route.ts";
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
-const SECONDS = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+const formatOf = (more: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+  new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23", ...more });
+
+const CLOCK = formatOf({});
+const SECONDS = formatOf({ second: "2-digit" });
+export const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 export const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
 const FIRST_ROWS = 8;
 
 export const clockOf = (ms: number, withSeconds = false): string => (withSeconds ? SECONDS : CLOCK).format(ms);
 
+let isDated = false;
+
+/** Times get their dates if the report's period has more than one. */
+export function dateTimesOf({ startMs, endMs }: Period): void {
+  isDated = new Date(startMs).toDateString() !== new Date(endMs).toDateString();
+}
+
+export const timeOf = (ms: number, withSeconds = false): string =>
+  `${isDated ? `${DAY.format(ms)} ` : ""}${clockOf(ms, withSeconds)}`;
+
 export const time = (ms: number, withSeconds = false): HTMLElement =>
-  h("time", { title: DATE.format(ms) }, clockOf(ms, withSeconds));
+  h("time", { title: DATE.format(ms) }, timeOf(ms, withSeconds));
 
 export const badge = (word: string): HTMLElement =>
   h("span", { class: `badge ${toneOf(word)}` }, word.replace("-", " "));
@@ -22,10 +37,9 @@ export const dim = (...children: Child[]): HTMLElement => h("span", { class: "di
 export const dotted = (...parts: Child[]): Child[] =>
   parts.filter(Boolean).map((part, index) => [index > 0 && " · ", part]);
 
-export const placeLink = (route: Route): HTMLElement =>
-  route.iteration > 0
-    ? h("a", { class: "place", href: hrefOf(route) }, `${route.loop} #${route.iteration}`)
-    : h("span", { class: "place" }, route.loop);
+export const placeOf = ({ loop, iteration }: Route): string => (iteration > 0 ? `${loop} #${iteration}` : loop);
+
+export const placeLink = (route: Route): HTMLElement => h("a", { class: "place", href: hrefOf(route) }, placeOf(route));
 
 export const lines = ({ added, removed }: { added: number; removed: number }): Child =>
   added + removed > 0 &&

@@ -14,6 +14,7 @@ export interface Route {
 export const hrefOf = ({ loop, iteration, tab = "verdict", find }: Route): string =>
   `#${encodeURIComponent(loop)}/${iteration}${tab === "verdict" ? "" : `/${tab}`}${find ? `?${new URLSearchParams({ find })}` : ""}`;
 
+/** Null if it is no address of an iteration in one of these loops. */
 export function routeOf(hash: string, loops: readonly string[]): Route | null {
   const [, name, iteration, tab, query] = /^#([^/]+)\/(\d+)(?:\/(\w+))?(\?.*)?$/.exec(hash) ?? [];
   const loop = loops.find((id) => id === name || encodeURIComponent(id) === name);

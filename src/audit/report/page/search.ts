@@ -1,23 +1,57 @@
 import { formatCount } from "../../../loop/format.ts";
-import { resultOf } from "../../words.ts";
-import type { Detail, Overview, ReportIteration } from "../data.ts";
-import { fill, h } from "./dom.ts";
-import { marked, patternOf } from "./parts.ts";
+import { resultOf, stateWord } from "../../words.ts";
+import type { Detail, LeftOut, Overview, ReportIteration } from "../data.ts";
+import { troubleText } from "../wording.ts";
+import { type Child, fill, h } from "./dom.ts";
+import { dim, marked, patternOf, placeOf } from "./parts.ts";
 import { hrefOf, type Route, type Tab } from "./route.ts";
 import { readDetail } from "./store.ts";
 
 const MAX_RESULTS = 200;
 const AROUND_LENGTH = 90;
 
-function textsOf({ task, verdict }: ReportIteration, detail: Detail | null): [Tab, string][] {
+function textsOf({ task, verdict, changes: counted }: ReportIteration, detail: Detail | null): [Tab, string][] {
   const { attempts = [], moments = [], transcript = [], prompts = [], changes = null, patch = "" } = detail ?? {};
   const joined = (parts: readonly { text: string }[]): string => parts.map(({ text }) => text).join("\n");
-  const steps = attempts.flatMap((attempt) => [attempt.runs, resultOf(attempt, false).reason, attempt.said]);
+  const steps = attempts.flatMap((attempt) => [
+    attempt.runs,
+    resultOf(attempt, false).reason,
+    attempt.said,
+    attempt.printed,
+  ]);
+  const commits = changes?.commits.map(({ hash, author, message }) => `${hash} ${message}\n${author}`) ?? [
+    ...(counted?.hashes ?? []),
+    ...(counted?.subjects ?? []),
+  ];
   return [
     ["transcript", joined(transcript)],
     ["verdict", [task?.id, task?.title, verdict?.reason, ...steps, joined(moments)].join("\n")],
-    ["diff", [...(changes?.commits ?? []).map(({ message }) => message), patch].join("\n")],
+    ["diff", [...commits, patch].join("\n")],
     ["prompt", joined(prompts)],
+  ];
+}
+
+/** A row of the first screen. A task that was not begun has no iteration to open. */
+interface Row {
+  route: Route | null;
+  part: string;
+  text: string;
+}
+
+function rowsOf({ loops, needsYou, tasks, notBegun, troubles }: Overview): Row[] {
+  const row = (part: string, route: Route | null, ...texts: (string | null)[]): Row => ({
+    route: route && { loop: route.loop, iteration: route.iteration },
+    part,
+    text: texts.filter(Boolean).join(" · "),
+  });
+  return [
+    ...needsYou.map((concern) => row("needs you", concern, concern.text, concern.said)),
+    ...loops.map(({ id, label, standing }) =>
+      row("loop", { loop: id, iteration: standing.iteration }, id, label, stateWord(standing), standing.reason),
+    ),
+    ...tasks.map((task) => row("task", task, `${task.id} ${task.title}`, task.outcome, task.reason)),
+    ...notBegun.map(({ id, title }) => row("task", null, `${id} ${title}`, "not begun")),
+    ...troubles.map((trouble) => row("went wrong", trouble, troubleText(trouble))),
   ];
 }
 
@@ -41,18 +75,26 @@ export class Search {
     this.#list,
   );
   readonly #overview: Overview;
+  readonly #isWhole: boolean;
   #turn = 0;
 
-  constructor(overview: Overview) {
+  constructor(overview: Overview, leftOut: LeftOut | null) {
+    this.#isWhole = leftOut !== null && leftOut.shortened + leftOut.bare === 0;
     this.#overview = overview;
   }
 
   async find(find: string): Promise<void> {
     const turn = ++this.#turn;
-    const { loops, shortened, bare } = this.#overview;
+    const { loops } = this.#overview;
     const pattern = patternOf(find);
     this.element.hidden = find === "";
-    fill(this.#list);
+    const rows = find ? rowsOf(this.#overview).filter(({ text }) => pattern.test(text)) : [];
+    fill(
+      this.#list,
+      rows
+        .slice(0, MAX_RESULTS)
+        .map(({ route, part, text }) => hit(route && { ...route, find }, text, find, dim(part))),
+    );
     fill(this.#status, "Searching…");
     let count = 0;
     for (const loop of find ? loops : []) {
@@ -63,37 +105,29 @@ export class Search {
         const [tab, text = ""] = found[0] ?? [];
         if (!tab || ++count > MAX_RESULTS) continue;
         const route = { loop: loop.id, iteration: iteration.number, tab, find };
-        this.#list.append(
-          hit(
-            route,
-            snippetOf(text, text.search(pattern), find.length),
-            found.map(([tab]) => tab),
-          ),
-        );
+        const tabs = found.map(([tab]) => h("a", { href: hrefOf({ ...route, tab }) }, tab));
+        this.#list.append(hit(route, text, find, tabs));
       }
     }
+    const places = [rows.length > 0 && "the summary", count > 0 && formatCount(count, "iteration")].filter(Boolean);
     const notes = [
-      count > 0 ? `Found in ${formatCount(count, "iteration")}.` : "Nothing found.",
-      count > MAX_RESULTS && ` The first ${MAX_RESULTS} are listed.`,
-      shortened + bare > 0 && " What the report leaves out was not searched.",
+      places.length > 0 ? `Found in ${places.join(" and ")}.` : "Nothing found.",
+      Math.max(count, rows.length) > MAX_RESULTS && ` The first ${MAX_RESULTS} are listed.`,
+      !this.#isWhole && " What the report leaves out was not searched.",
     ];
     fill(this.#status, notes);
   }
 }
 
-const hit = (route: Route, snippet: string, tabs: readonly Tab[]): HTMLElement =>
+const hit = (route: Route | null, text: string, find: string, where: Child): HTMLElement =>
   h(
     "li",
     {},
     h(
       "a",
-      { class: "found", href: hrefOf(route) },
-      h("span", { class: "place" }, `${route.loop} #${route.iteration}`),
-      h("code", {}, marked(snippet, route.find)),
+      { class: "found", href: route && hrefOf(route) },
+      h("span", { class: "place" }, route && placeOf(route)),
+      h("code", {}, marked(snippetOf(text, text.search(patternOf(find)), find.length), find)),
     ),
-    h(
-      "span",
-      { class: "where" },
-      tabs.map((tab) => h("a", { href: hrefOf({ ...route, tab }) }, tab)),
-    ),
+    h("span", { class: "where" }, where),
   );

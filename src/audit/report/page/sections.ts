@@ -2,7 +2,9 @@ import { formatCount, formatDuration } from "../../../loop/format.ts";
 import type { Concern } from "../../concerns.ts";
 import type { TaskSummary } from "../../tasks.ts";
 import { commitsOf, costOf, doneOf, fateOf, lengthOf, stateWord } from "../../words.ts";
-import type { Overview, ReportLoop } from "../data.ts";
+import type { TaskName } from "../complete.ts";
+import type { LeftOut, Overview, ReportLoop } from "../data.ts";
+import { missingCostOf, troubleText, unbegunRows } from "../wording.ts";
 import { type Child, h } from "./dom.ts";
 import { badge, card, dim, dotted, firstRows, lines, placeLink, time } from "./parts.ts";
 import { hrefOf } from "./route.ts";
@@ -36,7 +38,10 @@ export function figures(overview: Overview): HTMLElement {
     figure(
       "Cost",
       costOf(totals) || "–",
-      totals.tokens > 0 ? `${COMPACT.format(totals.tokens)} tokens` : "not reported",
+      dotted(
+        totals.tokens > 0 && `${COMPACT.format(totals.tokens)} tokens`,
+        totals.costUsd === null ? "not reported" : missingCostOf(overview),
+      ),
     ),
     figure(
       "Time",
@@ -91,9 +96,9 @@ export function loopTable({ loops }: Overview): HTMLElement {
     Waited: "number",
     Cost: "number",
   };
-  const cells = ({ id, label, standing, totals, iterations }: ReportLoop): Child[] => [
+  const cells = ({ id, label, standing, totals }: ReportLoop): Child[] => [
     [
-      h("a", { href: iterations.length > 0 && hrefOf({ loop: id, iteration: standing.iteration }) }, id),
+      h("a", { href: hrefOf({ loop: id, iteration: standing.iteration }) }, id),
       label && h("div", { class: "dim" }, label),
     ],
     badge(stateWord(standing)),
@@ -106,7 +111,8 @@ export function loopTable({ loops }: Overview): HTMLElement {
   return card("Loops", null, table(heads, loops, cells));
 }
 
-export function taskTable({ tasks, untried }: Overview): Child {
+export function taskTable(overview: Overview): Child {
+  const { tasks } = overview;
   const heads = { Task: "wide", Outcome: "", Tries: "number", Cost: "number", "Last try": "number" };
   const cells = (task: TaskSummary): Child[] => [
     [
@@ -120,8 +126,24 @@ export function taskTable({ tasks, untried }: Overview): Child {
     costOf(task),
     placeLink(task),
   ];
-  const undoneFirst = tasks.toSorted((a, b) => Number(a.outcome === "done") - Number(b.outcome === "done"));
-  return tasks.length > 0 && card("Tasks", dim(`${doneOf({ tasks, untried })} done`), table(heads, undoneFirst, cells));
+  const unbegun = ({ id, title }: TaskName): Child[] => [
+    [h("span", { class: "id" }, id), " ", title],
+    badge("not begun"),
+    ...[null, null, null],
+  ];
+  const rows = [
+    ...tasks.filter(({ outcome }) => outcome !== "done").map(cells),
+    ...unbegunRows(overview).map(unbegun),
+    ...tasks.filter(({ outcome }) => outcome === "done").map(cells),
+  ];
+  return (
+    rows.length > 0 &&
+    card(
+      "Tasks",
+      dim(`${doneOf(overview)} done`),
+      table(heads, rows, (row) => row),
+    )
+  );
 }
 
 interface Dated {
@@ -147,7 +169,7 @@ export function lists({ loops, tasks, troubles }: Overview): HTMLElement {
   return h(
     "div",
     { class: "lists" },
-    list("Went wrong", troubles, ({ text, count }) => [text, count > 1 && dim(` · ${count} times`)]),
+    list("Went wrong", troubles, (each) => [troubleText(each), each.count > 1 && dim(` · ${each.count} times`)]),
     list(
       "Steering",
       said.sort((a, b) => b.atMs - a.atMs),
@@ -162,7 +184,7 @@ export function lists({ loops, tasks, troubles }: Overview): HTMLElement {
   );
 }
 
-export function footnotes({ shortened, bare }: Overview): HTMLElement {
+export function footnotes({ shortened, bare }: LeftOut): HTMLElement {
   return h(
     "footer",
     {},

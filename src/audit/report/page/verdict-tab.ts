@@ -1,10 +1,13 @@
 import { formatCount } from "../../../loop/format.ts";
+import { nameOf } from "../../attempt-names.ts";
 import { costOf, lengthOf, resultOf, toneOf, verdictWord } from "../../words.ts";
 import type { Detail, ReportIteration } from "../data.ts";
 import { type Child, h } from "./dom.ts";
 import { badge, dim, dotted, marked, time } from "./parts.ts";
+import { hrefOf, type Route } from "./route.ts";
 
-export function verdictTab(iteration: ReportIteration, detail: Detail | null, live: boolean, find?: string): Child {
+export function verdictTab(iteration: ReportIteration, detail: Detail | null, live: boolean, route: Route): Child {
+  const { find } = route;
   const { verdict } = iteration;
   const { attempts = [], moments = [] } = detail ?? {};
   // Steps that ran before the first iteration, or after this one, are told with it.
@@ -33,6 +36,7 @@ export function verdictTab(iteration: ReportIteration, detail: Detail | null, li
       ),
       reason && h("p", {}, marked(reason, find)),
       each.said?.trim() && h("blockquote", { "aria-label": "Final message" }, marked(each.said.trim(), find)),
+      outputOf(each, route),
     );
   };
   const word = verdictWord(iteration, live);
@@ -57,4 +61,24 @@ export function verdictTab(iteration: ReportIteration, detail: Detail | null, li
       ),
     ],
   ];
+}
+
+/** The lines of a command that failed, the end of what it printed, and the way to the rest. */
+function outputOf(attempt: Detail["attempts"][number], route: Route): Child {
+  const { result, printed } = attempt;
+  if (!printed?.trim()) return null;
+  const failure = result?.kind === "ok" && result.finding?.kind === "refuted" ? result.finding.failure : undefined;
+  const whole = hrefOf({ ...route, tab: "transcript", find: nameOf(attempt) });
+  return h(
+    "div",
+    { class: "printed" },
+    failure &&
+      h(
+        "pre",
+        { class: "bad", "aria-label": "Failing lines" },
+        h("span", {}, marked(failure.lines.join("\n"), route.find)),
+      ),
+    h("pre", { "aria-label": "Output" }, h("span", {}, marked(printed.trimEnd(), route.find))),
+    h("a", { href: whole }, "Its output in the transcript"),
+  );
 }
