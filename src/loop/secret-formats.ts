@@ -15,10 +15,12 @@ const FORMATS: readonly RegExp[] = [
   /(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{16,})/dg,
   /(?:Bearer|Authorization"?: *"?(?:Basic|token)) +((?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{12,})/dgi,
   /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?!["'`][,);])((?:(?!-----END)[\s\S]){1,10000})/dg,
-  // The last lines of a key, where its first have scrolled away.
-  /-----END (?=[A-Z ]*PRIVATE KEY)(?<=((?:[\w+/=]{40,80}\s{1,20}){1,200}[\w+/=]{0,80})\s{0,20}-----END )/dg,
   URL_PASSWORD,
 ];
+
+/** The last lines of a key, where its first have scrolled away. */
+const KEY_END =
+  /-----END (?=[A-Z ]*PRIVATE KEY)(?<=((?:[\w+/=]{40,80}\s{1,20}){1,200}[\w+/=]{0,80})\s{0,20}-----END )/dg;
 
 const ASSIGNMENT =
   /(SECRET(?:_KEY)?|TOKEN|PASSWORD|PASSWD|(?:API|ACCESS)?_KEY)["']? ?[=:]( ?)(["']?)([\w.~+/=!@#%^&*-]{8,})/dg;
@@ -49,8 +51,14 @@ function isOrdinary({
   return VAGUE_NAMES.includes(name) && (words.length > 1 || /^\d+$|[a-z][A-Z]/.test(value));
 }
 
-export const findFormats = (text: string): Span[] =>
-  [
-    ...FORMATS.flatMap((format) => [...text.matchAll(format)]),
-    ...[...text.matchAll(ASSIGNMENT)].filter((match) => !isOrdinary(match)),
-  ].map(({ indices }) => indices?.at(-1) ?? [0, 0]);
+const spanOf = ({ indices }: RegExpExecArray): Span => indices?.at(-1) ?? [0, 0];
+
+export function findFormats(text: string): Span[] {
+  const known = FORMATS.flatMap((format) => [...text.matchAll(format)].map(spanOf));
+  const isNew = ([start]: Span): boolean => !known.some(([from, to]) => from <= start && start < to);
+  return [
+    ...known,
+    ...[...text.matchAll(KEY_END)].map(spanOf).filter(isNew),
+    ...[...text.matchAll(ASSIGNMENT)].filter((match) => !isOrdinary(match)).map(spanOf),
+  ];
+}
