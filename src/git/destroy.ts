@@ -1,13 +1,13 @@
 // The one module that removes files, commits, branches and worktrees; the import check holds that. Each function
 // either saves what would go and reads that back first, or names what already holds it.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { withLock } from "../store/lock.ts";
 import { makeProjectDir } from "../store/runs.ts";
 import { isOnABranch, refOf } from "./branches.ts";
 import { copyPath } from "./copy.ts";
 import { type Git, GitError, refusalIn } from "./git.ts";
-import { asInput, type GitPath, listPaths, onDisk, statsAt } from "./paths.ts";
+import { asInput, firstNonFolder, type GitPath, listPaths, onDisk, statsAt } from "./paths.ts";
 import { type Entry, readStatus, type Status } from "./status.ts";
 
 /** What in a worktree needs no saving. */
@@ -86,6 +86,19 @@ export async function deleteBranch(git: Git, branch: string, commit: string, hel
 export function moveToKept(root: string, paths: readonly GitPath[], keptDir: string): void {
   for (const path of paths) copyPath(root, keptDir, path);
   for (const path of paths) if (statsAt(keptDir, path)) remove(root, path);
+}
+
+/** Puts copies in the place of these files. Whatever is in their way is saved in `keptDir` first. */
+export function replaceByCopies(root: string, paths: readonly GitPath[], copiesDir: string, keptDir: string): void {
+  for (const path of paths) {
+    const obstacle = firstNonFolder(root, path);
+    const stats = statsAt(root, obstacle);
+    // A file that nobody may read could not be saved.
+    if (stats?.isFile() && !(stats.mode & 0o400)) chmodSync(onDisk(root, obstacle), stats.mode | 0o400);
+    copyPath(root, keptDir, obstacle);
+    rmSync(onDisk(root, obstacle), { recursive: true, force: true });
+    copyPath(copiesDir, root, path);
+  }
 }
 
 /** Removes the folders that it leaves empty too, as git does. */

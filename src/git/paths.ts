@@ -45,6 +45,12 @@ export function statsAt(root: string, path: GitPath): Stats | null {
   }
 }
 
+/** The path itself, or the file or link that stands where one of its folders should be. */
+export function firstNonFolder(root: string, path: GitPath): GitPath {
+  const steps = path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+  return steps.find((step) => statsAt(root, step)?.isDirectory() === false) ?? path;
+}
+
 /** With one character for each byte. Null if no regular file is there. */
 export const contentAt = (root: string, path: GitPath): string | null =>
   statsAt(root, path)?.isFile() ? readFileSync(onDisk(root, path), "latin1") : null;

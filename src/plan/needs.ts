@@ -72,6 +72,7 @@ const NEEDS: { [Name in keyof typeof OPTIONS]?: readonly Need[] } = {
   ],
   "stuck-signal": [AGENT],
   marker: [AGENT],
+  protect: [AGENT],
   "first-prompt": [AGENT],
   tries: [TASKS],
   escalate: [TASKS, agentNeed("an agent that does the work", (_, { escalate }) => escalate !== undefined)],

@@ -75,6 +75,11 @@ const WHEN_IT_IS_DONE = {
     kind: is.command(),
     help: "A claim of done counts only if this exits 0; its output goes into the next prompt",
   },
+  protect: {
+    kind: is.many(is.localGlob),
+    default: [],
+    help: "Files that no agent may change or delete. They are put back, and the claim is false",
+  },
   "stop-when": { kind: is.command(), help: "Complete when this exits 0 after an iteration" },
   "until-stable": { kind: is.outputFile, help: "Complete when an iteration leaves this file unchanged" },
   "first-prompt": { kind: is.many(promptPart), help: "The prompt for iteration 1" },

@@ -70,6 +70,15 @@ export const text = (placeholder: string): Kind<string> => ({
   parse: (raw, { fill }) => fill(textOf(raw)),
 });
 
+export const localGlob: Kind<string> = {
+  placeholder: "GLOB",
+  parse(raw, { fill }): string {
+    const glob = fill(textOf(raw));
+    if (/^!?(?:~?\/|$)/.test(glob)) refuse(raw, "does not start from the loop's folder. Write it like 'tests/**'.");
+    return glob;
+  },
+};
+
 /** Vars are never filled into a command: they reach it as `$ONLOOP_VAR_NAME`. */
 export const command = (placeholder = "CMD"): Kind<string> => ({ placeholder, parse: textOf });
 

@@ -73,6 +73,7 @@ export function bannerRows(plan: Plan, runBudget: Budget, loop: StoredLoop | nul
     ...agentRows(plan),
     ["limits", limitsText(plan, runBudget)],
     ["goal", goalText(plan)],
+    ["protected", present(plan.protect)],
     ["hint", verifyHint(plan)],
     ...(sourceOf(plan).about?.(plan, loop) ?? []),
     [

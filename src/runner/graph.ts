@@ -14,12 +14,12 @@ import { promptCommandStep } from "../steps/prompt-command.ts";
 type Part = LooseStep | Step[];
 
 /** All the steps of a loop. The claim is read after the after-hooks, which may still change the work. */
-export function graphOf(workflow: Workflow): Pick<Loop, "steps" | "interludes"> {
+export function graphOf(workflow: Workflow, guard = (step: Step): Step => step): Pick<Loop, "steps" | "interludes"> {
   const { place, beforeAgent = [], afterAgent = [], afterChecks = [], atEnd = [] } = workflow;
   const { context } = place;
   const { cmdBefore, cmdAfter, stopWhen, promptCmd } = context.plan;
   const whole = (parts: readonly Part[]): Step[] =>
-    parts.flat().length > 0 ? inSequence([...place.setUp, ...parts, pipelineSteps(context, "failure")]) : [];
+    parts.flat().length > 0 ? inSequence([...place.setUp, ...parts, pipelineSteps(context, "failure")]).map(guard) : [];
   const [beforeHooks = [], afterHooks = []] = workflow.aroundHooks ?? [];
   /** What hooks change in a worktree lands as any work does. A conflict goes back to the last of them. */
   const landed = (parts: readonly Part[]): Step[] => {

@@ -31,6 +31,7 @@ import { graphOf } from "./graph.ts";
 import { copyJournal } from "./journal-copy.ts";
 import { limitGroupOf, openFallback } from "./limit-group.ts";
 import { tell } from "./narrator.ts";
+import { Protection } from "./protection.ts";
 import { Steering } from "./steering.ts";
 
 /** One loop, wired to its store, its terminal and its commands. Only the holder of the loop's lock makes one. */
@@ -110,9 +111,10 @@ export class Runner {
     limitGit(() => (this.#context.isCut() ? 0 : (plan.timeout ?? plan.idleTimeout) || Infinity));
     const workflow = await openWorkflow(this.#context);
     const { workspace, observer } = workflow.place;
+    const protection = plan.protect.length > 0 ? await Protection.open(workflow.place) : null;
     const { outcome } = await runLoop({
       rules: this.#rules,
-      ...graphOf(workflow),
+      ...graphOf(workflow, protection?.guard),
       source: workflow.source,
       workspace: new ChangeRecorder(workspace, observer, () => namedNotesOf(loop)),
       journal,
@@ -121,6 +123,7 @@ export class Runner {
       limitGroup: this.#context.fallback ?? limitGroupOf(plan),
       accounts: () => this.#currentAccounts(),
     });
+    await protection?.close();
     return EXIT_CODES[outcome];
   }
 

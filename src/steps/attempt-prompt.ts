@@ -39,6 +39,7 @@ export function promptFor(plan: Plan, state: LoopState, additions: Additions = {
     { title: "Your task", body: task && !printed && !template.includes("{{task}}") ? task.text : "" },
     { title: "About this task", body: task?.background ?? "" },
     { title: "Notes", body: isAside ? "" : notesAdvice(plan, template) },
+    { title: "Protected files", body: protectionAdvice(plan) },
     { title: "What went wrong last time", body: feedback ?? "" },
     { title: "A signal that did not count", body: refused.map(explain).join("\n\n") },
     { title: PINNED_TITLE, body: texts(({ when }) => when === "pinned") },
@@ -74,6 +75,12 @@ export const quotesIn = ({ task, feedback, refused }: LoopState): string[] =>
     ...(`${task?.text}\n${task?.background}`.match(BLOCK_QUOTE) ?? []).map((quote) => quote.trimEnd()),
     ...refused.map(({ reason }) => reason),
   ].flatMap((quote) => quote || []);
+
+function protectionAdvice({ protect }: Plan): string {
+  if (protect.length === 0) return "";
+  const globs = protect.map((glob) => `- ${glob.replace(/^!/, "but not ")}`).join("\n");
+  return `Do not change, move or delete the files that match these patterns, or lie in a folder that does. Such a change is undone, and the work then does not count. You may add new files.\n\n${globs}`;
+}
 
 /** A prompt that names the notes file has its own ideas about it. */
 function notesAdvice({ progress, workdir }: Plan, template: Buffer): string {
