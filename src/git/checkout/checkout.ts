@@ -11,6 +11,7 @@ import type { Observer } from "../observer.ts";
 import { folderIn, type GitPath, listPaths, statsAt } from "../paths.ts";
 import type { Snapshot } from "../snapshots.ts";
 import { lostStashFlag, missingStashes, readStashes } from "../stash.ts";
+import { IgnoredSources } from "./ignored-sources.ts";
 import { Neighbours } from "./neighbours.ts";
 import { type Losses, UncommittedCopies } from "./uncommitted.ts";
 
@@ -39,6 +40,7 @@ export class Checkout implements Workspace {
   /** Where turns have left the branch. An agent may amend such a commit. */
   #ownHead: string | null = null;
   readonly #copies: UncommittedCopies;
+  readonly #ignoredSources: IgnoredSources;
   readonly #report: Report;
   #turn: { before: Snapshot; stashes: string[] } | null = null;
   #isFirstTurn = true;
@@ -49,6 +51,7 @@ export class Checkout implements Workspace {
     this.folder = folderIn(git.dir, observer.observed.workdir);
     this.neighbours = new Neighbours(loop, observer.observed.workdir);
     this.#report = (flag): void => journal.record({ type: "flag", ...flag });
+    this.#ignoredSources = new IgnoredSources(observer, this.#report);
     this.#copies = new UncommittedCopies(loop, this.#report, (text) =>
       journal.record({ type: "note", level: "info", text }),
     );
@@ -74,6 +77,7 @@ export class Checkout implements Workspace {
     const { before, stashes } = this.#turn;
     this.#turn = null;
     await this.#findLosses(after, () => pathsChanged(observer.snapshots, before, after));
+    await this.#ignoredSources.look(before, after);
     for (const entry of missingStashes(git, stashes)) this.#report(lostStashFlag(entry));
     const folders = Object.keys({ ...before.unread, ...before.ignored }).filter(
       (path) => path.endsWith("/") && !isGenerated(path),

@@ -39,7 +39,7 @@ export interface Losses {
 }
 
 /** The files of an ignored entry, or none if they are too many. */
-function filesOf(root: string, entry: GitPath): GitPath[] {
+export function filesOf(root: string, entry: GitPath): GitPath[] {
   const [files, paths]: [GitPath[], GitPath[]] = [[], [entry]];
   for (const path of paths) {
     if (paths.length > MAX_FILES_IN_FOLDER) return [];

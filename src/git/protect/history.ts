@@ -98,8 +98,8 @@ export class TurnHistory {
       const own: RawChange[] = [];
       for (const change of await rawChanges(this.#git, args)) {
         if (!isProtected(change.path) || dirty[change.path] === lineOf(change)) continue;
-        if (change.blob !== (await this.blobAt(copiesDir, change.path)) || dirty[change.path] === undefined)
-          own.push(change);
+        const hasNewMode = !change.isNew && change.mode !== change.oldMode && dirty[change.path] === undefined;
+        if (hasNewMode || change.blob !== (await this.blobAt(copiesDir, change.path))) own.push(change);
       }
       return own;
     };
