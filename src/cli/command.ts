@@ -24,7 +24,7 @@ export interface Command<Table extends Flags = Flags> {
   flags: Table;
   /** The loop options that it takes too, by heading. */
   options?: Readonly<Record<string, Flags>>;
-  /** Whether `--` starts the agent's arguments. For any other command it only ends the flags. */
+  /** Whether `--` starts the agent's arguments, or a command line. For any other command it only ends the flags. */
   takesAgentArgs?: boolean;
   /** Gives the exit code, or nothing for 0. */
   run(invocation: Invocation<Table>, commands: Listings): Promise<number | undefined>;

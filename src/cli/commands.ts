@@ -33,6 +33,11 @@ export const COMMANDS: Listings = {
   tasks: { summary: "List the project's tasks, or show how a task file is read", load: () => import("./tasks.ts") },
   retry: { summary: "Reopen a task that was set aside", load: () => import("./retry.ts") },
   land: { summary: "Check and merge the work that waits on a loop's branch", load: () => import("./land.ts") },
+  shell: {
+    summary: "Open a shell, or run a command, in a loop's or a task's work",
+    lasts: true,
+    load: () => import("./shell.ts"),
+  },
   prs: { summary: "Show your pull request that needs attention", load: () => import("./prs.ts") },
   runs: { summary: "List past and present runs, and the disk that they use", load: () => import("./runs.ts") },
   show: { summary: "Sum up what the loops did, or show one loop or task", load: () => import("./show.ts") },

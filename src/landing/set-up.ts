@@ -36,13 +36,19 @@ export class SetUp {
 
   /** For a worktree that exists. */
   static async open(worktree: Worktree, settings: SetUpSettings): Promise<SetUp> {
-    worktree.remember({ port: await reservePorts(worktree.git.dir, worktree.memory.port) });
-    return new SetUp(worktree, settings);
+    const setUp = new SetUp(worktree, settings);
+    await setUp.reservePorts();
+    return setUp;
   }
 
   constructor(worktree: Worktree, settings: SetUpSettings) {
     this.#worktree = worktree;
     this.#settings = settings;
+  }
+
+  async reservePorts(): Promise<void> {
+    const worktree = this.#worktree;
+    worktree.remember({ port: await reservePorts(worktree.git.dir, worktree.memory.port) });
   }
 
   /** What all that runs in the worktree gets. An environment that the person has activated gives way to its own. */

@@ -45,7 +45,7 @@ export class Files {
     for (const path of changed) copyPath(git.dir, keptDir, path);
     const stamps = Object.fromEntries(changed.map((path) => [path, stampOf(git.dir, path)]));
     this.#state.remember({ stamps: { ...memory.stamps, ...stamps } });
-    const text = `an agent wrote ${listPaths(changed)}, which git ignores or onloop copied in. It cannot land, and the work may need it. A copy is in ${keptDir}`;
+    const text = `${this.#state.who} wrote ${listPaths(changed)}, which git ignores or onloop copied in. It cannot land, and the work may need it. A copy is in ${keptDir}`;
     report({ kind: "ignored-file", text });
   }
 

@@ -28,6 +28,8 @@ export interface WorktreeSettings {
   others?(): Promise<string[]>;
   /** Files that their source keeps up to date. */
   shared?(): readonly GitPath[];
+  /** Whom its reports name, where that is not an agent. */
+  who?: string;
   report: Report;
   note?(text: string): void;
 }
@@ -60,6 +62,10 @@ export class WorktreeState {
 
   get memory(): Readonly<Memory> {
     return this.#memory;
+  }
+
+  get who(): string {
+    return this.settings.who ?? "an agent";
   }
 
   get shared(): readonly GitPath[] {

@@ -103,7 +103,7 @@ export class Work {
       repositories.map((path) => `${path}/.git`),
       keptDir,
     );
-    const text = `an agent made a git repository in ${listPaths(repositories)}. Its files are committed as ordinary ones, and its own history is in ${keptDir}`;
+    const text = `${this.#state.who} made a git repository in ${listPaths(repositories)}. Its files are committed as ordinary ones, and its own history is in ${keptDir}`;
     report({ kind: "nested-repository", text });
     // It may hold further ones.
     await this.inspect();
@@ -125,7 +125,7 @@ export class Work {
     report({
       kind: "unlanded-work",
       branch,
-      text: `an agent made commits and then left them, so they do not land. They are on the branch ${branch}`,
+      text: `${this.#state.who} made commits and then left them, so they do not land. They are on the branch ${branch}`,
     });
   }
 
@@ -138,7 +138,7 @@ export class Work {
     if (isNewHere)
       report({
         kind: "branch",
-        text: `an agent committed on the branch ${branchName(ref)}, which keeps those commits`,
+        text: `${this.#state.who} committed on the branch ${branchName(ref)}, which keeps those commits`,
       });
   }
 }

@@ -22,6 +22,13 @@ import { Work } from "./work.ts";
 /** What the steps before the first iteration could not land, such as failing tests, that iteration carries on. */
 const FIRST_STEPS = "interlude run-start";
 
+interface Saving {
+  /** For the commit of what is uncommitted. */
+  message?: string;
+  /** Puts the work's last commit on a branch, and gives its name. */
+  keep?(commit: string): Promise<string>;
+}
+
 /** One loop's own worktree, on a detached HEAD. A later try of a task carries on where the last one stopped. */
 export class Worktree extends WorktreeState {
   readonly files = new Files(this);
@@ -76,16 +83,16 @@ export class Worktree extends WorktreeState {
   }
 
   /** Keeps on a branch whatever work no branch has yet, and names that branch. */
-  async save(): Promise<string | null> {
+  async save({ message = "Keep uncommitted work", keep }: Saving = {}): Promise<string | null> {
     const { git, work } = this;
-    const { loop } = this.settings;
+    const rescue = runBranch(this.settings.loop, `${this.settings.loop.name}-rescue-${this.memory.iteration}`);
     if (!this.isWhole) return null;
     destroy.removeStaleLocks(git);
     await destroy.abortRebase(git);
     const status = await work.inspect();
-    const isStaged = await work.stage(status, "Keep uncommitted work");
+    const isStaged = await work.stage(status, message);
     if (isStaged || git.operation === "merge")
-      await git.author(["commit", "-q", "--allow-empty", "-m", "Keep uncommitted work"], { settings: UNSIGNED });
+      await git.author(["commit", "-q", "--allow-empty", "-m", message], { settings: UNSIGNED });
     let branch: string | null = null;
     if (isStaged || status.head !== this.memory.saved || this.memory.work !== null) {
       const { base, commit } = await work.candidate();
@@ -95,12 +102,8 @@ export class Worktree extends WorktreeState {
       }
       this.remember({ saved: commit });
       if (base !== commit && !(await isOnABranch(git, commit))) {
-        await this.#leaveDroppedCommits(base);
-        branch = await keepOnBranch(
-          git,
-          await git.head(),
-          runBranch(loop, `${loop.name}-rescue-${this.memory.iteration}`),
-        );
+        if (!keep) await this.#leaveDroppedCommits(base);
+        branch = await (keep?.(commit) ?? keepOnBranch(git, await git.head(), rescue));
       }
     }
     this.files.keepStrays();
@@ -139,7 +142,7 @@ export class Worktree extends WorktreeState {
     const keptDir = iteration !== null && existsSync(git.dir) ? newKeptDir(settings.loop) : null;
     const base = await settings.base();
     if (keptDir)
-      this.report({ kind: "worktree", text: `an agent broke its worktree's link to git. Its files are in ${keptDir}` });
+      this.report({ kind: "worktree", text: `${this.who} broke its worktree's link to git. Its files are in ${keptDir}` });
     await destroy.replaceWorktree(checkout, git.dir, base, keptDir);
     this.#forget();
     await fillWorktree(checkout, git, base);
