@@ -1,4 +1,11 @@
 import { join } from "node:path";
+import * as v from "valibot";
+import type { WorkFlag } from "../loop/events.ts";
+import { commentOnce } from "../services/github/comments.ts";
+import { flagsText } from "../services/github/flags.ts";
+import { readRecordIfAny, writeRecord } from "../store/json.ts";
+import { shortHash } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
 import { refOf, unpushedIn, upstreamOf, wouldPublish } from "../git/branches.ts";
 import type { Git } from "../git/git.ts";
 import type { Candidate } from "../git/rebase.ts";
@@ -6,7 +13,7 @@ import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Plan } from "../plan/plan.ts";
 import { GitHubProject } from "../services/github/project.ts";
-import { createPull, pullLinks } from "../services/github/pulls.ts";
+import { createPull, pullLinks, pullNumbered } from "../services/github/pulls.ts";
 import { atTheStart, Refusal } from "../services/trouble.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
@@ -59,28 +66,56 @@ export class PullRequest extends LocalBranch {
     return false;
   }
 
-  openStep(context: StepContext): LooseStep {
-    const lock = join(groupDir(context.loop), "pull-request.lock");
+  openStep({ loop, journal }: StepContext): LooseStep {
+    const note = (text: string): void => journal.record({ type: "note", level: "info", text });
+    const propose = (): Promise<undefined> => {
+      const { open, task, iteration } = journal.state;
+      const about = task ? `${task.id}: ${task.title}` : `${loop.name}, iteration ${iteration}`;
+      return this.propose(loop, open?.flags ?? [], note, about);
+    };
     return {
-      ...networkStep("open-pr", "", () => withLock(lock, () => this.#open(context))),
+      ...networkStep("open-pr", "", propose),
       when: ({ results, failed }): boolean => "land" in results && !failed,
     };
   }
 
-  async #open({ loop, journal }: StepContext): Promise<undefined> {
+  /** Opens the pull request unless it is open, and tells it once of these flags on the work that `about` names. */
+  propose(
+    loop: StoredLoop,
+    flags: readonly WorkFlag[],
+    note: (text: string) => void,
+    about?: string,
+  ): Promise<undefined> {
+    const lock = join(groupDir(loop), "pull-request.lock");
+    return withLock(lock, () => this.#propose(loop, flagsText(flags, about), note));
+  }
+
+  async #propose(loop: StoredLoop, flags: string, note: (text: string) => void): Promise<undefined> {
     const { branch } = this.destination;
     const { commit, waiting } = await this.tip();
     const subjects = await this.git.run(["log", "--reverse", "--format=%s", `${this.trunk}..${commit}`]);
     if (!waiting || !subjects) return;
     const repository = await this.#project.repository();
     const known = await pullLinks(repository, { branch });
-    if (known.some(({ state, headRefOid }) => state === "OPEN" || headRefOid === commit)) return;
+    const open = known.find(({ state }) => state === "OPEN");
+    // It says which flags the body has, since a crash may follow the opening.
+    const record = join(groupDir(loop), "pull-request.json");
+    const key = `flags ${shortHash(flags)}`;
+    if (open && flags && readRecordIfAny(record, v.string()) !== key)
+      await commentOnce(repository, (await pullNumbered(repository, open.number)).id, key, flags);
+    if (open || known.some(({ headRefOid }) => headRefOid === commit)) return;
+    writeRecord(record, key);
+    const body = [
+      `The finished work of the loop ${loop.group}, in run ${loop.run.id} of onloop. What it finishes later is pushed here too.`,
+      flags,
+      `It begins with:\n\n${subjects.replace(/^/gm, "- ")}`,
+    ];
     const { url } = await createPull(repository, {
       branch,
       base: await baseOf(this.#project, this.trunk),
       title: `${loop.group}: ${loop.label ?? subjects.split("\n")[0]}`,
-      body: `The finished work of the loop ${loop.group}, in run ${loop.run.id} of onloop. What it finishes later is pushed here too. It begins with:\n\n${subjects.replace(/^/gm, "- ")}`,
+      body: body.filter(Boolean).join("\n\n"),
     });
-    journal.record({ type: "note", level: "info", text: `its pull request is ${url}` });
+    note(`its pull request is ${url}`);
   }
 }

@@ -57,7 +57,10 @@ export async function placeOfTask({ id, key, state, loop, tries, work }: Project
   return isElsewhere || finishedWorkOf(loop);
 }
 
-function lastCommitOf({ loop, iteration }: TaskTry): string | null {
+/** A tracker pushes what there is of a task that it gives up. */
+function lastCommitOf({ loop, iteration, history }: TaskTry): string | null {
+  const published = history.entries.findLast((entry) => entry.type === "published");
+  if (published) return published.work.commit;
   const changes = readChanges(loop.dir, iteration);
   return changes && changes.to !== changes.from ? changes.to : null;
 }

@@ -3,12 +3,14 @@ import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { formatCount } from "../../loop/format.ts";
 import { buildOf, type Check } from "../../services/github/checks.ts";
+import { commentOnce } from "../../services/github/comments.ts";
+import { pullLinks, pullNumbered } from "../../services/github/pulls.ts";
 import { jobLog, whatMatters } from "../../services/github/job-log.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
 import { NoLongerWanted, Refusal } from "../../services/trouble.ts";
 import { type Brief, type OwnTask, type Route, type Survey, type TaskList, tipSchema } from "../tracker/list.ts";
 import { paragraphs, quoted, section } from "../tracker/wording.ts";
-import { type BuildTarget, lookUp } from "./target.ts";
+import { type BuildTarget, lookUp, pullNumberIn } from "./target.ts";
 
 /** In the worktree, where an agent may read without asking. */
 const LOG_FILE = ".onloop-ci/failed.log";
@@ -22,7 +24,7 @@ const subjectSchema = v.object({
     v.object({ name: v.string(), url: v.nullable(v.string()), summary: v.string(), job: v.nullable(v.number()) }),
   ),
 });
-type RedBuild = v.InferOutput<typeof subjectSchema>;
+export type RedBuild = v.InferOutput<typeof subjectSchema>;
 
 export interface BuildOptions {
   /** A branch, or a pull request's number or address. */
@@ -102,6 +104,15 @@ export class BuildList implements TaskList<RedBuild> {
     const { id, commit } = await this.check();
     const { kind } = await buildOf(await this.#project.repository(), commit);
     if (kind === "green") throw new NoLongerWanted(`the checks of ${id} have passed meanwhile`);
+  }
+
+  /** A branch may have no pull request, and then nothing is posted. */
+  async commentOnPull({ subject }: OwnTask<RedBuild>, key: string, text: string): Promise<void> {
+    const repository = await this.#project.repository();
+    const number =
+      pullNumberIn(this.#options.wanted) ??
+      (await pullLinks(repository, { branch: subject.target.branch, states: ["OPEN"] }))[0]?.number;
+    if (number) await commentOnce(repository, (await pullNumbered(repository, number)).id, key, text);
   }
 
   /** A log may have expired. */

@@ -3,6 +3,8 @@ import type { LooseStep } from "../../steps/hooks.ts";
 import { cleanFinishStep } from "../clean-finish.ts";
 import type { TrackerLoop } from "../tracker/loop.ts";
 import { COMMIT_STEP, StepMaker } from "../tracker/steps.ts";
+import type { TrackerTask } from "../tracker/tasks.ts";
+import type { BuildList, RedBuild } from "./list.ts";
 
 /** A fix needs no signal, since the next checks judge it. */
 export function fixClaimStep(loop: TrackerLoop): LooseStep {
@@ -23,6 +25,12 @@ export const findFixStep = (loop: TrackerLoop): LooseStep =>
   });
 
 export function buildSteps(loop: TrackerLoop): LooseStep[] {
-  const make = new StepMaker(loop, "build");
-  return [make.push("push-fix", COMMIT_STEP), ...make.progress("keep-fix-notes", () => "")];
+  const make = new StepMaker<TrackerTask<RedBuild, BuildList>>(loop, "build");
+  const postFlags = make.network("post-flags", "", (task) =>
+    task.list.commentOnPull(task, loop.keyOf("flags"), loop.flags()),
+  );
+  return [
+    make.push("push-fix", COMMIT_STEP),
+    { ...postFlags, optional: true, when: (progress) => postFlags.when(progress) && loop.flags() !== "" },
+    ...make.progress("keep-fix-notes", () => "")];
 }

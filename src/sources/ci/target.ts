@@ -20,6 +20,8 @@ export interface BuildTarget {
 
 const PULL = /^(?:#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/pull\/)?(\d{1,9})$/;
 
+export const pullNumberIn = (wanted: string): number | null => Number(PULL.exec(wanted)?.[2]) || null;
+
 /** What `--ci` names. With no value, that is the branch that is checked out. */
 export async function wantedBy({ ci }: Plan, { checkout }: GitHubProject): Promise<string | undefined> {
   if (ci !== true) return ci;

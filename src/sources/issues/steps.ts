@@ -52,7 +52,7 @@ export function issueSteps(loop: TrackerLoop): LooseStep[] {
     make.push("push", RECOMMIT_STEP),
     ...make.progress("progress", ({ route }) => paragraphs(`On the branch ${route.branch}.`, outcome())),
     make.network("open-pr", "open the pull request", async (task) => {
-      const { url } = await task.list.propose(task, outcome());
+      const { url } = await task.list.propose(task, paragraphs(loop.flags(), outcome()));
       await task.amend({ pull: url });
       loop.tasks.owner.note("info", `its pull request is ${url}`);
     }),

@@ -25,6 +25,7 @@ async function replyFor(loop: TrackerLoop, { route, subject }: PullTask): Promis
   const log = ["log", "--reverse", "--first-parent", "--format=- %h %s", `${route.start}..`];
   const commits = await loop.worktree.git.run(log);
   return paragraphs(
+    loop.flags(),
     loop.wordsOf(loop.mainStep),
     commits ? `New commits:\n\n${commits}` : "No commit was needed.",
     subject.isOvertaken && "More was said here meanwhile, so the label stays for another round.",

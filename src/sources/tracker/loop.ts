@@ -4,6 +4,7 @@ import { oversightOf } from "../../landing/oversight.ts";
 import { RemoteBranch } from "../../landing/remote-branch.ts";
 import { signalsOf } from "../../plan/plan.ts";
 import type { GitHubProject } from "../../services/github/project.ts";
+import { flagsText } from "../../services/github/flags.ts";
 import { outgoing } from "../../services/outgoing.ts";
 import type { StepContext } from "../../steps/context.ts";
 import { effectStep } from "../../steps/effect.ts";
@@ -25,6 +26,8 @@ export interface TrackerLoop {
   keyOf(effect: string): string;
   /** The final message of a step's agent as it may be posted, without its stop signal. */
   wordsOf(step: string): string;
+  /** The flags on the open iteration's work as they may be posted, or "". */
+  flags(): string;
 }
 
 export function trackerLoopOf(
@@ -45,6 +48,7 @@ export function trackerLoopOf(
     branchOf: (task) => new RemoteBranch(worktree, task),
     landingOf: (task) => new Landing(worktree, new RemoteBranch(worktree, task), context.journal, { oversight }),
     keyOf: (effect) => `${tasks.owner.tryId} ${effect}`,
+    flags: () => outgoing(flagsText(context.journal.state.open?.flags ?? []), env),
     wordsOf: (step) =>
       outgoing([...complete, ...stuck, ...marker].reduce(withoutSignal, finalMessageOf(step)).trim(), env),
   };

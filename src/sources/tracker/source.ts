@@ -164,6 +164,7 @@ export class TrackerSource implements Source {
       const isPushed =
         commit !== null &&
         (await branch.publish({ commit }, this.#options.worktree.git).catch(passOver))?.kind === "landed";
+      if (isPushed) this.#owner.context.journal.record({ type: "published", work: { base: route.start, commit } });
       const text = paragraphs(
         parting.comment,
         isPushed && `What there is of the work is on the branch \`${route.branch}\`.`,

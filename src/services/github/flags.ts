@@ -1,0 +1,14 @@
+import type { WorkFlag } from "../../loop/events.ts";
+import { formatCount } from "../../loop/format.ts";
+
+/**
+ * Flags for a pull request, or "" if there are none. They stand in a block of code, where GitHub sees no markup and no
+ * mention. Put them before an agent's words, which may open a comment or be cut short.
+ */
+export function flagsText(flags: readonly WorkFlag[], about = ""): string {
+  if (flags.length === 0) return "";
+  const lines = [about, ...flags.map(({ text }) => text)].filter(Boolean).map((line) => line.replace(/\p{Cc}/gu, " "));
+  const longestRun = Math.max(2, ...(lines.join("\n").match(/`+/g) ?? []).map(({ length }) => length));
+  const fence = "`".repeat(longestRun + 1);
+  return `**onloop raised ${formatCount(flags.length, "flag")} for a person to look at**\n\n${[`${fence}text`, ...lines, fence].join("\n")}`;
+}
