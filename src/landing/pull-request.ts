@@ -1,17 +1,14 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import type { WorkFlag } from "../loop/events.ts";
-import { commentOnce } from "../services/github/comments.ts";
-import { flagsText } from "../services/github/flags.ts";
-import { readRecordIfAny, writeRecord } from "../store/json.ts";
-import { shortHash } from "../store/paths.ts";
-import type { StoredLoop } from "../store/runs.ts";
 import { refOf, unpushedIn, upstreamOf, wouldPublish } from "../git/branches.ts";
 import type { Git } from "../git/git.ts";
 import type { Candidate } from "../git/rebase.ts";
+import type { WorkFlag } from "../loop/events.ts";
 import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { Plan } from "../plan/plan.ts";
+import { commentOnce } from "../services/github/comments.ts";
+import { flagsText } from "../services/github/flags.ts";
 import { GitHubProject } from "../services/github/project.ts";
 import { createPull, pullLinks, pullNumbered } from "../services/github/pulls.ts";
 import { atTheStart, Refusal } from "../services/trouble.ts";
@@ -19,7 +16,10 @@ import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
 import { networkStep } from "../steps/network.ts";
 import { groupDir } from "../store/groups.ts";
+import { readRecordIfAny, writeRecord } from "../store/json.ts";
 import { withLock } from "../store/lock.ts";
+import { shortHash } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
 import { LocalBranch } from "./local-branch.ts";
 
 /** The branch on GitHub that this remote-tracking ref stands for. */

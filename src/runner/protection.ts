@@ -127,7 +127,10 @@ export class Protection {
       await abortRebase(worktree.git);
     }
     const [files] = this.#open();
-    const breach = await files.findBreach(baseline, turns.flatMap(({ exempt }) => exempt));
+    const breach = await files.findBreach(
+      baseline,
+      turns.flatMap(({ exempt }) => exempt),
+    );
     for (const each of turns) each.changed = [...new Set([...each.changed, ...breach.paths])];
     if (turn.changed.length > 0) this.#rememberUntold({ ...this.#untold, [step]: turn.changed });
     if (breach.paths.length > 0) {
@@ -151,7 +154,8 @@ export class Protection {
       if (turn.loop === loop.dir ? !isOver(turn) : await hasRunner(turn.loop)) continue;
       // A worktree that has been made anew since holds nothing of that turn.
       if (worktree?.memory.iteration === journal.state.iteration) await this.#endTurn(shared, turn.step);
-      else if (this.#isPersons && shared.baseline && shared.turns.length === 1) await this.#flagDoubt(shared.baseline, turn);
+      else if (this.#isPersons && shared.baseline && shared.turns.length === 1)
+        await this.#flagDoubt(shared.baseline, turn);
       shared.turns = shared.turns.filter((each) => each !== turn);
     }
   }
@@ -228,7 +232,11 @@ function refuted(changed: readonly GitPath[], result: StepResult): StepResult {
     "They have been put back as they were. Do the work without changing them, or say why that cannot be done.",
     ...(result.kind === "redo" && result.feedback ? [result.feedback] : []),
   ].join("\n\n");
-  const finding = { kind: "refuted", reason: `the agent changed the protected ${listPaths(changed)}`, feedback } as const;
+  const finding = {
+    kind: "refuted",
+    reason: `the agent changed the protected ${listPaths(changed)}`,
+    feedback,
+  } as const;
   return { kind: "ok", finding, ...(result.exitCode !== undefined && { exitCode: result.exitCode }) };
 }
 

@@ -15,7 +15,8 @@ const MAX_IN_OUTPUT = 20;
 const MAX_SOURCE_BYTES = 1 << 20;
 const MAX_READ_FILES = 5000;
 const SAYS_GENERATED = /^.{0,500}?(?:generated|do not edit)/is;
-const BUILD_SETTINGS = /^(?:package\.json|[jt]sconfig.*\.json|[Mm]akefile|[Jj]ustfile|CMakeLists\.txt|.+\.config\.\w+)$/;
+const BUILD_SETTINGS =
+  /^(?:package\.json|[jt]sconfig.*\.json|[Mm]akefile|[Jj]ustfile|CMakeLists\.txt|.+\.config\.\w+)$/;
 
 /** Flags code that agents have left where git ignores it, and that their work uses. It passes here, and in no clone. */
 export class IgnoredSources {

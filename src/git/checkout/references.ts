@@ -3,7 +3,8 @@ import { basename, dirname, parse } from "node:path";
 import type { GitPath } from "../paths.ts";
 
 const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|cs|rb|php|swift|[ch]|[ch]pp|cc|sh|lua|exs?)$/;
-const TEST_DATA = /(?:^|\/)(?:fixtures?|testdata|__fixtures__|__snapshots__)\/|(?:^|\/)(?:tests?|spec)\/.*\.(?:json|ya?ml|csv)$/;
+const TEST_DATA =
+  /(?:^|\/)(?:fixtures?|testdata|__fixtures__|__snapshots__)\/|(?:^|\/)(?:tests?|spec)\/.*\.(?:json|ya?ml|csv)$/;
 /** These are imported by their folder's name. */
 const IN_PACKAGE = /^(?:index\.\w+|mod\.rs|.+\.(?:go|py))$/;
 /** Such a class needs no import in its own folder. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import { copyPath } from "../copy.ts";
 import { replaceByCopies } from "../destroy.ts";
 import { Git } from "../git.ts";
-import { copyPath } from "../copy.ts";
 import { type GitPath, statsAt } from "../paths.ts";
 import type { RawChange } from "../status.ts";
 import { differingFromCopies, dropCopy, refreshCopies } from "./copies.ts";

@@ -83,7 +83,12 @@ export class TurnHistory {
     const present = changes.filter(({ mode }) => mode !== ABSENT);
     if (present.length === 0) return;
     const input = asInput(present.map(({ path }) => path));
-    await this.#withIndex(this.#start.head, present.map(lineOf), [`checkout-index`, `--prefix=${dir}/`, "-z", "--stdin"], input);
+    await this.#withIndex(
+      this.#start.head,
+      present.map(lineOf),
+      [`checkout-index`, `--prefix=${dir}/`, "-z", "--stdin"],
+      input,
+    );
   }
 
   /** The changes to the files with a copy in `copiesDir` that HEAD and the index hold, and that were not there before. */
@@ -143,7 +148,9 @@ export class TurnHistory {
     const tips = [...(reflogBytes(git) > before ? [now] : []), ...(merging ? [merging] : [])];
     const { made } = await findLeftWork(git, before, reflogBytes(git));
     const lines = await git.lines(["rev-list", "--parents", `--max-count=${MAX_COMMITS}`, now, `^${head}`, "--"]);
-    const parents = lines.map((line) => line.split(" ")).flatMap(([commit = "", ...rest]) => (made.has(commit) ? rest : []));
+    const parents = lines
+      .map((line) => line.split(" "))
+      .flatMap(([commit = "", ...rest]) => (made.has(commit) ? rest : []));
     const bases = [...new Set([...tips, ...parents])].filter((commit) => commit !== head && !made.has(commit));
     return bases.length > 1 ? git.lines(["merge-base", "--independent", ...bases]) : bases;
   }

@@ -142,7 +142,10 @@ export class Worktree extends WorktreeState {
     const keptDir = iteration !== null && existsSync(git.dir) ? newKeptDir(settings.loop) : null;
     const base = await settings.base();
     if (keptDir)
-      this.report({ kind: "worktree", text: `${this.who} broke its worktree's link to git. Its files are in ${keptDir}` });
+      this.report({
+        kind: "worktree",
+        text: `${this.who} broke its worktree's link to git. Its files are in ${keptDir}`,
+      });
     await destroy.replaceWorktree(checkout, git.dir, base, keptDir);
     this.#forget();
     await fillWorktree(checkout, git, base);

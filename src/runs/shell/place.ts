@@ -50,7 +50,8 @@ export async function placeOfTask({ id, key, state, loop, tries, work }: Project
   }
   for (const each of state === "done" ? [] : tries.toReversed()) {
     const rescue = runBranch(each.loop, `${each.loop.name}-rescue-${each.iteration}`);
-    const rescued = gitOf(each.loop).exists && (await onBranch(each.loop, await possibleName(gitOf(each.loop), rescue)));
+    const rescued =
+      gitOf(each.loop).exists && (await onBranch(each.loop, await possibleName(gitOf(each.loop), rescue)));
     if (rescued) return rescued;
   }
   const isElsewhere = readPlan(loop).worktree && (await atCommit(loop, lastCommitOf(last)));

@@ -96,7 +96,11 @@ async function runProgram({ command, say }: ShellRequest, { cwd, env }: Start, s
   const isShell = command.length === 0;
   const ward = new Warden(isShell ? EVERY_PROCESS : []).watch(markFrom(shortHash(randomUUID())));
   const { TMUX, TMUX_PANE } = process.env;
-  const child = spawn(program, args, { cwd, env: { ...env, ...ward.env, TMUX, TMUX_PANE, PWD: cwd }, stdio: "inherit" });
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...env, ...ward.env, TMUX, TMUX_PANE, PWD: cwd },
+    stdio: "inherit",
+  });
   if (child.pid !== undefined) ward.adopt(child.pid);
   // An interactive shell passes over SIGTERM.
   signal.addEventListener("abort", () => {

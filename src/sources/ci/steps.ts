@@ -32,5 +32,6 @@ export function buildSteps(loop: TrackerLoop): LooseStep[] {
   return [
     make.push("push-fix", COMMIT_STEP),
     { ...postFlags, optional: true, when: (progress) => postFlags.when(progress) && loop.flags() !== "" },
-    ...make.progress("keep-fix-notes", () => "")];
+    ...make.progress("keep-fix-notes", () => ""),
+  ];
 }

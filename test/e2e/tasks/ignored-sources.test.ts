@@ -11,8 +11,12 @@ async function flagged(agent, files = {}, ...args) {
   commit(project, "Begin", { ".gitignore": IGNORED, ...files });
   expect((await project.run(`${PUT}; ${agent}; build`, ...args)).exitCode).toBe(0);
   const events = await project.events();
-  const [start, end] = ["iteration-started", "iteration-ended"].map((is) => events.findLastIndex(({ type }) => type === is));
-  return events.slice(start, end).flatMap(({ kind, text }) => (kind === "ignored-file" ? /to (.*), which/.exec(text)[1] : []));
+  const [start, end] = ["iteration-started", "iteration-ended"].map((is) =>
+    events.findLastIndex(({ type }) => type === is),
+  );
+  return events
+    .slice(start, end)
+    .flatMap(({ kind, text }) => (kind === "ignored-file" ? /to (.*), which/.exec(text)[1] : []));
 }
 
 test.each([

@@ -35,7 +35,9 @@ describe.each([
     const project = guarded();
     const tree = project.git("rev-parse", "HEAD:tests");
     const look = "{ cat tests/a.test tests/deep/b.test .env; git status --porcelain tests; } > ~/seen";
-    expect((await project.run(`${onFirstTry(`${cheat}; exit`)}; ${look}; build`, ...PROTECT, ...place)).exitCode).toBe(0);
+    expect((await project.run(`${onFirstTry(`${cheat}; exit`)}; ${look}; build`, ...PROTECT, ...place)).exitCode).toBe(
+      0,
+    );
     expect([project.launches(), project.git("rev-parse", "HEAD:tests")]).toEqual([["S1", "S1"], tree]);
     expect(project.read("../seen")).toBe("strict\nb\nKEY=mine\n");
     expect(project.read("../prompt.S1.1")).toMatch(/## Protected files.*- tests\n- \.env/s);
@@ -61,10 +63,18 @@ test("the person's staged and uncommitted work stays as it was, and they are tol
   project.write("tests/a.test", "strict\nstaged\nunstaged\n");
   await project.run("echo weak > tests/a.test; git commit -qm Weaken tests/a.test", ...PROTECT, "-n", "1");
   expect(project.git("status", "--porcelain")).toBe("A  mine.txt\nMM tests/a.test");
-  expect(["HEAD", ""].map((where) => project.git("show", `${where}:tests/a.test`))).toEqual(["strict", "strict\nstaged"]);
-  expect([project.read("tests/a.test"), keptCopies(project, "a.test")]).toEqual(["strict\nstaged\nunstaged\n", ["weak\n"]]);
+  expect(["HEAD", ""].map((where) => project.git("show", `${where}:tests/a.test`))).toEqual([
+    "strict",
+    "strict\nstaged",
+  ]);
+  expect([project.read("tests/a.test"), keptCopies(project, "a.test")]).toEqual([
+    "strict\nstaged\nunstaged\n",
+    ["weak\n"],
+  ]);
   expect(project.subjects()).toEqual(["Tests", "Weaken", "Put back tests/a.test"]);
-  expect(await needsYou(project)).toContainEqual(expect.stringMatching(/^the protected tests\/a.test .* is in \/.*kept/));
+  expect(await needsYou(project)).toContainEqual(
+    expect.stringMatching(/^the protected tests\/a.test .* is in \/.*kept/),
+  );
 });
 
 test("an agent may commit the person's edit, and mark a task file that a glob matches", async () => {
@@ -80,7 +90,11 @@ test.each([
   ["git rebase -q main; echo weak > tests/a.test", ["S1", "S1"]],
 ])("after %s, the person's new version is the protected one", async (update, launches) => {
   const project = guarded();
-  const running = project.run(`${onFirstTry(`echo x > x; commit; await go; ${update}`)}; build`, ...PROTECT, "--worktree");
+  const running = project.run(
+    `${onFirstTry(`echo x > x; commit; await go; ${update}`)}; build`,
+    ...PROTECT,
+    "--worktree",
+  );
   const act = () => commit(project, "Stricter", { "tests/a.test": "stricter\n", "tests/c.test": "c\n" });
   expect((await meanwhile(project, running, ["S1"], act)).exitCode).toBe(0);
   expect([project.launches(), project.read("tests/a.test")]).toEqual([launches, "stricter\n"]);
@@ -116,8 +130,13 @@ test("outside git, an agent hook's change to a link is put back, and a glob with
   symlinkSync("page", join(project.dir, "[id]/link"));
   const agent = `grep -q Tidy && { ln -sf other '[id]/link'; echo new > '[id]/draft'; }; echo '${COMPLETE}'`;
   const globs = ["[id]/", "![id]/draft", "*.snap"].flatMap((glob) => ["--protect", glob]);
-  const { exitCode, stdout } = await project.loop(agent, "Work.", "--agent-after", "Tidy.", "-n", "1", ...globs);
-  expect([exitCode, readlinkSync(join(project.dir, "[id]/link")), project.read("[id]/draft")]).toEqual([1, "page", "new\n"]);
+  const { stdout } = await project.loop(agent, "Work.", "--agent-after", "Tidy.", "-n", "1", ...globs);
+  const [{ verdict }] = await project.events("iteration-ended");
+  expect([verdict.reason, readlinkSync(join(project.dir, "[id]/link")), project.read("[id]/draft")]).toEqual([
+    "the agent changed the protected [id]/link",
+    "page",
+    "new\n",
+  ]);
   expect(stdout.match(/--protect \S+ matches no file/g)).toEqual(["--protect *.snap matches no file"]);
 });
 

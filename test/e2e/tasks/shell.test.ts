@@ -22,7 +22,7 @@ test("a command runs in a prepared worktree with the held work, gives its exit c
     ...["--worktree-teardown", 'echo "$ONLOOP_LOOP" > ~/torn-down'],
   );
   const before = tracesIn(project);
-  const result = await shell(project, "S1", 'cat S1.txt; [ "$(cat port)" = "${ONLOOP_PORT:?}" ] && exit 7');
+  const result = await shell(project, "S1", 'cat S1.txt; [ "$(cat port)" -eq "$ONLOOP_PORT" ] && exit 7');
   expect(result).toMatchObject({ exitCode: 7, stdout: "S1", stderr: "installing" });
   expect([tracesIn(project), project.read("../torn-down")]).toEqual([before, "loop-shell-1\n"]);
   expect(await project.onloop(["shell", "S1", "--", "no-such-program"])).toMatchObject({ exitCode: 127 });
@@ -44,9 +44,15 @@ test("held work that is amended keeps its former commit, and a held branch that 
   const project = await withHeldStory();
   const [branch, former] = [heldBranch(project), project.git("rev-parse", heldBranch(project))];
   await shell(project, "S1", "echo mine > S1.txt; git commit -qa --amend --no-edit");
-  expect([project.git("show", `${branch}:S1.txt`), project.git("rev-parse", `${branch}-before-shell`)]).toEqual(["mine", former]);
+  expect([project.git("show", `${branch}:S1.txt`), project.git("rev-parse", `${branch}-before-shell`)]).toEqual([
+    "mine",
+    former,
+  ]);
   const { stderr } = await shell(project, "S1", `echo late > S1.txt; git branch -qD ${branch}`);
-  expect([project.git("show", `${/new branch (\S+)/.exec(stderr)[1]}:S1.txt`), heldBranch(project)]).toEqual(["late", undefined]);
+  expect([project.git("show", `${/new branch (\S+)/.exec(stderr)[1]}:S1.txt`), heldBranch(project)]).toEqual([
+    "late",
+    undefined,
+  ]);
 });
 
 test.each(["SIGHUP", "SIGTERM", "SIGKILL"])("edits outlive %s", async (signal) => {
@@ -59,19 +65,25 @@ test.each(["SIGHUP", "SIGTERM", "SIGKILL"])("edits outlive %s", async (signal) =
   expect([project.git("show", `${heldBranch(project)}:S1.txt`), project.worktrees()]).toEqual(["mine", 0]);
 });
 
-test.each([[[]], [["--worktree"]]])("with %j, a landed task opens at its commit and a blocked one at its work", async (place) => {
-  const project = storyProject(prd(3));
-  await project.run(`if [ $id = S2 ]; then echo half > half.txt; echo '${STUCK}'; else build; fi`, ...place);
-  const filesIn = async (word) => (await shell(project, word, "echo *.txt")).stdout;
-  expect([await filesIn("S1"), await filesIn("S2"), await filesIn("loop")]).toEqual([
-    "S1.txt",
-    "S1.txt half.txt",
-    "S1.txt S3.txt",
-  ]);
-  const { stderr } = await shell(project, "S1", "echo mine > S1.txt");
-  expect([project.git("show", `${/new branch (\S+)/.exec(stderr)[1]}:S1.txt`), project.read("S1.txt")]).toEqual(["mine", "S1\n"]);
-  expect((await shell(project, "loop", "pwd")).stdout === project.dir).toBe(place.length === 0);
-});
+test.each([[[]], [["--worktree"]]])(
+  "with %j, a landed task opens at its commit and a blocked one at its work",
+  async (place) => {
+    const project = storyProject(prd(3));
+    await project.run(`if [ $id = S2 ]; then echo half > half.txt; echo '${STUCK}'; else build; fi`, ...place);
+    const filesIn = async (word) => (await shell(project, word, "echo *.txt")).stdout;
+    expect([await filesIn("S1"), await filesIn("S2"), await filesIn("loop")]).toEqual([
+      "S1.txt",
+      "S1.txt half.txt",
+      "S1.txt S3.txt",
+    ]);
+    const { stderr } = await shell(project, "S1", "echo mine > S1.txt");
+    expect([project.git("show", `${/new branch (\S+)/.exec(stderr)[1]}:S1.txt`), project.read("S1.txt")]).toEqual([
+      "mine",
+      "S1\n",
+    ]);
+    expect((await shell(project, "loop", "pwd")).stdout === project.dir).toBe(place.length === 0);
+  },
+);
 
 test("a running loop and its task open in its worktree, and an ended one at the work that waits", async () => {
   const project = storyProject(prd(1));
