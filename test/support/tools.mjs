@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 const TOOLS =
-  `sh bash zsh fish git gh tmux flock env cat cp mv rm ls mkdir touch head tail tr wc grep sed awk sort cut seq sleep
+  `sh bash zsh fish git gh tmux flock env cat cp mv ln rm ls mkdir touch head tail tr wc grep sed awk sort cut seq sleep
   date printf echo test true false yes stty setsid nohup ps chmod dirname basename uname infocmp tee unshare`.split(
     /\s+/,
   );

@@ -159,3 +159,15 @@ test("a glob that does not start from the loop's folder is refused", async () =>
     stderr: expect.stringContaining("does not start from the loop's folder"),
   });
 });
+
+test("a change before a limit is put back at once, and makes the claim false after the wait", async () => {
+  const project = guarded();
+  const cheat = "echo weak > tests/a.test; build; echo 'Out of juice. Try again in 1 second.'; exit 1";
+  const limits = ["--limit-pattern", "Out of juice", "--stagger", "1ms"];
+  const running = project.run(`${onFirstTry(cheat)}; build`, ...PROTECT, ...limits);
+  await expect.poll(() => project.events("wait-started").catch(() => [])).not.toEqual([]);
+  expect(project.read("tests/a.test")).toBe("strict\n");
+  await project.onloop(["skip", "loop"]);
+  expect((await running).exitCode).toBe(0);
+  expect(project.read("../prompt.S1.2")).toContain("- tests/a.test");
+});

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { STUCK } from "../../support/project.ts";
 import { prd, storyProject } from "../../support/stories.ts";
+import { onloopInTerminal } from "../../support/terminal.ts";
 import { commit, keptCopies, meanwhile } from "./person.ts";
 
 const shell = (project, word, script) => project.onloop(["shell", word, "--", "sh", "-c", script]);
@@ -94,4 +95,20 @@ test("a running loop and its task open in its worktree, and an ended one at the 
   });
   expect(seen).toEqual([project.read("../place"), project.read("../place")]);
   expect([(await shell(project, "loop", "cat S1.txt")).stdout, project.read("S1.txt")]).toEqual(["S1", ""]);
+});
+
+test("in a terminal, Ctrl-C is for the shell, and closing the terminal saves the edits", async () => {
+  const project = await withHeldStory();
+  const terminal = onloopInTerminal(project, ["shell", "S1"], { env: { SHELL: "/bin/sh", PS1: "ready>" } });
+  await terminal.sees(/holds the branch.*ready>/s);
+  terminal.enter("echo $((6 * 7))-started; sleep 600");
+  await terminal.sees("42-started");
+  terminal.press("C-c");
+  await terminal.sees(/\^C\s*ready>/);
+  terminal.enter("echo mine > S1.txt; echo $((6 * 7))-edited");
+  await terminal.sees("42-edited");
+  terminal.tmux("respawn-pane", "-k", "true");
+  await expect
+    .poll(() => [project.git("show", `${heldBranch(project)}:S1.txt`), project.worktrees()])
+    .toEqual(["mine", 0]);
 });

@@ -41,7 +41,9 @@ test("with --land pr the first go into the body and later ones into a comment, e
 
 test.each(["1", "feature"])("a fix for --ci %s has its flags in a comment", async (wanted) => {
   const { github, push, run, filesOn } = await newTrackedTeam();
-  github.checksOf = (commit) => [github.job("test", filesOn(commit).includes("fix") ? "SUCCESS" : "FAILURE", { log: "" })];
+  github.checksOf = (commit) => [
+    github.job("test", filesOn(commit).includes("fix") ? "SUCCESS" : "FAILURE", { log: "" }),
+  ];
   push("feature", TESTS);
   const pull = github.addPull("feature");
   await expectExit(run(`build() { ${skipping(1)}; touch fix; }`, "--poll", "50ms", "--ci", wanted), 0);
