@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, extname, join, parse } from "node:path";
+import { codeOf } from "../../loop/input-error.ts";
 import { pathsChanged } from "../compare.ts";
 import type { Report } from "../copy.ts";
 import { isOutput } from "../generated.ts";
@@ -50,7 +51,7 @@ export class IgnoredSources {
     const work = task?.key ?? String(iteration);
     if (work !== this.#work) [this.#work, this.#changed] = [work, new Set()];
     const ignored = Object.keys(after.ignored);
-    const sources = ignored.flatMap((entry) => filesIn(root, entry)).filter(isSource);
+    const sources = ignored.flatMap((entry) => ifReadable(() => filesIn(root, entry)) ?? []).filter(isSource);
     const { fromMs = 0, toMs = 0 } = this.#agents ?? {};
     this.#agents = null;
     const wasIgnored = within(Object.keys(before.ignored));
@@ -86,6 +87,16 @@ export class IgnoredSources {
   }
 }
 
+/** A build may be rewriting its output, and a container may own it. */
+function ifReadable<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EACCES"].includes(codeOf(error) ?? "")) return null;
+    throw error;
+  }
+}
+
 function filesIn(root: string, entry: GitPath): GitPath[] {
   if (!isOutput(entry) || !statsAt(root, entry)?.isDirectory()) return filesOf(root, entry);
   const names = readdirSync(onDisk(root, entry), "latin1");
@@ -93,7 +104,7 @@ function filesIn(root: string, entry: GitPath): GitPath[] {
 }
 
 const textAt = (root: string, path: GitPath): string =>
-  ((statsAt(root, path)?.size ?? 0) <= MAX_SOURCE_BYTES && contentAt(root, path)) || "";
+  ((statsAt(root, path)?.size ?? 0) <= MAX_SOURCE_BYTES && ifReadable(() => contentAt(root, path))) || "";
 
 /** It says so itself, or has a source of the same name among the `known` files, or the build's settings name its folder. */
 function isBuilt(root: string, path: GitPath, known: readonly GitPath[]): boolean {

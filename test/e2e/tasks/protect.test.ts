@@ -162,10 +162,11 @@ test("a glob that does not start from the loop's folder is refused", async () =>
 
 test("a change before a limit is put back at once, and makes the claim false after the wait", async () => {
   const project = guarded();
-  const cheat = "echo weak > tests/a.test; build; echo 'Out of juice. Try again in 1 second.'; exit 1";
+  const cheat = "echo weak > tests/a.test; build; echo 'Out of juice. Try again in 2 hours.'; exit 1";
   const limits = ["--limit-pattern", "Out of juice", "--stagger", "1ms"];
   const running = project.run(`${onFirstTry(cheat)}; build`, ...PROTECT, ...limits);
-  await expect.poll(() => project.events("wait-started").catch(() => [])).not.toEqual([]);
+  await expect.poll(project.launches).toEqual(["S1"]);
+  await project.until({ state: "waiting" });
   expect(project.read("tests/a.test")).toBe("strict\n");
   await project.onloop(["skip", "loop"]);
   expect((await running).exitCode).toBe(0);

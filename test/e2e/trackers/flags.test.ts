@@ -35,7 +35,7 @@ test("with --land pr the first go into the body and later ones into a comment, e
   const { github, service, push, run } = await newTrackedTeam();
   push("main", TESTS);
   service.afterChange = () => GITHUB_FAULTS.outage;
-  await expectExit(run(`build() { ${skipping("$ONLOOP_ITERATION")}; work; }`, "--land", "pr", "-n", "3"), 0);
+  await expectExit(run(`build() { id=$ONLOOP_ITERATION; ${skipping("$id")}; work; }`, "--land", "pr", "-n", "3"), 0);
   expect(github.pulls.map((pull) => [pull.body, pull.said()])).toEqual([[flagAt(1), [flagAt(2)]]]);
 });
 
