@@ -31,6 +31,8 @@ export const COMMANDS: Listings = {
   skip: { summary: "End the current attempt or wait, and go on", load: () => import("./skip.ts") },
   stop: { summary: "Stop after the current iteration, or now", load: () => import("./stop.ts") },
   tasks: { summary: "List the project's tasks, or show how a task file is read", load: () => import("./tasks.ts") },
+  accept: { summary: "Land a task's held work, or clear its flags", load: () => import("./accept.ts") },
+  reject: { summary: "Send a task's held work back, or revert its landed work", load: () => import("./reject.ts") },
   retry: { summary: "Reopen a task that was set aside", load: () => import("./retry.ts") },
   land: { summary: "Check and merge the work that waits on a loop's branch", load: () => import("./land.ts") },
   shell: {

@@ -1,3 +1,4 @@
+import * as is from "../plan/values.ts";
 import { branchName } from "../git/branches.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
@@ -9,32 +10,31 @@ import { readPlan } from "../plan/plan.ts";
 import { findTargets } from "../runs/find.ts";
 import { waitingTasks } from "../sources/file/waiting.ts";
 import { projectOf, type StoredLoop } from "../store/runs.ts";
-import { harmless } from "../terminal/style.ts";
 import { command, runFlag } from "./command.ts";
-import { print } from "./print.ts";
+import { VOICE } from "./decided.ts";
 
-const say = (text: string): void => print(harmless(text));
+const { say } = VOICE;
 
 export default command({
-  usage: "LOOP",
+  usage: "LOOP [--dry-run]",
   example: "onloop land stories",
   words: [1, 1],
-  flags: runFlag,
+  flags: { "dry-run": { kind: is.toggle, help: "Check it and say what would land, and change nothing" }, ...runFlag },
   async run({ words, flags }): Promise<number> {
     const loop = (await findTargets(words, flags))[0]?.loop as StoredLoop;
     const plan = readPlan(loop);
     if (!plan.worktree) throw new InputError(`${loop.group} works in your checkout, so it has no branch to land.`);
     if (plan.land === "pr")
       throw new InputError(`The work of ${loop.group} goes to pull requests. Merge them on GitHub.`);
+    const isDry = flags["dry-run"];
     const git = new Git(projectOf(plan.workdir));
     const destination = await decideDestination(loop, git, false);
     const target = new LocalBranch(git, destination, "now", turnFor(loop, git, "now"));
-    const tasks = plan.tasks ? await waitingTasks(loop, plan, target, say) : null;
-    const hear = (text: string): void => void process.stderr.write(harmless(text));
-    const { kind, text } = await landWaitingWork({ loop, plan, target, tasks, say, hear });
+    const hooks = plan.tasks ? await waitingTasks(loop, plan, target, say) : null;
+    const { kind, text } = await landWaitingWork({ loop, plan, target, hooks, isDry, ...VOICE });
     const name = branchName(destination.target);
     if (kind === "refused") say(`Nothing was changed, because ${text}. The work stays on ${destination.branch}.`);
-    else say(kind === "landed" ? `Landed ${text} on ${name}.` : `${name} has all the finished work of ${loop.group}.`);
+    else say(kind === "landed" ? `${isDry ? "Would land" : "Landed"} ${text} on ${name}.` : `${name} has all the finished work of ${loop.group}.`);
     if (kind === "nothing")
       for (const { other, branch } of await waitingInOtherRuns(loop, ({ group }) => group === loop.group))
         say(`Work of another run waits on ${branch}. To merge it: ${howToLand(other)}`);

@@ -6,9 +6,9 @@ import type { Destination } from "../git/destination.ts";
 import { deleteBranch } from "../git/destroy.ts";
 import { type Git, GitError, refusalIn } from "../git/git.ts";
 import type { NamedNotes } from "../git/notes.ts";
-import { asInput, type GitPath, readable } from "../git/paths.ts";
+import { asInput, type GitPath, listPaths, readable, within } from "../git/paths.ts";
 import { type Candidate, candidateOf, formerTips, rebase } from "../git/rebase.ts";
-import { rawChanges } from "../git/status.ts";
+import { rawChanges, readStatus } from "../git/status.ts";
 import { forwardSubmodules } from "../git/submodules.ts";
 import { unstage } from "../git/worktree/commits.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
@@ -112,6 +112,23 @@ export class LocalBranch implements Target {
     return (await git.currentRef()) === destination.target
       ? null
       : `your checkout is not on ${branchName(destination.target)}`;
+  }
+
+  /** The same, for this work. The `shared` files are never in its way. */
+  async obstacleTo({ base, commit }: Candidate, shared: readonly GitPath[]): Promise<string | null> {
+    const changed = await this.git.list(["diff-tree", "-r", "--name-only", "-z", base, commit]);
+    return this.obstacleToChanging(changed.filter((path) => !shared.includes(path)));
+  }
+
+  async obstacleToChanging(paths: readonly GitPath[]): Promise<string | null> {
+    const { entries } = await readStatus(this.git);
+    const dirty = paths.filter(within(entries.flatMap(({ kind, path }) => (kind === "ignored" && path.endsWith("/") ? [] : path))));
+    return (await this.obstacle()) ?? (dirty.length > 0 ? `it would overwrite your ${listPaths(dirty)}` : null);
+  }
+
+  async hasWaitingWork(): Promise<boolean> {
+    const { waiting, theirs } = await this.tip();
+    return waiting !== "" && (theirs === "" || !(await this.git.contains(theirs, waiting)));
   }
 
   /** Deletes the waiting branch if the person's own holds all of it. True if it is left, with work that waits. */

@@ -1,3 +1,4 @@
+import type { Decisions } from "./decisions.ts";
 import type { Place } from "../landing/place.ts";
 import type { Source } from "../loop/ports.ts";
 import type { Step, Task } from "../loop/step.ts";
@@ -53,6 +54,7 @@ export interface SourceKind {
   listName?(plan: Plan): string;
   /** For all the loops that work on its tasks, newest first. It takes no lock, writes nothing and asks no service. */
   list?(loops: readonly [StoredLoop, ...StoredLoop[]], plan: Plan): Promise<Listing | null>;
-  /** Reopens a task that was set aside. False if the loop has no task of this id. */
-  retry?(loop: StoredLoop, plan: Plan, id: string): Promise<boolean>;
+  /** Reopens a task that was set aside, with a hint for every try. False if the loop has no task of this id. */
+  retry?(loop: StoredLoop, plan: Plan, id: string, hint?: string): Promise<boolean>;
+  decisions?(loop: StoredLoop, plan: Plan, say: (text: string) => void): Promise<Decisions>;
 }

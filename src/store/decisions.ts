@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import type { LoopState } from "../loop/state.ts";
+import { deleteOwn } from "../process/own-files.ts";
 import { readRecordIfAny, writeRecord } from "./json.ts";
 import { iterationDir, makePrivateDir } from "./paths.ts";
 import { BOOLEAN, TEXT } from "./shapes.ts";
@@ -9,7 +10,7 @@ import { BOOLEAN, TEXT } from "./shapes.ts";
 const DECISION = v.object({
   kind: v.picklist(["accepted", "rejected", "dropped"]),
   why: TEXT,
-  /** Where held work has landed. */
+  /** Where work that was held has landed. */
   commits: v.optional(v.object({ base: TEXT, commit: TEXT })),
 });
 export type Decision = v.InferOutput<typeof DECISION>;
@@ -24,6 +25,8 @@ export function writeDecision(loopDir: string, iteration: number, decision: Deci
   makePrivateDir(iterationDir(loopDir, iteration));
   writeRecord(decisionPath(loopDir, iteration), decision);
 }
+
+export const forgetDecision = (loopDir: string, iteration: number): void => deleteOwn(decisionPath(loopDir, iteration));
 
 const ANSWER = v.object({ ...DECISION.entries, about: TEXT, thenStop: BOOLEAN });
 /** The word on work that a loop holds within its open iteration. With `thenStop`, the loop ends after that iteration. */

@@ -7,7 +7,7 @@ import type { StoredLoop } from "../store/runs.ts";
 import type { TaskChange, TaskLog } from "./log.ts";
 import { workOf } from "./repeats.ts";
 import { type TaskName, type TaskRecord, type TaskState, type Tries, UNTRIED } from "./state.ts";
-import { withTry } from "./tries.ts";
+import { freshTries, withTry } from "./tries.ts";
 
 /** All that a source needs of its loop, so that it can be tested without a runner. */
 export interface SourceContext {
@@ -35,6 +35,13 @@ export const taskNameOf = ({ key, id, title, version }: TaskName): TaskName => (
 export function reopenWith(change: TaskChange, task: TaskName, tries: Tries): void {
   change.add({ type: "tried", ...taskNameOf(task), tries });
   change.add({ type: "reopened", key: task.key, keepsTries: true });
+}
+
+/** For `retry`. The log forgets all of the task but what the person has said of it. */
+export function startAnew(change: TaskChange, task: TaskName, hint = ""): void {
+  const tries = freshTries(change.tasks.get(task.key)?.tries, hint);
+  change.add({ type: "forgotten", key: task.key });
+  if (tries.notes) reopenWith(change, task, tries);
 }
 
 /** One loop's part in a task log: it takes tasks, counts their tries and ends them, and tells its journal the same. */

@@ -9,4 +9,5 @@ export const tasksKind: SourceKind = {
   listName: ({ tasks }) => `file ${tasks}`,
   list: async (...args) => (await import("./listing.ts")).listFile(...args),
   retry: async (...args) => (await import("./retry.ts")).retry(...args),
+  decisions: async (...args) => (await import("./decisions.ts")).openDecisions(...args),
 };

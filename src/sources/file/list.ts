@@ -1,6 +1,7 @@
 import type { Texts } from "../../store/texts.ts";
 import type { TaskChange } from "../../tasks/log.ts";
-import { type TaskName, type TaskRecord, UNTRIED } from "../../tasks/state.ts";
+import type { TaskName, TaskRecord } from "../../tasks/state.ts";
+import { freshTries } from "../../tasks/tries.ts";
 import {
   doneBetween,
   followAll,
@@ -142,7 +143,7 @@ export class List {
         (record.state === "blocked" || (record.state === "done" && was.get(record.key)?.state === "done"));
       const isFresh = isReopened ? byPerson !== null || this.excuse(task.key) : byPerson?.changed.includes(record.key);
       if (!isReopened && !isFresh && task.key === record.key) return [];
-      const next = { ...record, ...nameInLog(task), ...(isFresh && { tries: UNTRIED }) };
+      const next = { ...record, ...nameInLog(task), ...(isFresh && { tries: freshTries(record.tries) }) };
       return [{ record, next: isReopened ? { ...next, state: "open" as const, commit: null } : next }];
     });
     for (const { record } of moves) change.add({ type: "forgotten", key: record.key });

@@ -1,8 +1,14 @@
+import { TaskLog } from "../../tasks/log.ts";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { replaceFile } from "../../store/replace-file.ts";
-import type { StoredLoop } from "../../store/runs.ts";
+import { refOf } from "../../git/branches.ts";
+import { Git } from "../../git/git.ts";
+import { startAnew } from "../../tasks/owner.ts";
+import { nameInLog } from "./list.ts";
+import { logNameOf } from "./shared-list.ts";
+import { projectOf, type StoredLoop } from "../../store/runs.ts";
 import {
   type Dialect,
   dialectOf,
@@ -28,17 +34,24 @@ function blockedIn(text: string, dialect: Dialect, id: string): ListedTask[] | n
 const reopened = (text: string, tasks: readonly { key: string }[], dialect: Dialect): string =>
   tasks.reduce((result, { key }) => reopen(result, key, dialect), text);
 
-/** For a file that no loop has worked on. */
-export function retryInFile(path: string, id: string): boolean {
+/** For a file that no loop of a stored run has worked on. The hint waits in the log that the next one will use. */
+export async function retryInFile(path: string, id: string, hint?: string): Promise<boolean> {
   const text = loadTaskText(path, path);
   const dialect = dialectOf(text, path);
   const blocked = blockedIn(text, dialect, id);
-  if (blocked) replaceFile(realpathSync(path), reopened(text, blocked, dialect), statSync(path).mode);
-  return blocked !== null;
+  if (!blocked) return false;
+  replaceFile(realpathSync(path), reopened(text, blocked, dialect), statSync(path).mode);
+  if (!hint) return true;
+  const { branchName } = readTasks(text, dialect);
+  const ref = branchName ? refOf(branchName) : await Git.around(process.cwd())?.currentRef();
+  await TaskLog.of(projectOf(process.cwd()), logNameOf({ path: realpathSync(path), ref: ref ?? "" })).change((change) => {
+    for (const task of blocked) startAnew(change, nameInLog(task), hint);
+  });
+  return true;
 }
 
 /** Reopens a blocked task with fresh tries, or brings back one that vanished while an agent ran. */
-export async function retry(loop: StoredLoop, plan: Plan, id: string): Promise<boolean> {
+export async function retry(loop: StoredLoop, plan: Plan, id: string, hint?: string): Promise<boolean> {
   if (!existsSync(plan.workdir) || !hasStarted(loop)) return false;
   const { shared } = await openList(loop, plan, { record: (): void => {} });
   // In a checkout that is on another branch, the file that the person sees is another list.
@@ -57,7 +70,7 @@ export async function retry(loop: StoredLoop, plan: Plan, id: string): Promise<b
     if (!tasks) return false;
     if (removed) list.edit(group, (text) => putBack(text, texts.get(removed.text), [removed.key], dialect));
     state.removed = state.removed.filter(({ key }) => key !== removed?.key);
-    for (const { key } of tasks) change.add({ type: "forgotten", key });
+    for (const task of tasks) startAnew(change, nameInLog(task), hint);
     list.edit(group, (text) => reopened(text, tasks, dialect));
     return true;
   });

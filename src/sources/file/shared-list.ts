@@ -164,7 +164,7 @@ export class SharedList {
       stored.dialect.format === fresh.dialect.format &&
       stored.dialect.anchor === fresh.dialect.anchor;
     for (const { key, state, group } of [...change.tasks.values()]) {
-      if (!isSame || (state === "done" && !groups[group]?.waiting)) change.add({ type: "forgotten", key });
+      if ((stored && !isSame) || (state === "done" && !groups[group]?.waiting)) change.add({ type: "forgotten", key });
       else if (state === "running") change.add({ type: "released", key });
     }
     if (!stored || !isSame) return { ...fresh, groups };

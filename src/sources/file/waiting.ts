@@ -1,10 +1,8 @@
 import type { Git } from "../../git/git.ts";
 import { pathIn, readable } from "../../git/paths.ts";
 import type { LocalBranch } from "../../landing/local-branch.ts";
-import { copyIn } from "../../landing/place.ts";
-import type { WaitingTasks } from "../../landing/waiting-work.ts";
+import type { SourceHooks } from "../../landing/by-hand.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { groupDir } from "../../store/groups.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { taskLabels } from "./brief.ts";
 import { findLostWork } from "./finished.ts";
@@ -12,8 +10,7 @@ import { documentIfReadable } from "./format/documents.ts";
 import { doneBetween, followAll, type ListedTask, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
 import { openList } from "./open.ts";
-import { newTurn } from "./state.ts";
-import { Turns } from "./turns.ts";
+import { personsTurn } from "./decisions.ts";
 
 /** A group's task list for `onloop land`, which takes a turn like any worker's. Only tasks whose work is there are marked. */
 export async function waitingTasks(
@@ -21,22 +18,11 @@ export async function waitingTasks(
   plan: Plan,
   target: LocalBranch,
   say: (text: string) => void,
-): Promise<WaitingTasks> {
+): Promise<SourceHooks> {
   const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
-  const name = groupDir(loop);
-  const turns = new Turns(shared, name, () => "land");
-  return {
-    shared: shared.sharedPaths,
-    refresh: () => turns.refresh(),
-    publish: (work) => turns.publish(work),
-    begin: (commit, worktree) =>
-      shared.update(async (list, group) => {
+  return personsTurn(shared, target, async (list, group, commit) => {
         const { state, texts } = list;
         const { git } = target;
-        turns.place = {
-          root: git.dir,
-          copies: { target, pathOf: (path): string => (worktree ? copyIn(worktree, path) : path) },
-        };
         const [base, view] = [list.checked, list.viewOf(group)];
         // A task that was added while the work waited is not in `base`, and is open in the group's start.
         const origins = [base, texts.get(group.start)];
@@ -54,9 +40,8 @@ export async function waitingTasks(
           say(`The work on ${taskLabels(missing)} is no longer on the branch, so that stays open.`);
         const keys = missing.map(({ key }) => key);
         const mine = texts.put(origins.reduce((text, origin) => unmark(text, origin, keys, state.dialect), view));
-        state.turns[name] = { ...newTurn("land"), copy: { base: texts.put(base), mine, notes: mine, movedTo: null } };
-      }),
-  };
+        return { copy: { base: texts.put(base), mine, notes: mine, movedTo: null } };
+  });
 }
 
 /** The tasks that the commit's own version of the file has as not done. A revert takes the mark along with the work. */

@@ -1,3 +1,4 @@
+import { startAnew } from "../../tasks/owner.ts";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Inbox, TICK, topicOf } from "../../intake/inbox.ts";
@@ -64,16 +65,16 @@ export class Archiver {
   }
 }
 
-/** A file goes back to its folder, where it is found anew. Any other task waits again, in its old place. */
-export const reopen = (log: TaskLog, inbox: Inbox, id: string): Promise<boolean> =>
-  log.change(({ tasks, add, save }) => {
-    const task = [...tasks.values()].findLast((each) => each.id === id && each.state === "blocked");
+/** A file goes back to its folder, where it is found anew. Any other task, and one with notes, waits again, in its old place. */
+export const reopen = (log: TaskLog, inbox: Inbox, id: string, hint?: string): Promise<boolean> =>
+  log.change((change) => {
+    const task = [...change.tasks.values()].findLast((each) => each.id === id && each.state === "blocked");
     if (!task || !inbox.statusOf(task.key)) return false;
     const { path, movedTo } = log.parse(dataSchema, task.data);
     const isMoved = path && movedTo && existsSync(movedTo);
     if (isMoved) moveInto(dirname(path), movedTo, path);
-    add({ type: "forgotten", key: task.key });
-    save();
-    inbox.move(task.key, isMoved ? null : "waiting");
+    startAnew(change, task, hint);
+    change.save();
+    inbox.move(task.key, isMoved && !change.tasks.has(task.key) ? null : "waiting");
     return true;
   });

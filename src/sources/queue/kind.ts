@@ -29,5 +29,6 @@ export const queueKind: SourceKind = {
   },
   open: async (context) => (await import("./workflow.ts")).openQueue(context),
   list: async ([loop]) => (await import("./listing.ts")).listQueue(loop),
-  retry: async (loop, _, id) => (await import("./workflow.ts")).retry(loop, id),
+  retry: async (loop, _, id, hint) => (await import("./workflow.ts")).retry(loop, id, hint),
+  decisions: async (loop, _, say) => (await import("./decisions.ts")).openDecisions(loop, say),
 };

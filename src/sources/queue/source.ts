@@ -20,11 +20,10 @@ import { failureOf, historyOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { Archiver } from "./archiver.ts";
 import { readTaskFile } from "./files.ts";
-import { dataSchema, doneSchema, nameTask, type QueueData } from "./task.ts";
+import { countDone, dataSchema, doneSchema, nameTask, type QueueData } from "./task.ts";
 
 /** The depth is journalled at most this often. */
 const COUNT_MS = 250;
-const MAX_COUNTED_GROUPS = 20;
 const IDLE: Next = { kind: "wait", reason: "for a task", needsPerson: false, isDry: true };
 
 export interface QueueOptions extends FeedOptions {
@@ -202,9 +201,7 @@ export class QueueSource implements Source {
     if (version !== task.version)
       owner.note("warning", `${path} changes whenever it runs, which is taken to be its agent's doing`);
     if (reason === null) {
-      const { [owner.group]: done = 0, ...others } = this.#log.parse(doneSchema, change.source);
-      const counts = [...Object.entries(others), [owner.group, done + 1]].slice(-MAX_COUNTED_GROUPS);
-      change.add({ type: "source", data: Object.fromEntries(counts) });
+      countDone(this.#log, change, owner.group);
       owner.finish(change, { ...task, version }, null);
     } else owner.block(change, { ...task, version }, reason);
     this.#archiver.archive(change);

@@ -1,3 +1,4 @@
+import type { TaskChange, TaskLog } from "../../tasks/log.ts";
 import { basename } from "node:path";
 import * as v from "valibot";
 import type { QueuedTask } from "../../intake/inbox.ts";
@@ -21,6 +22,14 @@ export type QueueData = v.InferOutput<typeof dataSchema>;
 
 /** What the log keeps for the queue: how many tasks each of its latest groups has done. */
 export const doneSchema = v.nullish(v.record(v.string(), v.number()), {});
+
+const MAX_COUNTED_GROUPS = 20;
+
+export function countDone(log: TaskLog, change: TaskChange, group: string): void {
+  const { [group]: done = 0, ...others } = log.parse(doneSchema, change.source);
+  const counts = [...Object.entries(others), [group, done + 1]].slice(-MAX_COUNTED_GROUPS);
+  change.add({ type: "source", data: Object.fromEntries(counts) });
+}
 
 /** The first line that says something, past front matter and a heading's hashes. */
 const FIRST_WORDS = /^(?:---\r?\n(?:.*\r?\n)*?---\r?\n)?\s*(?:#+ +)?(.*)/;

@@ -27,5 +27,5 @@ export async function openQueue(outer: StepContext): Promise<Workflow> {
   return { source, place, afterAgent: [cleanFinishStep("it finished cleanly")] };
 }
 
-export const retry = async (loop: StoredLoop, id: string): Promise<boolean> =>
-  reopen(await openQueueLog(loop), new Inbox(loop), id);
+export const retry = async (loop: StoredLoop, id: string, hint?: string): Promise<boolean> =>
+  reopen(await openQueueLog(loop), new Inbox(loop), id, hint);

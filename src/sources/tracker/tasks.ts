@@ -1,3 +1,4 @@
+import { startAnew } from "../../tasks/owner.ts";
 import * as v from "valibot";
 import type { Verdict } from "../../loop/events.ts";
 import { hasRunner } from "../../store/liveness.ts";
@@ -45,10 +46,10 @@ export const openTrackerLog = (project: string): Promise<TaskLog> =>
   importFormat1(TaskLog.of(project, "trackers"), project);
 
 /** Gives the ended tasks that match their tries anew. False if there is none. */
-export const reopen = (log: TaskLog, matches: (task: TaskRecord) => boolean): Promise<boolean> =>
-  log.change(({ tasks, add }) => {
-    const found = [...tasks.values()].filter((task) => ["open", "blocked"].includes(task.state) && matches(task));
-    for (const { key } of found) add({ type: "forgotten", key });
+export const reopen = (log: TaskLog, matches: (task: TaskRecord) => boolean, hint?: string): Promise<boolean> =>
+  log.change((change) => {
+    const found = [...change.tasks.values()].filter((task) => ["open", "blocked"].includes(task.state) && matches(task));
+    for (const task of found) startAnew(change, task, hint);
     return found.length > 0;
   });
 

@@ -45,6 +45,22 @@ export function putBack(text: string, before: string, keys: readonly string[], d
   );
 }
 
+export function dependantsOf(text: string, key: string, dialect: Dialect): string[] {
+  const document = documentOf(text, dialect);
+  const aliases = find(document, key)?.aliases ?? [];
+  return document.entries.flatMap(({ key, dependencies }) =>
+    dependencies.some(({ alias }) => aliases.includes(alias)) ? key : [],
+  );
+}
+
+/** Null if the file would be no task list without them, as when other tasks depend on them. */
+export function removeTasks(text: string, keys: readonly string[], dialect: Dialect): string | null {
+  const document = documentOf(text, dialect);
+  const unwanted = document.entries.filter(({ key }) => keys.includes(key));
+  const rest = documentIfReadable(document.putBack(document, [], unwanted), dialect);
+  return rest?.entries.length === document.entries.length - unwanted.length ? rest.text : null;
+}
+
 /** Takes back the marks that these tasks of `before` have gained. Every other edit holds. */
 export function unmark(text: string, before: string, keys: readonly string[], dialect: Dialect): string {
   const old = documentOf(before, dialect);

@@ -1,0 +1,142 @@
+// What a person lands, with `land`, `accept` or `reject`, goes the same way as an agent's work, in a worktree of its own.
+import { join } from "node:path";
+import { branchName } from "../git/branches.ts";
+import { ALL_EXPENDABLE, removeWorktree } from "../git/destroy.ts";
+import type { GitPath } from "../git/paths.ts";
+import type { Candidate } from "../git/rebase.ts";
+import { Worktree } from "../git/worktree/worktree.ts";
+import type { Plan } from "../plan/plan.ts";
+import { deleteOwn } from "../process/own-files.ts";
+import { Warden } from "../process/warden.ts";
+import { asideEnvironment } from "../steps/variables.ts";
+import { groupDir } from "../store/groups.ts";
+import { withLock } from "../store/lock.ts";
+import { withLines } from "../loop/format.ts";
+import type { StepResult } from "../loop/step.ts";
+import { makePrivateDir } from "../store/paths.ts";
+import type { StoredLoop } from "../store/runs.ts";
+import { Landing, type LandingHooks } from "./landing.ts";
+import type { LocalBranch } from "./local-branch.ts";
+import { needsOf } from "./place.ts";
+import { SetUp } from "./set-up.ts";
+import { checkIn, type TrialFailure } from "./trial.ts";
+
+const MAX_RACES = 3;
+
+/** What a source does when a person lands its work, or takes it back. */
+export interface SourceHooks extends LandingHooks {
+  /** Its files in the checkout's repository. */
+  shared(): string[];
+  /** Gets ready for the work that ends at this commit, and takes this worktree for its files. */
+  begin(commit: string, worktree: Worktree | null): Promise<void>;
+}
+
+export interface Voice {
+  say(text: string): void;
+  /** Is given what the set-up and the check print. */
+  hear(text: string): void;
+}
+
+export interface ByHand extends Voice {
+  loop: StoredLoop;
+  plan: Plan;
+  target: LocalBranch;
+  hooks: SourceHooks | null;
+  /** All is done but the publishing. */
+  isDry?: boolean | undefined;
+}
+
+export interface Delivery {
+  work: Candidate;
+  /** For a commit that holds nothing but the source's files. */
+  title: string;
+  /** Adds to the work in its worktree, and gives the files that conflict with that. */
+  edit?(worktree: Worktree): Promise<GitPath[]>;
+  /** Is told the checked work, before that is published. */
+  announce?(work: Candidate): void;
+}
+
+export type Delivered =
+  /** With an `obstacle`, it is on the group's waiting branch. */
+  | { kind: "landed"; work: Candidate; obstacle: string | null }
+  | { kind: "conflict"; paths: readonly GitPath[] }
+  | { kind: "check-failed" | "refused"; reason: string };
+
+export async function withTurn<Result>({ target, say }: ByHand, work: () => Promise<Result>): Promise<Result> {
+  await target.turn?.take(new AbortController().signal, () => say("Waiting for another landing to finish."));
+  try {
+    return await work();
+  } finally {
+    target.turn?.give();
+  }
+}
+
+/** The caller has the target's turn. */
+export async function deliver(byHand: ByHand, delivery: Delivery): Promise<Delivered> {
+  const { loop, plan, target, hooks, say } = byHand;
+  const { work, edit } = delivery;
+  // The turn is given up as the work is published, and the next to have it must not meet this worktree.
+  const dir = join(groupDir(loop), "land");
+  return withLock(`${dir}.lock`, async () => {
+    deleteOwn(dir);
+    const worktree = new Worktree({
+      loop: { ...loop, name: `.${loop.group}`, dir: makePrivateDir(dir) },
+      workdir: plan.workdir,
+      needs: needsOf(plan.verify ? plan : null),
+      base: async (): Promise<string> => work.commit,
+      others: (): Promise<string[]> => target.landedCommits(),
+      shared: (): string[] => hooks?.shared() ?? [],
+      report: ({ text }): void => say(text),
+    });
+    await worktree.create();
+    const env = { ...asideEnvironment(plan), ONLOOP_RUN: loop.run.id, ONLOOP_LOOP: loop.name };
+    const trial = { ...byHand, env, warden: new Warden(plan.keepProcess), signal: new AbortController().signal };
+    const setUp = plan.verify ? await SetUp.open(worktree, trial) : null;
+    try {
+      worktree.remember({ base: work.base });
+      const paths = (await edit?.(worktree)) ?? [];
+      if (paths.length > 0) return { kind: "conflict", paths };
+      await hooks?.begin(work.commit, worktree);
+      return await checkAndPublish(byHand, delivery, worktree, async () => setUp && checkIn(worktree, setUp, trial));
+    } finally {
+      // A branch has all of the work until it has landed.
+      await removeWorktree(target.git, worktree.git, ALL_EXPENDABLE, setUp?.close);
+      deleteOwn(dir);
+    }
+  });
+}
+
+async function checkAndPublish(
+  { plan, target, hooks, isDry }: ByHand,
+  { title, announce }: Delivery,
+  worktree: Worktree,
+  check: () => Promise<TrialFailure | null>,
+): Promise<Delivered> {
+  const { signal } = new AbortController();
+  const name = branchName(target.destination.target);
+  const landing = new Landing(worktree, target, { record: (): void => {} }, { hooks: hooks ?? undefined });
+  for (let race = 0; race < MAX_RACES; race++) {
+    const result = await landing.prepare({ title, builder: "", isRepeat: false, signal });
+    const { conflicts, base, candidate } = worktree.memory;
+    if (conflicts.length > 0) return { kind: "conflict", paths: conflicts };
+    if (result || !base || !candidate) return { kind: "refused", reason: reasonIn(result) };
+    const failed = await check();
+    if (failed?.option === "--worktree-setup")
+      return { kind: "refused", reason: withLines("--worktree-setup failed", failed.lines) };
+    if (failed) {
+      const reason = `${plan.verify} fails on the work together with what ${name} has now`;
+      return { kind: "check-failed", reason: withLines(reason, failed.lines) };
+    }
+    const work = { base, commit: candidate };
+    if (isDry) return { kind: "landed", work, obstacle: null };
+    announce?.(work);
+    const failure = await landing.publish("", signal);
+    if (failure?.kind === "redo") continue;
+    if (failure) return { kind: "refused", reason: reasonIn(failure) };
+    return { kind: "landed", work, obstacle: landing.arrival?.kind === "landed" ? landing.arrival.obstacle : null };
+  }
+  return { kind: "refused", reason: `${name} kept moving while the work was checked` };
+}
+
+const reasonIn = (result: StepResult | undefined): string =>
+  (result && ("reason" in result ? result.reason : result.kind === "ok" && result.finding?.reason)) || "it cannot land";

@@ -1,0 +1,31 @@
+// The person's word on work that a loop waits with, in its open iteration.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { untilOver } from "../audit/runner-watch.ts";
+import { ownProgram } from "../process/programs.ts";
+import { type Decision, writeAnswer, writeDecision } from "../store/decisions.ts";
+import { lookAt, type Sighting } from "../store/liveness.ts";
+import { type Decided, done, refused } from "./decide.ts";
+import { tellLoop } from "./tell.ts";
+
+export const isHolding = ({ state }: Sighting): boolean => state.open?.isHeld === true;
+
+/** A loop that has ended is resumed for as long as it takes to act on that. */
+export async function answerLoop(sighting: Sighting, decision: Decision): Promise<Decided> {
+  const { loop, state, live } = sighting;
+  writeAnswer(loop.dir, state, { ...decision, thenStop: !live });
+  if (decision.kind === "accepted" && !state.open?.interlude) writeDecision(loop.dir, state.iteration, decision);
+  const verb = { accepted: "lands its work", rejected: "sends its work back", dropped: "drops its work" }[decision.kind];
+  if (await tellLoop(sighting, { verb: "resume" })) return done(`${loop.name} ${verb}.`);
+
+  const [node, program] = ownProgram("onloop");
+  await once(spawn(node, [program, "resume", loop.name, "--run", loop.run.id], { stdio: "ignore" }), "close");
+  await untilOver(loop, new AbortController().signal);
+  const { standing, state: after } = await lookAt(loop);
+  const { lastVerdict, open } = after;
+  if (open) return refused(`${loop.name} has your word, and could not act on it: ${standing.reason}`);
+  if (decision.kind === "accepted" && (lastVerdict?.kind === "refuted" || lastVerdict?.kind === "failed"))
+    return refused(`The work of ${loop.name} has not landed: ${lastVerdict.reason}`);
+  const next = standing.outcome === "stopped" ? ` onloop resume ${loop.name} carries it on.` : "";
+  return done(`The work of ${loop.name} ${decision.kind === "accepted" ? "has landed" : `is ${decision.kind}`}.${next}`);
+}

@@ -1,0 +1,141 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join as shellLine } from "shlex";
+import type { Work } from "../audit/work.ts";
+import { branchName } from "../git/branches.ts";
+import { hasNotesName } from "../git/notes.ts";
+import { type GitPath, listPaths, pathsIn, toGitPath } from "../git/paths.ts";
+import { patchOf, pathsInPatch, revert } from "../git/revert.ts";
+import { type Delivered, deliver, type Voice, withTurn } from "../landing/by-hand.ts";
+import { InputError } from "../loop/input-error.ts";
+import { type Plan, readPlan } from "../plan/plan.ts";
+import { setAsideIn } from "../audit/tasks.ts";
+import { sourceOf } from "../sources/sources.ts";
+import { changesPath, readChanges } from "../store/changes.ts";
+import { type Decision, readDecision, writeDecision } from "../store/decisions.ts";
+import { lookAt } from "../store/liveness.ts";
+import { listRuns, openLoop, type StoredLoop } from "../store/runs.ts";
+import { named } from "../tasks/left-over.ts";
+import { answerLoop } from "./answer.ts";
+import { adviceFor, type Decided, deciding, done, refused, type Scene, sceneOf } from "./decide.ts";
+import { identityOf, type ProjectTask, type TaskTry } from "./project-task.ts";
+import { listTasks } from "./tasks.ts";
+
+export interface Rejecting extends Voice {
+  why: string;
+  isDropped: boolean;
+}
+
+/** Sends held work back, or reverts landed work with a new commit. The task reopens with the reason, unless it is dropped. */
+export const reject = (task: ProjectTask, rejecting: Rejecting): Promise<Decided> =>
+  deciding(task, async () => {
+    const { id, work, state } = task;
+    const decision: Decision = { kind: rejecting.isDropped ? "dropped" : "rejected", why: rejecting.why };
+    if (work?.state === "held" && !work.branch) return answerLoop(await lookAt(openLoop(work.loopDir)), decision);
+    if (!work || (work.state !== "held" && (work.state !== "landed" || state !== "done")))
+      throw new InputError(`${id} has no work to reject. It is ${state}.`);
+    // Another command may have had its turn first.
+    if (work.state === "landed" && (readDecision(work.loopDir, work.iteration)?.kind ?? "accepted") !== "accepted")
+      return refused(`${id} has been rejected already.`);
+    const scene = await sceneOf(work, rejecting);
+    return work.branch ? sendBack(task, work, scene, decision) : takeBack(task, work, scene, decision);
+  });
+
+const noteOf = (what: string, { why }: Decision): string =>
+  `A person has rejected an earlier try's work, ${what}.${why && ` They say:\n\n${why}`}`;
+
+async function sendBack({ id }: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
+  const { branch, loopDir, iteration } = work;
+  const note = noteOf(`which is not in your worktree, but on the branch ${branch}`, decision);
+  await scene.decisions?.sendBack(branch ?? "", { note, isDropped: decision.kind === "dropped" }, () =>
+    writeDecision(loopDir, iteration, decision),
+  );
+  return done(`${await fateOf(id, scene, decision)}. The work that you rejected stays on the branch ${branch}.`);
+}
+
+async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
+  const { id, title } = task;
+  const { loop, plan, target, decisions } = scene;
+  const { git } = target;
+  if (sourceOf(plan).proposes)
+    return refused(`The work on ${id} is pushed already. Ask for changes on its pull request, or revert it on GitHub.`);
+  const patches = work.commits ? [await patchOf(git, work.commits.base, work.commits.commit)] : recordedPatches(task);
+  if (!patches) return refused(`Nothing was changed, because the records do not hold all of ${id}'s diff.`);
+
+  const rejection = { note: noteOf("which has been reverted", decision), isDropped: decision.kind === "dropped" };
+  const tasks = work.tasks.map((each) => ({ ...each, text: task.text }));
+  const hooks = decisions?.reverting(tasks, rejection, target) ?? null;
+  const own = [...(hooks?.shared() ?? []), ...pathsIn(git.dir, [plan.progress])];
+  const isKept = (path: GitPath): boolean => own.includes(path) || hasNotesName(path);
+  const paths = (await pathsInPatch(git, Buffer.concat(patches))).filter((path) => !isKept(path));
+  const byHand = { ...scene, hooks };
+  const subject = `Revert "${id}: ${title}"`;
+  const result = await withTurn(byHand, async (): Promise<Delivered> => {
+    const reason = target.mode === "merge" && (await target.obstacleToChanging(paths));
+    if (reason) return { kind: "refused", reason };
+    const { commit } = await target.tip();
+    return deliver(byHand, {
+      ...{ work: { base: commit, commit }, title: subject },
+      edit: (worktree) => revert(worktree.git, patches, isKept, `${subject}\n\n${decision.why}`),
+    });
+  });
+
+  if (result.kind === "landed") writeDecision(work.loopDir, work.iteration, { ...decision, ...(work.commits && { commits: work.commits }) });
+  const others = await builtOn(task, paths, scene);
+  const builtOnIt = others.length > 0 ? `\nThese tasks have built on it: ${named(others)}.` : "";
+  if (result.kind === "refused") return refused(`Nothing was changed, because ${result.reason}.`);
+  if (result.kind !== "landed") {
+    const reason = result.kind === "conflict" ? `it conflicts in ${listPaths(result.paths)}` : result.reason;
+    const offer = `An agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`;
+    return refused(`${id} cannot be reverted, because ${reason}. Nothing was changed.${builtOnIt}\n${offer}`);
+  }
+  await target.propose?.(loop, [], scene.say);
+  const branch = result.obstacle ? target.destination.branch : branchName(target.destination.target);
+  const merging = result.obstacle && plan.land !== "pr" ? ` onloop land ${loop.group} merges that.` : "";
+  const fate = decisions ? ` ${await fateOf(id, scene, decision)}.` : "";
+  return done(`${id} is reverted on ${branch} (${result.work.commit.slice(0, 7)}).${merging}${fate}${builtOnIt}`);
+}
+
+const fateOf = async (id: string, { loop }: Scene, { kind }: Decision): Promise<string> =>
+  kind === "dropped" ? `${id} is dropped` : `${id} is open again${await adviceFor(loop)}`;
+
+/** The tries that made a task's latest work. What came before them was finished, or was set aside and undone. */
+function triesOfWork({ tries, work }: ProjectTask): TaskTry[] {
+  const upToIt = tries.slice(0, tries.findLastIndex((each) => each.work === work) + 1);
+  const isEnd = ({ work, history }: TaskTry): boolean =>
+    work !== null || history.entries.some((entry) => setAsideIn(entry) !== null);
+  return upToIt.slice(upToIt.slice(0, -1).findLastIndex(isEnd) + 1);
+}
+
+/** For work in the person's checkout. Null if a diff lacks something. */
+function recordedPatches(task: ProjectTask): Buffer[] | null {
+  const tries = triesOfWork(task);
+  // In a worktree, the last try's diff is of all the work.
+  const own = readPlan(tries.at(-1)?.loop as StoredLoop).worktree ? tries.slice(-1) : tries;
+  const changes = own.flatMap(({ loop, iteration }) => readChanges(loop.dir, iteration) ?? []);
+  if (changes.some(({ truncated, omitted }) => truncated || omitted.length > 0)) return null;
+  const paths = own.map(({ loop, iteration }) => changesPath(loop.dir, iteration, "changes.diff"));
+  return paths.filter(existsSync).map((path) => readFileSync(path));
+}
+
+/** The ids of the finished tasks that depend on this one, or that changed one of its files after it. */
+async function builtOn(task: ProjectTask, paths: readonly GitPath[], { loop, decisions }: Scene): Promise<string[]> {
+  const dependants = (await decisions?.dependantsOf?.(task.key)) ?? [];
+  const sinceMs = task.tries.at(-1)?.history.startMs ?? 0;
+  const touches = ({ loop, iteration, history }: TaskTry): boolean =>
+    history.endMs > sinceMs &&
+    (readChanges(loop.dir, iteration)?.files.some(({ path }) => paths.includes(toGitPath(path))) ?? false);
+  const finished = (await listTasks(listRuns(loop.run.project))).filter(
+    (other) => (other.state === "done" || other.state === "held") && identityOf(other) !== identityOf(task),
+  );
+  return finished.filter((other) => (other.source === task.source && dependants.includes(other.key)) || other.tries.some(touches)).map(({ id }) => id);
+}
+
+/** One iteration of the same agent, with the same check. */
+function removalCommand({ id, title }: ProjectTask, work: Work, plan: Plan, paths: readonly GitPath[], { why }: Decision): string {
+  const where = work.commits ? `the commits ${work.commits.base.slice(0, 7)}..${work.commits.commit.slice(0, 7)}` : listPaths(paths);
+  const prompt = `Take out the work of ${id} (${title}), which is in ${where}, and keep all later work working. Commit that.${why && ` The reason: ${why}`}`;
+  const { agentCmd, provider, model, verify, worktreeSetup, land, workdir } = plan;
+  const options = { "agent-cmd": agentCmd, provider: !agentCmd && provider, model, verify, "worktree-setup": worktreeSetup, land, workdir };
+  const flags = Object.entries(options).flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
+  return shellLine(["onloop", "loop", prompt, "-n", "1", "--worktree", ...flags]);
+}

@@ -1,0 +1,89 @@
+// `accept` and `reject` on a task list. Like `onloop land`, they take a turn as a worker would.
+import type { Worktree } from "../../git/worktree/worktree.ts";
+import type { SourceHooks } from "../../landing/by-hand.ts";
+import type { LocalBranch } from "../../landing/local-branch.ts";
+import { copyIn } from "../../landing/place.ts";
+import { InputError } from "../../loop/input-error.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { groupDir } from "../../store/groups.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import { reopenWith } from "../../tasks/owner.ts";
+import { heldWith, type TaskRecord } from "../../tasks/state.ts";
+import { freshTries } from "../../tasks/tries.ts";
+import type { Decisions } from "../decisions.ts";
+import { taskLabels } from "./brief.ts";
+import { dependantsOf, doneBetween, removeTasks, setAside, unmark } from "./format/task-file.ts";
+import { type List } from "./list.ts";
+import { openList } from "./open.ts";
+import type { SharedList } from "./shared-list.ts";
+import { type Group, type NamedTask, newTurn, type Turn } from "./state.ts";
+import { Turns } from "./turns.ts";
+
+/** A person's turn on the list, which starts as `turnOf` says. */
+export function personsTurn(
+  shared: SharedList,
+  target: LocalBranch,
+  turnOf: (list: List, group: Group, commit: string) => Partial<Turn> | Promise<Partial<Turn>>,
+): SourceHooks {
+  const name = groupDir(shared.settings.loop);
+  const turns = new Turns(shared, name, () => "land");
+  const begin = (commit: string, worktree: Worktree | null): Promise<void> =>
+    shared.update(async (list, group) => {
+      const pathOf = (path: string): string => (worktree ? copyIn(worktree, path) : path);
+      turns.place = { root: target.git.dir, copies: { target, pathOf } };
+      list.state.turns[name] = { ...newTurn("land"), ...(await turnOf(list, group, commit)) };
+    });
+  return { shared: shared.sharedPaths, begin, refresh: () => turns.refresh(), publish: (work) => turns.publish(work) };
+}
+
+export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: string) => void): Promise<Decisions> {
+  const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
+  return {
+    ref: shared.settings.ref,
+    dependantsOf: (key) => shared.update((list, group) => dependantsOf(list.viewOf(group), key, list.state.dialect)),
+    accepting: (branch, target) =>
+      personsTurn(shared, target, (list, group) => {
+        const tasks = stillHeld(list, branch);
+        const copy = list.state.held[branch] ?? null;
+        if (copy) list.noteOpenVersion(group, tasks, list.texts.get(copy.base));
+        return { copy: copy && { ...copy } };
+      }),
+    sendBack: (branch, { note, isDropped }, announce) =>
+      shared.update((list, group) => {
+        const tasks = stillHeld(list, branch);
+        announce();
+        for (const task of tasks) reopenWith(list.change, task, freshTries(task.tries, note));
+        if (isDropped) list.edit(group, (text) => withoutTasks(list, text, tasks));
+      }),
+    reverting: (tasks, { note, isDropped }, target) =>
+      personsTurn(shared, target, (list, group) => {
+        const { texts, state, change } = list;
+        const view = list.viewOf(group);
+        const keys = tasks.map(({ key }) => key);
+        const open = unmark(view, texts.get(group.start), keys, state.dialect);
+        const reopened = doneBetween(open, view, state.dialect).map(({ key, id, title }) => ({ key, id, title }));
+        if (reopened.length === 0)
+          throw new InputError(`${taskLabels(tasks)} is not marked done in ${state.dialect.shownAs}.`);
+        const mine = texts.put(isDropped ? withoutTasks(list, open, reopened) : open);
+        const tries = freshTries(change.tasks.get(reopened[0]?.key ?? "")?.tries, note);
+        return { copy: { base: texts.put(view), mine, notes: mine, movedTo: null }, reopens: { tasks: reopened, tries } };
+      }),
+  };
+}
+
+function stillHeld({ change, state }: List, branch: string): TaskRecord[] {
+  if (state.problem) throw new InputError(state.problem.text);
+  const tasks = heldWith(change, { branch });
+  if (tasks.length > 0) return tasks;
+  throw new InputError(`The task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more.`);
+}
+
+/** `retry` brings them back. A task that others depend on cannot go, so it is blocked instead. */
+function withoutTasks({ state, texts }: List, text: string, tasks: readonly NamedTask[]): string {
+  const keys = tasks.map(({ key }) => key);
+  const without = removeTasks(text, keys, state.dialect);
+  const setback = { tries: 0, reason: "you dropped it, and other tasks depend on it" };
+  if (without === null) return keys.reduce((each, key) => setAside(each, key, setback, state.dialect), text);
+  for (const { key, id, title } of tasks) state.removed.push({ key, id, title, text: texts.put(text) });
+  return without;
+}

@@ -1,0 +1,88 @@
+// `accept` and `reject` on a queue.
+import { Inbox } from "../../intake/inbox.ts";
+import type { SourceHooks } from "../../landing/by-hand.ts";
+import type { LocalBranch } from "../../landing/local-branch.ts";
+import { InputError } from "../../loop/input-error.ts";
+import type { StoredLoop } from "../../store/runs.ts";
+import type { TaskChange } from "../../tasks/log.ts";
+import { groupIdOf, reopenWith, taskNameOf } from "../../tasks/owner.ts";
+import { heldWith, type TaskRecord } from "../../tasks/state.ts";
+import { freshTries } from "../../tasks/tries.ts";
+import type { Decisions } from "../decisions.ts";
+import { Archiver } from "./archiver.ts";
+import { readTaskFile } from "./files.ts";
+import { countDone, dataSchema, nameTask } from "./task.ts";
+import { openQueueLog } from "./workflow.ts";
+
+export async function openDecisions(loop: StoredLoop, say: (text: string) => void): Promise<Decisions> {
+  const [log, inbox] = [await openQueueLog(loop), new Inbox(loop)];
+  const archiver = new Archiver(log, inbox, say);
+  const group = groupIdOf(loop);
+
+  /** `record` follows the publishing. After a crash between the two, the person's command is simply given again. */
+  const hooks = (
+    target: LocalBranch,
+    check: (change: TaskChange) => void,
+    record: (change: TaskChange, commit: string) => void,
+  ): SourceHooks => ({
+    shared: () => [],
+    begin: () => log.change(check),
+    refresh: async () => null,
+    publish: (work) =>
+      log.change(async (change) => {
+        check(change);
+        const arrival = await target.publish(work, target.git);
+        if (arrival.kind === "landed") record(change, work.commit);
+        archiver.archive(change);
+        return arrival;
+      }),
+  });
+
+  function assertUnchanged(change: TaskChange, branch: string): void {
+    for (const { id, data, version } of stillHeld(change, branch)) {
+      const { path } = log.parse(dataSchema, data);
+      if (path && (readTaskFile(path)?.version ?? version) !== version)
+        throw new InputError(`${path} has changed since its work was done. onloop reject ${id} has it done again.`);
+    }
+  }
+
+  return {
+    accepting: (branch, target) =>
+      hooks(
+        target,
+        (change) => assertUnchanged(change, branch),
+        (change, commit) => {
+          for (const task of heldWith(change, { branch })) {
+            change.add({ type: "landed", ...taskNameOf(task), group, commit });
+            countDone(log, change, group);
+          }
+        },
+      ),
+    sendBack: (branch, { note, isDropped }, announce) =>
+      log.change((change) => {
+        const tasks = stillHeld(change, branch);
+        announce();
+        for (const task of tasks)
+          if (isDropped) change.add({ type: "blocked", ...taskNameOf(task), reason: "a person dropped it" });
+          else reopenWith(change, task, freshTries(task.tries, note));
+        archiver.archive(change);
+      }),
+    reverting: (tasks, { note, isDropped }, target) =>
+      hooks(
+        target,
+        () => {},
+        (change) => {
+          for (const { text } of isDropped ? [] : tasks) {
+            const queued = { from: "trigger", text } as const;
+            reopenWith(change, nameTask(inbox.add(queued), queued), freshTries(undefined, note));
+          }
+        },
+      ),
+  };
+}
+
+function stillHeld(change: TaskChange, branch: string): TaskRecord[] {
+  const tasks = heldWith(change, { branch });
+  if (tasks.length === 0) throw new InputError(`The work on ${branch} is not held any more.`);
+  return tasks;
+}
