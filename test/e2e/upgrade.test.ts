@@ -61,7 +61,8 @@ test("a loop carries on while its package is gone, with code that it had not loa
   remove();
   project.write("go", "");
   expect(await loop).toMatchObject({ exitCode: 0, stderr: "" });
-  expect(project.read("got-2")).toBe(readFileSync("prompts/tdd.md", "utf8"));
+  const prompt = readFileSync("prompts/tdd.md", "utf8");
+  expect(project.read("got-2")).toBe(prompt.replace("{{project-checks}}", "whatever tests and linters it has"));
   expect(project.read("hooked")).toBe("1\n2\n");
   expect(existsSync(join(project.dir, "told"))).toBe(true);
 });
