@@ -2,17 +2,21 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { join } from "shlex";
 import type { Entry } from "../loop/events.ts";
+import { isAboutWork } from "../loop/flags.ts";
 import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import { shareDone } from "../loop/status.ts";
+import { readDecision } from "../store/decisions.ts";
 import { uncommittedDir } from "../store/paths.ts";
 import { openLoop } from "../store/runs.ts";
 import { attemptText } from "./attempt-text.ts";
+import { awaitsWord, describeAwaited, worksOf } from "./awaited.ts";
 import { RUNNER_DIED } from "./history.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { howToCarryOn, howToMeet, howToResume, howToRetry, onloopCommand } from "./remedies.ts";
 import { setAsideIn, type TaskSummary } from "./tasks.ts";
 import { hasCommits, waitingBranch, worktreesOf } from "./unlanded.ts";
+import { isWaitingWithWork, type Work } from "./work.ts";
 
 /** Something that will stay as it is until a person acts. */
 export interface Concern {
@@ -58,18 +62,41 @@ export const concernAbout = (
 
 export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSummary[]): Concern[] {
   const setAside = tasks.filter(({ outcome }) => outcome === "set aside");
+  const works = new Map(loops.map((loop) => [loop, worksOf(loop)]));
   return loops.flatMap((loop): Concern[] => {
     const group = loops.filter(({ run, group }) => run === loop.run && group === loop.group);
     const speaksForGroup = group[0] === loop && !group.some(({ live }) => live);
     return [
-      ...haltsOf(loop, group, setAside),
+      ...(haltsForWord(loop, group, works) ?? haltsOf(loop, group, setAside)),
+      ...(works.get(loop) ?? [])
+        .filter(awaitsWord)
+        .map((work) => concernAbout(loop, describeAwaited(loop, work), work.iteration)),
       ...setAside
         .filter((task) => task.loop === loop.id)
         .map(({ id, reason, iteration }) => concernAbout(loop, [reason ?? "", howToRetry(loop, id)], iteration)),
-      ...flagsOf(loop, group).map((flag) => concernAbout(loop, [flag.text, howToMeet(loop, flag)], flag.iteration)),
+      ...flagsOf(loop, group, works.get(loop) ?? []).map((flag) =>
+        concernAbout(loop, [flag.text, howToMeet(loop, flag)], flag.iteration),
+      ),
       ...(loop.live ? [] : leftBehindBy(loop, speaksForGroup).map((need) => concernAbout(loop, need))),
     ];
   });
+}
+
+/** A loop that has stopped for held work has nothing to add to that. Null for any other. */
+function haltsForWord(
+  loop: LoopSummary,
+  group: readonly LoopSummary[],
+  works: ReadonlyMap<LoopSummary, Work[]>,
+): Concern[] | null {
+  const { outcome, state, step, tasks } = loop.standing;
+  if (isHolding(loop)) return [];
+  const wereHeld = group.flatMap((each) => works.get(each) ?? []).filter(({ wasHeld }) => wasHeld);
+  const isIdle = outcome === "stuck" || (state === "needs-you" && step === null);
+  if (!isIdle || !tasks?.held || wereHeld.length === 0) return null;
+  if (loop.live || loop !== group[0] || wereHeld.some(({ state }) => state === "held")) return [];
+  const latest = new Map(wereHeld.map((work) => [work.tasks[0]?.key, work.state]));
+  const isWorkLeft = tasks.open > tasks.held || [...latest.values()].includes("rejected");
+  return isWorkLeft ? [concernAbout(loop, ["tasks are left to do", howToResume(loop, loop.group)])] : [];
 }
 
 /** Workers that ran out of work together have one thing to say, and none if their tasks say it all. */
@@ -84,12 +111,17 @@ function haltsOf(loop: LoopSummary, group: readonly LoopSummary[], setAside: rea
   return [{ ...concernAbout(loop, [halt, command]), said: lastWordsOf(loop) }];
 }
 
-/** Each is told once, however many tries or workers have raised it. */
-function flagsOf(loop: LoopSummary, group: readonly LoopSummary[]): LoopSummary["flags"] {
+/** Each is told once, however many tries or workers have raised it. One that is about finished work is told with that. */
+function flagsOf(loop: LoopSummary, group: readonly LoopSummary[], works: readonly Work[]): LoopSummary["flags"] {
   const all = group.flatMap(({ flags }) => flags);
+  const isWithWork = ({ iteration, ...flag }: LoopSummary["flags"][number]): boolean =>
+    isAboutWork(flag) &&
+    (works.some((work) => work.iteration === iteration) || readDecision(loop.dir, iteration) !== null);
   return loop.flags.filter(
     (flag) =>
-      all.find(({ text }) => text === flag.text) === flag && (!flag.branch || hasCommits(loop.dir, flag.branch)),
+      !isWithWork(flag) &&
+      all.find(({ text }) => text === flag.text) === flag &&
+      (!flag.branch || hasCommits(loop.dir, flag.branch)),
   );
 }
 
@@ -100,13 +132,16 @@ function leftBehindBy(summary: LoopSummary, speaksForGroup: boolean): Need[] {
   const unheard = summary.messages.filter(({ heardMs }) => heardMs === null).length;
   const needs: Need[] = [];
   if (branch) needs.push([`finished work waits on ${branch}`, onloopCommand(summary, "land", loop.group)]);
-  if (worktreesOf(loop.run).some((path) => basename(path) === loop.name))
+  if (!isHolding(summary) && worktreesOf(loop.run).some((path) => basename(path) === loop.name))
     needs.push(["unfinished work is in its worktree", howToResume(summary)]);
   if (existsSync(copy))
     needs.push([`a copy of your uncommitted work from before its last agent is in ${copy}`, join(["ls", "-AR", copy])]);
   if (unheard > 0) needs.push([`${formatCount(unheard, "message")} reached no agent`, howToResume(summary)]);
   return needs;
 }
+
+/** It waits with held work in its open iteration. */
+const isHolding = ({ iterations }: LoopSummary): boolean => iterations.slice(-1).some(isWaitingWithWork);
 
 function haltOf({ standing }: LoopSummary): string | null {
   const { state, outcome, reason } = standing;

@@ -6,9 +6,11 @@ import { unlessDamaged } from "../store/damage.ts";
 import { GLANCE_MS, hasRunner, lookAt, runnerLockPath, type Sighting } from "../store/liveness.ts";
 import { tryLock } from "../store/lock.ts";
 import { makePrivateDir } from "../store/paths.ts";
-import { listLoops, loopDirsOf, type Run } from "../store/runs.ts";
+import { listLoops, loopDirsOf, type Run, type StoredLoop } from "../store/runs.ts";
+import { readHistory } from "./history.ts";
 import { lastActiveMs } from "./loop-summary.ts";
 import { waitingBranch, worktreesOf } from "./unlanded.ts";
+import { workOf } from "./work.ts";
 
 /** A run as `runs` and `prune` see it. */
 export interface ShelvedRun {
@@ -58,9 +60,16 @@ export function reasonToKeep({ run, loops, live }: ShelvedRun): string | null {
     return `${kept} holds files that were saved for you; deleting that folder frees the run`;
   // The branch would stay, but `onloop land` needs the run, unless that is damaged.
   const branches = loops.flatMap(({ loop }) => unlessDamaged(run.id, () => waitingBranch(loop)) ?? []);
-  const [place] = [...worktreesOf(run), ...branches];
+  const held = loops.flatMap(({ loop }) => unlessDamaged(run.id, () => heldBranchesOf(loop)) ?? []);
+  const [place] = [...worktreesOf(run), ...branches, ...held];
   return place ? `${place} holds work that has not landed` : null;
 }
+
+const heldBranchesOf = (loop: StoredLoop): string[] =>
+  readHistory(loop.dir, false).iterations.flatMap((iteration) => {
+    const work = workOf(loop, iteration);
+    return (work?.state === "held" && work.branch) || [];
+  });
 
 /** Offers runs to `remove`, the longest unused first. It answers whether the run went. */
 export async function applyRules(

@@ -1,12 +1,13 @@
 import type { Entry } from "../loop/events.ts";
 import type { IterationHistory } from "./history.ts";
 import type { LoopSummary } from "./loop-summary.ts";
+import { type Work, workOf } from "./work.ts";
 
 export interface TaskSummary {
   id: string;
   title: string;
   /** By its last try. */
-  outcome: "done" | "set aside" | "stuck" | "in progress" | "not done";
+  outcome: "done" | "held" | "set aside" | "stuck" | "in progress" | "not done";
   reason: string | null;
   tries: number;
   costUsd: number | null;
@@ -29,7 +30,7 @@ export function tasksOf(loops: readonly LoopSummary[]): TaskSummary[] {
     tasks.set(key, {
       id: task.id,
       title: task.title,
-      ...(shortfallOf(loop, iteration) ?? fateOf(iteration, loop.live)),
+      ...(decidedFateOf(workOf(loop, iteration)) ?? shortfallOf(loop, iteration) ?? fateOf(iteration, loop.live)),
       tries: (before?.tries ?? 0) + 1,
       costUsd: costUsd === null ? (before?.costUsd ?? null) : costUsd + (before?.costUsd ?? 0),
       ...((iteration.estimated || before?.estimated) && { estimated: true }),
@@ -57,6 +58,13 @@ function shortfallOf(
   const fellShort = outcome === "stuck" || outcome === "max-iterations" || outcome === "budget";
   if (counted || !fellShort || iteration !== iterations.at(-1) || iteration.verdict?.kind !== "done") return null;
   return { outcome: outcome === "stuck" ? "stuck" : "not done", reason };
+}
+
+/** For work that was held, or that the person has taken back. */
+function decidedFateOf(work: Work | null): Pick<TaskSummary, "outcome" | "reason"> | null {
+  if (work?.state === "held") return { outcome: "held", reason: "its work waits for you" };
+  if (work?.state === "landed") return work.wasHeld ? { outcome: "done", reason: "you accepted it" } : null;
+  return work && { outcome: "not done", reason: `you ${work.state} it${work.why ? `: ${work.why}` : ""}` };
 }
 
 function fateOf({ verdict, entries }: IterationHistory, live: boolean): Pick<TaskSummary, "outcome" | "reason"> {

@@ -20,25 +20,38 @@ export interface Work {
   commits: Commits | null;
   /** Where held work is, unless its loop waits with it in its worktree. */
   branch: string | null;
+  wasHeld: boolean;
   why: string | null;
 }
 
+/** By their folders, so that each is read once however many tasks it has held. */
+const logs = new Map<string, TaskLog>();
+
+function logAt(dir: string): TaskLog {
+  const log = logs.get(dir) ?? new TaskLog(dir);
+  logs.set(dir, log);
+  return log;
+}
+
+export const isWaitingWithWork = ({ verdict, attempts }: IterationHistory): boolean =>
+  !verdict && attempts.at(-1)?.result?.kind === "held";
+
 /** Null if the iteration finished nothing, or if its held work has been overtaken by an edit to its task. */
 export function workOf({ dir }: Pick<LoopSummary, "dir">, iteration: IterationHistory): Work | null {
-  const { number, task, verdict, attempts } = iteration;
+  const { number, task, verdict } = iteration;
   // The steps that ran between this iteration and the next come after its end.
   const end = iteration.entries.findIndex(({ type }) => type === "iteration-ended");
   const entries = end < 0 ? iteration.entries : iteration.entries.slice(0, end);
   const inspected = entries.findLast((entry) => entry.type === "inspected");
   const held = entries.findLast((entry) => entry.type === "task-held");
-  const isWaiting = !verdict && attempts.at(-1)?.result?.kind === "held";
+  const isWaiting = isWaitingWithWork(iteration);
   const published = entries.findLast((entry) => entry.type === "published");
   const hasLanded = verdict?.kind === "done" || (verdict && !task && (published || inspected?.work === null));
   if (!held && !isWaiting && !hasLanded) return null;
 
   const decision = readDecision(dir, number);
   // A decision is written before it is carried out, so the task log has the last word.
-  const isHeld = held ? heldWith(new TaskLog(held.log).peek(), held.work).length > 0 : isWaiting;
+  const isHeld = held ? heldWith(logAt(held.log).peek(), held.work).length > 0 : isWaiting;
   if (held && !isHeld && !decision) return null;
   const named = entries.flatMap((entry) =>
     entry.type === "task-held" || entry.type === "task-landed" ? entry.task : [],
@@ -51,6 +64,7 @@ export function workOf({ dir }: Pick<LoopSummary, "dir">, iteration: IterationHi
     flags: decision && !isHeld ? [] : entries.reduce<readonly WorkFlag[]>(flagsAfter, []),
     commits: (isHeld ? null : decision?.commits) ?? held?.work ?? published?.work ?? inspected?.work ?? null,
     branch: held && (isHeld || decision?.kind !== "accepted") ? held.work.branch : null,
+    wasHeld: held !== undefined,
     why: decision?.why || null,
   };
 }

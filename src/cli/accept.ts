@@ -15,7 +15,8 @@ export default command({
   words: [0, MANY],
   flags: { all: { kind: is.toggle, help: "Every task that is held or flagged" }, ...runFlag },
   async run({ words, flags }): Promise<number> {
-    if (Boolean(flags.all) === words.length > 0) throw new InputError("Name tasks, or give --all. onloop tasks lists them.");
+    if (Boolean(flags.all) === words.length > 0)
+      throw new InputError("Name tasks, or give --all. onloop tasks lists them.");
     const runs = runsInScope(flags.run);
     refuseOwnRun(runs, flags.run);
     const loops = await Promise.all(words.map((word) => holdingLoop(word, runs)));
@@ -27,7 +28,9 @@ export default command({
       const now = (await allTasks(runs)).find((each) => identityOf(each) === identityOf(task));
       if (now && (!flags.all || awaitsWord(now))) codes.push(report(await accept(now, VOICE)));
     }
-    const others = flags.all ? (await lookAtRuns(runs)).filter((loop) => isHolding(loop) && loop.state.open?.interlude) : loops;
+    const others = flags.all
+      ? (await lookAtRuns(runs)).filter((loop) => isHolding(loop) && loop.state.open?.interlude)
+      : loops;
     for (const loop of others) if (loop) codes.push(report(await answerLoop(loop, { kind: "accepted", why: "" })));
     if (codes.length === 0) print("Nothing is held or flagged.");
     return Math.max(0, ...codes);

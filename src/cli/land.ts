@@ -1,4 +1,3 @@
-import * as is from "../plan/values.ts";
 import { branchName } from "../git/branches.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
@@ -7,6 +6,7 @@ import { howToLand, waitingInOtherRuns } from "../landing/other-runs.ts";
 import { landWaitingWork } from "../landing/waiting-work.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
+import * as is from "../plan/values.ts";
 import { findTargets } from "../runs/find.ts";
 import { waitingTasks } from "../sources/file/waiting.ts";
 import { projectOf, type StoredLoop } from "../store/runs.ts";
@@ -34,7 +34,12 @@ export default command({
     const { kind, text } = await landWaitingWork({ loop, plan, target, hooks, isDry, ...VOICE });
     const name = branchName(destination.target);
     if (kind === "refused") say(`Nothing was changed, because ${text}. The work stays on ${destination.branch}.`);
-    else say(kind === "landed" ? `${isDry ? "Would land" : "Landed"} ${text} on ${name}.` : `${name} has all the finished work of ${loop.group}.`);
+    else
+      say(
+        kind === "landed"
+          ? `${isDry ? "Would land" : "Landed"} ${text} on ${name}.`
+          : `${name} has all the finished work of ${loop.group}.`,
+      );
     if (kind === "nothing")
       for (const { other, branch } of await waitingInOtherRuns(loop, ({ group }) => group === loop.group))
         say(`Work of another run waits on ${branch}. To merge it: ${howToLand(other)}`);

@@ -2,10 +2,10 @@ import { InputError } from "../loop/input-error.ts";
 import { originAt } from "../plan/place.ts";
 import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
+import { adviceFor } from "../runs/decide.ts";
 import { runsInScope } from "../runs/find.ts";
 import { retryInFile } from "../sources/file/retry.ts";
 import { sourceOf } from "../sources/sources.ts";
-import { adviceFor } from "../runs/decide.ts";
 import { listLoops } from "../store/runs.ts";
 import { command, runFlag } from "./command.ts";
 import { print } from "./print.ts";
@@ -23,7 +23,8 @@ export default command({
     for (const loop of loops) {
       const plan = readPlan(loop);
       if (plan.worker?.index || (flags.tasks && plan.tasks !== flags.tasks)) continue;
-      if (await sourceOf(plan).retry?.(loop, plan, id, hint)) return print(`${id} is open again${await adviceFor(loop)}`);
+      if (await sourceOf(plan).retry?.(loop, plan, id, hint))
+        return print(`${id} is open again${await adviceFor(loop)}`);
     }
     if (await retryInFile(flags.tasks ?? usualFile(id), id, hint)) return print(`${id} is open again`);
     throw noSuchTask(id);

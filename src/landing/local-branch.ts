@@ -122,7 +122,9 @@ export class LocalBranch implements Target {
 
   async obstacleToChanging(paths: readonly GitPath[]): Promise<string | null> {
     const { entries } = await readStatus(this.git);
-    const dirty = paths.filter(within(entries.flatMap(({ kind, path }) => (kind === "ignored" && path.endsWith("/") ? [] : path))));
+    const dirty = paths.filter(
+      within(entries.flatMap(({ kind, path }) => (kind === "ignored" && path.endsWith("/") ? [] : path))),
+    );
     return (await this.obstacle()) ?? (dirty.length > 0 ? `it would overwrite your ${listPaths(dirty)}` : null);
   }
 

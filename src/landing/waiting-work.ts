@@ -30,7 +30,12 @@ async function landBranch(byHand: ByHand): Promise<Landed> {
   if (result.kind !== "landed") return refused(result.reason);
   const obstacle = isDry ? await target.obstacleTo(result.work, hooks?.shared() ?? []) : result.obstacle;
   if (obstacle) return refused(obstacle);
-  const commits = await target.git.lines(["log", "--reverse", "--format=%h %s", `${result.work.base}..${result.work.commit}`]);
+  const commits = await target.git.lines([
+    "log",
+    "--reverse",
+    "--format=%h %s",
+    `${result.work.base}..${result.work.commit}`,
+  ]);
   if (isDry) for (const commit of commits) byHand.say(commit);
   return { kind: "landed", text: formatCount(commits.length, "commit") };
 }

@@ -20,6 +20,8 @@ export interface TaskCounts {
   done: number;
   blocked: number;
   open: number;
+  /** Those of the open ones whose work waits for the person, if there are any. */
+  held?: number | undefined;
 }
 
 export interface AttemptId {

@@ -51,7 +51,7 @@ async function land({ id, title }: ProjectTask, work: Work, voice: Voice): Promi
   if (result.kind !== "landed") return stays(result.reason);
   writeDecision(loopDir, iteration, { ...ACCEPTED, commits: result.work });
   await deleteBranch(target.git, branch, commit, result.work.commit);
-  await target.propose?.(loop, work.flags, voice.say);
+  await scene.propose(work.flags, `${id}: ${title}`);
   const landed = `${id} has landed on ${result.obstacle ? target.destination.branch : name} (${result.work.commit.slice(0, 7)})`;
   const isLeftOut = result.obstacle && target.mode === "merge";
   return done(isLeftOut ? `${landed}, since ${result.obstacle}. onloop land ${loop.group} merges it.` : `${landed}.`);

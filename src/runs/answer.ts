@@ -15,7 +15,9 @@ export async function answerLoop(sighting: Sighting, decision: Decision): Promis
   const { loop, state, live } = sighting;
   writeAnswer(loop.dir, state, { ...decision, thenStop: !live });
   if (decision.kind === "accepted" && !state.open?.interlude) writeDecision(loop.dir, state.iteration, decision);
-  const verb = { accepted: "lands its work", rejected: "sends its work back", dropped: "drops its work" }[decision.kind];
+  const verb = { accepted: "lands its work", rejected: "sends its work back", dropped: "drops its work" }[
+    decision.kind
+  ];
   if (await tellLoop(sighting, { verb: "resume" })) return done(`${loop.name} ${verb}.`);
 
   const [node, program] = ownProgram("onloop");
@@ -27,5 +29,7 @@ export async function answerLoop(sighting: Sighting, decision: Decision): Promis
   if (decision.kind === "accepted" && (lastVerdict?.kind === "refuted" || lastVerdict?.kind === "failed"))
     return refused(`The work of ${loop.name} has not landed: ${lastVerdict.reason}`);
   const next = standing.outcome === "stopped" ? ` onloop resume ${loop.name} carries it on.` : "";
-  return done(`The work of ${loop.name} ${decision.kind === "accepted" ? "has landed" : `is ${decision.kind}`}.${next}`);
+  return done(
+    `The work of ${loop.name} ${decision.kind === "accepted" ? "has landed" : `is ${decision.kind}`}.${next}`,
+  );
 }

@@ -1,10 +1,12 @@
 // What `accept` and `reject` share. They act on a task's work whether its loop is running or long gone.
+
 import { join } from "node:path";
 import type { Work } from "../audit/work.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
 import type { ByHand, Voice } from "../landing/by-hand.ts";
 import { LocalBranch, turnFor } from "../landing/local-branch.ts";
+import type { WorkFlag } from "../loop/events.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
 import { CouldNotAsk, Refusal } from "../services/trouble.ts";
@@ -13,6 +15,7 @@ import { sourceOf } from "../sources/sources.ts";
 import { lookAt } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { listLoops, makeProjectDir, openLoop, projectOf, type StoredLoop } from "../store/runs.ts";
+import { currentProject } from "./find.ts";
 import type { ProjectTask } from "./project-task.ts";
 
 /** What came of the person's word. If it is refused, nothing has changed, unless the text says so. */
@@ -24,9 +27,13 @@ export interface Decided {
 export const done = (text: string): Decided => ({ isRefused: false, text });
 export const refused = (text: string): Decided => ({ isRefused: true, text });
 
+const isRemoteTrouble = (error: unknown): error is Error => error instanceof Refusal || error instanceof CouldNotAsk;
+
 /** Where a piece of work lands, and its source. */
 export interface Scene extends Omit<ByHand, "hooks"> {
   decisions: Decisions | null;
+  /** With `--land pr`, sees to the pull request for work that has been pushed. */
+  propose(flags: readonly WorkFlag[], about: string): Promise<void>;
 }
 
 export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
@@ -37,19 +44,28 @@ export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
   const decisions = (await sourceOf(plan).decisions?.(loop, plan, voice.say)) ?? null;
   const destination = await decideDestination(loop, git, false, decisions?.ref);
   const mode = plan.land === "merge" ? "merge" : "wait";
-  const Target = plan.land === "pr" ? (await import("../landing/pull-request.ts")).PullRequest : LocalBranch;
-  return { ...voice, loop, plan, decisions, target: new Target(git, destination, mode, turnFor(loop, git, mode)) };
+  const settings = [git, destination, mode, turnFor(loop, git, mode)] as const;
+  const pull = plan.land === "pr" ? new (await import("../landing/pull-request.ts")).PullRequest(...settings) : null;
+  const propose: Scene["propose"] = async (flags, about) => {
+    await pull?.propose(loop, flags, voice.say, about).catch((error) => {
+      if (!isRemoteTrouble(error)) throw error;
+      voice.say(`The work is pushed to ${destination.branch}, but its pull request may lack it: ${error.message}`);
+    });
+  };
+  return { ...voice, loop, plan, decisions, propose, target: pull ?? new LocalBranch(...settings) };
 }
 
 /** One decision at a time, so that no work is both accepted and rejected. A remote's trouble is a refusal. */
 export const deciding = ({ loop }: ProjectTask, decide: () => Promise<Decided>): Promise<Decided> =>
   withLock(join(makeProjectDir(loop?.run.project ?? process.cwd()), "decisions.lock"), decide).catch((error) => {
-    if (error instanceof Refusal || error instanceof CouldNotAsk) return refused(`Nothing has landed: ${error.message}`);
+    if (isRemoteTrouble(error)) return refused(`Nothing has landed: ${error.message}`);
     throw error;
   });
 
 /** Who takes up a task that is open again. */
 export async function adviceFor({ run, group }: StoredLoop): Promise<string> {
   const workers = await Promise.all(listLoops(run).flatMap((loop) => (loop.group === group ? lookAt(loop) : [])));
-  return workers.some(({ live }) => live) ? `, and ${group} will take it` : `; onloop resume ${group} takes it up`;
+  return workers.some(({ live }) => live)
+    ? `, and ${group} will take it`
+    : `; onloop resume ${group}${run.project === currentProject() ? "" : ` --run ${run.id}`} takes it up`;
 }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join as shellLine } from "shlex";
+import { setAsideIn } from "../audit/tasks.ts";
 import type { Work } from "../audit/work.ts";
 import { branchName } from "../git/branches.ts";
 import { hasNotesName } from "../git/notes.ts";
@@ -8,7 +9,6 @@ import { patchOf, pathsInPatch, revert } from "../git/revert.ts";
 import { type Delivered, deliver, type Voice, withTurn } from "../landing/by-hand.ts";
 import { InputError } from "../loop/input-error.ts";
 import { type Plan, readPlan } from "../plan/plan.ts";
-import { setAsideIn } from "../audit/tasks.ts";
 import { sourceOf } from "../sources/sources.ts";
 import { changesPath, readChanges } from "../store/changes.ts";
 import { type Decision, readDecision, writeDecision } from "../store/decisions.ts";
@@ -79,7 +79,8 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
     });
   });
 
-  if (result.kind === "landed") writeDecision(work.loopDir, work.iteration, { ...decision, ...(work.commits && { commits: work.commits }) });
+  if (result.kind === "landed")
+    writeDecision(work.loopDir, work.iteration, { ...decision, ...(work.commits && { commits: work.commits }) });
   const others = await builtOn(task, paths, scene);
   const builtOnIt = others.length > 0 ? `\nThese tasks have built on it: ${named(others)}.` : "";
   if (result.kind === "refused") return refused(`Nothing was changed, because ${result.reason}.`);
@@ -88,7 +89,7 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
     const offer = `An agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`;
     return refused(`${id} cannot be reverted, because ${reason}. Nothing was changed.${builtOnIt}\n${offer}`);
   }
-  await target.propose?.(loop, [], scene.say);
+  await scene.propose([], subject);
   const branch = result.obstacle ? target.destination.branch : branchName(target.destination.target);
   const merging = result.obstacle && plan.land !== "pr" ? ` onloop land ${loop.group} merges that.` : "";
   const fate = decisions ? ` ${await fateOf(id, scene, decision)}.` : "";
@@ -127,15 +128,33 @@ async function builtOn(task: ProjectTask, paths: readonly GitPath[], { loop, dec
   const finished = (await listTasks(listRuns(loop.run.project))).filter(
     (other) => (other.state === "done" || other.state === "held") && identityOf(other) !== identityOf(task),
   );
-  return finished.filter((other) => (other.source === task.source && dependants.includes(other.key)) || other.tries.some(touches)).map(({ id }) => id);
+  return finished
+    .filter((other) => (other.source === task.source && dependants.includes(other.key)) || other.tries.some(touches))
+    .map(({ id }) => id);
 }
 
 /** One iteration of the same agent, with the same check. */
-function removalCommand({ id, title }: ProjectTask, work: Work, plan: Plan, paths: readonly GitPath[], { why }: Decision): string {
-  const where = work.commits ? `the commits ${work.commits.base.slice(0, 7)}..${work.commits.commit.slice(0, 7)}` : listPaths(paths);
+function removalCommand(
+  { id, title }: ProjectTask,
+  work: Work,
+  plan: Plan,
+  paths: readonly GitPath[],
+  { why }: Decision,
+): string {
+  const where = work.commits
+    ? `the commits ${work.commits.base.slice(0, 7)}..${work.commits.commit.slice(0, 7)}`
+    : listPaths(paths);
   const prompt = `Take out the work of ${id} (${title}), which is in ${where}, and keep all later work working. Commit that.${why && ` The reason: ${why}`}`;
   const { agentCmd, provider, model, verify, worktreeSetup, land, workdir } = plan;
-  const options = { "agent-cmd": agentCmd, provider: !agentCmd && provider, model, verify, "worktree-setup": worktreeSetup, land, workdir };
+  const options = {
+    "agent-cmd": agentCmd,
+    provider: !agentCmd && provider,
+    model,
+    verify,
+    "worktree-setup": worktreeSetup,
+    land,
+    workdir,
+  };
   const flags = Object.entries(options).flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
   return shellLine(["onloop", "loop", prompt, "-n", "1", "--worktree", ...flags]);
 }

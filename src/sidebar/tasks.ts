@@ -3,7 +3,7 @@ import type { TaskCounts } from "../loop/step.ts";
 import { DOT, gap, joined, type Line, lineWidth, type Style, span } from "./line.ts";
 import type { LoopView } from "./loop-watch.ts";
 
-type Kind = keyof TaskCounts;
+type Kind = Exclude<keyof TaskCounts, "held">;
 
 const LOOKS: Record<Kind, { stroke: string; glyph: string; style: Style }> = {
   done: { stroke: "━", glyph: "✓", style: "good" },

@@ -1,4 +1,3 @@
-import type { Decisions } from "./decisions.ts";
 import type { Place } from "../landing/place.ts";
 import type { Source } from "../loop/ports.ts";
 import type { Step, Task } from "../loop/step.ts";
@@ -6,6 +5,7 @@ import type { Plan } from "../plan/plan.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
 import type { StoredLoop } from "../store/runs.ts";
+import type { Decisions } from "./decisions.ts";
 import type { ListedTask } from "./file/format/model.ts";
 
 /** A source, with the place where its work is done and the steps that it adds to each iteration. */

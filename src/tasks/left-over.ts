@@ -12,3 +12,6 @@ export function howToDecide(ids: readonly string[]): string {
     ? `onloop accept ${id} lands it, and onloop reject ${id} sends it back`
     : "onloop accept --all lands all of it, and onloop reject TASK sends one back";
 }
+
+export const heldForYou = (ids: readonly string[]): string =>
+  `the work on ${named(ids)} is held for you; ${howToDecide(ids)}`;

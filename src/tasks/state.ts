@@ -115,9 +115,12 @@ export function reduceTask(
   }
 }
 
+export const heldIn = ({ tasks }: Readonly<TaskState>): TaskRecord[] =>
+  [...tasks.values()].filter(({ state }) => state === "held");
+
 /** The tasks whose held work is on this branch. An agent may have finished several at once. */
-export const heldWith = ({ tasks }: Readonly<TaskState>, { branch }: { branch: string }): TaskRecord[] =>
-  [...tasks.values()].filter(({ state, held }) => state === "held" && held?.branch === branch);
+export const heldWith = (state: Readonly<TaskState>, { branch }: { branch: string }): TaskRecord[] =>
+  heldIn(state).filter(({ held }) => held?.branch === branch);
 
 export function applyEvent(state: TaskState, change: TaskEvent, atMs: number): void {
   if (change.type === "source") {

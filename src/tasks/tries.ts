@@ -41,13 +41,18 @@ export function withTry(tries: Tries, { id, verdict, words, work, where = "" }: 
   return { ...tries, count, onlyCrashed: tries.onlyCrashed && verdict.kind === "failed", reports, last: id, repeats };
 }
 
+/** No tries yet. What the person has said of the task stays, and `note` joins it. */
+export function freshTries(before: Tries | undefined, note = ""): Tries {
+  const notes = [...new Set([...(before?.notes ?? []), note].filter(Boolean))];
+  return notes.length > 0 ? { ...UNTRIED, notes } : UNTRIED;
+}
+
 /** What a later try should know, or "". */
-export function historyOf({ count, reports, repeats }: Tries, most: number): string {
-  if (reports.length === 0) return "";
+export function historyOf({ count, reports, repeats, notes = [] }: Tries, most: number): string {
   const advice = `This is try ${count + 1} of ${Math.max(most, count + 1)}. Do not repeat what has failed: try something else.`;
-  return ["### What went wrong before", advice, adviceOnRepeats(repeats?.tries ?? []), ...reports]
-    .filter(Boolean)
-    .join("\n\n");
+  const said = notes.length > 0 ? ["### From the person", ...notes] : [];
+  const failures = ["### What went wrong before", advice, adviceOnRepeats(repeats?.tries ?? []), ...reports];
+  return [...said, ...(reports.length > 0 ? failures : [])].filter(Boolean).join("\n\n");
 }
 
 export const withHistory = (text: string, tries: Tries, most: number): string =>

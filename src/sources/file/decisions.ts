@@ -13,7 +13,7 @@ import { freshTries } from "../../tasks/tries.ts";
 import type { Decisions } from "../decisions.ts";
 import { taskLabels } from "./brief.ts";
 import { dependantsOf, doneBetween, removeTasks, setAside, unmark } from "./format/task-file.ts";
-import { type List } from "./list.ts";
+import type { List } from "./list.ts";
 import { openList } from "./open.ts";
 import type { SharedList } from "./shared-list.ts";
 import { type Group, type NamedTask, newTurn, type Turn } from "./state.ts";
@@ -66,7 +66,10 @@ export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: st
           throw new InputError(`${taskLabels(tasks)} is not marked done in ${state.dialect.shownAs}.`);
         const mine = texts.put(isDropped ? withoutTasks(list, open, reopened) : open);
         const tries = freshTries(change.tasks.get(reopened[0]?.key ?? "")?.tries, note);
-        return { copy: { base: texts.put(view), mine, notes: mine, movedTo: null }, reopens: { tasks: reopened, tries } };
+        return {
+          copy: { base: texts.put(view), mine, notes: mine, movedTo: null },
+          reopens: { tasks: reopened, tries },
+        };
       }),
   };
 }
@@ -75,7 +78,9 @@ function stillHeld({ change, state }: List, branch: string): TaskRecord[] {
   if (state.problem) throw new InputError(state.problem.text);
   const tasks = heldWith(change, { branch });
   if (tasks.length > 0) return tasks;
-  throw new InputError(`The task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more.`);
+  throw new InputError(
+    `The task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more.`,
+  );
 }
 
 /** `retry` brings them back. A task that others depend on cannot go, so it is blocked instead. */

@@ -1,14 +1,12 @@
-import { TaskLog } from "../../tasks/log.ts";
 import { existsSync, realpathSync, statSync } from "node:fs";
+import { refOf } from "../../git/branches.ts";
+import { Git } from "../../git/git.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { replaceFile } from "../../store/replace-file.ts";
-import { refOf } from "../../git/branches.ts";
-import { Git } from "../../git/git.ts";
-import { startAnew } from "../../tasks/owner.ts";
-import { nameInLog } from "./list.ts";
-import { logNameOf } from "./shared-list.ts";
 import { projectOf, type StoredLoop } from "../../store/runs.ts";
+import { TaskLog } from "../../tasks/log.ts";
+import { startAnew } from "../../tasks/owner.ts";
 import {
   type Dialect,
   dialectOf,
@@ -18,7 +16,9 @@ import {
   readTasks,
   reopen,
 } from "./format/task-file.ts";
+import { nameInLog } from "./list.ts";
 import { hasStarted, openList } from "./open.ts";
+import { logNameOf } from "./shared-list.ts";
 
 const hasId = (task: { id: string }, id: string): boolean => task.id.toLowerCase() === id.toLowerCase();
 
@@ -44,9 +44,11 @@ export async function retryInFile(path: string, id: string, hint?: string): Prom
   if (!hint) return true;
   const { branchName } = readTasks(text, dialect);
   const ref = branchName ? refOf(branchName) : await Git.around(process.cwd())?.currentRef();
-  await TaskLog.of(projectOf(process.cwd()), logNameOf({ path: realpathSync(path), ref: ref ?? "" })).change((change) => {
-    for (const task of blocked) startAnew(change, nameInLog(task), hint);
-  });
+  await TaskLog.of(projectOf(process.cwd()), logNameOf({ path: realpathSync(path), ref: ref ?? "" })).change(
+    (change) => {
+      for (const task of blocked) startAnew(change, nameInLog(task), hint);
+    },
+  );
   return true;
 }
 

@@ -5,9 +5,9 @@ import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import { findingsOf, type HeldWork, heldWorkOf, type Results, type Task } from "../../loop/step.ts";
 import { hasRunner } from "../../store/liveness.ts";
-import { howToDecide, howToReopen, named } from "../../tasks/left-over.ts";
+import { heldForYou, howToReopen, named } from "../../tasks/left-over.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
-import { type TaskRecord, UNTRIED } from "../../tasks/state.ts";
+import { heldIn, UNTRIED } from "../../tasks/state.ts";
 import { failureOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { type BriefOptions, briefOf, taskLabel, taskLabels } from "./brief.ts";
@@ -77,7 +77,7 @@ export class FileSource implements Source {
         return { kind: "task", task: briefOf(options, list.tasksIn(list.viewOf(group)), task, tries) };
       }
       list.endClaims(this.#loop, "withdrawn");
-      if (ending && attended && this.#heldIn(list).length > 0)
+      if (ending && attended && heldIn(change).length > 0)
         return { kind: "wait", reason: ending.reason, needsPerson: true };
       if (ending) return { kind: "end", ending, isDry: true };
       this.#stopWatching ??= this.#watch(wake);
@@ -137,10 +137,6 @@ export class FileSource implements Source {
     for (const task of list.marksOf(this.#loop)) this.#owner.hold(list.change, nameInLog(task), work, this.#shared.log);
     this.#owner.take(list.change, undefined);
     return true;
-  }
-
-  #heldIn({ change }: List): TaskRecord[] {
-    return [...change.tasks.values()].filter(({ state }) => state === "held");
   }
 
   async #finish(list: List, group: Group, turn: Turn): Promise<void> {
@@ -281,6 +277,7 @@ export class FileSource implements Source {
     const { tasks, deletesDone, passedOver } = list.tasksIn(list.viewOf(group));
     const having = (wanted: ListedTask["state"]): ListedTask[] => tasks.filter((task) => task.state === wanted);
     const [blocked, waiting] = [having("blocked").map(({ id }) => id), having("waiting").length];
+    const held = heldIn(change).map(({ id }) => id);
     const known = journal.state.tasks;
     // A list that deletes what is done has only its former length to tell by.
     const deleted = deletesDone && known ? Math.max(0, known.done + known.blocked + known.open - tasks.length) : 0;
@@ -288,12 +285,11 @@ export class FileSource implements Source {
       done: having("done").length + deleted,
       blocked: blocked.length,
       open: having("open").length + waiting,
+      ...(held.length > 0 && { held: held.length }),
     });
 
     if (this.#readyIn(list, group).length > 0 || state.problem || Date.now() - state.shrankMs < GRACE_MS) return null;
-    const held = this.#heldIn(list).map(({ id }) => id);
-    if (held.length > 0)
-      return { outcome: "stuck", reason: `the work on ${named(held)} is held for you; ${howToDecide(held)}` };
+    if (held.length > 0) return { outcome: "stuck", reason: heldForYou(held) };
     if (blocked.length + waiting === 0) return endingOf(state.dialect.shownAs, passedOver());
     const dependants = waiting > 0 ? `, and ${formatCount(waiting, "task")} waiting on that` : "";
     return {

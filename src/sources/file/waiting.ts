@@ -1,16 +1,16 @@
 import type { Git } from "../../git/git.ts";
 import { pathIn, readable } from "../../git/paths.ts";
-import type { LocalBranch } from "../../landing/local-branch.ts";
 import type { SourceHooks } from "../../landing/by-hand.ts";
+import type { LocalBranch } from "../../landing/local-branch.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { taskLabels } from "./brief.ts";
+import { personsTurn } from "./decisions.ts";
 import { findLostWork } from "./finished.ts";
 import { documentIfReadable } from "./format/documents.ts";
 import { doneBetween, followAll, type ListedTask, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
 import { openList } from "./open.ts";
-import { personsTurn } from "./decisions.ts";
 
 /** A group's task list for `onloop land`, which takes a turn like any worker's. Only tasks whose work is there are marked. */
 export async function waitingTasks(
@@ -21,26 +21,25 @@ export async function waitingTasks(
 ): Promise<SourceHooks> {
   const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
   return personsTurn(shared, target, async (list, group, commit) => {
-        const { state, texts } = list;
-        const { git } = target;
-        const [base, view] = [list.checked, list.viewOf(group)];
-        // A task that was added while the work waited is not in `base`, and is open in the group's start.
-        const origins = [base, texts.get(group.start)];
-        const known = list.tasksIn(base).tasks.map(({ key }) => key);
-        const marks = origins.flatMap((origin, index) =>
-          doneBetween(origin, view, state.dialect).filter(({ key }) => index === 0 || !known.includes(key)),
-        );
-        const lost =
-          marks.length > 0
-            ? await findLostWork(loop, { git, commit, wiped: [], findsReverts: true, shared: shared.sharedPaths() })
-            : [];
-        const unmarked = await openIn(git, commit, list, group.waiting?.movedTo ?? state.path);
-        const missing = marks.filter(({ key }) => lost.includes(key) || unmarked.has(key));
-        if (missing.length > 0)
-          say(`The work on ${taskLabels(missing)} is no longer on the branch, so that stays open.`);
-        const keys = missing.map(({ key }) => key);
-        const mine = texts.put(origins.reduce((text, origin) => unmark(text, origin, keys, state.dialect), view));
-        return { copy: { base: texts.put(base), mine, notes: mine, movedTo: null } };
+    const { state, texts } = list;
+    const { git } = target;
+    const [base, view] = [list.checked, list.viewOf(group)];
+    // A task that was added while the work waited is not in `base`, and is open in the group's start.
+    const origins = [base, texts.get(group.start)];
+    const known = list.tasksIn(base).tasks.map(({ key }) => key);
+    const marks = origins.flatMap((origin, index) =>
+      doneBetween(origin, view, state.dialect).filter(({ key }) => index === 0 || !known.includes(key)),
+    );
+    const lost =
+      marks.length > 0
+        ? await findLostWork(loop, { git, commit, wiped: [], findsReverts: true, shared: shared.sharedPaths() })
+        : [];
+    const unmarked = await openIn(git, commit, list, group.waiting?.movedTo ?? state.path);
+    const missing = marks.filter(({ key }) => lost.includes(key) || unmarked.has(key));
+    if (missing.length > 0) say(`The work on ${taskLabels(missing)} is no longer on the branch, so that stays open.`);
+    const keys = missing.map(({ key }) => key);
+    const mine = texts.put(origins.reduce((text, origin) => unmark(text, origin, keys, state.dialect), view));
+    return { copy: { base: texts.put(base), mine, notes: mine, movedTo: null } };
   });
 }
 

@@ -1,9 +1,9 @@
-import { startAnew } from "../../tasks/owner.ts";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Inbox, TICK, topicOf } from "../../intake/inbox.ts";
 import { messageOf } from "../../loop/input-error.ts";
 import type { TaskChange, TaskLog } from "../../tasks/log.ts";
+import { startAnew } from "../../tasks/owner.ts";
 import type { TaskRecord, TaskState } from "../../tasks/state.ts";
 import { moveInto, readTaskFile } from "./files.ts";
 import { dataSchema } from "./task.ts";

@@ -12,10 +12,10 @@ import { heldWorkOf, type Results, type Task } from "../../loop/step.ts";
 import { shownAs } from "../../plan/values.ts";
 import { DamagedRecord, writeRecord } from "../../store/json.ts";
 import { hasRunner, lockIfDeserted } from "../../store/liveness.ts";
-import { howToDecide, named } from "../../tasks/left-over.ts";
+import { heldForYou } from "../../tasks/left-over.ts";
 import type { TaskChange, TaskLog } from "../../tasks/log.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
-import { type TaskName, type TaskRecord, UNTRIED } from "../../tasks/state.ts";
+import { heldIn, type TaskName, type TaskRecord, UNTRIED } from "../../tasks/state.ts";
 import { failureOf, historyOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { Archiver } from "./archiver.ts";
@@ -96,9 +96,8 @@ export class QueueSource implements Source {
 
   /** A queue never ends for lack of work, so with or without a terminal it waits. */
   #waitForWord(): Next | null {
-    const held = [...this.#log.peek().tasks.values()].flatMap(({ state, id }) => (state === "held" ? id : []));
-    const reason = `the work on ${named(held)} is held for you; ${howToDecide(held)}`;
-    return held.length > 0 ? { kind: "wait", reason, needsPerson: true } : null;
+    const held = heldIn(this.#log.peek()).map(({ id }) => id);
+    return held.length > 0 ? { kind: "wait", reason: heldForYou(held), needsPerson: true } : null;
   }
 
   /** An idle queue is asked every second, and takes no lock for that. */
@@ -221,10 +220,12 @@ export class QueueSource implements Source {
     clearTimeout(this.#countTimer);
     this.#countTimer = undefined;
     const done = this.#log.parse(doneSchema, this.#log.peek().source)[this.#owner.group] ?? 0;
+    const held = heldIn(this.#log.peek()).length;
     this.#owner.reportCounts({
       done,
       blocked: this.#inbox.list("failed").length,
-      open: this.#inbox.list("waiting").length,
+      open: this.#inbox.list("waiting").length + held,
+      ...(held > 0 && { held }),
     });
   }
 }

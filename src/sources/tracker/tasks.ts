@@ -1,9 +1,8 @@
-import { startAnew } from "../../tasks/owner.ts";
 import * as v from "valibot";
 import type { Verdict } from "../../loop/events.ts";
 import { hasRunner } from "../../store/liveness.ts";
 import { type TaskChange, TaskLog } from "../../tasks/log.ts";
-import { type SourceContext, TaskOwner, taskNameOf } from "../../tasks/owner.ts";
+import { type SourceContext, startAnew, TaskOwner, taskNameOf } from "../../tasks/owner.ts";
 import type { TaskRecord, Tries } from "../../tasks/state.ts";
 import { importFormat1 } from "./format-1.ts";
 import { type Offer, type OwnTask, type Route, routeSchema, type TaskList } from "./list.ts";
@@ -48,7 +47,9 @@ export const openTrackerLog = (project: string): Promise<TaskLog> =>
 /** Gives the ended tasks that match their tries anew. False if there is none. */
 export const reopen = (log: TaskLog, matches: (task: TaskRecord) => boolean, hint?: string): Promise<boolean> =>
   log.change((change) => {
-    const found = [...change.tasks.values()].filter((task) => ["open", "blocked"].includes(task.state) && matches(task));
+    const found = [...change.tasks.values()].filter(
+      (task) => ["open", "blocked"].includes(task.state) && matches(task),
+    );
     for (const task of found) startAnew(change, task, hint);
     return found.length > 0;
   });

@@ -66,6 +66,8 @@ export async function openTrackers(outer: StepContext): Promise<Workflow> {
 
 /** A shell takes `#12` for a comment, so `12` will do. */
 export const retry = async ({ run }: StoredLoop, wanted: string, hint?: string): Promise<boolean> =>
-  reopen(await openTrackerLog(run.project), ({ id }) =>
-    [wanted.toLowerCase(), `#${wanted}`].includes(id.toLowerCase()), hint
+  reopen(
+    await openTrackerLog(run.project),
+    ({ id }) => [wanted.toLowerCase(), `#${wanted}`].includes(id.toLowerCase()),
+    hint,
   );

@@ -25,7 +25,10 @@ test("held work stays off the branch while the loop goes on, and what depends on
   expect(await needsYou(project)).toEqual([expect.stringMatching(/^S1.*held/), expect.stringMatching(/^S3.*held/)]);
 
   expect(await says(project, ["accept", "--all"])).toMatch(/S1 has landed on main.*S3 has landed on main/s);
-  expect([filesOn(project), project.passing()]).toEqual([["S1.txt", "S3.txt"], ["S1", "S3"]]);
+  expect([filesOn(project), project.passing()]).toEqual([
+    ["S1.txt", "S3.txt"],
+    ["S1", "S3"],
+  ]);
   expect([project.git("status", "-s"), project.branches(), project.worktrees()]).toEqual(["", ["main"], 0]);
   expect(await needsYou(project)).toEqual([expect.stringContaining("tasks are left")]);
   await says(project, ["resume", "w"], 2);

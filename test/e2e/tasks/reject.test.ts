@@ -57,7 +57,7 @@ test("work that is still uncommitted in the checkout is left alone", async () =>
 
 test("a revert that conflicts changes nothing, names who built on it, and offers a command that works", async () => {
   const project = storyProject(prd(3));
-  const script = 'case $id in S3) build;; S?) echo $id > shared; mark; commit;; *) git rm -q shared; commit Out;; esac';
+  const script = "case $id in S3) build;; S?) echo $id > shared; mark; commit;; *) git rm -q shared; commit Out;; esac";
   await project.run(script, "--worktree");
   const head = project.git("rev-parse", "HEAD");
   const output = await says(project, ["reject", "S1", "It's wrong."], 2);
@@ -74,7 +74,10 @@ test("a revert that fails the check changes nothing, and names what depends on i
   const project = storyProject(prd(2, { S2: { dependsOn: ["S1"] } }));
   await project.run("build", "--worktree", "--verify", "test ! -e S2.txt || cat S1.txt");
   expect(await says(project, ["reject", "S1"], 2)).toMatch(/S1.txt: No such file.*built on it: S2\./s);
-  expect([filesOn(project), project.passing()]).toEqual([["S1.txt", "S2.txt"], ["S1", "S2"]]);
+  expect([filesOn(project), project.passing()]).toEqual([
+    ["S1.txt", "S2.txt"],
+    ["S1", "S2"],
+  ]);
 });
 
 test("work that was held and accepted is reverted too, also after the person has rebased it", async () => {
@@ -108,7 +111,7 @@ test("a Markdown task is named by its label, and loses its mark", async () => {
 
 test("reject works while workers go on, and they take the task again", async () => {
   const project = storyProject(prd(2));
-  await project.workers(2, '[ $id = S2 ] && await go; build');
+  await project.workers(2, "[ $id = S2 ] && await go; build");
   await expect.poll(project.passing).toEqual(["S1"]);
   await expect.poll(() => statesOf(project)).toBe("done running");
   await says(project, ["reject", "S1", "Again."]);
