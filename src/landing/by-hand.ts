@@ -77,7 +77,7 @@ export async function deliver(byHand: ByHand, delivery: Delivery): Promise<Deliv
   const { work, edit } = delivery;
   // The turn is given up as the work is published, and the next to have it must not meet this worktree.
   const dir = join(groupDir(loop), "land");
-  return withLock(`${dir}.lock`, async () => {
+  return withLock(`${dir}-worktree.lock`, async () => {
     deleteOwn(dir);
     const worktree = new Worktree({
       loop: { ...loop, name: `.${loop.group}`, dir: makePrivateDir(dir) },

@@ -12,6 +12,7 @@ import type { Worktree } from "../git/worktree/worktree.ts";
 import { findSecrets, inspectChange } from "../inspect/inspect.ts";
 import { TICK, topicOf } from "../intake/inbox.ts";
 import type { Verdict, WorkFlag } from "../loop/events.ts";
+import { isAboutWork } from "../loop/flags.ts";
 import type { Commits } from "../loop/step.ts";
 import { verifyCommandOf } from "../plan/checks/allowed.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
@@ -59,11 +60,17 @@ async function flagsIn(context: StepContext, { git, from, to, commits, shared }:
   return [...inDiff, ...inCommits.filter((flag) => !isInDiff(flag)), ...(isEmpty ? [NO_CHANGE] : [])];
 }
 
+/** With those that no diff shows, which may be of an earlier try. */
+function record({ journal }: StepContext, inDiff: readonly WorkFlag[], work: Commits | null): void {
+  const others = journal.state.open?.flags?.filter(isAboutWork) ?? [];
+  journal.record({ type: "inspected", flags: [...others, ...inDiff], work });
+}
+
 /** For work that is committed in a worktree. */
 export async function inspectCandidate(context: StepContext, { git, shared }: Worktree, work: Commits): Promise<void> {
   const found = await flagsIn(context, { git, from: work.base, to: work.commit, commits: work, shared });
   const flags = found.length > 0 ? await withoutMergedIn(git, work, found) : [];
-  context.journal.record({ type: "inspected", flags, work });
+  record(context, flags, work);
 }
 
 /** A file that only the merge of a remote's branch has changed is the work of others. */
@@ -103,7 +110,7 @@ export async function inspectCheckout(context: StepContext, observer: Observer, 
   const flags = Array.isArray(found)
     ? found.filter((flag) => flag !== NO_CHANGE || (hasAgentRun && !hasUnreadChange(before, after)))
     : [{ kind: "not-inspected", text: `its diff could not be inspected: ${found.message}` }];
-  if (flags.length > 0) journal.record({ type: "inspected", flags, work: null });
+  if (flags.length > 0 || open?.flags?.length) record(context, flags, null);
   if (known) deleteOwn(path);
 }
 

@@ -1,3 +1,4 @@
+import { findSecrets } from "../inspect/inspect.ts";
 import { unpushedIn, wouldPublish } from "../git/branches.ts";
 import { abortRebase, removeStaleLocks } from "../git/destroy.ts";
 import type { Git } from "../git/git.ts";
@@ -87,7 +88,7 @@ export class RemoteBranch implements Target {
   }
 
   /** Commits unfinished work as it is. Null if there is none, or if it is not fit to be pushed. */
-  async salvage(): Promise<string | null> {
+  async salvage(env: NodeJS.ProcessEnv): Promise<string | null> {
     const { git, memory, work } = this.#worktree;
     removeStaleLocks(git);
     await abortRebase(git);
@@ -95,7 +96,9 @@ export class RemoteBranch implements Target {
     const message = "Keep unfinished work";
     if (await work.stage(await work.inspect(), message)) await git.author(["commit", "-q", "-m", message]);
     const { commit } = await work.candidate();
-    return commit === this.#route.start || (await this.#hasPrivateCommits()) ? null : commit;
+    const { start } = this.#route;
+    if (commit === start || (await this.#hasPrivateCommits())) return null;
+    return (await findSecrets(git, start, commit, env)).length > 0 ? null : commit;
   }
 
   async #hasPrivateCommits(): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { contentsAfter, repeatsAfter, stallsAfter } from "./circles.ts";
 import type { Entry, Wait } from "./events.ts";
-import { flagsAfter } from "./flags.ts";
+import { flagsAfter, isAboutWork } from "./flags.ts";
 import { passesWithTime } from "./limit.ts";
 import { endingIn } from "./outcome.ts";
 import { activeMsAt, type LoopState, type OpenIteration, type Phase } from "./state.ts";
@@ -28,7 +28,8 @@ export function changeOf(state: LoopState, entry: Entry): Change {
     case "iteration-started": {
       // A task brings its own history, and what went wrong with another is none of its business.
       const feedback = entry.task ? null : state.feedback;
-      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open: JUST_OPENED, feedback };
+      const flags = entry.task && entry.task.key === state.task?.key ? state.pastFlags : [];
+      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open: { ...JUST_OPENED, ...(flags.length > 0 && { flags }) }, feedback };
     }
     case "interlude-started": {
       const open = {
@@ -208,6 +209,7 @@ function iterationEnded(state: LoopState, entry: EntryOf<"iteration-ended">): Ch
     open: null,
     pastAttempts: state.open?.attempts ?? {},
     lastVerdict: verdict,
+    pastFlags: verdict.kind === "done" || verdict.kind === "held" ? [] : (state.open?.flags?.filter(isAboutWork) ?? []),
     feedback: "feedback" in verdict ? verdict.feedback : unheard,
     ending,
   };

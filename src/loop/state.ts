@@ -64,6 +64,8 @@ export interface LoopState {
   lastAttempt: AttemptId | null;
   lastAgentAttempt: AttemptId | null;
   lastVerdict: Verdict | null;
+  /** The flags of the earlier tries of `task` that no later diff will show. */
+  pastFlags: readonly WorkFlag[];
   /** An ending that the last verdict decided, and that is not yet announced. */
   ending: Ending | null;
   request: "pause" | "stop" | null;
@@ -107,6 +109,7 @@ export const initialState: LoopState = {
   lastAttempt: null,
   lastAgentAttempt: null,
   lastVerdict: null,
+  pastFlags: [],
   ending: null,
   request: null,
   signal: "none",

@@ -27,7 +27,7 @@ export interface Decided {
 export const done = (text: string): Decided => ({ isRefused: false, text });
 export const refused = (text: string): Decided => ({ isRefused: true, text });
 
-const isRemoteTrouble = (error: unknown): error is Error => error instanceof Refusal || error instanceof CouldNotAsk;
+const isRefusal = (error: unknown): error is Error => error instanceof Refusal || error instanceof CouldNotAsk;
 
 /** Where a piece of work lands, and its source. */
 export interface Scene extends Omit<ByHand, "hooks"> {
@@ -48,17 +48,17 @@ export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
   const pull = plan.land === "pr" ? new (await import("../landing/pull-request.ts")).PullRequest(...settings) : null;
   const propose: Scene["propose"] = async (flags, about) => {
     await pull?.propose(loop, flags, voice.say, about).catch((error) => {
-      if (!isRemoteTrouble(error)) throw error;
+      if (!isRefusal(error)) throw error;
       voice.say(`The work is pushed to ${destination.branch}, but its pull request may lack it: ${error.message}`);
     });
   };
   return { ...voice, loop, plan, decisions, propose, target: pull ?? new LocalBranch(...settings) };
 }
 
-/** One decision at a time, so that no work is both accepted and rejected. A remote's trouble is a refusal. */
+/** One decision at a time, so that no work is both accepted and rejected.  */
 export const deciding = ({ loop }: ProjectTask, decide: () => Promise<Decided>): Promise<Decided> =>
   withLock(join(makeProjectDir(loop?.run.project ?? process.cwd()), "decisions.lock"), decide).catch((error) => {
-    if (isRemoteTrouble(error)) return refused(`Nothing has landed: ${error.message}`);
+    if (isRefusal(error)) return refused(`Nothing was changed, because ${error.message}.`);
     throw error;
   });
 

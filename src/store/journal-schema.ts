@@ -202,6 +202,7 @@ const STATE: Fields<LoopState> = {
   lastAttempt: v.nullable(v.object(ATTEMPT)),
   lastAgentAttempt: v.nullable(v.object(ATTEMPT)),
   lastVerdict: v.nullable(VERDICT),
+  pastFlags: listOf(WORK_FLAG),
   ending: ENDING_OR_NULL,
   request: v.nullable(v.picklist(["pause", "stop"])),
   signal: word(),

@@ -5,6 +5,7 @@ import type { LocalBranch } from "../../landing/local-branch.ts";
 import { copyIn } from "../../landing/place.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { Refusal } from "../../services/trouble.ts";
 import { groupDir } from "../../store/groups.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import { reopenWith } from "../../tasks/owner.ts";
@@ -63,7 +64,7 @@ export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: st
         const open = unmark(view, texts.get(group.start), keys, state.dialect);
         const reopened = doneBetween(open, view, state.dialect).map(({ key, id, title }) => ({ key, id, title }));
         if (reopened.length === 0)
-          throw new InputError(`${taskLabels(tasks)} is not marked done in ${state.dialect.shownAs}.`);
+          throw new Refusal(`${taskLabels(tasks)} is not marked done in ${state.dialect.shownAs}`);
         const mine = texts.put(isDropped ? withoutTasks(list, open, reopened) : open);
         const tries = freshTries(change.tasks.get(reopened[0]?.key ?? "")?.tries, note);
         return {
@@ -78,8 +79,8 @@ function stillHeld({ change, state }: List, branch: string): TaskRecord[] {
   if (state.problem) throw new InputError(state.problem.text);
   const tasks = heldWith(change, { branch });
   if (tasks.length > 0) return tasks;
-  throw new InputError(
-    `The task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more.`,
+  throw new Refusal(
+    `the task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more`,
   );
 }
 

@@ -2,7 +2,7 @@
 import { Inbox } from "../../intake/inbox.ts";
 import type { SourceHooks } from "../../landing/by-hand.ts";
 import type { LocalBranch } from "../../landing/local-branch.ts";
-import { InputError } from "../../loop/input-error.ts";
+import { Refusal } from "../../services/trouble.ts";
 import type { StoredLoop } from "../../store/runs.ts";
 import type { TaskChange } from "../../tasks/log.ts";
 import { groupIdOf, reopenWith, taskNameOf } from "../../tasks/owner.ts";
@@ -42,7 +42,7 @@ export async function openDecisions(loop: StoredLoop, say: (text: string) => voi
     for (const { id, data, version } of stillHeld(change, branch)) {
       const { path } = log.parse(dataSchema, data);
       if (path && (readTaskFile(path)?.version ?? version) !== version)
-        throw new InputError(`${path} has changed since its work was done. onloop reject ${id} has it done again.`);
+        throw new Refusal(`${path} has changed since its work was done. onloop reject ${id} has it done again`);
     }
   }
 
@@ -83,6 +83,6 @@ export async function openDecisions(loop: StoredLoop, say: (text: string) => voi
 
 function stillHeld(change: TaskChange, branch: string): TaskRecord[] {
   const tasks = heldWith(change, { branch });
-  if (tasks.length === 0) throw new InputError(`The work on ${branch} is not held any more.`);
+  if (tasks.length === 0) throw new Refusal(`the work on ${branch} is not held any more`);
   return tasks;
 }

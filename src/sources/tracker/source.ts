@@ -17,6 +17,8 @@ import { paragraphs, quoted, type StopSignals, taskText } from "./wording.ts";
 
 export interface TrackerOptions extends FinderOptions, Pick<TrackerLoop, "worktree" | "branchOf" | "wordsOf"> {
   signals: StopSignals;
+  /** It holds secrets that must not be pushed. */
+  env: NodeJS.ProcessEnv;
 }
 
 /** A worktree carries on with what it holds while this stays the same, so work from another start needs another. */
@@ -131,7 +133,7 @@ export class TrackerSource implements Source {
 
   /** `#handBack` tells the tracker, now or when it next answers. */
   async #giveUp(task: TrackerTask, { kind, reason, failure }: Verdict, tries: number): Promise<void> {
-    const { wordsOf, branchOf } = this.#options;
+    const { wordsOf, branchOf, env } = this.#options;
     const words = wordsOf(RESOLVE_STEP) || wordsOf(this.#owner.context.mainStep);
     const lines = failure?.lines ?? [];
     const why = `after ${formatCount(tries, "try", "tries")}: ${lines.length > 0 ? "--verify failed" : reason}`;
@@ -143,7 +145,7 @@ export class TrackerSource implements Source {
       words && `The agent's last words:\n\n${quoted(words)}`,
     );
     // An open pull request is not the place for work that failed its checks.
-    const commit = task.list.kind === "issue" ? await branchOf(task).salvage() : null;
+    const commit = task.list.kind === "issue" ? await branchOf(task).salvage(env) : null;
     await this.#tasks.amend({ parting: { key: `${this.#owner.tryId} parting`, reason, comment, commit } });
   }
 

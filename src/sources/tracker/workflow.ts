@@ -49,6 +49,7 @@ export async function openTrackers(outer: StepContext): Promise<Workflow> {
       poll: plan.poll,
       settle: plan.settle,
       signals: signalsOf(plan),
+      env: outer.env,
       unpushed,
     }),
     place: { ...place, landing: () => tasks.own && loop.landingOf(tasks.own) },

@@ -88,7 +88,7 @@ test("work that was held and accepted is reverted too, also after the person has
   project.git("commit", "-q", "--amend", "-m", "Reworded");
   await says(project, ["reject", "S1", "--drop"]);
   expect(filesOn(project)).toEqual(["mine.txt"]);
-  expect(await statesOf(project)).toBe("blocked");
+  expect(project.stories()).toEqual([]);
 });
 
 test("work on the waiting branch is reverted there, and land then marks only the rest", async () => {
