@@ -39,6 +39,8 @@ export function personsTurn(
 
 export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: string) => void): Promise<Decisions> {
   const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
+  // What the person has edited is taken in first, since a refusal would undo that.
+  await shared.update(() => {});
   return {
     ref: shared.settings.ref,
     dependantsOf: (key) => shared.update((list, group) => dependantsOf(list.viewOf(group), key, list.state.dialect)),
