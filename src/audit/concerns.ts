@@ -116,7 +116,8 @@ function flagsOf(loop: LoopSummary, group: readonly LoopSummary[], works: readon
   const all = group.flatMap(({ flags }) => flags);
   const isWithWork = ({ iteration, ...flag }: LoopSummary["flags"][number]): boolean =>
     isAboutWork(flag) &&
-    (works.some((work) => work.iteration === iteration || work.flags.some(({ text }) => text === flag.text)) || readDecision(loop.dir, iteration) !== null);
+    (works.some((work) => work.iteration === iteration || work.flags.some(({ text }) => text === flag.text)) ||
+      readDecision(loop.dir, iteration) !== null);
   return loop.flags.filter(
     (flag) =>
       !isWithWork(flag) &&

@@ -1,10 +1,10 @@
-import { findSecrets } from "../inspect/inspect.ts";
 import { unpushedIn, wouldPublish } from "../git/branches.ts";
 import { abortRebase, removeStaleLocks } from "../git/destroy.ts";
 import type { Git } from "../git/git.ts";
 import type { GitPath } from "../git/paths.ts";
 import { type Candidate, merge, rebase, unmergedIn } from "../git/rebase.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
+import { findSecrets } from "../inspect/inspect.ts";
 import { Remote } from "../services/remote.ts";
 import { NoLongerWanted, Refusal } from "../services/trouble.ts";
 import type { Arrival, Target, Update } from "./target.ts";

@@ -29,7 +29,13 @@ export function changeOf(state: LoopState, entry: Entry): Change {
       // A task brings its own history, and what went wrong with another is none of its business.
       const feedback = entry.task ? null : state.feedback;
       const flags = entry.task && entry.task.key === state.task?.key ? state.pastFlags : [];
-      return { phase: RUNNING, iteration: entry.iteration, task: entry.task, open: { ...JUST_OPENED, ...(flags.length > 0 && { flags }) }, feedback };
+      return {
+        phase: RUNNING,
+        iteration: entry.iteration,
+        task: entry.task,
+        open: { ...JUST_OPENED, ...(flags.length > 0 && { flags }) },
+        feedback,
+      };
     }
     case "interlude-started": {
       const open = {

@@ -81,9 +81,7 @@ function stillHeld({ change, state }: List, branch: string): TaskRecord[] {
   if (state.problem) throw new InputError(state.problem.text);
   const tasks = heldWith(change, { branch });
   if (tasks.length > 0) return tasks;
-  throw new Refusal(
-    `the task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more`,
-  );
+  throw new Refusal(`the task has changed in ${state.dialect.shownAs}, so the work on ${branch} is not held any more`);
 }
 
 /** `retry` brings them back. A task that others depend on cannot go, so it is blocked instead. */
