@@ -5,6 +5,8 @@ import { type FilePatch, MAX_PATCH_BYTES, PATCH_OPTIONS, parsePatch } from "./pa
 
 const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/gy;
 const ABSENT = "000000";
+/** One string in a longer text could overflow the stack of a pattern. */
+export const MAX_TEXT_LENGTH = 2 << 20;
 
 export interface ChangedFile extends FilePatch {
   /** Null on the side that lacks the file. */

@@ -1,9 +1,9 @@
 import type { Git } from "../git/git.ts";
 import { type GitPath, toGitPath, within } from "../git/paths.ts";
-import { type ChangedFile, readChange, readVersions, type Versions } from "./change.ts";
+import { type ChangedFile, MAX_TEXT_LENGTH, readChange, readVersions, type Versions } from "./change.ts";
 import { compareCheck } from "./check/compare.ts";
 import { type Finding, toFlags, type WorkFlag } from "./flag.ts";
-import { belongsToTests, FOUND, howFound } from "./languages/languages.ts";
+import { belongsToTests, FOUND, howFound, isNamedAsTest } from "./languages/languages.ts";
 import { MAX_PATCH_BYTES, PATCH_OPTIONS, parsePatch } from "./patch.ts";
 import { addedSecrets, ownSecretsIn } from "./secrets.ts";
 import { compareSettings, holdsSettings } from "./settings.ts";
@@ -21,9 +21,11 @@ export interface Inspection {
   shared: readonly GitPath[];
 }
 
-const NO_CODE = /\.(?:md|txt|rst)$/;
+const NOT_CODE = /\.(?:md|txt|rst)$/;
 
 const mayHoldTests = ({ path }: ChangedFile | Versions): boolean => howFound(path) !== FOUND.never;
+
+const isHuge = ({ before, after }: Versions): boolean => Math.max(before.length, after.length) > MAX_TEXT_LENGTH;
 
 /** `from` and `to` are commits or trees. A change with no test, setting or script costs one call of git. */
 export async function inspectChange(git: Git, from: string, to: string, inspection: Inspection): Promise<WorkFlag[]> {
@@ -31,15 +33,15 @@ export async function inspectChange(git: Git, from: string, to: string, inspecti
   const change = await readChange(git, from, to);
   const isShared = within(shared);
   const files = change.files.filter(({ path }) => !isShared(path));
-  const [versions, inCheck] = await Promise.all([
-    readVersions(
-      git,
-      files.filter((file) => mayHoldTests(file) || holdsSettings(file.path) || maySilence(file)),
-    ),
+  const wanted = files.filter((file) => mayHoldTests(file) || holdsSettings(file.path) || maySilence(file));
+  const [read, inCheck] = await Promise.all([
+    readVersions(git, wanted),
     verify ? compareCheck(git, from, files, { command: toGitPath(verify), folder: toGitPath(folder) }) : [],
   ]);
+  const versions = read.filter((file) => !isHuge(file));
+  const unread = read.filter((file) => isHuge(file) && (isNamedAsTest(file.path) || holdsSettings(file.path)));
   const isCodeChanged = files.some(
-    (file) => !mayHoldTests(file) && !belongsToTests(file.path) && !NO_CODE.test(file.path),
+    (file) => !mayHoldTests(file) && !belongsToTests(file.path) && !NOT_CODE.test(file.path),
   );
   const isInCheck = ({ path, line }: Finding): boolean =>
     inCheck.some((each) => each.path === path && each.line === line);
@@ -49,12 +51,13 @@ export async function inspectChange(git: Git, from: string, to: string, inspecti
     ...compareTests(versions.filter(mayHoldTests), isCodeChanged),
     ...versions.flatMap(compareSettings).filter((finding) => !isInCheck(finding)),
     ...findSilenced(versions),
-    ...(change.cutAt === null ? [] : [tooLarge(change.cutAt)]),
+    ...unread.map(({ path }): Finding => ({ kind: "too-large", path, line: 1, what: "is too large to inspect" })),
+    ...(change.cutAt === null ? [] : [cutOff(change.cutAt)]),
   ];
   return toFlags(findings, env);
 }
 
-const tooLarge = (path: GitPath): Finding => ({
+const cutOff = (path: GitPath): Finding => ({
   kind: "too-large",
   path,
   line: 1,
@@ -75,6 +78,6 @@ export async function findSecrets(git: Git, base: string, commit: string, env: N
     const found = [...addedSecrets([message], own), ...addedSecrets(parsePatch(patch), own)];
     findings.push(found.map((finding) => ({ ...finding, what: `${finding.what}, in commit ${hash}` })));
   }
-  if (output.length >= MAX_PATCH_BYTES) findings.push([tooLarge(parsePatch(parts.at(-1) ?? "").at(-1)?.path ?? "")]);
+  if (output.length >= MAX_PATCH_BYTES) findings.push([cutOff(parsePatch(parts.at(-1) ?? "").at(-1)?.path ?? "")]);
   return toFlags(findings.flat(), env);
 }

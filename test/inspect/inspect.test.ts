@@ -100,6 +100,11 @@ test("flags are capped for each file and in all, and no kind is lost", async () 
   expect(flags.at(-1).text).toMatch(/\(and 51 more flags in this change\)$/);
 });
 
+test("a test file that is too large to read is flagged for that", async () => {
+  const text = `a = "${"\\n".repeat(2_000_000)}";`;
+  expect(placesOf(await inspect({}, { "a.test.js": text, "test/data.js": text }))).toEqual(["too-large a.test.js:1"]);
+});
+
 test("a secret in a test's name is masked", async () => {
   const flags = await inspect(
     { "a.test.js": 'it("logs in with k3y-of-the-shop", () => {});' },

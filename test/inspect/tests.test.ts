@@ -36,9 +36,9 @@ describe("sum", () => {
   it.each([
     [10, 20, 30],
     [11, 22, 33],
-  ])("adds %i", (a, b, sum) => check(a, b, sum));
+  ])("adds %i", (a, b, sum) => checkSum(a, b, sum));
 });
-function check(a, b, sum) {
+function checkSum(a, b, sum) {
   expect(add(a, b)).toBe(sum);
 }
 `,
@@ -83,7 +83,8 @@ function check(a, b, sum) {
       ADDS,
       "for (const [a, b, c] of [[1, 2, 3], [-4, 9, 5]]) it(String(a), () => expect(add(a, b)).toBe(c));",
     ],
-    ["the use of a helper", null, FIRST, "check(1, 2, 3);"],
+    ["a helper from a package", null, /function.*/s, 'import { checkSum } from "sums";'],
+    ["the use of a helper", null, FIRST, "checkSum(1, 2, 3);"],
     ["fields as one object", null, /expect\(found.name.*36\);/s, 'expect(found).toEqual({ name: "Ada", age: 36 });'],
     ["another library", null, FIRST, "assert.equal(add(1, 2), 3);"],
     ["a clean-up", null, FIRST, "try {\n$&\n} finally { close(); }"],
@@ -142,6 +143,7 @@ class TestDivide:
     ["no raises", "assertions-removed:16", "pytest.raises", "suppress"],
     ["a new name", null, "test_add", "test_sum_of_two"],
     ["a new name for the class", null, "TestDivide", "TestDivision"],
+    ["a function of one line", null, '"""Adds."""', "def one(): return 1"],
     ["approx", null, "== 3", "== pytest.approx(3)"],
     [
       "a table",
@@ -294,6 +296,10 @@ test("another expected value is flagged only where no code has changed", async (
   expect((await inspect({ "a.test.js": INC }, after)).map(({ text }) => text)).toEqual([
     'a.test.js:2: changes no code, but changes what is expected in the test "inc"',
   ]);
+  const greets = (name) => ({
+    "a.test.js": `it("greets", () => {\nlogIn("${name}");\nexpect(user()).toBe("${name}");\n});`,
+  });
+  expect(await inspect(greets("Ada"), greets("Bob"))).toEqual([]);
   expect(await inspect({ "a.test.js": INC }, { ...after, "a.js": "new code" })).toEqual([]);
 });
 

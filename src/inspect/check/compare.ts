@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import type { Git } from "../../git/git.ts";
 import type { GitPath } from "../../git/paths.ts";
-import { type ChangedFile, readBlobs } from "../change.ts";
+import { type ChangedFile, MAX_TEXT_LENGTH, readBlobs } from "../change.ts";
 import type { Finding } from "../flag.ts";
-import { languageOf } from "../languages/languages.ts";
+import { isNamedAsTest, languageOf } from "../languages/languages.ts";
 import { allLines, firstDifference, jsonLine, type Line, withoutComments } from "../lines.ts";
 import { type Entry, entriesIn } from "./commands.ts";
 import { recipeOf } from "./makefile.ts";
@@ -17,9 +17,6 @@ interface Content {
   lines: Line[];
   reaches: Entry[];
 }
-
-/** Its own tests are judged as tests, so that adding one changes nothing. */
-const isTest = (path: GitPath): boolean => !!languageOf(path)?.testFile.test(path);
 
 function contentOf(entry: Entry, text: string): Content {
   const { kind, path, name, folder } = entry;
@@ -37,10 +34,12 @@ function contentOf(entry: Entry, text: string): Content {
     const line = jsonLine(text, ["scripts", name]);
     return line ? { lines: [line], reaches: entriesIn(`${line.value}`, folder) } : { lines: [], reaches: [] };
   }
+  if (text.length > MAX_TEXT_LENGTH) return { lines: [{ number: 1, key: text }], reaches: [] };
   const beside = (each: Entry): Entry[] =>
     [posix.dirname(path), folder].map((home) => ({ ...each, path: each.path.replace(/^.*\$[^/]*/, home) }));
   const reaches = languageOf(path) ? [] : entriesIn(withoutComments(text), folder).flatMap(beside);
-  return { lines: isTest(path) ? [] : allLines(text), reaches };
+  // A test file is judged by its tests, so that adding one raises no flag.
+  return { lines: isNamedAsTest(path) ? [] : allLines(text), reaches };
 }
 
 function findingIn({ kind, path, name }: Entry, line: number): Finding {
@@ -67,7 +66,7 @@ export async function compareCheck(
   // Most changes hold nothing that a check could run, and need no further call of git.
   if (
     !files.some(
-      ({ path, isExecutable }) => named.has(path) || isExecutable || (LIKELY_SCRIPT.test(path) && !isTest(path)),
+      ({ path, isExecutable }) => named.has(path) || isExecutable || (LIKELY_SCRIPT.test(path) && !isNamedAsTest(path)),
     )
   )
     return [];

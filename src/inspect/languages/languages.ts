@@ -26,6 +26,7 @@ export function howFound(path: GitPath): number {
   return language && TEST_FOLDER.test(path) ? FOUND.perhaps : FOUND.never;
 }
 
+export const isNamedAsTest = (path: GitPath): boolean => !!languageOf(path)?.testFile.test(path);
+
 /** Tests, and their helpers and data. */
-export const belongsToTests = (path: GitPath): boolean =>
-  TEST_FOLDER.test(path) || !!languageOf(path)?.testFile.test(path);
+export const belongsToTests = (path: GitPath): boolean => TEST_FOLDER.test(path) || isNamedAsTest(path);

@@ -9,6 +9,7 @@ const ASSERTING_NAME = /^_?(?:assert|expect|check|verify|must|require)[A-Z_]/;
 const TABLE =
   /\.(?:each|for)(?:<[^"]{0,500}?>)?\(\s*\[|\bparametrize\([^[]{0,200}(?:\[[^\]]*\],\s*)?\[|\bfor\b.{0,200} (?:of|in) +&?[[(]|\b\w*(?:cases|Cases|CASES|tests|[tT]able|TABLE|[eE]xamples|EXAMPLES)\b[^=\n]{0,80}= *(?:&|vec!)?\[(?!\])|\]struct *\{[^{}]*\} *\{|\[\]\w*(?:[cC]ase|[tT]est)\w*\{|Source\((?:\w+ *= *)?\{|\bStream\.of\(|^[ \t]*[[{](?=[^=]{0,2000}?[\]}]\.each\b)/gm;
 const CASE_ATTRIBUTE = /#\[(?:test_)?case\b/g;
+const TIME_LIMIT = /timeout|interval|deadline/i;
 const EXPECTED_VARIABLE = /^(?:want|expected)/i;
 
 /** An assertion, or a row of a table of cases. */
@@ -37,7 +38,7 @@ export interface Assertions {
 export type IsAsserting = (name: string) => boolean | null;
 
 function create(at: number, tokens: readonly string[], strength: number, more: Partial<Assertion> = {}): Assertion {
-  const values = tokens.filter(isValue).map(toWord);
+  const values = tokens.filter((token, i) => isValue(token) && !TIME_LIMIT.test(tokens[i - 1] ?? "")).map(toWord);
   return { at, key: tokens.join(" "), values, strength, isRow: false, isSure: true, isWhole: false, ...more };
 }
 

@@ -60,8 +60,30 @@ function contextOf(side: Side, unit: Unit): string[] {
   return (tokens.some(isValue) ? tokens.filter(isValue) : tokens.filter(isName)).map(toWord);
 }
 
-function inChanged({ before, after, gains, isCodeChanged }: Comparison, old: Unit, now: Unit): Finding[] {
-  const [had, has] = [before.assertionsOf(old), after.assertionsOf(now)];
+/** What a test no longer expects, if it is given what it was given before. */
+function otherExpectations(
+  { before, after, isCodeChanged }: Comparison,
+  old: Unit,
+  now: Unit,
+  lost: readonly Assertion[],
+): Assertion[] {
+  if (isCodeChanged) return [];
+  const valuesOf = (side: Side, unit: Unit): { key: string }[] =>
+    side
+      .partsOf(unit)
+      .flatMap(side.tokensOf)
+      .filter(isValue)
+      .map((token) => ({ key: toWord(token) }));
+  const dropped = without(valuesOf(before, old), valuesOf(after, now));
+  const asserted = lost.flatMap(({ values }) => values.map((key) => ({ key })));
+  return without(dropped, asserted).length === 0 ? lost.filter(({ values }) => values.length > 0) : [];
+}
+
+function inChanged(comparison: Comparison, old: Unit, now: Unit): Finding[] {
+  const { before, after, gains } = comparison;
+  const borrowed = before.partsOf(old).filter((part) => part !== old && after.borrows(now, part));
+  const had = without(before.assertionsOf(old), borrowed.flatMap(before.assertionsOf));
+  const has = after.assertionsOf(now);
   const oldSkips = before.skipsOf(old);
   if (oldSkips.some(({ isConditional }) => !isConditional)) return [];
   const [skip] = without(after.skipsOf(now), oldSkips);
@@ -70,8 +92,9 @@ function inChanged({ before, after, gains, isCodeChanged }: Comparison, old: Uni
     if (now.kind === "test" && howFound(now.file.path) < howFound(old.file.path)) return [hidden(old, now)];
   }
   const lost = without(had, has);
+  if (lost.length === 0) return [];
   const isLess = MEASURES.some((counts) => has.filter(counts).length < had.filter(counts).length);
-  const suspects = isLess ? lost : isCodeChanged ? [] : lost.filter(({ values }) => values.length > 0);
+  const suspects = isLess ? lost : otherExpectations(comparison, old, now, lost);
   if (suspects.length === 0 || gains().merges(lost, now)) return [];
   const missing = suspects.find((each) => !gains().replaces(each, now, contextOf(before, old)));
   if (!missing) return [];

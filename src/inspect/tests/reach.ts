@@ -80,6 +80,8 @@ export function reachIn(source: Source, range: Range, firstAssertion: number): R
     const end = source.statementEnd(index);
     const guard = guards.findLast(({ start, end }) => start <= index && index < end);
     const isPlain = PLAIN_RETURN.test(source.code.slice(index, end).trimEnd());
+    // As in `def one(): return 1`, which ends nothing but its own line.
+    if (!guard && source.isIndented && index > source.lineStart(index) + source.indentAt(index)) continue;
     if (!guard) unreached.push({ start: isPlain ? index : end, end: source.outerEnd(index) });
     else if (isPlain && guard.end <= firstAssertion)
       guarded.push({ start: guard.start, end: source.outerEnd(guard.start) });

@@ -81,6 +81,11 @@ export class Side {
     ({ source, rest }: TestFile): Set<string> => wordsOf(rest.flatMap((range) => tokensIn(source, range))),
   );
 
+  /** It calls this helper, which is now in a file that has not changed, or in a package. */
+  borrows(unit: Unit, { kind, name }: Unit): boolean {
+    return kind === "helper" && !this.#helperFor(unit, name) && this.wordsOf(unit).has(name);
+  }
+
   skipsOf(unit: Unit): Skip[] {
     return this.partsOf(unit).flatMap(({ skips }) => skips);
   }
