@@ -17,6 +17,7 @@ import { withLock } from "../store/lock.ts";
 import { listLoops, makeProjectDir, openLoop, projectOf, type StoredLoop } from "../store/runs.ts";
 import { currentProject } from "./find.ts";
 import type { ProjectTask } from "./project-task.ts";
+import { closeDeadShells } from "./shell/worktree.ts";
 
 /** What came of the person's word. If it is refused, nothing has changed, unless the text says so. */
 export interface Decided {
@@ -41,6 +42,7 @@ export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
   const plan = readPlan(loop);
   const git = new Git(projectOf(plan.workdir));
   if (!git.exists) throw new InputError(`${git.dir} is no git repository, so onloop cannot move work there.`);
+  await closeDeadShells([loop.run], voice);
   const decisions = (await sourceOf(plan).decisions?.(loop, plan, voice.say)) ?? null;
   const destination = await decideDestination(loop, git, false, decisions?.ref);
   const mode = plan.land === "merge" ? "merge" : "wait";

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
+import type { Voice } from "../../landing/by-hand.ts";
 import { SetUp } from "../../landing/set-up.ts";
 import type { Environment } from "../../loop/agent.ts";
 import { codeOf, messageOf } from "../../loop/input-error.ts";
@@ -17,7 +18,7 @@ import { listLoops } from "../../store/runs.ts";
 import { findLoops, runsInScope } from "../find.ts";
 import { findTask } from "../tasks.ts";
 import { placeOfLoops, placeOfTask, type ShellPlace } from "./place.ts";
-import { closeDeadShells, ShellWorktree, type Voice } from "./worktree.ts";
+import { closeDeadShells, ShellWorktree } from "./worktree.ts";
 
 const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"] as const;
 /** An editor that was started from a shell may hold work that is not saved yet. */

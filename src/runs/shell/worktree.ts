@@ -7,6 +7,7 @@ import { ALL_EXPENDABLE, removeWorktree } from "../../git/destroy.ts";
 import { refusalIn } from "../../git/git.ts";
 import { listPaths } from "../../git/paths.ts";
 import { Worktree } from "../../git/worktree/worktree.ts";
+import type { Voice } from "../../landing/by-hand.ts";
 import { needsOf } from "../../landing/place.ts";
 import { type RunCommand, SetUp } from "../../landing/set-up.ts";
 import type { Environment } from "../../loop/agent.ts";
@@ -19,12 +20,6 @@ import { readRecordIfAny, writeRecord } from "../../store/json.ts";
 import { type Lock, tryLock } from "../../store/lock.ts";
 import { makePrivateDir } from "../../store/paths.ts";
 import { listLoops, type Run, type StoredLoop } from "../../store/runs.ts";
-
-export interface Voice {
-  say(text: string): void;
-  /** Is given what the set-up and the teardown print. */
-  hear(text: string): void;
-}
 
 const RECORD = v.object({
   loop: v.string(),

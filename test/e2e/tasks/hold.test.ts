@@ -84,6 +84,22 @@ test("work that conflicts stays held, and rejecting it has it done again on what
   expect(project.read("list")).toBe("S1\nS2\n");
 });
 
+test("a conflict that the person resolves in a shell lands, and so do the edits of a shell that was killed", async () => {
+  const project = await withHeld(1, "echo agent >> list; mark; commit");
+  commit(project, "Mine", { list: "person\n" });
+  await says(project, ["accept", "S1"], 2);
+  const resolve =
+    "git rebase main; printf 'person\\nagent\\n' > list; git add list; GIT_EDITOR=true git rebase --continue";
+  await says(project, ["shell", "S1", "--", "sh", "-c", resolve]);
+  await project.onloop(["shell", "S1", "--", "sh", "-c", "touch late; kill -9 $PPID"]);
+  await says(project, ["accept", "S1"]);
+  expect([project.read("list"), filesOn(project), project.passing()]).toEqual([
+    "person\nagent\n",
+    ["late", "list"],
+    ["S1"],
+  ]);
+});
+
 test("accept leaves alone a checkout that it would harm", async () => {
   const project = await withHeld(1);
   project.write("S1.txt", "mine\n");
