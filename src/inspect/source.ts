@@ -14,19 +14,19 @@ export interface Range {
 
 export const holds = ({ start, end }: Range, at: number): boolean => start <= at && at < end;
 
-const OPENERS = "([{";
-const CLOSERS = ")]}";
+const OPENERS = { ")": "(", "]": "[", "}": "{" };
 const CONTINUED = /(?<=(?:[,\\=]|&&|\|\||=>|\w\.) *)\n|\n\s*(?:\.|&&|\|\||\?|\{|catch\b|else\b)/y;
 
 function pairBrackets(code: string): Int32Array {
   const partners = new Int32Array(code.length).fill(-1);
   const open: number[] = [];
-  const bracket = /[()[\]{}]/g;
-  while (bracket.test(code)) {
-    const at = bracket.lastIndex - 1;
-    if (OPENERS.includes(code.charAt(at))) open.push(at);
-    else if (OPENERS.charAt(CLOSERS.indexOf(code.charAt(at))) === code[open.at(-1) ?? -1]) {
-      const opener = open.pop() ?? 0;
+  for (let at = 0; at < code.length; at++) {
+    const character = code.charAt(at);
+    if (character === "(" || character === "[" || character === "{") open.push(at);
+    else if (character === ")" || character === "]" || character === "}") {
+      const opener = open.at(-1) ?? at;
+      if (code[opener] !== OPENERS[character]) continue;
+      open.pop();
       partners[opener] = at;
       partners[at] = opener;
     }
@@ -46,17 +46,18 @@ export class Source {
   #lineStarts: number[] | undefined;
 
   constructor(raw: string, { literals, isIndented }: Syntax) {
-    let [text, code, at] = ["", "", 0];
+    const [text, code]: [string[], string[]] = [[], []];
+    let at = 0;
     for (const { 0: literal, 1: comment, index } of raw.matchAll(literals)) {
       const blank = comment ? comment.replace(/[^\n]/g, " ") : `"${" ".repeat(literal.length - 2)}"`;
       const between = raw.slice(at, index);
-      text += between + (comment ? blank : literal);
-      code += between + blank;
+      text.push(between, comment ? blank : literal);
+      code.push(between, blank);
       at = index + literal.length;
     }
     this.raw = raw;
-    this.text = text + raw.slice(at);
-    this.code = code + raw.slice(at);
+    this.text = text.join("") + raw.slice(at);
+    this.code = code.join("") + raw.slice(at);
     this.isIndented = isIndented;
     this.#partners = pairBrackets(this.code);
   }
