@@ -18,7 +18,7 @@ test("the summary fits one screen, with what needs the person first and in full"
   const terminal = onloopInTerminal(project, ["show", "--since", "1h"], { size: { columns: 60, rows: 24 } });
   await terminal.sees("exit 0");
   expect(terminal.text()).toMatch(
-    /^project · 2 runs.*7 iterations · 30 commits.*Needs you\n +blocked #1 +stuck.*STUCK<\/promise>.*database is down.*Done \(\d+ of 30\)\n +busy #6 +commit: Change 6\.5/s,
+    /^project · 2 runs.*7 iterations · 30 commits.*Needs you\n +project: blocked #1 +stuck.*STUCK<\/promise>.*database is down.*onloop resume blocked --run \S+\n.*Done \(\d+ of 30\)\n +busy #6 +commit: Change 6\.5/s,
   );
   expect(terminal.text().trimEnd().split("\n").length).toBeLessThanOrEqual(25);
 });

@@ -77,7 +77,7 @@ test.each([
 
 test("a loop that works on a branch each time does not stall, and each diff applies", async () => {
   const project = newProject();
-  const script = `${SAVE}; git switch -qc issue-$ONLOOP_ITERATION; save f; save f; git switch -q main`;
+  const script = `${SAVE}; git switch -qc issue-$ONLOOP_ITERATION; save f; save f; save g$ONLOOP_ITERATION; git switch -q main`;
   await project.loop(script, `Say ${COMPLETE} at the end.`, "-n", "3", "--max-stalls", "1");
   expect(await project.status()).toMatchObject({ outcome: "max-iterations" });
   const { stdout } = await project.onloop(["diff", "-i", "2"], { stripFinalNewline: false });
