@@ -16,7 +16,6 @@ test.each(PLACES)("in %s, deleting a story does not finish it", async (_, place)
   expect([exitCode, project.launches(), project.git("ls-files")]).toEqual([2, ["S2"], "prd.json"]);
   expect(project.stories()[1]).toMatchObject({ id: "S2", passes: false, notes: expect.stringMatching(/^BLOCKED/) });
   expect(await needsYou(project)).toEqual([
-    "stuck: only blocked work is left: S2; onloop retry S2 reopens it",
     expect.stringMatching(/^S2 is set aside after 1 try: the agent did not mark it done/),
     "an agent removed S2 in prd.json, and that is undone",
   ]);

@@ -8,7 +8,7 @@ test("a task's last try reaches the stronger model, which hears what was tried",
   expect((await onloop("loop", "Mend it.", "--monitor", "echo FAIL total; exit 1", ...agents)).exitCode).toBe(2);
   expect(requests.map(({ model }) => /haiku|opus/.exec(model)?.[0])).toEqual(["haiku", "haiku", "opus"]);
   expect(requests.at(-1)?.conversation).toMatch(/2 tries failed in the same way.*Said by claude-haiku/s);
-  expect((await journal("attempt-started")).at(-1)?.runs).toBe("Claude Code (opus)");
+  expect((await journal("attempt-started")).findLast(({ kind }) => kind === "agent")?.runs).toBe("Claude Code (opus)");
   const costs = new Map((await journal("usage")).map(({ iteration, usage }) => [iteration, usage.costUsd ?? 0]));
   expect(costs.get(3)).toBeGreaterThan(costs.get(2) ?? 0);
   expect((await status()).costUsd).toBeCloseTo(
