@@ -11,7 +11,7 @@ import type { Summary } from "../audit/summary.ts";
 import { formatBytes } from "../audit/words.ts";
 import { InputError } from "../loop/input-error.ts";
 import * as is from "../plan/values.ts";
-import { openTasksOf } from "../sources/open-tasks.ts";
+import { boardOf } from "../runs/report-board.ts";
 import { harmless } from "../terminal/style.ts";
 import { command, jsonFlag, MANY } from "./command.ts";
 import { print } from "./print.ts";
@@ -60,8 +60,9 @@ export default command({
     const { format = flags.json ? "json" : flags.output?.endsWith(".md") ? "md" : "html" } = flags;
     if (flags.json && format !== "json") throw new InputError(`--json and --format ${format} ask for two formats.`);
     const told = await summaryOf(words, flags);
-    const masker = new Masker(told.loops.map(({ dir }) => dir));
-    const summary = await complete(told, openTasksOf);
+    const { rows, loopDirs } = await boardOf(told);
+    const masker = new Masker([...new Set([...told.loops.map(({ dir }) => dir), ...loopDirs])]);
+    const summary = await complete(told, rows);
     const { output: path = format === "html" ? defaultPath(summary) : STDOUT } = flags;
     const progress = new ProgressLine();
     const pieces =

@@ -9,7 +9,7 @@ import { type ProjectTask, placeOf, type TaskCheck, type TaskTry } from "./proje
 import { STATE_LOOKS } from "./task-order.ts";
 
 const labelOf = ({ id, title }: ProjectTask): string =>
-  title.startsWith(`${id} `) || title === id ? title : `${id} ${title}`;
+  title.startsWith(`${id} `) || title === id ? title : /^\d+$/.test(id) ? `task ${id}: ${title}` : `${id} ${title}`;
 
 export function taskPage(task: ProjectTask, diff: Diff | null): Passage[] {
   const { state, tries, loop, reason, work, flags, check, summary } = task;

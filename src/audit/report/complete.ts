@@ -1,3 +1,5 @@
+import type { Usage } from "../../loop/agent.ts";
+import type { WorkFlag } from "../../loop/events.ts";
 import { excerpt } from "../../loop/format.ts";
 import type { Task } from "../../loop/step.ts";
 import { type Changes, countChanges, readChanges } from "../../store/changes.ts";
@@ -8,10 +10,23 @@ import { readDiff } from "../diff.ts";
 import type { IterationHistory } from "../history.ts";
 import { type LoopSummary, totalsOf } from "../loop-summary.ts";
 import { creditCommitsOnce, type Summary } from "../summary.ts";
+import type { TaskSummary } from "../tasks.ts";
 
 export type TaskName = Pick<Task, "id" | "title">;
 
+/** One task, as the board has it. */
+export interface BoardRow extends TaskName, Pick<Usage, "costUsd" | "estimated"> {
+  outcome: TaskSummary["outcome"] | "held" | "not begun";
+  reason: string | null;
+  flags: readonly WorkFlag[];
+  tries: number;
+  /** Its last try that the report has. */
+  place: { loop: string; iteration: number } | null;
+}
+
 export interface ReportSummary extends Summary {
+  /** In the board's order. */
+  board: BoardRow[];
   /** Those of the `untried` tasks that their lists still name. */
   notBegun: TaskName[];
   /** The loops whose agents told no cost, and so are missing from the total. */
@@ -20,8 +35,8 @@ export interface ReportSummary extends Summary {
 
 const HASH_LENGTH = 12;
 
-/** Adds what the journals lack. `openTasksOf` gives what a loop's source has yet to do. */
-export async function complete(summary: Summary, openTasksOf: (loopDir: string) => TaskName[]): Promise<ReportSummary> {
+/** Adds what the journals lack. */
+export async function complete(summary: Summary, board: BoardRow[]): Promise<ReportSummary> {
   const { loops } = summary;
   for (const loop of loops) for (const iteration of loop.iterations) await rereadChanges(loop, iteration);
   creditCommitsOnce(loops);
@@ -30,7 +45,8 @@ export async function complete(summary: Summary, openTasksOf: (loopDir: string) 
     waits: loops.flatMap(({ waits }) => waits),
   });
   const withoutCost = loops.filter((loop) => loop.totals.costUsd === null && hasRunAgent(loop)).map(({ id }) => id);
-  return { ...summary, totals, notBegun: notBegunIn(summary, openTasksOf), withoutCost };
+  const notBegun = board.flatMap(({ id, title, outcome }) => (outcome === "not begun" ? { id, title } : []));
+  return { board, ...summary, totals, notBegun, withoutCost };
 }
 
 const hasRunAgent = ({ iterations }: LoopSummary): boolean =>
@@ -54,15 +70,4 @@ async function rereadChanges(loop: LoopSummary, iteration: IterationHistory): Pr
 async function changesSoFar({ dir }: LoopSummary, iteration: number): Promise<Changes | null> {
   const diff = await readDiff(await lookAt(openLoop(dir)), iteration).catch(() => null);
   return diff?.changes ?? null;
-}
-
-function notBegunIn({ loops, tasks, untried }: Summary, openTasksOf: (loopDir: string) => TaskName[]): TaskName[] {
-  if (untried === 0) return [];
-  const keyOf = ({ id, title }: TaskName): string => `${id} ${title}`;
-  const groups = new Map(
-    loops.filter(({ counted }) => counted).map((loop) => [`${loop.project}\n${loop.group}`, loop]),
-  );
-  const open = new Map([...groups.values()].flatMap(({ dir }) => openTasksOf(dir)).map((task) => [keyOf(task), task]));
-  for (const task of tasks) open.delete(keyOf(task));
-  return [...open.values()].slice(0, untried).map(({ id, title }) => ({ id, title }));
 }

@@ -4,7 +4,7 @@ import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord } f
 import type { ReportSummary } from "./complete.ts";
 import type { Masker } from "./masker.ts";
 import { overviewOf } from "./overview.ts";
-import { missingCostOf, troubleText, unbegunRows } from "./wording.ts";
+import { missingCostOf, taskRowsOf, troubleText } from "./wording.ts";
 
 /** A pull request's description may have 65,536 characters. */
 const MAX_ITEMS = 30;
@@ -48,10 +48,10 @@ export function markdownOf(summary: ReportSummary, masker: Masker): string {
       code(standing.reason ?? ""),
     ]),
   );
-  const taskRows = tasks.map((task) =>
-    row([code(`${task.id} ${task.title}`), task.outcome, String(task.tries), costOf(task)]),
-  );
-  const unbegun = unbegunRows(overview).map(({ id, title }) => row([code(`${id} ${title}`), "not begun", "0", ""]));
+  const taskRows = taskRowsOf(overview).map((task) => {
+    const flags = code(task.flags.map(({ text }) => text).join("; "));
+    return row([code(`${task.id} ${task.title}`), task.outcome, String(task.tries), costOf(task), flags]);
+  });
   const commits = commitsOf({ loops, tasks }).map(
     (commit) => `- ${place(commit)}: ${code(commit.subject)}${commit.doubt ? ` (${commit.doubt})` : ""}`,
   );
@@ -64,9 +64,9 @@ export function markdownOf(summary: ReportSummary, masker: Masker): string {
   const blocks = [
     `## onloop report: ${code(title)}`,
     [headlineOf(summary), missingCostOf(summary), lengthOf(summary)].filter(Boolean).join(" · "),
+    ...section("Tasks", taskRows, ["Task", "Outcome", "Tries", "Cost", "Flags"]),
     ...section("Needs you", needs),
     ...section("Loops", loopRows, ["Loop", "State", "Iterations", "Lines", "Cost", "Why"]),
-    ...section("Tasks", [...taskRows, ...unbegun], ["Task", "Outcome", "Tries", "Cost"]),
     ...section("Commits", commits),
     ...section("Went wrong", wrongs),
     ...section("Steering", said),

@@ -1,7 +1,7 @@
 // What the report's page and its Markdown word alike.
 import { formatCount } from "../../loop/format.ts";
 import type { Trouble } from "../concerns.ts";
-import type { ReportSummary, TaskName } from "./complete.ts";
+import type { BoardRow, ReportSummary } from "./complete.ts";
 
 /** Empty if the total is whole, or if there is none. */
 export const missingCostOf = ({ totals, withoutCost }: Pick<ReportSummary, "totals" | "withoutCost">): string =>
@@ -11,8 +11,9 @@ export const missingCostOf = ({ totals, withoutCost }: Pick<ReportSummary, "tota
 
 export const troubleText = ({ task, text }: Trouble): string => (task ? `task ${task}: ${text}` : text);
 
-/** The last row counts those that have no name here, such as a tracker's. */
-export function unbegunRows({ notBegun, untried }: Pick<ReportSummary, "notBegun" | "untried">): TaskName[] {
-  const unnamed = untried - notBegun.length;
-  return [...notBegun, ...(unnamed > 0 ? [{ id: "", title: formatCount(unnamed, "other task") }] : [])];
+/** A last row counts the tasks that were not begun and have no name here, such as a tracker's. */
+export function taskRowsOf({ board, untried, tasks }: Pick<ReportSummary, "board" | "untried" | "tasks">): BoardRow[] {
+  const unnamed = untried - Math.max(0, board.length - tasks.length);
+  const rest = { id: "", reason: null, flags: [], tries: 0, costUsd: null, place: null };
+  return unnamed > 0 ? [...board, { ...rest, title: formatCount(unnamed, "other task"), outcome: "not begun" }] : board;
 }

@@ -136,3 +136,27 @@ test("a monitor's trouble is blocked while it stays red, and done once it is gre
   await project.loop("touch fixed", ...monitor);
   expect(await tasksIn(project)).toMatchObject([{ state: "done", tries: 2 }]);
 });
+
+test("the report leads with the board's list, and keeps the tasks that have since left the file", async () => {
+  const project = storyProject(prd(5));
+  await project.run("build", "-n", "1");
+  await project.run(
+    `case $id in S3) mark; commit;; S4) echo '${STUCK}';; *) build;; esac`,
+    "--hold",
+    "flagged",
+    "-n",
+    "3",
+  );
+  const boardIn = async () => JSON.parse(await printed(project, "report", "--json")).board;
+  expect(await boardIn()).toMatchObject([
+    { id: "S4", outcome: "set aside", place: { iteration: 3 } },
+    { id: "S3", outcome: "held", flags: [{ text: expect.stringContaining("no change") }] },
+    { id: "S5", outcome: "not begun", place: null },
+    { id: "S2", outcome: "done" },
+  ]);
+  expect(await printed(project, "report", "--format", "md")).toMatch(
+    /^[^#]*## onloop[^#]*### Tasks.*S4.*S3.*no change.*S5.*S2.*### Needs/s,
+  );
+  project.write("prd.json", prd(1, { S1: { passes: true } }));
+  expect((await boardIn()).map(({ id }) => id).sort()).toEqual(["S2", "S3", "S4"]);
+});

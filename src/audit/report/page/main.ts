@@ -66,10 +66,10 @@ function show(overview: Overview, leftOut: LeftOut | null): void {
     "div",
     { class: "stack" },
     figures(overview),
+    taskTable(overview),
     needsYou(overview),
     timeline(overview),
     loopTable(overview),
-    taskTable(overview),
     lists(overview),
   );
   const find = (): void => {

@@ -38,7 +38,7 @@ interface Row {
   text: string;
 }
 
-function rowsOf({ loops, needsYou, tasks, notBegun, troubles }: Overview): Row[] {
+function rowsOf({ loops, needsYou, board, troubles }: Overview): Row[] {
   const row = (part: string, route: Route | null, ...texts: (string | null)[]): Row => ({
     route: route && { loop: route.loop, iteration: route.iteration },
     part,
@@ -49,8 +49,9 @@ function rowsOf({ loops, needsYou, tasks, notBegun, troubles }: Overview): Row[]
     ...loops.map(({ id, label, standing }) =>
       row("loop", { loop: id, iteration: standing.iteration }, id, label, stateWord(standing), standing.reason),
     ),
-    ...tasks.map((task) => row("task", task, `${task.id} ${task.title}`, task.outcome, task.reason)),
-    ...notBegun.map(({ id, title }) => row("task", null, `${id} ${title}`, "not begun")),
+    ...board.map(({ id, title, outcome, reason, flags, place }) =>
+      row("task", place, `${id} ${title}`, outcome, reason, ...flags.map(({ text }) => text)),
+    ),
     ...troubles.map((trouble) => row("went wrong", trouble, troubleText(trouble))),
   ];
 }

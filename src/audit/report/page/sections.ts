@@ -1,10 +1,9 @@
 import { formatCount, formatDuration } from "../../../loop/format.ts";
 import type { Concern } from "../../concerns.ts";
-import type { TaskSummary } from "../../tasks.ts";
 import { commitsOf, costOf, doneOf, fateOf, lengthOf, stateWord } from "../../words.ts";
-import type { TaskName } from "../complete.ts";
+import type { BoardRow } from "../complete.ts";
 import type { LeftOut, Overview, ReportLoop } from "../data.ts";
-import { missingCostOf, troubleText, unbegunRows } from "../wording.ts";
+import { missingCostOf, taskRowsOf, troubleText } from "../wording.ts";
 import { type Child, h } from "./dom.ts";
 import { badge, card, dim, dotted, firstRows, lines, placeLink, time } from "./parts.ts";
 import { hrefOf } from "./route.ts";
@@ -112,38 +111,22 @@ export function loopTable({ loops }: Overview): HTMLElement {
 }
 
 export function taskTable(overview: Overview): Child {
-  const { tasks } = overview;
+  const rows = taskRowsOf(overview);
   const heads = { Task: "wide", Outcome: "", Tries: "number", Cost: "number", "Last try": "number" };
-  const cells = (task: TaskSummary): Child[] => [
+  const cells = (task: BoardRow): Child[] => [
     [
       h("span", { class: "id" }, task.id),
       " ",
       task.title,
-      task.outcome !== "done" && h("div", { class: "dim" }, task.reason),
+      task.outcome !== "done" && task.reason && h("div", { class: "dim" }, task.reason),
+      task.flags.map(({ text }) => h("div", { class: "warning" }, `⚑ ${text}`)),
     ],
     badge(task.outcome),
-    task.tries,
+    task.tries > 0 && task.tries,
     costOf(task),
-    placeLink(task),
+    task.place && placeLink(task.place),
   ];
-  const unbegun = ({ id, title }: TaskName): Child[] => [
-    [h("span", { class: "id" }, id), " ", title],
-    badge("not begun"),
-    ...[null, null, null],
-  ];
-  const rows = [
-    ...tasks.filter(({ outcome }) => outcome !== "done").map(cells),
-    ...unbegunRows(overview).map(unbegun),
-    ...tasks.filter(({ outcome }) => outcome === "done").map(cells),
-  ];
-  return (
-    rows.length > 0 &&
-    card(
-      "Tasks",
-      dim(`${doneOf(overview)} done`),
-      table(heads, rows, (row) => row),
-    )
-  );
+  return rows.length > 0 && card("Tasks", dim(`${doneOf(overview)} done`), table(heads, rows, cells));
 }
 
 interface Dated {
