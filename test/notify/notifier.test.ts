@@ -197,3 +197,11 @@ test("a bad target or a missing folder is reported, and a failing report is surv
   };
   await notify("cmd:false", {}, { onFailure });
 });
+
+test("an alert is masked before it is cut to fit its channel", async () => {
+  const server = await serve();
+  const env = { SHOP_SECRET: "QZ".repeat(100) };
+  await notify(`ntfy:${server.url}`, { text: `refused ${env.SHOP_SECRET} `.repeat(100) }, { env });
+  expect(server.requests[0].body).toContain("refused [masked]");
+  expect(server.requests[0].body).not.toContain("QZ");
+});

@@ -9,7 +9,7 @@ import { missingCostOf, taskRowsOf, troubleText } from "./wording.ts";
 /** A pull request's description may have 65,536 characters. */
 const MAX_ITEMS = 30;
 const MAX_TEXT_LENGTH = 200;
-const MAX_NEED_LENGTH = 500;
+const MAX_END_LENGTH = 400;
 
 /** Within a code span nothing is markup, a link or a mention. */
 function span(line: string): string {
@@ -17,8 +17,14 @@ function span(line: string): string {
   return line && (fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`);
 }
 
-const code = (text: string, length = MAX_TEXT_LENGTH): string => span(excerpt(harmless(text), length));
-const lastWords = (text: string): string => span(ending(oneLine(harmless(text)), MAX_NEED_LENGTH));
+const code = (text: string): string => span(excerpt(harmless(text), MAX_TEXT_LENGTH));
+
+/** Its start and its end, since an agent says last what it needs. */
+function bothEnds(text: string): string {
+  const line = oneLine(harmless(text));
+  const isShort = line.length <= MAX_TEXT_LENGTH + MAX_END_LENGTH;
+  return span(isShort ? line : `${excerpt(line, MAX_TEXT_LENGTH)} ${ending(line, MAX_END_LENGTH)}`);
+}
 
 const place = ({ loop, iteration }: { loop: string; iteration: number }): string =>
   `${code(loop)} iteration ${iteration}`;
@@ -36,7 +42,7 @@ export function markdownOf(summary: ReportSummary, masker: Masker): string {
   const overview = overviewOf(summary, masker);
   const { title, needsYou, loops, tasks, troubles } = overview;
   const needs = needsYou.map((concern) =>
-    `- ${place(concern)}: ${code(concern.text, MAX_NEED_LENGTH)} ${lastWords(concern.said ?? "")}`.trimEnd(),
+    `- ${place(concern)}: ${bothEnds(concern.text)} ${bothEnds(concern.said ?? "")}`.trimEnd(),
   );
   const loopRows = loops.map(({ id, standing, totals }) =>
     row([
