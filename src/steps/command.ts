@@ -1,3 +1,4 @@
+import { endOf as lastPartOf } from "../loop/shorten.ts";
 import type { Attempt } from "../loop/step.ts";
 import type { Size } from "../process/pty.ts";
 import { styled } from "../terminal/style.ts";
@@ -60,10 +61,11 @@ export async function runCommand(context: StepContext, attempt: Attempt, job: Co
 export function endOf(exitCode: number, tail: Tail, size: Size): CommandEnd {
   return {
     exitCode,
-    output: async () => (await renderTail(tail.text().slice(-TAIL_LENGTH).replace(/\r?\n/g, "\r\n"), size)).join("\n"),
+    output: async () =>
+      (await renderTail(lastPartOf(tail.text(), TAIL_LENGTH).replace(/\r?\n/g, "\r\n"), size)).join("\n"),
     earlier(): string {
       const text = tail.text();
-      const start = text.length < KEPT_LENGTH ? 0 : text.indexOf("\n") + 1;
+      const start = tail.isCut ? text.indexOf("\n") + 1 : 0;
       return text.length > TAIL_LENGTH ? text.slice(start, text.indexOf("\n", text.length - TAIL_LENGTH) + 1) : "";
     },
   };

@@ -186,6 +186,6 @@ test.each([
   }
   expect(await read("show p -i 1")).toMatch(/at the start · prepare.*prepared/s);
   expect(await read("search --in prompt ready")).toMatch(/:p:1:<get ready>/);
-  const [detail] = Object.values(unpack(await read("report -o -")));
+  const [, detail] = Object.entries(unpack(await read("report -o -"))).find(([id]) => id.startsWith("detail-"));
   expect(JSON.stringify(detail.transcript)).toMatch(printed);
 });
