@@ -4,9 +4,11 @@ import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
 import { adviceFor } from "../runs/decide.ts";
 import { runsInScope } from "../runs/find.ts";
+import { allTasks, hasId, type ProjectTask, taskNamed } from "../runs/tasks.ts";
 import { retryInFile } from "../sources/file/retry.ts";
 import { sourceOf } from "../sources/sources.ts";
-import { listLoops } from "../store/runs.ts";
+import { listLoops, type Run } from "../store/runs.ts";
+import { groupIdOf } from "../tasks/owner.ts";
 import { command, runFlag } from "./command.ts";
 import { print } from "./print.ts";
 
@@ -18,8 +20,13 @@ export default command({
     tasks: { kind: taskFile, help: "The task file. Without it, that of the latest loop that has the task" },
     ...runFlag,
   },
-  async run({ words: [id = "", hint], flags }): Promise<undefined> {
-    const loops = runsInScope(flags.run).flatMap(listLoops);
+  async run({ words: [word = "", hint], flags }): Promise<undefined> {
+    const runs = runsInScope(flags.run);
+    const labelled = flags.tasks ? null : await taskByLabel(word, runs);
+    const id = labelled?.id ?? word;
+    const loops = runs
+      .flatMap(listLoops)
+      .filter((loop) => !labelled?.loop || groupIdOf(loop) === groupIdOf(labelled.loop));
     for (const loop of loops) {
       const plan = readPlan(loop);
       if (plan.worker?.index || (flags.tasks && plan.tasks !== flags.tasks)) continue;
@@ -30,6 +37,12 @@ export default command({
     throw noSuchTask(id);
   },
 });
+
+/** Null if the word is an id, which each source looks up itself. */
+async function taskByLabel(word: string, runs: readonly Run[]): Promise<ProjectTask | null> {
+  const tasks = await allTasks(runs);
+  return tasks.some((task) => hasId(task, word)) ? null : taskNamed(word, tasks);
+}
 
 const noSuchTask = (id: string): InputError =>
   new InputError(

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Diff, readDiff } from "../audit/diff.ts";
+import { refOf } from "../git/branches.ts";
 import { compareCommits, summed } from "../git/compare.ts";
 import { Git, refusalIn } from "../git/git.ts";
 import { lookAt } from "../store/liveness.ts";
@@ -45,7 +46,10 @@ async function diffOfCommits({ loop, work }: TaskTry): Promise<Diff | null> {
   const { workdir } = readPlanOutline(loop.dir);
   const git = existsSync(workdir) && Git.around(workdir);
   if (!git || !work?.commits) return null;
-  const { base, commit } = work.commits;
+  const { base } = work.commits;
+  // The person may have added to held work in a shell.
+  const tip = work.state === "held" && work.branch && (await git.commitOf(refOf(work.branch)));
+  const commit = tip && (await git.contains(tip, work.commits.commit)) ? tip : work.commits.commit;
   return compareCommits(git, base, commit).then(
     (compared) => ({ ...compared, soFar: false }),
     (error) => refusalIn(error) && null,

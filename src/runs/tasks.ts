@@ -42,11 +42,14 @@ export async function findTask(word: string, runs: readonly Run[]): Promise<Proj
 export const allTasks = async (runs: readonly Run[]): Promise<ProjectTask[]> =>
   (await readSources(runs)).flatMap(({ tasks }) => tasks);
 
+/** A shell takes `#12` for a comment, so `12` will do. */
+export const hasId = ({ id }: ProjectTask, word: string): boolean =>
+  [word.toLowerCase(), `#${word.toLowerCase()}`].includes(id.toLowerCase());
+
 /** Null if there is none. The first source that has one wins, and an id comes before a label. */
 export function taskNamed(word: string, tasks: readonly ProjectTask[]): ProjectTask | null {
   const wanted = word.toLowerCase();
-  // A shell takes `#12` for a comment, so `12` will do.
-  const byId = tasks.filter(({ id }) => [wanted, `#${wanted}`].includes(id.toLowerCase()));
+  const byId = tasks.filter((task) => hasId(task, word));
   const named = byId.length > 0 ? byId : tasks.filter(({ title }) => startsWithLabel(title, wanted));
   const [first, ...others] = named.filter(({ source }) => source === named[0]?.source);
   if (!first) return triedAt(wanted, tasks);

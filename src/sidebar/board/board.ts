@@ -210,6 +210,7 @@ export class Board implements Listener {
     if (!this.#task) return;
     const { word, flags } = this.#naming(this.#task);
     await this.#host.lendTerminal(() => openShell([word, ...flags], this.#host.project));
+    this.#detail.forgetDiff();
     this.#host.redraw();
   }
 

@@ -39,6 +39,11 @@ export class Detail {
     void this.#readDiff();
   }
 
+  /** For when the work may have changed without a word in any journal. */
+  forgetDiff(): void {
+    this.#read = null;
+  }
+
   toDiff(): void {
     this.pager.toLine(this.#diffLine);
   }

@@ -100,7 +100,10 @@ test("a mark that no check has passed is running, and is open again once its loo
 test("a label that starts a title names its task, unless two have it", async () => {
   const project = newProject();
   project.write("plan.md", "- [ ] T004 Parse\n- [ ] T0041 Print\n- [ ] T005 Read\n- [ ] T005 Write\n");
-  await project.loop("true", "work", "--tasks", "plan.md", "-n", "1");
+  await project.loop("true", "work", "--tasks", "plan.md", "--tries", "1", "-n", "1");
+  expect(await tasksIn(project)).toContainEqual(expect.objectContaining({ title: "T004 Parse", state: "blocked" }));
+  await printed(project, "retry", "T004");
+  expect(await tasksIn(project)).toContainEqual(expect.objectContaining({ title: "T004 Parse", state: "open" }));
   expect(JSON.parse(await printed(project, "show", "t004", "--json")).task.title).toBe("T004 Parse");
   expect(await project.onloop(["show", "T005"])).toMatchObject({
     exitCode: 64,
