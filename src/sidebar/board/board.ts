@@ -201,7 +201,7 @@ export class Board implements Listener {
     if (state === "done" && isStillChosen && this.#indexOf(next) >= 0) this.#select(this.#indexOf(next));
     this.#notice =
       state === "done"
-        ? { text: lines.at(-1) ?? `${name} is done`, style: "good" }
+        ? { text: lines.join(" "), style: "good" }
         : { text: `${name} was refused${isStillChosen ? "" : ", and its page says why"}`, style: "bad" };
     this.#host.redraw();
   }
@@ -239,7 +239,7 @@ export class Board implements Listener {
   }
 }
 
-const progressOf = ({ name, startMs, lines }: Job, queued: number): Line => [
+const progressOf = ({ name, startMs, latest }: Job, queued: number): Line => [
   span(`● ${name}${queued > 0 ? `, then ${queued} more` : ""}`, "accent"),
-  span(` · ${formatDuration(Math.floor((Date.now() - startMs) / 1000) * 1000)}  ${lines.at(-1) ?? ""}`, "dim"),
+  span(` · ${formatDuration(Math.floor((Date.now() - startMs) / 1000) * 1000)}  ${latest}`, "dim"),
 ];

@@ -1,4 +1,5 @@
 import { execa } from "execa";
+import { EXIT_CODES } from "../../loop/outcome.ts";
 import { ownProgram } from "../../process/programs.ts";
 import { withoutControls } from "../../terminal/escapes.ts";
 
@@ -10,7 +11,9 @@ export interface Job {
   name: string;
   state: "queued" | "running" | "done" | "refused";
   startMs: number;
-  /** The last that it has printed. */
+  /** The last line that it has printed. */
+  latest: string;
+  /** What came of it. */
   lines: string[];
 }
 
@@ -35,7 +38,7 @@ export class Jobs {
 
   /** Gives the job once it is over. */
   async add(task: string, name: string, args: readonly string[]): Promise<Job> {
-    const job: Job = { name, state: "queued", startMs: Date.now(), lines: [] };
+    const job: Job = { name, state: "queued", startMs: Date.now(), latest: "", lines: [] };
     this.byTask.delete(task);
     this.byTask.set(task, job);
     this.#last = this.#last.then(() => this.#run(job, args));
@@ -54,20 +57,25 @@ export class Jobs {
   async #run(job: Job, args: readonly string[]): Promise<void> {
     Object.assign(job, { state: "running", startMs: Date.now() });
     const [node, onloop] = ownProgram("onloop");
-    const child = execa(node, [onloop, ...args], {
-      cwd: this.#cwd,
-      stdin: "ignore",
-      all: true,
-      buffer: false,
-      reject: false,
-    });
-    for await (const line of child.iterable({ from: "all" })) {
-      const text = withoutControls(line).replace(/^onloop: /, "");
-      if (text.trim()) job.lines = [...job.lines, text].slice(-MAX_KEPT_LINES);
-      this.#onChange();
-    }
-    const { failed, shortMessage = "" } = await child;
-    if (failed && job.lines.length === 0) job.lines = [shortMessage];
+    const child = execa(node, [onloop, ...args], { cwd: this.#cwd, stdin: "ignore", buffer: false, reject: false });
+    const read = async (from: "stdout" | "stderr"): Promise<string[]> => {
+      let lines: string[] = [];
+      for await (const line of child.iterable({ from })) {
+        if (line.trim() === "") continue;
+        job.latest = withoutControls(line).replace(/^onloop: /, "");
+        lines = [...lines, job.latest].slice(-MAX_KEPT_LINES);
+        this.#onChange();
+      }
+      return lines;
+    };
+    const [said, heard, { failed, exitCode, shortMessage = "" }] = await Promise.all([
+      read("stdout"),
+      read("stderr"),
+      child,
+    ]);
+    // A decision and a refusal are on stdout. The check's own output is on stderr, and so is any error.
+    const isError = failed && exitCode !== EXIT_CODES.stuck;
+    job.lines = isError ? (heard.length > 0 ? heard : [shortMessage]) : said;
     job.state = failed ? "refused" : "done";
   }
 }
