@@ -41,6 +41,7 @@ test("stories that vanish from the checkout are named, and retry brings one back
   project.write("../shorter.json", prd(1, { S1: DONE }));
   expect((await project.run("cp ~/shorter.json prd.json")).exitCode).toBe(0);
   expect(await needsYou(project)).toEqual([
+    "S1 is flagged: it is claimed to be done, with no change to any file",
     "S2, S3 vanished from prd.json while an agent ran. If that was not you, onloop retry TASK reopens one",
   ]);
   expect((await project.onloop(["retry", "S2"])).exitCode).toBe(0);

@@ -49,7 +49,7 @@ test("a new source file that git ignores is kept and named", async () => {
   expect((await project.run(agent, "--worktree", "--verify", "sh src/main.sh")).exitCode).toBe(0);
   expect([project.git("ls-files", "src"), keptCopies(project, "util.sh")]).toEqual(["src/main.sh", ["true\n"]]);
   expect(await needsYou(project)).toEqual([
-    expect.stringMatching(/^an agent wrote src\/lib\/, which git ignores .* A copy is in /),
+    expect.stringMatching(/^S1 is flagged: .*an agent wrote src\/lib\/, which git ignores .* A copy is in /),
   ]);
 });
 
