@@ -2,12 +2,13 @@ import { basename } from "node:path";
 import type { Concern } from "../audit/concerns.ts";
 import type { Summary } from "../audit/summary.ts";
 import { commitsOf, costOf, fateOf, headlineOf, lengthOf, linesOf, stateWord, toneOf } from "../audit/words.ts";
-import { BETWEEN_LINES, excerpt, formatDuration, formatTime } from "../loop/format.ts";
+import { BETWEEN_LINES, ending, excerpt, formatDuration, formatTime, oneLine } from "../loop/format.ts";
 import { harmless } from "../terminal/style.ts";
 import { broken, type Cell, coloured, columns, heads, screenWidth } from "./columns.ts";
 
 const PIPED_ROWS = 60;
 const MAX_PLACE_WIDTH = 72;
+const MAX_SAID_LENGTH = 300;
 const FOOTER = "More: onloop show LOOP · onloop logs LOOP -i N · onloop report";
 
 const time = (ms: number): string => formatTime(ms, Date.now());
@@ -49,15 +50,26 @@ function titleOf(summary: Summary): string[] {
 
 function needsOf({ needsYou }: Summary): string[] {
   if (needsYou.length === 0) return [coloured("good", "Nothing needs you.")];
-  const lastParagraphs = (said: string): string[] => said.split(/\n\s*\n/).slice(-2);
   const placeOf = (concern: Concern): string =>
     excerpt(harmless(`${concern.project}: ${place(concern)[1]}`), MAX_PLACE_WIDTH);
   const indent = Math.max(...needsYou.map((concern) => placeOf(concern).length)) + 4;
   const rows = needsYou.flatMap((concern) => {
     const lines = concern.text.split(BETWEEN_LINES).flatMap((line) => broken(line, screenWidth() - indent));
+    // What an agent needs comes last.
+    const said =
+      concern.said &&
+      ending(
+        oneLine(
+          concern.said
+            .split(/\n\s*\n/)
+            .slice(-2)
+            .join(" "),
+        ),
+        MAX_SAID_LENGTH,
+      );
     const cells: Cell[][] = [
       ...lines.map((line): Cell[] => [["warning", line]]),
-      ...(concern.said ? [[`“${lastParagraphs(concern.said).join(" ")}”`]] : []),
+      ...(said ? broken(`“${said}”`, screenWidth() - indent).map((line): Cell[] => [line]) : []),
     ];
     const [first = "", ...rest] = columns(cells, " ".repeat(indent));
     return [

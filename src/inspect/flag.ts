@@ -1,19 +1,11 @@
 import { mask } from "../audit/mask.ts";
 import { type GitPath, readable } from "../git/paths.ts";
+import type { WorkFlag } from "../loop/events.ts";
 import { excerpt, formatCount } from "../loop/format.ts";
 
 const MAX_PER_FILE = 5;
 const MAX_IN_ALL = 30;
 const MAX_NAME_LENGTH = 80;
-
-/** Something in a task's work that a person should look at. */
-export interface WorkFlag {
-  kind: string;
-  /** One whole line for people, which starts with "path:line: ". It never holds a secret's value. */
-  text: string;
-  path?: string;
-  line?: number;
-}
 
 /** What a rule has found, before it is made safe to show. */
 export interface Finding {

@@ -1,16 +1,15 @@
 import type { Git } from "../git/git.ts";
 import { type GitPath, toGitPath, within } from "../git/paths.ts";
+import type { WorkFlag } from "../loop/events.ts";
 import { type ChangedFile, MAX_TEXT_LENGTH, readChange, readVersions, type Versions } from "./change.ts";
 import { compareCheck } from "./check/compare.ts";
-import { type Finding, toFlags, type WorkFlag } from "./flag.ts";
+import { type Finding, toFlags } from "./flag.ts";
 import { belongsToTests, FOUND, howFound, isNamedAsTest } from "./languages/languages.ts";
 import { MAX_PATCH_BYTES, PATCH_OPTIONS, parsePatch } from "./patch.ts";
 import { addedSecrets, ownSecretsIn } from "./secrets.ts";
 import { compareSettings, holdsSettings } from "./settings.ts";
 import { findSilenced, maySilence } from "./silenced.ts";
 import { compareTests } from "./tests/compare.ts";
-
-export type { WorkFlag };
 
 export interface Inspection {
   verify: string | null;

@@ -17,7 +17,8 @@ export interface Holding {
 }
 
 function reasonToHold({ hold }: Plan, flags: readonly WorkFlag[], isPush: boolean, hasWork: boolean): string | null {
-  const secret = flags.find(({ kind }) => kind === "secret");
+  // What was too large to search may hold one too.
+  const secret = flags.find(({ kind }) => kind === "secret" || kind === "too-large");
   if (secret && isPush) return `it is not pushed, because of ${secret.text}`;
   if (hold && flags[0]) return `it is flagged: ${flags[0].text}`;
   return hold === "all" && hasWork ? "--hold is all" : null;

@@ -98,7 +98,7 @@ export interface Flag {
 /** Something in a task's work that a person should look at. It never fails the task. */
 export interface WorkFlag {
   kind: string;
-  /** One whole line, which starts with the place if there is one. */
+  /** One whole line, which starts with the place if there is one. It never holds a secret's value. */
   text: string;
   path?: string | undefined;
   line?: number | undefined;

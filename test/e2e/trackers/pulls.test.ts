@@ -45,7 +45,7 @@ test("what a colleague pushes meanwhile is kept, verified with the work, and its
     if grep -q '^<<<<<<<' a.txt; then echo both > a.txt; else echo agent > a.txt; commit; pause agent; fi; finish
   }`;
   const verify = "ls > ~/verified; touch ~/reached.verify; until [ -e ~/go.verify ]; do sleep 0.05; done";
-  const running = run(script, "--prs", "--verify", verify);
+  const running = run(script, "--prs", "--verify", verify, "--no-preflight");
   const theirs = [];
   await during("agent", () => theirs.push(push("feature", { "a.txt": "colleague\n" })));
   await during("verify", () => theirs.push(push("feature", { "late.txt": "" })));
