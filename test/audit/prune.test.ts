@@ -40,7 +40,9 @@ test("it leaves a live run, and a run whose worktree is still there", async () =
 test("work that waits on a branch needs the person, and keeps its run until it has landed", async () => {
   const project = newProject();
   await project.loop("echo work > a.txt", "work", "--worktree", "--land", "none", "--stop-when", "true");
-  expect((await project.onloop(["show"])).stdout).toMatch(/Needs you\n.*finished work waits.*\n +onloop land loop --run /);
+  expect((await project.onloop(["show"])).stdout).toMatch(
+    /Needs you\n.*finished work waits.*\n +onloop land loop --run /,
+  );
   expect(await prune(project, "--keep", "0")).toMatch(/^Kept .*: onloop\/.*\/loop holds work/);
   await project.onloop(["land", "loop"]);
   expect((await project.onloop(["show"])).stdout).toContain("Nothing needs you.");
