@@ -1,4 +1,5 @@
 import type { Entry } from "../loop/events.ts";
+import { readDecision } from "../store/decisions.ts";
 import type { IterationHistory } from "./history.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { type Work, workOf } from "./work.ts";
@@ -79,11 +80,19 @@ function fateOf({ verdict, entries }: IterationHistory, live: boolean): Pick<Tas
 
 /** How many more are not done, by what each group's source counted last. */
 export function countUntried(loops: readonly LoopSummary[], tasks: readonly TaskSummary[]): number {
-  const groups = new Map<string, number>();
+  const groups = new Map<string, NonNullable<LoopSummary["counted"]>>();
   for (const { project, group, counted } of loops.toSorted((a, b) => (a.counted?.atMs ?? 0) - (b.counted?.atMs ?? 0))) {
-    if (counted) groups.set(`${project}\n${group}`, counted.open + counted.blocked);
+    if (counted) groups.set(`${project}\n${group}`, counted);
   }
-  const listed = new Set(loops.filter(({ counted }) => counted).map(({ id }) => id));
-  const tried = tasks.filter(({ loop, outcome }) => listed.has(loop) && outcome !== "done").length;
-  return Math.max(0, [...groups.values()].reduce((sum, count) => sum + count, 0) - tried);
+  const listed = new Map(loops.filter(({ counted }) => counted).map((loop) => [loop.id, loop]));
+  const tried = tasks.filter(({ loop: id, iteration, outcome }) => {
+    const loop = listed.get(id);
+    if (!loop) return false;
+    // A count knows nothing of what the person has decided since.
+    const { kind, atMs = 0 } = readDecision(loop.dir, iteration) ?? {};
+    if (atMs <= (groups.get(`${loop.project}\n${loop.group}`)?.atMs ?? 0))
+      return outcome !== "done" && kind !== "dropped";
+    return loop.iterations.find(({ number }) => number === iteration)?.verdict?.kind !== "done";
+  }).length;
+  return Math.max(0, [...groups.values()].reduce((sum, { open, blocked }) => sum + open + blocked, 0) - tried);
 }

@@ -5,11 +5,12 @@ import type { LoopState } from "../loop/state.ts";
 import { deleteOwn } from "../process/own-files.ts";
 import { readRecordIfAny, writeRecord } from "./json.ts";
 import { iterationDir, makePrivateDir } from "./paths.ts";
-import { BOOLEAN, TEXT } from "./shapes.ts";
+import { BOOLEAN, NUMBER, TEXT } from "./shapes.ts";
 
 const DECISION = v.object({
   kind: v.picklist(["accepted", "rejected", "dropped"]),
   why: TEXT,
+  atMs: v.optional(NUMBER),
   /** Where work that was held has landed. */
   commits: v.optional(v.object({ base: TEXT, commit: TEXT })),
 });
@@ -23,7 +24,7 @@ export const readDecision = (loopDir: string, iteration: number): Decision | nul
 
 export function writeDecision(loopDir: string, iteration: number, decision: Decision): void {
   makePrivateDir(iterationDir(loopDir, iteration));
-  writeRecord(decisionPath(loopDir, iteration), decision);
+  writeRecord(decisionPath(loopDir, iteration), { ...decision, atMs: Date.now() });
 }
 
 export const forgetDecision = (loopDir: string, iteration: number): void => deleteOwn(decisionPath(loopDir, iteration));

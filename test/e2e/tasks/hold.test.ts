@@ -31,6 +31,7 @@ test("held work stays off the branch while the loop goes on, and what depends on
   ]);
   expect([project.git("status", "-s"), project.branches(), project.worktrees()]).toEqual(["", ["main"], 0]);
   expect(await needsYou(project)).toEqual([expect.stringContaining("tasks are left")]);
+  expect(await says(project, ["show"])).toContain("2 of 3 tasks done");
   await says(project, ["resume", "w"], 2);
   await says(project, ["accept", "S2"]);
   expect([await statesOf(project), await needsYou(project)]).toEqual(["done done done", []]);
