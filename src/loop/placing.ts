@@ -31,10 +31,35 @@ const TALK =
 const UNFINISHED =
   /\b(?:not|cannot|never|yet|will|once|when|after|if|until|unless|but|however|except|though|although|only|still|left|remain\w*|more|next|later|soon|almost|pending|open|todo|to do|to go|need\w*|fail\w*|broken|red|in progress|moving on|(\d+) of (?!\1\b)\d+)\b|n['’]t\b|['’]ll\b|\bno[,.]/i;
 const NOTHING_LEFT = /\b(?:no|none|nothing|zero|0)(?: \w+){0,4} (?:left|remain\w*|open|pending|to do|fail\w*)\b/gi;
+const TROUBLE = "(?:failing|failed|failures?|broken|red|remaining|open|pending)";
+const MENDED = "(?:fixed|mended|repaired|resolved|closed|finished|completed|implemented|done)";
+const COUNT = String.raw`(?:the|an?|all|both|every|last|final|of|\d+|one|two|three|four|five|six|test|${TROUBLE})`;
+/** Trouble that is over, as in "I fixed 3 failing tests" and "The failing test now passes". */
+const PAST_TROUBLE = new RegExp(
+  String.raw`(?<=\b(?:${MENDED}(?: ${COUNT}){0,4}|previously|formerly) )${TROUBLE}\b|\b${TROUBLE}(?=(?: \w+){0,2} (?:now pass|(?:is|are|was|were)(?: now| all)? ${MENDED}\b))`,
+  "gi",
+);
+/** A plain statement that work is left. Before a closing signal nothing less counts, since a summary may use any word. */
+const SAYS_WORK_IS_LEFT = new RegExp(
+  [
+    String.raw`\b(?:remains?|remaining|(?<!the )left|to go)(?: to (?:do|be \w+)| open| unfinished)?\W*$`,
+    String.raw`\b(?:is|are)(?: still)? (?:failing|broken|unfinished|pending|in progress)\b`,
+    String.raw`\bstill (?:fail(?:s|ing)?|open|to do|have to|needs? (?:to|work))\b`,
+    String.raw`(?:\bnot|n['’]t)(?: yet)? (?:done|finished|completed?)(?: yet)?\W*$`,
+    String.raw`\b(?:done|finished|completed?),? except\b`,
+    String.raw`(?<!(?:last|final|remaining) )\b(\d+) of (?!\1\b)\d+\b`,
+  ].join("|"),
+  "i",
+);
+/** A clause with one of these denies it, or only supposes it. */
+const DENIES = /\b(?:no|none|nothing|neither|zero|0|any\w*|without|whether|if|that|which)\b/i;
 /** No list of doubts is whole, so what follows a complete signal must also sound like the end of the work. */
 const FINISHED =
   /\b(?:all|both|every\w*|no|none|nothing|empty|complete|done|pass\w*|green|clean|works|ready|built|written|\w+[^e\W]ed|thanks?|great|good|(?:good)?bye|see)\b|^\P{L}*$/iu;
 const UNFINISHED_EMOJI = /[❌❎✖🚫⛔🙅👎🔴🟡⏳⌛🔜🔄🚧❓❔⁉🤔⬜◻🔲⚠]/u;
+
+const saysWorkIsLeft = (text: string): boolean =>
+  text.split(/[.!?;]\s|\bbut\b/).some((clause) => SAYS_WORK_IS_LEFT.test(clause) && !DENIES.test(clause));
 
 /** Judges a mention by its line alone. */
 export function judgePlacing(
@@ -59,7 +84,10 @@ export function judgePlacing(
   if (!endsLine && !isLast) return refuse("more follows it, in a line that is not the last");
   const words = endsLine ? "" : `${before} ${after}`;
   const isUnfinished =
-    UNFINISHED.test(words.replace(NOTHING_LEFT, "")) || UNFINISHED_EMOJI.test(before + after) || !FINISHED.test(after);
+    UNFINISHED.test(words.replace(NOTHING_LEFT, "").replace(PAST_TROUBLE, "")) ||
+    UNFINISHED_EMOJI.test(before + after) ||
+    !FINISHED.test(after) ||
+    saysWorkIsLeft(before);
   if (TALK.test(words) || (signal === "complete" && isUnfinished))
     return refuse("the rest of its line puts it in doubt");
   if (!endsLine) return { accepted: true, reason: "it is a sentence of its own in the last line" };
