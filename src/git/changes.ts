@@ -12,7 +12,6 @@ import { ContentHasher } from "./contents.ts";
 import { Git } from "./git.ts";
 import { isSurelyNotes, type NamedNotes } from "./notes.ts";
 import type { Observer } from "./observer.ts";
-import { findLeftWork } from "./other-branches.ts";
 import { pathsIn, readable } from "./paths.ts";
 import { type Snapshot, Snapshots, snapshotSchema } from "./snapshots.ts";
 
@@ -73,8 +72,9 @@ export class ChangeRecorder implements RecordedWorkspace {
     const before = readBefore(loopDir, iteration);
     const after = before && (await this.#observer.now());
     if (!before || !after) return null;
+    snapshots.agentWorktrees.remember(before.worktrees, after.worktrees);
     const looksUnchanged = after.fingerprint === before.fingerprint && !recorded;
-    if (looksUnchanged && !(await hasLeftWork(before, after).catch(warn))) return false;
+    if (looksUnchanged && !(await snapshots.leftWork(before, after).catch(warn))?.tips.length) return false;
     const comparison = await compare(snapshots, before, after, open?.base).catch(warn);
     if (!comparison) return true;
     const { changes, patch, branchesPatch } = comparison;
@@ -116,9 +116,6 @@ export class ChangeRecorder implements RecordedWorkspace {
 
 const isChange = ({ from, to, commits, files, omitted }: Changes): boolean =>
   from !== to || commits.length + files.length + omitted.length > 0;
-
-const hasLeftWork = async (before: Snapshot, after: Snapshot): Promise<boolean> =>
-  (await findLeftWork(new Git(after.root), before.reflogBytes, after.reflogBytes)).tips.length > 0;
 
 export function readBefore(loopDir: string, iteration: number): Snapshot | null {
   try {

@@ -1,6 +1,5 @@
 import type { ChangedFile, Changes, Commit } from "../store/changes.ts";
 import type { Git } from "./git.ts";
-import { findLeftWork } from "./other-branches.ts";
 import { type GitPath, readable } from "./paths.ts";
 import { changedKeys, type Snapshot, type Snapshots } from "./snapshots.ts";
 import { rawChanges } from "./status.ts";
@@ -39,7 +38,7 @@ export async function compare(
     git.bytes([...DIFF, base ?? before.tree, after.tree], { maxBytes: MAX_PATCH_BYTES }),
     to && to !== from ? git.run([...LOG, from ? `${from}..${to}` : to, "--"]) : "",
     // Work that was moved leaves its first commits behind.
-    base ? [] : commitsOnOtherBranches(git, before, after),
+    base ? [] : commitsOnOtherBranches(snapshots, before, after),
   ]);
   const [stats, patch] = partsOf(output);
   const show = (...form: string[]): Promise<Buffer> | Buffer =>
@@ -74,8 +73,9 @@ function partsOf(output: Buffer): [stats: Buffer, patch: Buffer] {
   return parting < 0 ? [output, Buffer.of()] : [output.subarray(0, parting + 1), output.subarray(parting + 2)];
 }
 
-async function commitsOnOtherBranches(git: Git, before: Snapshot, after: Snapshot): Promise<Commit[]> {
-  const { made, tips } = await findLeftWork(git, before.reflogBytes, after.reflogBytes);
+async function commitsOnOtherBranches(snapshots: Snapshots, before: Snapshot, after: Snapshot): Promise<Commit[]> {
+  const git = snapshots.gitAt(after.root);
+  const { made, tips } = await snapshots.leftWork(before, after);
   const found: Commit[] = [];
   for (const { commit, branch } of tips) {
     const log = await git.run([...LOG, commit, ...(after.head ? [`^${after.head}`] : []), "--"]);

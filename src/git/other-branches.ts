@@ -1,19 +1,29 @@
 // The commits that an agent has made and left on another branch. Each worktree has a reflog of its own for HEAD, so
-// that names what was committed here, and neither what was fetched nor what was committed in another worktree.
-import { createReadStream, statSync } from "node:fs";
+// that names what was committed here, and neither what was fetched nor what others committed in their worktrees.
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { refOf } from "./branches.ts";
 import type { Git } from "./git.ts";
+import type { ReflogRange } from "./inner-worktrees.ts";
 
 /** Each costs a few git calls. */
 const MAX_TIPS = 50;
 const MAX_REFLOG_BYTES = 1 << 20;
 const MAKES_COMMIT =
   /^(?:commit|revert|am|cherry-pick(?!: fast-forward))\b|^[^:]*(?:\((?:pick|reword|edit|squash|fixup|continue)\)|: Merge made by)/;
+const REFLOG_ENTRY = /^(\w+) (\w+) [^\t\n]*\t?(.*)/gm;
 const OWN_BRANCH = /^refs\/(?:heads|remotes\/[^/]+)\/onloop[/-]/;
 
-const reflogPath = (git: Git): string => join(git.gitDir, "logs/HEAD");
+const reflogPath = ({ gitDir }: Pick<Git, "gitDir">): string => join(gitDir, "logs/HEAD");
+
+async function readReflog({ gitDir, from, to }: ReflogRange): Promise<string> {
+  const range = { start: Math.max(from, to - MAX_REFLOG_BYTES), end: to - 1 };
+  return from < to ? text(createReadStream(reflogPath({ gitDir }), range)) : "";
+}
+
+const branchAt = (gitDir: string): string | undefined =>
+  /^ref: refs\/heads\/(.+)/.exec(readFileSync(join(gitDir, "HEAD"), "utf8"))?.[1];
 
 /** It needs no git call, and grows whenever HEAD moves. */
 export const reflogBytes = (git: Git): number => statSync(reflogPath(git), { throwIfNoEntry: false })?.size ?? 0;
@@ -25,15 +35,26 @@ export interface LeftWork {
   tips: { commit: string; branch: string }[];
 }
 
-/** Reads the reflog between two of its sizes. Unless a commit was made and left, it calls no git. */
-export async function findLeftWork(git: Git, from = Infinity, to = 0): Promise<LeftWork> {
-  const range = { start: Math.max(from, to - MAX_REFLOG_BYTES), end: to - 1 };
-  const reflog = from < to ? await text(createReadStream(reflogPath(git), range)) : "";
+/**
+ * Reads the reflog between two of its sizes, and those of the agent's own `worktrees`. Unless a commit was made and
+ * left, it calls no git.
+ */
+export async function findLeftWork(
+  git: Git,
+  from = Infinity,
+  to = 0,
+  worktrees: readonly ReflogRange[] = [],
+): Promise<LeftWork> {
   const made = new Set<string>();
   const left = new Map<string, string | undefined>();
-  for (const [, old = "", commit = "", action = ""] of reflog.matchAll(/^(\w+) (\w+) [^\t\n]*\t?(.*)/gm)) {
-    if (MAKES_COMMIT.test(action)) made.add(commit);
-    else if (made.has(old)) left.set(old, /^checkout: moving from (\S+)/.exec(action)?.[1]);
+  for (const range of [{ gitDir: git.gitDir, from, to }, ...worktrees]) {
+    let head = "";
+    for (const [, old = "", commit = "", action = ""] of (await readReflog(range)).matchAll(REFLOG_ENTRY)) {
+      if (MAKES_COMMIT.test(action)) made.add(commit);
+      else if (made.has(old)) left.set(old, /^checkout: moving from (\S+)/.exec(action)?.[1]);
+      head = commit;
+    }
+    if (worktrees.includes(range) && made.has(head)) left.set(head, branchAt(range.gitDir));
   }
   const tips: LeftWork["tips"] = [];
   for (const [commit, name] of [...left].slice(-MAX_TIPS)) {

@@ -5,7 +5,8 @@ import * as v from "valibot";
 import { deleteOwn } from "../process/own-files.ts";
 import { makePrivateDir } from "../store/paths.ts";
 import { Git } from "./git.ts";
-import { reflogBytes } from "./other-branches.ts";
+import { AgentWorktrees, innerWorktrees } from "./inner-worktrees.ts";
+import { findLeftWork, type LeftWork, reflogBytes } from "./other-branches.ts";
 import { asInput, type GitPath, onDisk, pathsIn, readable, statsAt } from "./paths.ts";
 import { readStatus, stampOf } from "./status.ts";
 
@@ -24,6 +25,8 @@ export const snapshotSchema = v.object({
   ref: v.optional(v.string(), ""),
   /** The size of HEAD's reflog. */
   reflogBytes: v.optional(v.number()),
+  /** The same for each worktree inside the folder. */
+  worktrees: v.optional(v.record(v.string(), v.number())),
   /** Of the commit and of every file that differs from it: one more edit changes it, and an old dirty file does not. */
   fingerprint: v.string(),
   /** A commit or a tree, with all files but the unread and the ignored ones. */
@@ -46,12 +49,14 @@ export type Snapshot = v.InferOutput<typeof snapshotSchema>;
 
 /** Keeps snapshots in an index and an object folder of the loop's own, so that nothing enters the person's .git. */
 export class Snapshots {
+  readonly agentWorktrees: AgentWorktrees;
   readonly #objects: string;
   readonly #index: string;
   readonly #ownFiles: readonly string[];
 
   /** `ownFiles` are those that onloop itself writes, which no snapshot holds. */
   constructor(loopDir: string, ownFiles: readonly string[]) {
+    this.agentWorktrees = new AgentWorktrees(loopDir);
     this.#objects = join(loopDir, "objects");
     this.#index = join(loopDir, `index.${process.pid}`);
     this.#ownFiles = ownFiles;
@@ -65,6 +70,13 @@ export class Snapshots {
     if (head && paths.length === 0) return { ...look, tree: head };
     if (latest?.fingerprint === fingerprint && existsSync(this.#objects)) return { ...look, tree: latest.tree };
     return { ...look, tree: await treeWith(this.gitAt(root), head, paths).finally(() => deleteOwn(this.#index)) };
+  }
+
+  /** The commits that were made between two snapshots, and are not on HEAD. Unless there are any, it calls no git. */
+  leftWork(before: Snapshot, after: Snapshot): Promise<LeftWork> {
+    const git = new Git(after.root);
+    const others = this.agentWorktrees.reflogsBetween(git, before.worktrees, after.worktrees);
+    return findLeftWork(git, before.reflogBytes, after.reflogBytes, others);
   }
 
   /** A git that can read the snapshots' trees. */
@@ -108,6 +120,7 @@ export class Snapshots {
     return {
       ...{ root, head, ref, dirty, unread, ignored, nested },
       reflogBytes: reflogBytes(git),
+      worktrees: innerWorktrees(git),
       fingerprint: createHash("sha1").update(content).digest("hex"),
       untracked: entries.flatMap(({ kind, path, isNew }) => (isNew && kind !== "ignored" ? path : [])),
       staged: entries.flatMap(({ staged }) => staged ?? []),

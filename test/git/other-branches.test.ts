@@ -3,6 +3,7 @@ import { COMPLETE, newProject } from "../support/project.ts";
 
 const SAVE = 'save() { echo "$1" >> "$1"; git add -A; git commit -qm "$1"; }';
 const REMOTE = "git init -q --bare ../remote; git remote add origin ../remote";
+const INNER = "echo .worktrees >> .git/info/exclude; git worktree add -q";
 const ON_TOPIC = "git switch -qc topic; save a";
 
 /** Runs one iteration in a project whose branch `old` has a commit of its own. */
@@ -28,6 +29,8 @@ test.each([
   ["a branch that was there", "git switch -q old; save a; git switch -q main", "old"],
   ["an amended commit", `${ON_TOPIC}; git commit -q --amend --date=2001-01-01 -C HEAD; git switch -q main`, "topic"],
   ["a rebased branch", `${ON_TOPIC}; git rebase -q old; git switch -q main`, "topic"],
+  ["a branch in a worktree of the agent's", `${INNER} -b topic .worktrees/1; cd .worktrees/1; save a`, "topic"],
+  ["an old branch in a worktree of the agent's", `${INNER} .worktrees/1 old; cd .worktrees/1; save a`, "old"],
   ["a branch made afterwards", "save a; git branch kept; git reset -q --hard HEAD~", "kept"],
   [
     "a branch that is pushed and deleted",
@@ -69,10 +72,25 @@ test.each([
     "git clone -q -b old . ../theirs; (cd ../theirs; save a); git switch -q old; git pull -q ../theirs; git switch -q main",
   ],
   ["a commit on a branch of onloop's", "git switch -qc onloop/run/kept; save a; git switch -q main"],
+  ["a worktree with no new commit", `${INNER} .worktrees/1 old`],
   ["a commit that is reset", `${REMOTE}; save a; git reset -q --hard HEAD~`],
   ["a branch that is thrown away", `${ON_TOPIC}; git switch -q main; git branch -qD topic`],
 ])("%s is no progress", async (_, script) => {
   expect(await iterate(script)).toEqual({ changed: false });
+});
+
+test("commits count in a worktree that an earlier iteration made, and not in one of the person's", async () => {
+  const project = newProject();
+  project.write(".git/info/exclude", ".worktrees\n");
+  project.git("worktree", "add", "-qb", "theirs", ".worktrees/theirs");
+  const script = `${SAVE}; case $ONLOOP_ITERATION in
+    1) git worktree add -qb own .worktrees/own ;;
+    2) cd .worktrees/own; save a ;;
+    3) cd .worktrees/theirs; save b ;;
+    4) git worktree remove .worktrees/own; git worktree add -qb next .worktrees/own; cd .worktrees/own; save c ;;
+  esac`;
+  await project.loop(script, "work", "-n", "4");
+  expect((await project.events("iteration-ended")).map(({ changed }) => changed)).toEqual([false, true, false, true]);
 });
 
 test("a loop that works on a branch each time does not stall, and each diff applies", async () => {
