@@ -7,6 +7,6 @@ export function endingOf(shownAs: string, passedOver: readonly PassedOver[]): En
   const done = `every task in ${shownAs} is done`;
   const open = passedOver.flatMap(({ line, what, looksOpen }) => (looksOpen ? `${what} (line ${line})` : []));
   if (open.length === 0) return { outcome: "complete", reason: done };
-  const fix = 'Write it as tasks or put it under "## Notes", and start a new run';
+  const fix = 'Write it as tasks or put it under "## Notes" with no checkboxes, and start a new run';
   return { outcome: "stuck", reason: `${done}, but this looks like open work: ${named(open)}. ${fix}` };
 }

@@ -12,6 +12,7 @@ export const dialectSchema = v.object({
   shownAs: v.string(),
   format: v.picklist(["json", "markdown"]),
   anchor: nullableText,
+  openParts: v.optional(v.array(v.string())),
 });
 
 /** A file of the person's that onloop keeps up to date: what it is to hold, and what it held when last read or written. */

@@ -54,6 +54,16 @@ test("three workers mark a plan that had no marks, phase by phase", async () => 
   expect(project.read("seen4")).toBe("1.txt\n2.txt\n3.txt\n");
 });
 
+test.each([
+  ["x", 'this looks like open work: 1 open item under the ticked "1. Back"'],
+  [" ", "every task in plan.md is done"],
+])("a part that is left open under a task that starts as [%s] ends with: %s", async (box, ending) => {
+  const project = planProject(`- [${box}] 1. Back\n  - [x] 1.1 A\n  - [ ] 1.2 B\n- [ ] 2. Front\n`);
+  const { exitCode, stdout } = await project.run(`${EDIT}edit "/^- .* $id\\. /s/\\[ \\]/[x]/"; commit`);
+  expect(stdout).toContain(ending);
+  expect(exitCode === 0).toBe(box === " ");
+});
+
 test("a loop is not complete while a part of the plan looks like open work", async () => {
   const project = planProject(`${task(1)}## Footer\n\n- [ ] Add the year\n`);
   const { exitCode, stdout } = await project.run(`${TICK}tick Test; tick Build; commit`);

@@ -5,7 +5,7 @@ import { documentOf } from "./documents.ts";
 import { currentTag } from "./json/current-tag.ts";
 import { findTag } from "./json/list.ts";
 import { parseJson } from "./json/tree.ts";
-import { findAnchor, HOW_TO_WRITE } from "./markdown/reading.ts";
+import { findAnchor, findOpenParts, HOW_TO_WRITE } from "./markdown/reading.ts";
 import type { Dialect, PassedOver } from "./model.ts";
 
 const OTHER_FORMATS = [".yaml", ".yml", ".toml", ".csv", ".tsv", ".xml", ".jsonl"];
@@ -19,8 +19,15 @@ export function dialectOf(text: string, shownAs: string, path: string = shownAs)
     throw new InputError(`${shownAs}: a ${extension} file cannot be a task file. Write the tasks as JSON or Markdown.`);
   const isJson = extension.startsWith(".json") || (!/^\.(md|markdown)$/.test(extension) && STARTS_LIKE_JSON.test(text));
   if (!isJson) {
-    const dialect: Dialect = { shownAs, format: "markdown", anchor: findAnchor(text, shownAs) };
-    refuseDoubt(text, dialect, ({ looksOpen }) => looksOpen, `${HOW_TO_WRITE} Put what is no task under "## Notes".`);
+    const anchor = findAnchor(text, shownAs);
+    const openParts = findOpenParts(anchor, text, shownAs);
+    const dialect: Dialect = { shownAs, format: "markdown", anchor, ...(openParts.length > 0 && { openParts }) };
+    refuseDoubt(
+      text,
+      dialect,
+      ({ looksOpen }) => looksOpen,
+      `${HOW_TO_WRITE} Put what is no task under "## Notes", with no checkboxes.`,
+    );
     return dialect;
   }
   const root = parseJson(text, shownAs);
@@ -36,7 +43,7 @@ export function dialectOf(text: string, shownAs: string, path: string = shownAs)
 function refuseDoubt(text: string, dialect: Dialect, isOpen: (part: PassedOver) => boolean, fix: string): void {
   const document = documentOf(text, dialect);
   const { entries } = document;
-  const parts = document.passedOver().filter(isOpen);
+  const parts = document.passedOver(dialect.openParts).filter(isOpen);
   const isAllDone = entries.every(({ isDone }) => isDone);
   const [first] = isAllDone ? parts : parts.filter(({ isRival }) => isRival);
   if (!first) return;

@@ -3,6 +3,8 @@ export interface Dialect {
   format: "json" | "markdown";
   /** Opaque and JSON-safe: how the list is known among the other things in its file. */
   anchor: string | null;
+  /** The numbers of the parts, such as "1.2", that were open under a ticked task when the file was first read. */
+  openParts?: string[] | undefined;
 }
 
 export interface ListedTask {
@@ -84,7 +86,7 @@ export interface Document<Task extends Entry = Entry> {
   howToMark: string;
   deletesDone: boolean;
   /** A rival has as good a claim to be the tasks. */
-  passedOver(): (PassedOver & { isRival: boolean })[];
+  passedOver(openParts: Dialect["openParts"]): (PassedOver & { isRival: boolean })[];
   /** Gives the tasks that match `entries`, which belong to `other`, the marks that they have there. */
   copyMarks(other: this, entries: readonly Task[]): string;
   /** Gives `entries`, which belong to `other`, their places and all their text again, and takes out its own `unwanted`. */

@@ -18,7 +18,8 @@ export function readTasks(text: string, dialect: Dialect): TaskList {
   return {
     ...{ tasks, ready: open.map(({ task }) => task), branchName, deletesDone },
     howToMark: ({ key }) => find(document, key)?.howToMark?.() ?? document.howToMark,
-    passedOver: () => document.passedOver().map(({ line, what, looksOpen }) => ({ line, what, looksOpen })),
+    passedOver: () =>
+      document.passedOver(dialect.openParts).map(({ line, what, looksOpen }) => ({ line, what, looksOpen })),
   };
 }
 

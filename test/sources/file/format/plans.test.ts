@@ -146,6 +146,39 @@ test.each([
     ["A: done", "B: open"],
   ],
   [
+    "statuses that are done only in part",
+    lines(
+      "## Task 1: A",
+      "**Status:** Done except for tests",
+      "- [x] Part",
+      "## Task 2: B",
+      "Status: Complete (docs missing)",
+      "## Task 3: C ✅ Done, but untested",
+      "## Task 4: D",
+      "Status: Done (added the missing index, nothing pending)",
+    ),
+    ["Task 1: A: open", "Task 2: B: open", "Task 3: C: open", "Task 4: D: done"],
+  ],
+  [
+    "boxes, but not the questions",
+    lines("- [ ] A", "## Open questions", "- [ ] Postgres or not", "## Questions", "- [ ] Who pays?", "- [ ] B"),
+    ["A: open", "B: open"],
+  ],
+  [
+    "a list of dependencies under a heading",
+    lines(
+      "## Task 1: A",
+      "## Task 2: B",
+      "**Dependencies:**",
+      "- Task 1",
+      "## Task 3: C",
+      "### Dependencies",
+      "",
+      "- Task 2",
+    ),
+    ["Task 1: A: open", "Task 2: B: waiting", "Task 3: C: waiting"],
+  ],
+  [
     "struck-out boxes",
     lines("- [ ] ~~A~~", "- [ ] ~~B~~ (not needed)", "- [ ] ~~C~~ D instead"),
     ["A: done", "B: done", "C: open"],
@@ -194,6 +227,62 @@ test("what is passed over is named, with whether it looks like open work", () =>
   ]);
 });
 
+describe("beside finished tasks", () => {
+  const FINISHED = [lines("- [x] 1. Schema", "- [x] 2. API"), lines("## Task 1: Schema ✅", "## Task 2: API ✅")];
+  const table = (...rows) => lines("| Id | Task | Status |", "|---|---|---|", ...rows);
+  const withRest = (rest) => (plan) => `${rest}\n## Plan\n${plan}`;
+
+  test.each([
+    `## Remaining\n${table("| 1 | Login | TODO |")}`,
+    `## Remaining\n${table("| 3 | Login | |")}`,
+    `## Accounts\n${table("| 3 | Login | Done |", "| 4 | Logout | Not started |")}`,
+    lines("## Bugs found in review", "1. Login crashes"),
+    lines("## Review findings", "- Login crashes"),
+    lines("## Accounts", "TODO: add rate limiting"),
+    lines("## Notes", "- [ ] Create a note"),
+    lines("## Rules", "- [ ] Add a rule editor"),
+  ])("%j looks like open work", (rest) => {
+    for (const text of FINISHED.map(withRest(rest)))
+      for (const save of SAVED) expect(refusal(() => open(save(text), MARKDOWN_FILE))).toContain("with none open");
+  });
+
+  test.each([
+    `## Remaining\n${table("| 3 | Login | ✅ |")}`,
+    `## Tasks\n${table("| 1 | Schema | TODO |", "| 2 | API | TODO |")}`,
+    `## Overview\n${table("| 1 | The tables | Pending |")}`,
+    `## Success criteria\n${table("| 7 | Fast | TODO |")}`,
+    `## Routes\n${table("| 7 | Open a file | GET |")}`,
+    lines("## Bugs fixed in review", "1. Login crashed"),
+    lines("## Bugs found in review", "1. Login crashes (fixed)", "2. ~~Export is slow~~"),
+    lines("## Review findings", "- None"),
+    lines("## Notes", "TODO: think of a name", "### Bugs found in review", "1. Login crashes"),
+    lines("## Notes", "- [ ] Keep commits small", "- [ ] Add tests for each change"),
+    lines("## Out of scope", "- [ ] Add a mobile app"),
+  ])("%j does not", (rest) => {
+    for (const text of FINISHED.map(withRest(rest))) expect(open(text).ready).toEqual([]);
+  });
+});
+
+test("an open part of a ticked task looks like open work only if it was left before the run", () => {
+  const parts = (n) => [`  - [x] ${n}.1 A`, `  - [ ] ${n}.2 B`];
+  const text = lines(
+    "- [x] 1. Back",
+    ...parts(1),
+    "- [ ] 2. Front",
+    ...parts(2),
+    "- [x] 3. Docs",
+    "  - [x] 3.1 A",
+    "  - [ ]* 3.2 B",
+  );
+  expect(open(text).read(text.replace("[ ] 2. ", "[x] 2. ")).passedOver()).toEqual([
+    { line: 3, what: '1 open item under the ticked "1. Back"', looksOpen: true },
+    { line: 6, what: '1 open item under the ticked "2. Front"', looksOpen: false },
+    { line: 9, what: '1 open item under the ticked "3. Docs"', looksOpen: false },
+  ]);
+  expect(refusal(() => open(lines("- [x] 1. Back", ...parts(1))))).toContain("line 3: 1 open item");
+  expect(open(lines("- [x] 1. Back", "  - [ ] 1.1 A", "  - [ ] 1.2 B")).ready).toEqual([]);
+});
+
 test("the anchors of stored runs keep their meaning", () => {
   const text = lines(
     "## Phase 1",
@@ -237,6 +326,17 @@ describe("order", () => {
     ["13 2", boxes("1. A", "2. B", "  - Depends on: 1, 3", "3. C depends on 2 libraries")],
     ["1 2", boxes("T001 A", "T002 B", "## Dependencies", "- T002 depends on T001")],
     ["12", boxes("T001 A (depends on T099)", "T002 B (depends on nothing, and blocks T001)")],
+    [
+      "12 3",
+      boxes("T001 A", "T002 B", "T003 C", "  - Depends on:", "    - T001 (types)", "    - T002", "    - Node 4"),
+    ],
+    ["12", boxes("T001 A", "T002 B", "  - Depends on:", "  - T001 is much like it")],
+    [
+      "123",
+      boxes("T001 A (does not depend on T002)", "T002 B, not blocked by T001", "T003 C doesn't really depend on T001"),
+    ],
+    ["125 3 4", boxes("1. A", "2. B", "2.1 C", "2.2 D", "3. E")],
+    ["2 1", boxes("1. A (depends on 1.1)", "1.1 B")],
     ["2 1 3", boxes("T001 A (depends on T002)", "T002 B", "T003 [P] C")],
   ])("is %s in %j", (expected, text) => {
     expect(rounds(text)).toBe(expected);

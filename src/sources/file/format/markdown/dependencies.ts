@@ -2,7 +2,8 @@
 import type { Entry } from "../model.ts";
 import { groupBy } from "../pairing.ts";
 import { labelOf, NAME } from "./labels.ts";
-import { type ParsedLine, splitHead } from "./lines.ts";
+import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
+import { headOf } from "./list.ts";
 import { readHead } from "./marks.ts";
 import type { Place } from "./places.ts";
 import type { Reading } from "./reading.ts";
@@ -10,9 +11,11 @@ import type { Reading } from "./reading.ts";
 export type Order = Pick<Entry, "dependencies" | "after">;
 
 const MAX_CLAUSE_CHARS = 500;
+const MAX_DENIAL_CHARS = 30;
 const PARALLEL = /\[P\](?!\()/;
 const DEPENDS =
-  /\b(?:depends?(?: on|(?=[*_]*:))|dependenc(?:y|ies)(?=[*_]*:)|deps(?=:)|blocked by|(prerequisites?|requires|after))\b[*_: ]*/gi;
+  /\b(?:depends?(?: on|(?=[*_]*:))|dependenc(?:y|ies)(?=[*_]*:)|(?<=^[*_]*)dependencies(?=[*_\s]*$)|deps(?=:)|blocked by|(prerequisites?|requires|after))\b[*_: ]*/gi;
+const DENIAL = /(?:\b(?:not|never|no|no longer|nothing|without)|n['’]t)[*_]* (?:\w+ly |be )?[*_]*$/i;
 const END_OF_CLAUSE = /[;|]|\.(?: |$)|\b(?:none|blocks|parallel|before|not)\b/i;
 const REFERENCE = new RegExp(
   String.raw`(?<![\w./])((?:[Tt]ask|[Ss]tep|[Ss]tory)s? #?)?(${NAME})(?: ?(?:[-–—]|\.\.|to|through) ?(?:[Tt]ask )?(${NAME}))?(?![\w/])`,
@@ -23,6 +26,7 @@ const REFERENCE = new RegExp(
 export function readOrder(reading: Reading, wordings: readonly string[]): Order[] {
   const after = readSequence(reading, wordings);
   const dependencies = readDependencies(reading, wordings);
+  orderParts(reading, wordings, dependencies);
   // A task that an earlier one depends on cannot also wait for that one.
   const seen = new Set<number>();
   for (const [first, limit] of after.entries()) {
@@ -61,6 +65,20 @@ function numberedGroup(place: Place | undefined, wording: string): ParsedLine | 
   return number && place?.line && readHead(place.line).label?.name === number ? place.line : undefined;
 }
 
+/** Kiro may write "2.1" and "2.2" beside "2." and not under it. Each then follows the one above. */
+function orderParts({ spans }: Reading, wordings: readonly string[], dependencies: Map<number, ParsedLine>[]): void {
+  let whole: string | undefined;
+  // What an earlier task depends on is left as it is, or there could be a cycle.
+  let lastNeeded = -1;
+  for (const [at, span] of spans.entries()) {
+    const wording = wordings[at] ?? "";
+    const name = labelOf(wording)?.name;
+    if (!whole || !name?.startsWith(`${whole}.`)) whole = name;
+    else if (lastNeeded < at && !PARALLEL.test(wording)) dependencies[at]?.set(at - 1, headOf(span));
+    for (const need of dependencies[at]?.keys() ?? []) lastNeeded = Math.max(lastNeeded, need);
+  }
+}
+
 /** For each task, the places of those that it depends on, each with the line that says so. */
 function readDependencies({ spans, lines }: Reading, wordings: readonly string[]): Map<number, ParsedLine>[] {
   const names = wordings.map((wording) => labelOf(wording)?.name);
@@ -82,14 +100,29 @@ function readDependencies({ spans, lines }: Reading, wordings: readonly string[]
         return from === undefined ? [] : Array.from({ length: (to ?? from) - from + 1 }, (_, step) => from + step);
       });
     for (const { 0: words, 1: looseWord, index } of text.matchAll(DEPENDS)) {
+      if (DENIAL.test(text.slice(Math.max(0, index - MAX_DENIAL_CHARS), index))) continue;
       const isLoose = looseWord !== undefined;
       const subjects = owner === undefined ? named(text.slice(0, Math.min(index, MAX_CLAUSE_CHARS)), true) : [owner];
-      const needs = named(text.slice(index + words.length, index + MAX_CLAUSE_CHARS), isLoose);
+      const clause = text.slice(index + words.length, index + MAX_CLAUSE_CHARS);
+      const bullets =
+        clause.trim() === "" ? bulletsUnder(lines, line).filter((each) => owners.get(each) === owner) : [];
+      const listed = bullets.flatMap((each) => named(splitHead(each.text).rest.slice(0, MAX_CLAUSE_CHARS), true));
+      const needs = [...named(clause, isLoose), ...listed];
       for (const task of isLoose && owner === undefined ? [] : subjects)
         for (const need of needs) if (need < task || (need > task && !isLoose)) found[task]?.set(need, line);
     }
   }
   return found;
+}
+
+/** The list that a line introduces. */
+function bulletsUnder(lines: readonly ParsedLine[], { index, kind, indent }: ParsedLine): ParsedLine[] {
+  const bullets: ParsedLine[] = [];
+  for (let at = index + (lines[index + 1]?.kind === "blank" ? 2 : 1); ; at++) {
+    const line = lines[at];
+    if (line?.kind !== "item" || boxOf(line) || line.indent < indent + Number(kind === "item")) return bullets;
+    bullets.push(line);
+  }
 }
 
 /** The labels, and the ranges of labels, in a clause. After a loose word such as "after" they must come at once. */

@@ -30,8 +30,8 @@ export class MarkdownDocument implements Document<MarkdownEntry> {
     this.howToMark = this.deletesDone ? howToDelete(anchor) : 'change its "[ ]" to "[x]"';
   }
 
-  passedOver(): Rest[] {
-    return passedOver(this.#reading);
+  passedOver(openParts: readonly string[] = []): Rest[] {
+    return passedOver(this.#reading, openParts);
   }
 
   copyMarks(other: this, entries: readonly MarkdownEntry[]): string {

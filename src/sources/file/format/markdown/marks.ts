@@ -31,7 +31,11 @@ const MARKS = [
 ];
 const SAYS_DONE = pattern(String.raw`^[^\p{L}\p{N}]*?(?:${DONE_SIGN}|(?:${DONE_WORD})(?!\p{L}))`);
 const SAYS_OPEN = pattern(
-  String.raw`^[^\p{L}\p{N}]*?(?:${OPEN_SIGN}|(?:${OPEN_WORD}|open|ready|planned|not |in review|partial|incomplete))`,
+  String.raw`^[^\p{L}\p{N}]*?(?:${OPEN_SIGN}|(?:${OPEN_WORD}|open|ready|planned|not |in review|partial|partly|mostly|almost|incomplete))`,
+);
+/** As in "Done except for tests", "✅ Mostly" and "Complete (docs missing)". */
+const SAYS_PARTLY = pattern(
+  String.raw`^\P{L}*(?:(?:${DONE_WORD})\P{L}+)?(?:except|apart from|other than|but|in part|partly|partial(?:ly)?|mostly|almost|not yet)\b|\bexcept for\b|(?<!\b(?:no|none|nothing|0)\b.{0,40})\b(?:pending|missing|remain(?:s|ing)?|outstanding|to ?do|not (?:done|started|tested))\P{L}*$`,
 );
 const SAYS_BLOCKED = /^[^\p{L}\p{N}]*(?:blocked|deferred|on hold)/iu;
 const STATUS = /^((?:.*\| *|[\s>*+-]*)[*_]{0,2}(?:Status|STATUS|Estado|状态)[*_]{0,2}[:：][*_]{0,2}\s*)([^|]*[^|\s])/;
@@ -46,7 +50,8 @@ const BLOCKED_SUFFIX = / (?:[-–—]{1,2} [*_]{0,2}BLOCKED\b|(?:[([]|\*\*|<!-- 
 /** An item's first line without a BLOCKED that was typed before or after its text. */
 export const withoutBlock = (rest: string): string => rest.replace(BLOCKED_PREFIX, "").replace(BLOCKED_SUFFIX, "");
 
-const saysDone = (mark: string): boolean => SAYS_DONE.test(mark) && !SAYS_OPEN.test(mark);
+export const saysDone = (mark: string): boolean =>
+  SAYS_DONE.test(mark) && !SAYS_OPEN.test(mark) && !SAYS_PARTLY.test(mark);
 
 /** Whether all of a text is struck out, but for its label and a remark. */
 export function isStruck(text: string): boolean {
@@ -92,7 +97,8 @@ export function statusOf(lines: readonly ParsedLine[]): Status | undefined {
   for (const line of lines.slice(1)) {
     const value = (line.kind !== "hidden" && STATUS.exec(line.text)?.[2]) || "";
     if (SAYS_BLOCKED.test(value)) return { line, value, state: "blocked" };
-    if (saysDone(value) || SAYS_OPEN.test(value)) return { line, value, state: saysDone(value) ? "done" : "open" };
+    if (SAYS_DONE.test(value) || SAYS_OPEN.test(value))
+      return { line, value, state: saysDone(value) ? "done" : "open" };
     if (line.kind === "heading") break;
   }
   return undefined;

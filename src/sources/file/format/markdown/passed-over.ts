@@ -2,9 +2,20 @@ import { formatCount } from "../../../../loop/format.ts";
 import type { PassedOver } from "../model.ts";
 import { toTitle } from "../text.ts";
 import { isSure, type Label } from "./labels.ts";
-import { boxOf, type ParsedLine, splitHead } from "./lines.ts";
-import { endOfItem, headOf } from "./list.ts";
+import { boxOf, type ParsedLine, splitHead, splitItem } from "./lines.ts";
+import { endOfItem, headOf, type Span } from "./list.ts";
 import { isOpenBox, isSectionDone, readHead } from "./marks.ts";
+import {
+  asksForFeature,
+  cellsOf,
+  isAmongNotes,
+  isListedFault,
+  isTodoRemark,
+  namesOf,
+  openBoxesUnderTick,
+  partNumberOf,
+  stateOfRow,
+} from "./open-work.ts";
 import { holdsChecks, isAside, isSurelyAside, type Place, placeName, wordsOf } from "./places.ts";
 import type { Reading } from "./reading.ts";
 
@@ -17,8 +28,27 @@ export interface Rest extends PassedOver {
   isRival: boolean;
 }
 
-/** The lists and the task-like headings that are in no task, place by place. */
-export function passedOver(reading: Reading): Rest[] {
+export function passedOver(reading: Reading, openParts: readonly string[]): Rest[] {
+  const { kind, spans } = reading;
+  const inside = kind === "checkboxes" ? spans.flatMap((span) => leftUnderTick(span, openParts)) : [];
+  return [...outsideTasks(reading), ...inside].sort((a, b) => a.line - b.line);
+}
+
+/** Whoever ticks a task during a run has finished it, so only the `openParts` of before the run look open. */
+function leftUnderTick(span: Span, openParts: readonly string[]): Rest | [] {
+  const boxes = openBoxesUnderTick(span);
+  if (!boxes[0]) return [];
+  const title = JSON.stringify(toTitle(splitItem(headOf(span).text).rest));
+  return {
+    line: boxes[0].index + 1,
+    what: `${formatCount(boxes.length, "open item")} under the ticked ${title}`,
+    looksOpen: boxes.some((box) => openParts.includes(partNumberOf(box) ?? "")),
+    isRival: false,
+  };
+}
+
+/** The lists, the tables of work and the task-like headings that are in no task, place by place. */
+function outsideTasks(reading: Reading): Rest[] {
   const { lines, places, spans } = reading;
   const spanAt = new Map(spans.map((span) => [span.lines[0], span]));
   const groups = new Map<Place, { line: ParsedLine; items: number; weight: number }>();
@@ -28,7 +58,7 @@ export function passedOver(reading: Reading): Rest[] {
     const span = spanAt.get(line);
     if (span) at += span.lines.length - 1;
     if (span || line.kind === "blank" || line.kind === "hidden") continue;
-    if (line.kind === "prose" && !/^\s*(?:\||\*\*)/.test(line.text)) continue;
+    if (line.kind === "prose" && !/^\s*(?:\||\*\*|TODO|FIXME)/.test(line.text)) continue;
     const under = line.kind === "item" ? lines.slice(at + 1, endOfItem(lines, at)) : [];
     // A bullet with tasks under it only groups them.
     if (under.some((each) => spanAt.has(each))) continue;
@@ -36,10 +66,11 @@ export function passedOver(reading: Reading): Rest[] {
     let weight = ASIDE;
     for (const each of [line, ...under.filter(boxOf)]) weight = Math.max(weight, weigh(each, place));
     at += under.length;
-    if (line.kind !== "item" && weight === ASIDE) continue;
+    const cells = cellsOf(lines, line);
+    if (line.kind !== "item" && weight === ASIDE && stateOfRow(cells) !== "open") continue;
     const group = groups.get(place) ?? { line, items: 0, weight };
     groups.set(place, group);
-    group.items += Number(line.kind === "item");
+    group.items += Number(line.kind === "item" || cells.length > 0);
     group.weight = Math.max(group.weight, weight);
   }
   return [...groups].map(([place, { line, items, weight }]) => ({
@@ -63,6 +94,7 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
     kind === "checkboxes" && [...withTasks].some(({ line }) => line && readHead(line).label?.kind === "number");
   const doneParts = new Set(lines.filter((line) => line.kind === "heading" && isSectionDone(partFrom(lines, line))));
   const own = places[(heads[0] ?? introduction)?.index ?? -1];
+  let known: Set<string> | undefined;
 
   /** Generated checklists explain in a few bullets why a phase has no tasks. */
   const isUnplanned = ({ phase }: Place): boolean =>
@@ -89,6 +121,8 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
     if (topic === "criteria")
       return isOpenBox(line) && parent && !parent.isTop && !isAside(parent) && !withTasks.has(parent) ? OPEN : ASIDE;
     if (place.line && doneParts.has(place.line) && !withTasks.has(place)) return ASIDE;
+    if (asksForFeature(line, place)) return OPEN;
+    if (topic !== "work" && !boxOf(line) && !withTasks.has(place) && isListedFault(line, place)) return OPEN;
     if (isAside(place)) return isOpenBox(line) && !holdsChecks(place) ? OPEN : ASIDE;
     if (isOpenBox(line)) return topic === "other" ? OPEN : RIVAL;
     if (kind === "list") return topic === "work" ? RIVAL : ASIDE;
@@ -101,6 +135,20 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
     if (topic === "work") return isLabelled && place.line && wordsOf(place.line) === "next steps" ? ASIDE : OPEN;
     if (!isUnplanned(place)) return ASIDE;
     return isLabelled || kind === "checkboxes" ? OPEN : RIVAL;
+  }
+
+  /** A table that only sums up the plan is seldom kept up to date, so a row that names a task or a heading is no work. */
+  function weighRow(line: ParsedLine, cells: readonly string[], place: Place): number {
+    const state = stateOfRow(cells);
+    if (state === "done" || isAmongNotes(place) || place.topic === "record") return ASIDE;
+    const isListed = !withTasks.has(place) && (place.topic === "work" || isListedFault(line, place));
+    if (!isListed && (state !== "open" || holdsChecks(place))) return ASIDE;
+    known ??= new Set(
+      [...heads, ...lines.filter(({ level }) => level > 0)].flatMap((each) => namesOf(readHead(each).said)),
+    );
+    // A table of other work may have numbers of its own, and name the tasks that it depends on.
+    const titles = cells.slice(0, 2).filter((cell) => /\p{L}/u.test(cell) || (!isListed && cell === cells[0]));
+    return titles.flatMap(namesOf).some((name) => known?.has(name)) ? ASIDE : OPEN;
   }
 
   /** Where nothing says that a plain list is the tasks, one under another heading is as good. */
@@ -116,7 +164,10 @@ function weigher({ lines, places, spans, kind, introduction }: Reading): (line: 
     if (isDone || doneParts.has(line) || (isSure(label) && names.has(label?.name))) return ASIDE;
     if (line.kind === "heading") return weighHeading(line, label, place);
     if (label?.kind === "task" && !isAside(place) && !DONE_CELL.test(line.text)) return kind === "list" ? RIVAL : OPEN;
-    return line.kind === "item" ? weighItem(line, place) : ASIDE;
+    const remark = kind !== "list" && !isAside(place) && isTodoRemark(lines, line) ? OPEN : ASIDE;
+    if (line.kind === "item") return Math.max(remark, weighItem(line, place));
+    const cells = cellsOf(lines, line);
+    return cells.length > 0 ? weighRow(line, cells, place) : remark;
   };
 }
 

@@ -27,7 +27,7 @@ const PHASE =
 const CRITERIA =
   /^(?:\S+ ){0,2}(?:(?:success|acceptance|exit|completion|done) (?:criteria|metrics)(?: \S+| (?:by|for|per|from) .*)?|definition of done|(?:done|complete) when)$|^(?:criteria|acceptance|validation checklist|task completeness checklist)$/;
 const NOTES =
-  /^(?:(?:implementation|important|general|additional|technical|coding|ground|global|key|project) )?(?:notes?|rules|guidelines|conventions|constraints|principles|learnings|legend)$|^(?:out of scope|non goals)$/;
+  /^(?:(?:implementation|important|general|additional|technical|coding|ground|global|key|project) )?(?:notes?|rules|guidelines|conventions|constraints|principles|learnings|legend)$|^(?:out of scope|non goals)$|^(?:(?:risks|assumptions) (?:and )?)?(?:open|unresolved|outstanding|unanswered) questions\b/;
 export const RECORD = /^(?:already )?(?:done|completed?|finished)(?: tasks| items| work| so far)?$/;
 const TODO = /^(?:\S+ ){0,2}(?:to ?dos?|tasks|backlog|(?:check)?list|items|remaining|queue)(?: \S+)?$/;
 const POINTS_AT_LIST = /\b(?:these|following) (?:\S+ )?\S+s$/;

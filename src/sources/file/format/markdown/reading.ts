@@ -4,7 +4,17 @@ import { LABEL_KINDS } from "./labels.ts";
 import { boxOf, errorOn, type ParsedLine, readLines } from "./lines.ts";
 import { checkboxSpans, findListAnchor, headOf, readList, type Span } from "./list.ts";
 import { isSectionDone, readHead, statusOf } from "./marks.ts";
-import { holdsNoTasks, isAside, isSurelyAside, type Outline, type Place, placeName, placesOf } from "./places.ts";
+import { openPartsOf } from "./open-work.ts";
+import {
+  holdsNoTasks,
+  isAside,
+  isSurelyAside,
+  type Outline,
+  type Place,
+  placeName,
+  placesOf,
+  wordsOf,
+} from "./places.ts";
 import { type Shape, sectionSpans } from "./sections.ts";
 import { findNumberedShape, findSureShape } from "./shapes.ts";
 
@@ -57,11 +67,17 @@ export function readBy(anchor: string, text: string, shownAs: string): Reading {
   throw errorOn(shownAs, 0, "has lost all its checkboxes. Put them back, and tick a task instead of deleting it.");
 }
 
+const isQuestion = ({ text }: ParsedLine, { line, isTop }: Place): boolean =>
+  /\?[*_\s]*$/.test(text) && !!line && !isTop && /\bquestions\b/.test(wordsOf(line));
+
 const isTaskBox = (line: ParsedLine, place: Place): boolean =>
-  !holdsNoTasks(place) || readHead(line).label?.kind === "task";
+  !(holdsNoTasks(place) || isQuestion(line, place)) || readHead(line).label?.kind === "task";
 
 const taskBoxes = ({ lines, places }: Outline): Span[] =>
   checkboxSpans(lines).filter((span) => isTaskBox(headOf(span), places[headOf(span).index] as Place));
+
+export const findOpenParts = (anchor: string, text: string, shownAs: string): string[] =>
+  anchor === CHECKLIST ? taskBoxes(outlineOf(text, shownAs)).flatMap(openPartsOf) : [];
 
 export function findAnchor(text: string, shownAs: string): string {
   const outline = outlineOf(text, shownAs);
