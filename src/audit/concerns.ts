@@ -6,7 +6,7 @@ import { isAboutWork } from "../loop/flags.ts";
 import { formatCount } from "../loop/format.ts";
 import { EXIT_CODES } from "../loop/outcome.ts";
 import { shareDone } from "../loop/status.ts";
-import { readDecision } from "../store/decisions.ts";
+import { isRetried, readDecision } from "../store/decisions.ts";
 import { uncommittedDir } from "../store/paths.ts";
 import { openLoop } from "../store/runs.ts";
 import { attemptText } from "./attempt-text.ts";
@@ -72,7 +72,7 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
         .filter(awaitsWord)
         .map((work) => concernAbout(loop, describeAwaited(loop, work), work.iteration)),
       ...setAside
-        .filter((task) => task.loop === loop.id)
+        .filter((task) => task.loop === loop.id && !isRetried(loop.dir, task.iteration))
         .map(({ id, reason, iteration }) => concernAbout(loop, [reason ?? "", howToRetry(loop, id)], iteration)),
       ...flagsOf(loop, group, works.get(loop) ?? []).map((flag) =>
         concernAbout(loop, [flag.text, howToMeet(loop, flag)], flag.iteration),
@@ -81,6 +81,9 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
     ];
   });
 }
+
+const workLeftBy = (loop: LoopSummary): Concern =>
+  concernAbout(loop, ["tasks are left to do", howToResume(loop, loop.group)]);
 
 /** A loop that has stopped for held work has nothing to add to that. Null for any other. */
 function haltsForWord(
@@ -96,7 +99,7 @@ function haltsForWord(
   if (loop.live || loop !== group[0] || wereHeld.some(({ state }) => state === "held")) return [];
   const latest = new Map(wereHeld.map((work) => [work.tasks[0]?.key, work.state]));
   const isWorkLeft = tasks.open > tasks.held || [...latest.values()].includes("rejected");
-  return isWorkLeft ? [concernAbout(loop, ["tasks are left to do", howToResume(loop, loop.group)])] : [];
+  return isWorkLeft ? [workLeftBy(loop)] : [];
 }
 
 /** Workers that ran out of work together have one thing to say, and none if their tasks say it all. */
@@ -106,7 +109,11 @@ function haltsOf(loop: LoopSummary, group: readonly LoopSummary[], setAside: rea
   const alike = outcome ? group.filter((other) => haltOf(other) === halt) : [loop];
   const isTold = (id: string): boolean =>
     setAside.some((task) => task.id === id && group.some(({ id }) => id === task.loop));
-  if (!halt || alike[0] !== loop || (blocked.length > 0 && !tasks?.open && blocked.every(isTold))) return [];
+  if (!halt || alike[0] !== loop) return [];
+  const isReopened = (task: TaskSummary): boolean =>
+    blocked.includes(task.id) && group.some(({ id, dir }) => id === task.loop && isRetried(dir, task.iteration));
+  if (setAside.some(isReopened)) return [workLeftBy(loop)];
+  if (blocked.length > 0 && !tasks?.open && blocked.every(isTold)) return [];
   const command = howToCarryOn(loop, alike.length > 1 ? loop.group : loop.name);
   return [{ ...concernAbout(loop, [halt, command]), said: lastWordsOf(loop) }];
 }

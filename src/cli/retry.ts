@@ -4,10 +4,11 @@ import { readPlan } from "../plan/plan.ts";
 import { taskFile } from "../plan/task-paths.ts";
 import { adviceFor } from "../runs/decide.ts";
 import { runsInScope } from "../runs/find.ts";
-import { allTasks, hasId, type ProjectTask, taskNamed } from "../runs/tasks.ts";
+import { allTasks, hasId, sourceNameOf, taskNamed } from "../runs/tasks.ts";
 import { retryInFile } from "../sources/file/retry.ts";
 import { sourceOf } from "../sources/sources.ts";
-import { listLoops, type Run } from "../store/runs.ts";
+import { noteRetry } from "../store/decisions.ts";
+import { listLoops } from "../store/runs.ts";
 import { groupIdOf } from "../tasks/owner.ts";
 import { command, runFlag } from "./command.ts";
 import { print } from "./print.ts";
@@ -22,7 +23,9 @@ export default command({
   },
   async run({ words: [word = "", hint], flags }): Promise<undefined> {
     const runs = runsInScope(flags.run);
-    const labelled = flags.tasks ? null : await taskByLabel(word, runs);
+    const tasks = await allTasks(runs);
+    // Each source looks an id up itself.
+    const labelled = flags.tasks || tasks.some((task) => hasId(task, word)) ? null : taskNamed(word, tasks);
     const id = labelled?.id ?? word;
     const loops = runs
       .flatMap(listLoops)
@@ -30,19 +33,15 @@ export default command({
     for (const loop of loops) {
       const plan = readPlan(loop);
       if (plan.worker?.index || (flags.tasks && plan.tasks !== flags.tasks)) continue;
-      if (await sourceOf(plan).retry?.(loop, plan, id, hint))
-        return print(`${id} is open again${await adviceFor(loop)}`);
+      if (!(await sourceOf(plan).retry?.(loop, plan, id, hint))) continue;
+      const last = tasks.find((task) => task.source === sourceNameOf(loop, plan) && hasId(task, id))?.tries.at(-1);
+      if (last) noteRetry(last.loop.dir, last.iteration);
+      return print(`${id} is open again${await adviceFor(loop)}`);
     }
     if (await retryInFile(flags.tasks ?? usualFile(id), id, hint)) return print(`${id} is open again`);
     throw noSuchTask(id);
   },
 });
-
-/** Null if the word is an id, which each source looks up itself. */
-async function taskByLabel(word: string, runs: readonly Run[]): Promise<ProjectTask | null> {
-  const tasks = await allTasks(runs);
-  return tasks.some((task) => hasId(task, word)) ? null : taskNamed(word, tasks);
-}
 
 const noSuchTask = (id: string): InputError =>
   new InputError(

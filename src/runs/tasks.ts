@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { summariseLoop } from "../audit/loop-summary.ts";
 import { InputError } from "../loop/input-error.ts";
-import { readPlan } from "../plan/plan.ts";
+import { type Plan, readPlan } from "../plan/plan.ts";
 import { didYouMean } from "../plan/suggest.ts";
 import { usualListIn } from "../plan/task-paths.ts";
 import { listPlainFile } from "../sources/file/listing.ts";
@@ -86,12 +86,15 @@ interface SourceTasks {
   latest: Run | null;
 }
 
+export const sourceNameOf = ({ run, group }: StoredLoop, plan: Plan): string =>
+  `${run.project} ${sourceOf(plan).listName?.(plan) ?? `group ${group}`}`;
+
 async function readSources(runs: readonly Run[]): Promise<SourceTasks[]> {
   const sources = new Map<string, [PastLoop, ...PastLoop[]]>();
   for (const loop of runs.flatMap(listLoops)) {
     const past = await readLoop(loop).catch((error) => passOver(loop.run.id, error));
     if (!past) continue;
-    const name = `${loop.run.project} ${sourceOf(past.plan).listName?.(past.plan) ?? `group ${loop.group}`}`;
+    const name = sourceNameOf(loop, past.plan);
     if (!sources.get(name)?.push(past)) sources.set(name, [past]);
   }
   const read = await Promise.all([...sources].map(([name, loops]) => readSource(name, loops)));

@@ -1,10 +1,12 @@
 // What the person has said of finished work. Only a runner writes its journal, so these are files beside it.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { LoopState } from "../loop/state.ts";
 import { deleteOwn } from "../process/own-files.ts";
 import { readRecordIfAny, writeRecord } from "./json.ts";
 import { iterationDir, makePrivateDir } from "./paths.ts";
+import { replaceFile } from "./replace-file.ts";
 import { BOOLEAN, NUMBER, TEXT } from "./shapes.ts";
 
 const DECISION = v.object({
@@ -28,6 +30,16 @@ export function writeDecision(loopDir: string, iteration: number, decision: Deci
 }
 
 export const forgetDecision = (loopDir: string, iteration: number): void => deleteOwn(decisionPath(loopDir, iteration));
+
+const retryPath = (loopDir: string, iteration: number): string => join(iterationDir(loopDir, iteration), "retried");
+
+/** Whether `onloop retry` has reopened the task that this iteration set aside. */
+export const isRetried = (loopDir: string, iteration: number): boolean => existsSync(retryPath(loopDir, iteration));
+
+export function noteRetry(loopDir: string, iteration: number): void {
+  makePrivateDir(iterationDir(loopDir, iteration));
+  replaceFile(retryPath(loopDir, iteration), "");
+}
 
 const ANSWER = v.object({ ...DECISION.entries, about: TEXT, thenStop: BOOLEAN });
 /** The word on work that a loop holds within its open iteration. With `thenStop`, the loop ends after that iteration. */

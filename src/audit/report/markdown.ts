@@ -41,8 +41,10 @@ function section(title: string, lines: readonly string[], heads?: readonly strin
 export function markdownOf(summary: ReportSummary, masker: Masker): string {
   const overview = overviewOf(summary, masker);
   const { title, needsYou, loops, tasks, troubles } = overview;
-  const needs = needsYou.map((concern) =>
-    `- ${place(concern)}: ${bothEnds(concern.text)} ${bothEnds(concern.said ?? "")}`.trimEnd(),
+  const needs = needsYou.map(
+    (concern) =>
+      `- ${place(concern)}: ${bothEnds(concern.text)} ${bothEnds(concern.said ?? "")}`.trimEnd() +
+      (concern.command && ` Run ${code(concern.command)}`),
   );
   const loopRows = loops.map(({ id, standing, totals }) =>
     row([

@@ -14,5 +14,9 @@ export function overviewOf(summary: ReportSummary, masker: Masker): Overview {
     iterations: iterations.map(({ entries: _, attempts: __, ...iteration }) => iteration),
   }));
   const title = [...new Set(loops.map(({ project }) => project))].join(", ");
-  return masker.json({ ...summary, title, madeMs: Date.now(), loops }, MAX_FIELD_LENGTH);
+  const needsYou = summary.needsYou.map((each) => ({
+    ...each,
+    command: each.command.includes("/") ? "" : each.command,
+  }));
+  return masker.json({ ...summary, needsYou, title, madeMs: Date.now(), loops }, MAX_FIELD_LENGTH);
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ownProgram } from "../../../src/process/programs.ts";
 import { prd, storyProject } from "../../support/stories.ts";
 import { filesOn, says, statesOf } from "./deciding.ts";
-import { commit } from "./person.ts";
+import { commit, needsYou } from "./person.ts";
 
 const PLACES = [
   ["a worktree", ["--worktree"]],
@@ -124,6 +124,7 @@ test("retry's hint goes to every try, also with no run left", async () => {
   const project = storyProject(prd(1));
   await project.run("true", "--tries", "1");
   await says(project, ["retry", "S1", "The key is in .env.test"]);
+  expect(await needsYou(project)).toEqual(["tasks are left to do"]);
   await project.run("true", "--tries", "2");
   for (const number of [1, 2]) expect(project.read(`../prompt.S1.${number}`)).toContain("The key is in .env.test");
   await says(project, ["prune", "--keep", "0"]);

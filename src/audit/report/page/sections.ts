@@ -54,7 +54,18 @@ export function needsYou({ needsYou }: Overview): HTMLElement {
   if (needsYou.length === 0) return h("p", { class: "all-clear" }, "Nothing needs you.");
   const list = h("ul", { class: "rows" });
   const row = (concern: Concern): HTMLElement =>
-    h("li", {}, placeLink(concern), h("div", {}, concern.text, concern.said && h("blockquote", {}, concern.said)));
+    h(
+      "li",
+      {},
+      placeLink(concern),
+      h(
+        "div",
+        {},
+        concern.text,
+        concern.said && h("blockquote", {}, concern.said),
+        concern.command && h("div", {}, h("code", {}, concern.command)),
+      ),
+    );
   const section = card("Needs you", dim(needsYou.length), list, firstRows(list, needsYou, row, 4));
   section.classList.add("needs");
   return section;
