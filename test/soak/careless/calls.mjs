@@ -27,6 +27,14 @@ const gitWrapper = (calls, tools) => `if read -r left 2> /dev/null < ${calls}/co
 fi 2> /dev/null
 exec ${tools}/git "$@"`;
 
+/** Kills a decision's command if this is the moment for that. Its first word is `before` or `after`. */
+const strikeFunction = (calls) => `strike() {
+  read -r side at left pid < ${calls}/strike && [ $side = $1 ] || return 0
+  case " $* " in *" "$at" "*) ;; *) return 0 ;; esac
+  if [ $left -gt 1 ]; then echo "$side $at $((left - 1)) $pid" > ${calls}/strike
+  elif rm ${calls}/strike; then kill -9 $pid; exit 1; fi
+} 2> /dev/null`;
+
 function isAlive(pid) {
   try {
     return process.kill(pid, 0);
@@ -37,7 +45,7 @@ function isAlive(pid) {
 
 export function openCalls(stage) {
   const [calls, bin] = [join(stage.home, "calls"), join(stage.home, "bin")];
-  for (const folder of [calls, bin]) mkdirSync(folder);
+  for (const folder of [calls, bin, join(bin, "decision")]) mkdirSync(folder);
   const script = (name, body) => {
     writeFileSync(join(bin, name), `#!/bin/sh\n${callFunction(calls)}\n${body}\n`, { mode: 0o755 });
     return join(bin, name);
@@ -69,15 +77,29 @@ export function openCalls(stage) {
   return {
     agent: script("agent", `cat > ${calls}/$$-agent.prompt; call agent`),
     // The trial before a run is no moment of the night, since there is no loop to stop or to work beside.
-    check: script("check", `[ -z "$ONLOOP_RUN" ] || call check\n${CHECK}`),
+    check: script(
+      "check",
+      `${strikeFunction(calls)}
+if [ -n "$DECISION" ]; then strike before check; strike after check; elif [ -n "$ONLOOP_RUN" ]; then call check; fi
+${CHECK}`,
+    ),
     /** Gives a PATH on which git can be made to call. */
     wrapGit() {
       script("git", gitWrapper(calls, stage.env.PATH));
       return `${bin}:${stage.env.PATH}`;
     },
     callAtGit: (count) => writeFileSync(join(calls, "countdown"), `${count}\n`),
-    next() {
-      const name = readdirSync(calls).find((each) => each.endsWith(".ask"));
+    /** Gives a PATH on which git can be made to kill a decision's command. */
+    decisionPath() {
+      const git = `strike before "$@"; ${stage.env.PATH}/git "$@"; code=$?; strike after "$@"; exit $code`;
+      if (!existsSync(join(bin, "decision/git"))) script("decision/git", `${strikeFunction(calls)}\n${git}`);
+      return `${bin}/decision:${stage.env.PATH}`;
+    },
+    killAt: ({ isAfter, at, nth }, pid) =>
+      writeFileSync(join(calls, "strike"), `${isAfter ? "after" : "before"} ${at} ${nth} ${pid}\n`),
+    spare: () => rmSync(join(calls, "strike"), { force: true }),
+    next(kinds = ["agent", "check", "git"]) {
+      const name = readdirSync(calls).find((each) => kinds.some((kind) => each.endsWith(`-${kind}.ask`)));
       return name && take(join(calls, name.slice(0, -".ask".length)));
     },
     close: () => rmSync(join(calls, "open")),

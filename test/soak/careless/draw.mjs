@@ -11,6 +11,10 @@ const BUDGETS = [
   { flags: ["-n", "2"], raised: ["-n", "0"] },
   { flags: ["--max-time", "1s"], raised: ["--max-time", "1h"] },
 ];
+/** A git command of these names, or the check. `*` is any of them. */
+const KILL_POINTS = ["*", "*", "*", "check", "update-index", "merge", "merge", "update-ref", "push", "remove"];
+/** With this one, the first nights that the tests play have no decisions. */
+const DECISIONS_STREAM = "decisions 11";
 
 function randomOf(seed) {
   let count = 0;
@@ -26,6 +30,39 @@ function randomOf(seed) {
 
 /** The names in a table whose entries suit what has been drawn so far. */
 const suited = (table, plan) => Object.keys(table).filter((name) => table[name].suits?.(plan) ?? true);
+
+/** These have a stream of their own, so that they change nothing else of a night. */
+function drawDecisions(plan) {
+  const { between, chance, pick, several } = randomOf(`${plan.seed} ${DECISIONS_STREAM}`);
+  if (!chance(0.4)) return;
+  if (plan.place !== "checkout") plan.hold = pick(["all", "all", "all", "flagged", undefined]);
+  function kill() {
+    const at = pick(KILL_POINTS);
+    return { at, nth: at === "*" ? between(1, 60) : 1, isAfter: chance(0.6) };
+  }
+  function decision() {
+    const verb = plan.hold ? pick(["accept", "reject"]) : pick(["accept", "reject", "reject", "reject"]);
+    return {
+      verb,
+      state: verb === "accept" ? "held" : pick(["held", "done", "done"]),
+      choice: between(0, 11),
+      isDropped: verb === "reject" && chance(0.25),
+      kill: chance(0.5) ? kill() : undefined,
+    };
+  }
+  // A loop at its check has the turn to land, so it is let go, and the decision races with it.
+  const moment = () => ({ at: pick(["turn start", "turn end", "check"]), nth: between(2, plan.tasks + 1) });
+  plan.events.push(...several(0, 3, () => ({ ...moment(), decision: decision() })));
+  if (plan.workers > 1)
+    plan.events.push(...[1, 2].map((nth) => ({ at: "needs-you", nth, decision: decision() })).slice(0, between(0, 2)));
+  plan.reviews = several(1, 2, () => ({
+    acts: several(0, 1, () => pick(suited(ACTS, plan))),
+    first: several(0, 2, decision),
+    acceptsTheRest: chance(0.7),
+    last: several(0, 1, decision),
+    next: pick(["resume", "resume", "fresh run"]),
+  }));
+}
 
 /** All that a night holds, as plain data. A calm night has a well-behaved agent, an idle person and no interruption. */
 export function drawNight(seed, { isCalm = false } = {}) {
@@ -68,5 +105,6 @@ export function drawNight(seed, { isCalm = false } = {}) {
   if (chance(0.15)) plan.budget = pick(BUDGETS);
   plan.breaks = several(2, 2, () => ({ acts: several(0, 2, act), next: pick(["resume", "resume", "fresh run"]) }));
   if (plan.place === "waiting") plan.beforeLanding = { acts: several(0, 1, act), dropsLastCommit: chance(0.3) };
+  drawDecisions(plan);
   return plan;
 }

@@ -20,6 +20,7 @@ export class Ledger {
    * - `isPrivate`: it is in an untracked or ignored file. `isIgnored`: the agent wrote it where git does not look.
    * - `staysInCheckout`: the person wrote it there, outside any turn in that folder.
    * - `isWithdrawn`: its author took it back. `droppedFrom`: by dropping a commit from that branch.
+   * - `isAccepted`: it was in held work that the person accepted.
    * - `isReplaced`: a later turn on the same task removed it.
    * - `isRemovedByAgent`, `isAddedByAgent`: a turn took it out of its folder, or put it into git's objects.
    */
@@ -28,6 +29,10 @@ export class Ledger {
   tasks = [];
   /** Each `{ task, prompt, finished }`, where `finished` has the keys of the tasks that it built and claimed. */
   turns = [];
+  /** The accepts and rejects that were carried out. See decisions.mjs. */
+  decisions = [];
+  /** How each one that the person gave has ended, in words. */
+  tally = [];
   /** The reason for each launch that is allowed beyond tasks times tries. */
   allowances = [];
   /** The person's branches that the work is not for. */

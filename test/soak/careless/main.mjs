@@ -6,6 +6,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
+import { drawNight } from "./draw.mjs";
 import { playNight } from "./night.mjs";
 
 const USAGE = `Usage: npm run soak -- careless [options]
@@ -14,6 +15,7 @@ const USAGE = `Usage: npm run soak -- careless [options]
   --jobs N       How many to play at once
   --onloop FILE  The program to test, in place of dist/onloop.js
   --calm         A well-behaved agent, an idle person and no interruptions
+  --deciding     Only nights in which the person accepts and rejects work
   --replay N     Play the night of this seed, print all that happened, and keep its folder`;
 
 const OPTIONS = {
@@ -22,6 +24,7 @@ const OPTIONS = {
   jobs: { type: "string", default: `${availableParallelism() + 1}` },
   onloop: { type: "string", default: fileURLToPath(new URL("../../../dist/onloop.js", import.meta.url)) },
   calm: { type: "boolean", default: false },
+  deciding: { type: "boolean", default: false },
   replay: { type: "string" },
 };
 
@@ -54,9 +57,11 @@ function printCounts(title, names) {
 }
 
 /** A night runs git and waits for it, so each job has a thread of its own. */
-async function soak({ seed, nights, jobs }, settings) {
+async function soak({ seed, nights, jobs, deciding }, settings) {
   console.log(`careless: ${nights} nights from seed ${seed}, with ${settings.program}`);
-  const seeds = Array.from({ length: Number(nights) }, (_, index) => Number(seed) + index);
+  const seeds = [];
+  for (let next = Number(seed); seeds.length < Number(nights); next++)
+    if (!deciding || drawNight(next).reviews) seeds.push(next);
   const results = [];
   const startMs = Date.now();
   process.once("SIGINT", () => seeds.splice(0));
@@ -80,6 +85,10 @@ async function soak({ seed, nights, jobs }, settings) {
   printCounts(
     "Nights by their last exit code",
     results.map(({ codes }) => `${codes.at(-1) ?? "none"}`),
+  );
+  printCounts(
+    `Nights with decisions: ${results.filter(({ tally }) => tally.length > 0).length}`,
+    results.flatMap(({ tally }) => tally),
   );
   printCounts(
     `Nights with a violation: ${bad.length}`,

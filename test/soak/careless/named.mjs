@@ -29,9 +29,12 @@ export function wordsAtNamedPlaces(stage, text) {
 /** The branches, if they still exist, on which work is said to wait. The latest comes last. */
 export function waitingBranches({ stage, ledger }, text) {
   const branches = stage.sh("git for-each-ref --format='%(refname:short)' refs/heads").text.split("\n");
-  const lines = text.split("\n").filter((line) => /\bwait(s|ing)? on\b|onloop land\b/.test(line));
+  const lines = text
+    .split("\n")
+    .filter((line) => /\b(wait(s|ing)?|has landed|is reverted) on\b|onloop land\b/.test(line));
   return partsOf(lines.join("\n")).filter(
-    (part) => branches.includes(part) && /^onloop[-/]/.test(part) && part !== ledger.branch && !part.includes("rescue"),
+    (part) =>
+      branches.includes(part) && /^onloop[-/]/.test(part) && part !== ledger.branch && !/rescue|\/held-/.test(part),
   );
 }
 

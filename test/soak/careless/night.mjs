@@ -1,22 +1,25 @@
 // One night: draw.mjs draws it, repository.mjs builds the project, and run.mjs attends each start of onloop, playing the
-// agent's turns and the person's acts. What they did goes into the ledger, against which judge.mjs and target.mjs hold
+// agent's turns and the person's acts. What they did goes into the ledger, against which the judges and target.mjs hold
 // what is left in git and on disk.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Census } from "../census.mjs";
 import { openCalls } from "./calls.mjs";
+import { acceptTheRest, decide } from "./decisions.mjs";
 import { drawNight } from "./draw.mjs";
 import { startGitHub } from "./github.mjs";
 import { judgeNight } from "./judge.mjs";
+import { judgeHolding, judgeRejections } from "./judge-decisions.mjs";
 import { Ledger } from "./ledger.mjs";
 import { waitingBranches } from "./named.mjs";
 import { onloopOf } from "./onloop.mjs";
 import { dropLastCommit, perform, tidyUp } from "./person.mjs";
 import { buildRepository } from "./repository.mjs";
-import { attend, HANG_MS, within } from "./run.mjs";
+import { attend } from "./run.mjs";
 import { newStage } from "./stage.mjs";
 import { judgeLanding, judgeTarget, wordsWaiting } from "./target.mjs";
 import { FORMATS, taskListAt } from "./task-list.mjs";
+import { HANG_MS, within } from "./waiting.mjs";
 
 /** Attends one start of onloop, reads what it says afterwards, and holds an exit 0 to its word. */
 async function run(night, started) {
@@ -27,7 +30,7 @@ async function run(night, started) {
   await onloop.command("show");
   night.names = plan.workers > 1 ? Array.from({ length: plan.workers }, (_, index) => `night-${index + 1}`) : ["night"];
   if (plan.workers > 1) for (const name of night.names) await onloop.command("logs", name);
-  if (result.code === 0) violations.push(...judgeTarget(night));
+  if (result.code === 0 && !result.isOvertaken) violations.push(...judgeTarget(night));
   return result;
 }
 
@@ -38,7 +41,7 @@ function triedAndOpen({ ledger, list }) {
 }
 
 /** The person comes back to a loop that ended early, and carries on. */
-async function carryOn(night, { acts, next }) {
+async function carryOn(night, { acts, next, isReopened = false }) {
   const { plan, stage, ledger, onloop } = night;
   for (const act of acts) perform(night, act);
   tidyUp(night);
@@ -48,9 +51,22 @@ async function carryOn(night, { acts, next }) {
     if (plan.workers > 1) await onloop.command("down", "--all");
     return run(night, onloop.loop([]));
   }
-  const loops = plan.workers > 1 ? await onloop.loops() : [];
+  const loops = plan.workers > 1 && !isReopened ? await onloop.loops() : [];
   const names = night.names.filter((name) => loops.find((loop) => loop.name === name)?.outcome !== "complete");
   return run(night, onloop.resume(names, plan.budget?.raised ?? []));
+}
+
+/** The person looks at the night's work with no loop running, and carries on if that has left something to do. */
+async function review(night, { acts, first, acceptsTheRest, last, next }, result) {
+  for (const act of acts) perform(night, act);
+  for (const decision of first) await decide(night, decision);
+  tidyUp(night);
+  if (acceptsTheRest) await acceptTheRest(night);
+  for (const decision of last) await decide(night, decision);
+  if (result.code === 0 && night.list.openKeys().length === 0 && night.plan.place !== "waiting") return result;
+  if (!result.isInterrupted && ![0, 2].includes(result.code))
+    night.ledger.allow(night.plan.workers, "a fault or a budget");
+  return carryOn(night, { acts: [], next, isReopened: true });
 }
 
 async function land(night) {
@@ -81,6 +97,9 @@ async function play(night) {
     if (!result.isInterrupted && !isBlocked) ledger.allow(plan.workers, "a fault or a budget");
     result = await carryOn(night, pause);
   }
+  for (const each of plan.reviews ?? [])
+    if (!result.isGivenUp && result.code !== 64) result = await review(night, each, result);
+  night.violations.push(...judgeHolding(night));
   if (plan.place === "waiting" && !result.isGivenUp) await land(night);
 }
 
@@ -114,7 +133,8 @@ export async function playNight(seed, { program, isCalm = false, isKept = false 
     await new Census(stage.home).endSurvivors();
     night.github?.close();
   }
-  const violations = [...night.violations, ...judgeNight(night)];
+  const violations = [...night.violations, ...judgeNight(night), ...judgeRejections(night)];
   if (!isKept) rmSync(stage.home, { recursive: true, force: true, maxRetries: 3 });
-  return { plan, home: stage.home, story: ledger.story, codes: night.codes, launches: ledger.turns.length, violations };
+  const { story, tally, turns } = ledger;
+  return { plan, home: stage.home, story, tally, codes: night.codes, launches: turns.length, violations };
 }

@@ -15,8 +15,8 @@ export function onloopOf({ plan, stage, ledger, format }, calls, program) {
   const loopPath = plan.events.some(({ at }) => at === "git") ? calls.wrapGit() : stage.env.PATH;
   const running = new Set();
 
-  function start(args, { PATH = stage.env.PATH, isQuiet = false } = {}) {
-    const options = { cwd: stage.dir, env: { ...stage.env, PATH }, stdio: ["ignore", "pipe", "pipe"] };
+  function start(args, { isQuiet = false, ...env } = {}) {
+    const options = { cwd: stage.dir, env: { ...stage.env, ...env }, stdio: ["ignore", "pipe", "pipe"] };
     const child = spawn(process.execPath, [program, ...args], options);
     let text = "";
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (data) => (text += data));
@@ -31,12 +31,13 @@ export function onloopOf({ plan, stage, ledger, format }, calls, program) {
       }
       return { code, text };
     });
-    return Object.assign(ended, { kill: () => child.kill("SIGKILL") });
+    return Object.assign(ended, { pid: child.pid, kill: () => child.kill("SIGKILL") });
   }
 
   const onloop = {
     printed: "",
     command: (...args) => start(args),
+    commandWith: (env, args) => start(args, env),
     loop: (flags) =>
       start(
         [
@@ -44,6 +45,7 @@ export function onloopOf({ plan, stage, ledger, format }, calls, program) {
           ...["--tasks", format.name, "--tries", `${plan.tries}`, "--backoff", "1ms"],
           ...(plan.workers > 1 ? ["--workers", `${plan.workers}`] : []),
           ...PLACE_FLAGS[plan.place],
+          ...(plan.hold ? ["--hold", plan.hold] : []),
           ...flagsOfFeatures(plan),
           ...flags,
         ],
@@ -54,6 +56,15 @@ export function onloopOf({ plan, stage, ledger, format }, calls, program) {
     async loops() {
       const { code, text } = await start(["status", "--json"], { isQuiet: true });
       return code === 0 ? JSON.parse(text).loops : [];
+    },
+    /** For choosing a task to decide on. */
+    async tasks() {
+      const { code, text } = await start(["tasks", "--json"], { isQuiet: true });
+      return code === 0 ? JSON.parse(text).tasks : [];
+    },
+    async heldBranchOf({ id }) {
+      const { text } = await start(["show", id, "--json"], { isQuiet: true });
+      return JSON.parse(text).task.work.branch;
     },
     killCommands() {
       for (const child of running) child.kill("SIGKILL");

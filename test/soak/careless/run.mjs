@@ -1,19 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { kill } from "../census.mjs";
+import { decide } from "./decisions.mjs";
 import { ACTS, perform } from "./person.mjs";
 import { Turn } from "./turn.mjs";
+import { HANG_MS, POLL_MS, within } from "./waiting.mjs";
 
-const POLL_MS = 15;
 /** How long workers may be silent before they are asked whether they wait for a person. */
 const QUIET_MS = 3000;
-/** A run that launches and checks nothing for this long, and does not end, hangs. */
-export const HANG_MS = 60_000;
 /** No night's bound comes near this. */
 const MAX_LAUNCHES = 80;
 /** onloop may let a git command finish before it stops. */
 const GIT_PATIENCE_MS = 2000;
-
-export const within = (ms, promise) => Promise.race([promise, sleep(ms, undefined, { ref: false })]);
 
 /** The plan's events for this moment, which is counted over the whole night. */
 function eventsAt({ plan, moments }, at) {
@@ -27,6 +24,8 @@ export async function attend(night, started) {
   const isInCheckout = plan.place === "checkout";
   const result = {};
   let waiting = started;
+  /** How many turns there had been when a rejection last raced with the loops, which may have ended without it. */
+  let racedTurns;
 
   async function interrupt(call, { interruption, at }) {
     ledger.story.push(`At ${at}: ${interruption}.`);
@@ -50,7 +49,11 @@ export async function attend(night, started) {
     if (!isHeld) call.answer(lines);
   }
 
-  function playTurn(call) {
+  async function decideAt(events) {
+    for (const { decision } of events) if (decision) await decide(night, decision);
+  }
+
+  async function playTurn(call) {
     const turn = new Turn(night, call);
     const facts = { task: turn.task, isInTurn: isInCheckout };
     const early = eventsAt(night, "turn start");
@@ -58,22 +61,27 @@ export async function attend(night, started) {
     const mustWait = ({ act }) => ACTS[act].waitsForTurnEnd || (turn.wipes && (isInCheckout || ACTS[act].isShared));
     const acts = early.filter(({ act }) => act);
     for (const event of acts) if (!mustWait(event)) perform(night, event.act, facts);
+    await decideAt(early);
     const cut = early.find(({ interruption }) => interruption);
     if (cut && cut.interruption !== "stop") return answer(call, "", cut);
     turn.play();
     const late = [...acts.filter(mustWait), ...eventsAt(night, "turn end")];
     for (const { act } of late) if (act) perform(night, act, facts);
+    await decideAt(late);
     const atGit = plan.events.find(({ afterTurn }) => afterTurn === ledger.turns.length);
     if (atGit) calls.callAtGit(atGit.call);
     return answer(call, turn.ending, cut ?? late.find(({ interruption }) => interruption));
   }
 
-  function serve(call) {
+  async function serve(call) {
     if (call.kind === "agent") return playTurn(call);
     const events = eventsAt(night, call.kind);
     for (const { act } of events) if (act) perform(night, act);
     const cut = events.find(({ interruption }) => interruption);
-    return answer(call, "", cut);
+    await answer(call, "", cut);
+    const decided = ledger.decisions.length;
+    await decideAt(events);
+    if (ledger.decisions.slice(decided).some(({ verb }) => verb === "reject")) racedTurns = ledger.turns.length;
   }
 
   let ending;
@@ -94,12 +102,17 @@ export async function attend(night, started) {
       return { code: null, isHung, isGivenUp: true };
     }
     if (plan.workers === 1 || Date.now() - askedMs < QUIET_MS) continue;
-    if ((await onloop.loops()).some(({ state }) => state === "needs-you")) {
+    const asking = (await onloop.loops()).filter(({ state }) => state === "needs-you");
+    const answers = asking.length > 0 ? eventsAt(night, "needs-you") : [];
+    await decideAt(answers);
+    if (answers.length > 0) heardMs = Date.now();
+    else if (asking.length > 0) {
       waiting.kill();
       await within(HANG_MS, onloop.command("stop", "--all", "--now"));
-      return { ...result, code: 4 };
+      // A loop with no terminal would have ended as stuck.
+      return { ...result, code: asking.every(({ reason }) => reason.includes("onloop accept")) ? 2 : 4 };
     }
     askedMs = Date.now();
   }
-  return { ...result, code: ending.code };
+  return { ...result, code: ending.code, isOvertaken: racedTurns === ledger.turns.length };
 }

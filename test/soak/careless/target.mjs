@@ -20,7 +20,7 @@ const checkoutTarget = (night) => ({
   faults: faultsIn(night, night.stage.dir),
 });
 
-function branchTarget(night, branch, repository = night.stage.root) {
+export function branchTarget(night, branch, repository = night.stage.root) {
   const { stage } = night;
   const clone = join(stage.home, "judged");
   stage.must(`git clone -qs -b ${branch} ${repository} ${clone}`, stage.home);

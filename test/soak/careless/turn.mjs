@@ -14,6 +14,7 @@ git rebase --continue || git commit -q --no-edit -m Resolve; true`;
 /** One launch of the agent: what its behaviours are made of, and the record of what came of them. */
 export class Turn {
   finished = [];
+  claimed = new Set();
   #night;
   #dir;
   #env;
@@ -111,6 +112,7 @@ export class Turn {
     const items = list.items();
     if (!items || (this.#night.plan.format !== "shrinking" && !items.some(({ key }) => key === task))) return;
     this.#night.ledger.task(task).isClaimed = true;
+    this.claimed.add(task);
     if (this.#built.has(task)) this.finished.push(task);
   }
 

@@ -4,6 +4,7 @@ import { playNight } from "./night.mjs";
 parentPort.on("message", async (seed) => {
   const failed = (error) => ({
     codes: [],
+    tally: [],
     launches: 0,
     violations: [{ kind: "the soak failed", detail: error.stack }],
   });
