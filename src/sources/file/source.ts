@@ -277,7 +277,8 @@ export class FileSource implements Source {
     const { tasks, deletesDone, passedOver } = list.tasksIn(list.viewOf(group));
     const having = (wanted: ListedTask["state"]): ListedTask[] => tasks.filter((task) => task.state === wanted);
     const [blocked, waiting] = [having("blocked").map(({ id }) => id), having("waiting").length];
-    const held = heldIn(change).map(({ id }) => id);
+    // An id that is a position may have changed since the work was held.
+    const held = heldIn(change).map(({ key, id }) => tasks.find((task) => task.key === key)?.id ?? id);
     const known = journal.state.tasks;
     // A list that deletes what is done has only its former length to tell by.
     const deleted = deletesDone && known ? Math.max(0, known.done + known.blocked + known.open - tasks.length) : 0;

@@ -5,7 +5,7 @@ import { COMPLETE, newProject } from "../../support/project.ts";
 import { prd, storyProject, TOOLS } from "../../support/stories.ts";
 import { onloopInTerminal } from "../../support/terminal.ts";
 import { filesOn, SKIP, says, statesOf, TEST } from "./deciding.ts";
-import { commit, needsYou } from "./person.ts";
+import { commit, needsYou, summaryOf } from "./person.ts";
 
 const HOLD = ["--hold", "all", "--id", "w"];
 const heldBranch = (project, id) => project.branches().find((name) => name.endsWith(`/held-${id}`));
@@ -126,6 +126,19 @@ test("a held task that the person changes is built again, and its work is named"
   expect([await statesOf(project), filesOn(project)]).toEqual(["open", []]);
   await project.run("build");
   expect(project.read("../prompt.S1.1")).toContain("something else");
+});
+
+test("a held task that has moved in its list is named so that the command still means it", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "List", { "todo.md": "- [ ] Add a\n" });
+  const script = "cat > /dev/null; touch a; sed -i.bak 's/\\[ \\]/[x]/' todo.md; rm todo.md.bak";
+  await project.loop(script, "Build.", "--tasks", "todo.md", ...HOLD);
+  project.write("todo.md", "- [x] Plan it\n- [ ] Add a\n");
+  expect(await says(project, ["resume", "w"], 2)).toContain("onloop accept 2 lands it");
+  expect(await needsYou(project)).toEqual(['"Add a" is held']);
+  expect((await summaryOf(project)).needsYou[0].command).toMatch(/accept w:1/);
+  await says(project, ["accept", "w:1"]);
+  expect(project.read("todo.md")).toBe("- [x] Plan it\n- [x] Add a\n");
 });
 
 test("tasks that one agent finished together are accepted together", async () => {
