@@ -1,25 +1,27 @@
 import type { Work } from "../audit/work.ts";
 import { branchName, refOf } from "../git/branches.ts";
-import { deleteBranch } from "../git/destroy.ts";
 import { listPaths } from "../git/paths.ts";
 import { type Delivered, deliver, type Voice, withTurn } from "../landing/by-hand.ts";
 import { formatCount } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import type { HeldWork } from "../loop/step.ts";
-import { forgetDecision, readDecision, writeDecision } from "../store/decisions.ts";
+import { readDecision, writeDecision } from "../store/decisions.ts";
 import { lookAt } from "../store/liveness.ts";
 import { openLoop } from "../store/runs.ts";
 import { answerLoop } from "./answer.ts";
+import { conclude, pendingOf, settleCutOff, withdraw } from "./carry-out.ts";
 import { type Decided, deciding, done, refused, type Scene, sceneOf } from "./decide.ts";
 import type { ProjectTask } from "./project-task.ts";
 
 const ACCEPTED = { kind: "accepted", why: "" } as const;
 
-export const awaitsWord = ({ state, flags }: ProjectTask): boolean => state === "held" || flags.length > 0;
+export const awaitsWord = ({ state, flags, work }: ProjectTask): boolean =>
+  state === "held" || flags.length > 0 || (work?.state === "landed" && pendingOf(work) !== undefined);
 
 /** Lands held work, checked on top of what is there now. Of work that has landed, it clears the flags. */
-export const accept = (task: ProjectTask, voice: Voice): Promise<Decided> =>
-  deciding(task, async () => {
+export const accept = (asRead: ProjectTask, voice: Voice): Promise<Decided> =>
+  deciding(asRead, async () => {
+    const { task } = await settleCutOff(asRead, voice);
     const { id, work, flags, state } = task;
     if (work?.state !== "held" && work?.state !== "landed" && flags.length === 0)
       throw new InputError(`${id} has no work to accept. It is ${state}.`);
@@ -33,7 +35,7 @@ export const accept = (task: ProjectTask, voice: Voice): Promise<Decided> =>
   });
 
 async function land({ id, title }: ProjectTask, work: Work, voice: Voice): Promise<Decided> {
-  const { loopDir, iteration, branch, commits } = work;
+  const { loopDir, branch, commits } = work;
   if (!branch || !commits) return answerLoop(await lookAt(openLoop(loopDir)), ACCEPTED);
   const scene = await sceneOf(work, voice);
   const { loop, target } = scene;
@@ -49,26 +51,30 @@ async function land({ id, title }: ProjectTask, work: Work, voice: Voice): Promi
       `it conflicts with ${name} in ${listPaths(result.paths)}. onloop reject ${id} has it done again, and in onloop shell ${id} you can rebase it`,
     );
   if (result.kind !== "landed") return stays(result.reason);
-  writeDecision(loopDir, iteration, { ...ACCEPTED, commits: result.work });
-  await deleteBranch(target.git, branch, commit, result.work.commit);
-  await scene.propose(work.flags, `${id}: ${title}`);
+  await conclude(work, scene);
   const landed = `${id} has landed on ${result.obstacle ? target.destination.branch : name} (${result.work.commit.slice(0, 7)})`;
   const isLeftOut = result.obstacle && target.mode === "merge";
   return done(isLeftOut ? `${landed}, since ${result.obstacle}. onloop land ${loop.group} merges it.` : `${landed}.`);
 }
 
-function deliverHeld(scene: Scene, { loopDir, iteration }: Work, held: HeldWork, title: string): Promise<Delivered> {
+function deliverHeld(scene: Scene, work: Work, held: HeldWork, title: string): Promise<Delivered> {
   const { target, decisions } = scene;
   const hooks = decisions?.accepting(held.branch, target) ?? null;
+  const pending = { title, flags: [...work.flags], held: { branch: held.branch, commit: held.commit }, before: null };
   const byHand = { ...scene, hooks };
   return withTurn(byHand, async (): Promise<Delivered> => {
     const reason = target.mode === "merge" && (await target.obstacleTo(held, hooks?.shared() ?? []));
     if (reason) return { kind: "refused", reason };
     const result = await deliver(byHand, {
       ...{ work: held, title },
-      announce: (commits): void => writeDecision(loopDir, iteration, { ...ACCEPTED, commits }),
+      announce: (commits): void =>
+        writeDecision(work.loopDir, work.iteration, {
+          ...ACCEPTED,
+          commits,
+          pending: { ...pending, commit: commits.commit },
+        }),
     });
-    if (result.kind !== "landed") forgetDecision(loopDir, iteration);
+    if (result.kind !== "landed") withdraw(work);
     return result;
   });
 }

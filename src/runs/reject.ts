@@ -8,6 +8,7 @@ import { type GitPath, listPaths, pathsIn, toGitPath } from "../git/paths.ts";
 import { patchOf, pathsInPatch, revert } from "../git/revert.ts";
 import { type Delivered, deliver, type Voice, withTurn } from "../landing/by-hand.ts";
 import { InputError } from "../loop/input-error.ts";
+import type { Commits } from "../loop/step.ts";
 import { type Plan, readPlan } from "../plan/plan.ts";
 import { sourceOf } from "../sources/sources.ts";
 import { changesPath, readChanges } from "../store/changes.ts";
@@ -16,6 +17,7 @@ import { lookAt } from "../store/liveness.ts";
 import { listRuns, openLoop, type StoredLoop } from "../store/runs.ts";
 import { named } from "../tasks/left-over.ts";
 import { answerLoop } from "./answer.ts";
+import { conclude, settleCutOff, withdraw } from "./carry-out.ts";
 import { adviceFor, type Decided, deciding, done, refused, type Scene, sceneOf } from "./decide.ts";
 import { identityOf, type ProjectTask, type TaskTry } from "./project-task.ts";
 import { listTasks } from "./tasks.ts";
@@ -26,9 +28,12 @@ export interface Rejecting extends Voice {
 }
 
 /** Sends held work back, or reverts landed work with a new commit. The task reopens with the reason, unless it is dropped. */
-export const reject = (task: ProjectTask, rejecting: Rejecting): Promise<Decided> =>
-  deciding(task, async () => {
+export const reject = (asRead: ProjectTask, rejecting: Rejecting): Promise<Decided> =>
+  deciding(asRead, async () => {
+    const { task, finished = "accepted" } = await settleCutOff(asRead, rejecting);
     const { id, work, state } = task;
+    if (finished !== "accepted")
+      return done(`${asRead.id} has been reverted and ${finished === "dropped" ? finished : "opened again"} already.`);
     const decision: Decision = { kind: rejecting.isDropped ? "dropped" : "rejected", why: rejecting.why };
     if (work?.state === "held" && !work.branch) return answerLoop(await lookAt(openLoop(work.loopDir)), decision);
     if (!work || (work.state !== "held" && (work.state !== "landed" || state !== "done")))
@@ -69,18 +74,24 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   const paths = (await pathsInPatch(git, Buffer.concat(patches))).filter((path) => !isKept(path));
   const byHand = { ...scene, hooks };
   const subject = `Revert "${id}: ${title}"`;
+  const pending = { title: subject, flags: [], before: readDecision(work.loopDir, work.iteration) };
+  const announce = ({ commit }: Commits): void =>
+    writeDecision(work.loopDir, work.iteration, {
+      ...{ ...decision, ...(work.commits && { commits: work.commits }) },
+      pending: { ...pending, commit },
+    });
   const result = await withTurn(byHand, async (): Promise<Delivered> => {
     const reason = target.mode === "merge" && (await target.obstacleToChanging(paths));
     if (reason) return { kind: "refused", reason };
     const { commit } = await target.tip();
     return deliver(byHand, {
-      ...{ work: { base: commit, commit }, title: subject },
+      ...{ work: { base: commit, commit }, title: subject, announce },
       edit: (worktree) => revert(worktree.git, patches, isKept, `${subject}\n\n${decision.why}`),
     });
   });
 
-  if (result.kind === "landed")
-    writeDecision(work.loopDir, work.iteration, { ...decision, ...(work.commits && { commits: work.commits }) });
+  if (result.kind === "landed") await conclude(work, scene);
+  else withdraw(work);
   const others = await builtOn(task, paths, scene);
   const builtOnIt = others.length > 0 ? `\nThese tasks have built on it: ${named(others)}.` : "";
   if (result.kind === "refused") return refused(`Nothing was changed, because ${result.reason}.`);
@@ -89,7 +100,6 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
     const offer = `An agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`;
     return refused(`${id} cannot be reverted, because ${reason}. Nothing was changed.${builtOnIt}\n${offer}`);
   }
-  await scene.propose([], subject);
   const branch = result.obstacle ? target.destination.branch : branchName(target.destination.target);
   const merging = result.obstacle && plan.land !== "pr" ? ` onloop land ${loop.group} merges that.` : "";
   const fate = decisions ? ` ${await fateOf(id, scene, decision)}.` : "";

@@ -4,17 +4,32 @@ import { join } from "node:path";
 import * as v from "valibot";
 import type { LoopState } from "../loop/state.ts";
 import { deleteOwn } from "../process/own-files.ts";
+import { WORK_FLAG } from "./journal-schema.ts";
 import { readRecordIfAny, writeRecord } from "./json.ts";
 import { iterationDir, makePrivateDir } from "./paths.ts";
 import { replaceFile } from "./replace-file.ts";
 import { BOOLEAN, NUMBER, TEXT } from "./shapes.ts";
 
-const DECISION = v.object({
+const WORD = v.object({
   kind: v.picklist(["accepted", "rejected", "dropped"]),
   why: TEXT,
   atMs: v.optional(NUMBER),
   /** Where work that was held has landed. */
   commits: v.optional(v.object({ base: TEXT, commit: TEXT })),
+});
+
+const DECISION = v.object({
+  ...WORD.entries,
+  /** While it is carried out: the commit that is to land, and what there is to do if it does, or if it does not. */
+  pending: v.optional(
+    v.object({
+      commit: TEXT,
+      title: TEXT,
+      flags: v.array(WORK_FLAG),
+      held: v.optional(v.object({ branch: TEXT, commit: TEXT })),
+      before: v.nullable(WORD),
+    }),
+  ),
 });
 export type Decision = v.InferOutput<typeof DECISION>;
 
@@ -41,7 +56,7 @@ export function noteRetry(loopDir: string, iteration: number): void {
   replaceFile(retryPath(loopDir, iteration), "");
 }
 
-const ANSWER = v.object({ ...DECISION.entries, about: TEXT, thenStop: BOOLEAN });
+const ANSWER = v.object({ ...WORD.entries, about: TEXT, thenStop: BOOLEAN });
 /** The word on work that a loop holds within its open iteration. With `thenStop`, the loop ends after that iteration. */
 export type Answer = Omit<v.InferOutput<typeof ANSWER>, "about">;
 

@@ -20,15 +20,18 @@ async function finish({ calls, violations }, started) {
   return ending;
 }
 
-async function give(night, args, { name, kill }) {
+async function give(night, task, words, { verb, name, kill }) {
   const { calls, onloop } = night;
   const env = { ...actingAs(name), DECISION: name, PATH: calls.decisionPath() };
-  const started = onloop.commandWith(env, args);
+  const started = onloop.commandWith(env, [verb, task.id, ...words]);
   if (kill) calls.killAt(kill, started.pid);
   const first = await finish(night, started);
   calls.spare();
   if (first.code !== null || !kill) return first;
-  return { ...(await finish(night, onloop.commandWith(env, args))), wasKilled: true };
+  // The first command may have changed the task's position, or dropped it.
+  const again = (await onloop.tasks()).find(({ title }) => title === task.title);
+  if (!again) return { code: 0, text: "", wasKilled: true };
+  return { ...(await finish(night, onloop.commandWith(env, [verb, again.id, ...words]))), wasKilled: true };
 }
 
 /** An agent may have finished several tasks with one piece of work. */
@@ -54,7 +57,7 @@ async function decideOn(night, task, drawn) {
   decision.before = lookBefore(night, decision);
   decision.why = `Because of ${name}.`;
   const words = verb === "reject" ? [decision.why, ...(isDropped ? ["--drop"] : [])] : [];
-  const ending = await give(night, [verb, task.id, ...words], decision);
+  const ending = await give(night, task, words, decision);
   const { isCarriedOut, found } = judgeDecision(night, decision, ending);
   violations.push(...found);
   if (isCarriedOut) record(night, decision);

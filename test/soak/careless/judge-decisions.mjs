@@ -74,7 +74,7 @@ function judgeArrivals(night, decision, text, moved) {
 export function judgeDecision(night, decision, { code, text, wasKilled }) {
   const { verb, key, name, branch, before } = decision;
   const moved = movedBy(night, name);
-  const isCarriedOut = code === 0 || (wasKilled === true && /no work to reject|rejected already|no task/.test(text));
+  const isCarriedOut = code === 0 || (wasKilled === true && /no work to reject/.test(text));
   const isLanding = isCarriedOut && (verb === "accept") === Boolean(branch);
   if (isLanding) return { isCarriedOut, found: judgeArrivals(night, decision, text, moved) };
   const { root } = night.stage;

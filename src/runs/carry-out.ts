@@ -1,0 +1,54 @@
+// A decision that lands a commit is written as pending before that is published, and again when all is done.
+// If its command is killed in between, the next one finishes it or takes it back, by whether the commit has landed.
+import { type Work, workOf } from "../audit/work.ts";
+import { deleteBranch } from "../git/destroy.ts";
+import type { Voice } from "../landing/by-hand.ts";
+import { type Decision, forgetDecision, readDecision, writeDecision } from "../store/decisions.ts";
+import { listRuns } from "../store/runs.ts";
+import { type Scene, sceneOf } from "./decide.ts";
+import { identityOf, type ProjectTask } from "./project-task.ts";
+import { allTasks } from "./tasks.ts";
+
+export const pendingOf = ({ loopDir, iteration }: Work): Decision["pending"] =>
+  readDecision(loopDir, iteration)?.pending;
+
+/** Puts back what the person had said before a decision whose commit has not landed. */
+export function withdraw(work: Work): void {
+  const { loopDir, iteration } = work;
+  const pending = pendingOf(work);
+  if (pending?.before) writeDecision(loopDir, iteration, pending.before);
+  else if (pending) forgetDecision(loopDir, iteration);
+}
+
+/** Does what is left once a decision's commit has landed. */
+export async function conclude({ loopDir, iteration }: Work, scene: Scene): Promise<void> {
+  const stored = readDecision(loopDir, iteration);
+  if (!stored?.pending) return;
+  const { pending, ...decision } = stored;
+  const { commit, held, flags, title } = pending;
+  if (held) await deleteBranch(scene.target.git, held.branch, held.commit, commit);
+  await scene.propose(flags, title);
+  writeDecision(loopDir, iteration, decision);
+}
+
+/** Gives the task as it is afterwards, and the kind of decision that was `finished`, if any. */
+export async function settleCutOff(
+  task: ProjectTask,
+  voice: Voice,
+): Promise<{ task: ProjectTask; finished?: Decision["kind"] }> {
+  const { work, tries } = task;
+  const { kind, pending } = (work && readDecision(work.loopDir, work.iteration)) ?? {};
+  const last = tries.findLast((each) => each.work === work);
+  if (!work || !last || !kind || !pending) return { task };
+  // Opening the source finishes a landing that it had begun.
+  const scene = await sceneOf(work, voice);
+  const { target, loop } = scene;
+  const hasLanded =
+    workOf(loop, last.history)?.state !== "held" &&
+    (await target.git.commitOf(pending.commit)) !== null &&
+    (await target.git.contains((await target.tip()).commit, pending.commit));
+  if (hasLanded) await conclude(work, scene);
+  else withdraw(work);
+  const now = (await allTasks(listRuns(loop.run.project))).find((each) => identityOf(each) === identityOf(task));
+  return { task: now ?? task, ...(hasLanded && { finished: kind }) };
+}

@@ -1,0 +1,37 @@
+import { chmodSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { prd, storyProject } from "../../support/stories.ts";
+import { filesOn, says, statesOf } from "./deciding.ts";
+
+/** Kills the command when it has moved main, and has done nothing else about that. */
+async function killAtLanding(project, args) {
+  const { home, env } = project;
+  const wait = 'touch "$HOME/merged"; until [ -e "$HOME/killed" ]; do sleep 0.05; done';
+  project.write("../bin/git", `#!/bin/sh\n${env.PATH}/git "$@" || exit\ncase "$*" in *--ff-only*) ${wait};; esac\n`);
+  chmodSync(join(home, "bin/git"), 0o755);
+  const command = project.onloop(args, { env: { PATH: `${home}/bin:${env.PATH}` } });
+  await expect.poll(() => existsSync(join(home, "merged"))).toBe(true);
+  command.kill("SIGKILL");
+  project.release("killed");
+  await command;
+}
+
+test("an accept that was killed as it landed is finished by the next", async () => {
+  const project = storyProject(prd(1));
+  await project.run("build", "--hold", "all");
+  await killAtLanding(project, ["accept", "S1"]);
+  expect(await says(project, ["accept", "--all"])).toContain("S1 has landed already");
+  expect([filesOn(project), project.passing(), project.branches()]).toEqual([["S1.txt"], ["S1"], ["main"]]);
+});
+
+test("a reject that was killed as it landed is finished by the next, which reverts nothing more", async () => {
+  const project = storyProject(prd(1));
+  await project.run("build", "--worktree");
+  await killAtLanding(project, ["reject", "S1", "Wrong colour."]);
+  const head = project.git("rev-parse", "HEAD");
+  expect(await says(project, ["reject", "S1", "Wrong colour."])).toContain("reverted and opened again already");
+  expect([project.git("rev-parse", "HEAD"), filesOn(project), await statesOf(project)]).toEqual([head, [], "open"]);
+  await project.run("build", "--worktree");
+  expect(project.read("../prompt.S1.1")).toContain("Wrong colour.");
+});
