@@ -64,7 +64,11 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   if (sourceOf(plan).proposes)
     return refused(`The work on ${id} is pushed already. Ask for changes on its pull request, or revert it on GitHub.`);
   const patches = work.commits ? [await patchOf(git, work.commits.base, work.commits.commit)] : recordedPatches(task);
-  if (!patches) return refused(`Nothing was changed, because the records do not hold all of ${id}'s diff.`);
+  const cannot = (reason: string, paths: readonly GitPath[] = [], more = ""): Decided =>
+    refused(
+      `${id} cannot be reverted, because ${reason}. Nothing was changed.${more}\nAn agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`,
+    );
+  if (!patches) return cannot("the records do not hold all of its diff");
 
   const rejection = { note: noteOf("which has been reverted", decision), isDropped: decision.kind === "dropped" };
   const tasks = work.tasks.map((each) => ({ ...each, text: task.text }));
@@ -97,8 +101,7 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   if (result.kind === "refused") return refused(`Nothing was changed, because ${result.reason}.`);
   if (result.kind !== "landed") {
     const reason = result.kind === "conflict" ? `it conflicts in ${listPaths(result.paths)}` : result.reason;
-    const offer = `An agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`;
-    return refused(`${id} cannot be reverted, because ${reason}. Nothing was changed.${builtOnIt}\n${offer}`);
+    return cannot(reason, paths, builtOnIt);
   }
   const branch = result.obstacle ? target.destination.branch : branchName(target.destination.target);
   const merging = result.obstacle && plan.land !== "pr" ? ` onloop land ${loop.group} merges that.` : "";
@@ -122,6 +125,8 @@ function recordedPatches(task: ProjectTask): Buffer[] | null {
   const tries = triesOfWork(task);
   // In a worktree, the last try's diff is of all the work.
   const own = readPlan(tries.at(-1)?.loop as StoredLoop).worktree ? tries.slice(-1) : tries;
+  // A try that was cut off, and never resumed, may have left work of which there is no diff.
+  if (own.some(({ loop, iteration, history }) => !history.verdict && !readChanges(loop.dir, iteration))) return null;
   const changes = own.flatMap(({ loop, iteration }) => readChanges(loop.dir, iteration) ?? []);
   if (changes.some(({ truncated, omitted }) => truncated || omitted.length > 0)) return null;
   const paths = own.map(({ loop, iteration }) => changesPath(loop.dir, iteration, "changes.diff"));
@@ -154,7 +159,7 @@ function removalCommand(
   const where = work.commits
     ? `the commits ${work.commits.base.slice(0, 7)}..${work.commits.commit.slice(0, 7)}`
     : listPaths(paths);
-  const prompt = `Take out the work of ${id} (${title}), which is in ${where}, and keep all later work working. Commit that.${why && ` The reason: ${why}`}`;
+  const prompt = `Take out the work of ${id} (${title}),${where && ` which is in ${where},`} and keep all later work working. Commit that.${why && ` The reason: ${why}`}`;
   const { agentCmd, provider, model, verify, worktreeSetup, land, workdir } = plan;
   const options = {
     "agent-cmd": agentCmd,

@@ -41,7 +41,7 @@ export const readDecision = (loopDir: string, iteration: number): Decision | nul
 
 export function writeDecision(loopDir: string, iteration: number, decision: Decision): void {
   makePrivateDir(iterationDir(loopDir, iteration));
-  writeRecord(decisionPath(loopDir, iteration), { ...decision, atMs: Date.now() });
+  writeRecord(decisionPath(loopDir, iteration), { atMs: Date.now(), ...decision });
 }
 
 export const forgetDecision = (loopDir: string, iteration: number): void => deleteOwn(decisionPath(loopDir, iteration));

@@ -25,6 +25,18 @@ test("an accept that was killed as it landed is finished by the next", async () 
   expect([filesOn(project), project.passing(), project.branches()]).toEqual([["S1.txt"], ["S1"], ["main"]]);
 });
 
+test("work in the checkout whose try was killed is not said to be reverted", async () => {
+  const project = storyProject(prd(1));
+  const first = project.run('build; touch "$HOME/built"; await go');
+  await expect.poll(() => existsSync(join(project.home, "built"))).toBe(true);
+  process.kill((await project.status()).pid, "SIGKILL");
+  project.release("go");
+  await first;
+  await project.run("build");
+  expect(await says(project, ["reject", "S1"], 2)).toMatch(/do not hold all of its diff.*onloop loop 'Take out/s);
+  expect([filesOn(project), project.passing()]).toEqual([["S1.txt"], ["S1"]]);
+});
+
 test("a reject that was killed as it landed is finished by the next, which reverts nothing more", async () => {
   const project = storyProject(prd(1));
   await project.run("build", "--worktree");
