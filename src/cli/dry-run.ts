@@ -9,11 +9,13 @@ import { agentPlansOf } from "../plan/step-plans.ts";
 import { groupOf } from "../plan/workers.ts";
 import { bannerRows } from "../runner/banner.ts";
 import { currentProject } from "../runs/find.ts";
+import { uncommittedWarnings } from "../runs/uncommitted.ts";
 import { checkSource } from "../sources/sources.ts";
 import { promptFor } from "../steps/attempt-prompt.ts";
+import { checkFlock } from "../store/lock.ts";
 import { checkProjectDir } from "../store/runs.ts";
 import { harmless } from "../terminal/style.ts";
-import { print } from "./print.ts";
+import { print, warn } from "./print.ts";
 
 async function describe(plan: Plan, runBudget: Budget): Promise<string> {
   const task = await checkSource(plan);
@@ -40,11 +42,13 @@ async function describe(plan: Plan, runBudget: Budget): Promise<string> {
   return harmless([...table, ...prompts].join("\n"));
 }
 
-export async function printDryRun(plans: readonly Plan[], runBudget: Budget): Promise<undefined> {
+export async function printDryRun(plans: readonly Plan[], runBudget: Budget, layout?: string): Promise<undefined> {
   checkProjectDir(currentProject());
+  checkFlock();
   const texts: string[] = [];
   // One by one, as the start does, since two checks of one port would take it from each other.
   for (const plan of new Map(plans.map((each) => [groupOf(each), each])).values())
     texts.push(await describe(plan, runBudget));
+  for (const warning of await uncommittedWarnings(plans, layout)) warn(warning);
   return print(texts.join("\n\n") || "No loop would start.");
 }

@@ -130,6 +130,8 @@ async function runHere(wanted: Plan): Promise<never> {
 
 async function runInPanes(plan: Plan, detach: boolean | undefined): Promise<undefined> {
   const { hasTerminal, startInPanes, whileLaunching } = await import("../runs/panes.ts");
+  const { uncommittedWarnings } = await import("../runs/uncommitted.ts");
+  for (const warning of plan.resume ? [] : await uncommittedWarnings([plan])) warn(warning);
   const project = currentProject();
   const run = await whileLaunching(project, async (): Promise<Run> => {
     const { plans, resumed, up } = await decideStart(plan, true);

@@ -10,6 +10,7 @@ import * as is from "../plan/values.ts";
 import { currentProject, lookAtRuns } from "../runs/find.ts";
 import { draftOfFlags, replan, startRun, storePlan } from "../runs/launch.ts";
 import { runsThatAreUp, startInPanes, whileLaunching } from "../runs/panes.ts";
+import { uncommittedWarnings } from "../runs/uncommitted.ts";
 import { checkSource } from "../sources/sources.ts";
 import { listRuns, type Run, type StoredLoop } from "../store/runs.ts";
 import { checkTmux } from "../tmux/server.ts";
@@ -43,7 +44,9 @@ export default command({
     for (const plan of resumed || isDry ? [] : plans) if (!plan.worker?.index) await checkSource(plan);
     if (requirement) await (await import("../runs/requirement.ts")).checkRequirement(requirement);
     await checkTmux();
-    if (isDry) return (await import("./dry-run.ts")).printDryRun(plans, budget);
+    const file = resumed ? undefined : findLayout(name).id;
+    if (isDry) return (await import("./dry-run.ts")).printDryRun(plans, budget, file);
+    for (const warning of resumed ? [] : await uncommittedWarnings(plans, file)) warn(warning);
     if (!resumed && plans.some(wantsPreflight))
       layout.plans = await (await import("../runs/preflight.ts")).withPreflight(plans);
     const run = await whileLaunching(project, async () => {

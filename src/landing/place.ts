@@ -10,7 +10,7 @@ import { type WorktreeSettings, worktreeDir } from "../git/worktree/state.ts";
 import { Worktree } from "../git/worktree/worktree.ts";
 import type { Preparation, Workspace } from "../loop/ports.ts";
 import type { Step, StepResult } from "../loop/step.ts";
-import type { Plan } from "../plan/plan.ts";
+import { inputFilesOf, type Plan } from "../plan/plan.ts";
 import { runCommand } from "../steps/command.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { LooseStep } from "../steps/hooks.ts";
@@ -77,9 +77,8 @@ async function openCheckout(context: StepContext, keeping?: Keeping): Promise<Pl
   const git = Git.around(plan.workdir);
   if (plan.progress) appendFileSync(plan.progress, "");
   if (plan.plan || !git) return { context, workspace: NOTHING, observer, setUp: [] };
-  const prompts = plan.prompt.map((part) => (part.kind === "file" ? part.path : null));
   const layout = loop.run.layout?.startsWith("/") ? loop.run.layout : null;
-  const inputs = pathsIn(git.dir, [...prompts, layout, plan.pipeline, plan.log, plan.progress]);
+  const inputs = pathsIn(git.dir, [layout, ...inputFilesOf(plan)]);
   const checkout = new Checkout({
     loop,
     journal,

@@ -3,6 +3,7 @@
 import { dirname, join, relative } from "node:path";
 import { quote } from "shlex";
 import { type GitPath, listPaths, readable } from "../git/paths.ts";
+import { editableFoldersOf } from "../git/worktree/editable.ts";
 import { managerOf } from "../git/worktree/lockfiles.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import type { Environment } from "../loop/agent.ts";
@@ -37,7 +38,7 @@ export class SetUp {
   /** For a worktree that exists. */
   static async open(worktree: Worktree, settings: SetUpSettings): Promise<SetUp> {
     const setUp = new SetUp(worktree, settings);
-    await setUp.reservePorts();
+    await setUp.settleVariables();
     return setUp;
   }
 
@@ -46,9 +47,11 @@ export class SetUp {
     this.#settings = settings;
   }
 
-  async reservePorts(): Promise<void> {
+  /** Reserves its ports, and finds what Python must import from it. */
+  async settleVariables(): Promise<void> {
     const worktree = this.#worktree;
     worktree.remember({ port: await reservePorts(worktree.git.dir, worktree.memory.port) });
+    worktree.remember({ pythonPath: await editableFoldersOf(worktree, this.#settings.env) });
   }
 
   /** What all that runs in the worktree gets. An environment that the person has activated gives way to its own. */
@@ -64,10 +67,11 @@ export class SetUp {
         : path.endsWith("/node_modules/.bin")
           ? [moved(path), path]
           : [path];
+    const pythonPath = [...(PYTHONPATH ? PYTHONPATH.split(":").map(moved) : []), ...memory.pythonPath];
     return {
       ...(memory.port && { ONLOOP_PORT: String(memory.port) }),
       ...(VIRTUAL_ENV && { VIRTUAL_ENV: moved(VIRTUAL_ENV) }),
-      ...(PYTHONPATH && { PYTHONPATH: PYTHONPATH.split(":").map(moved).join(":") }),
+      ...(pythonPath.length > 0 && { PYTHONPATH: [...new Set(pythonPath)].join(":") }),
       ...(PATH && { PATH: [...new Set(PATH.split(":").flatMap(foldersFor))].join(":") }),
     };
   }

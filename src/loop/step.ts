@@ -34,6 +34,9 @@ export interface AttemptId {
 export interface CheckFailure {
   lines: string[];
   signature: string;
+  /** A hash of each failing line, and of those among them that say why it failed. Older records have neither. */
+  hashes?: string[] | undefined;
+  causes?: string[] | undefined;
 }
 
 /** The commits from `base` to `commit`, and no others. */

@@ -6,7 +6,7 @@ import type { Agent, Environment } from "../loop/agent.ts";
 import { DEFAULT_COMPLETE_SIGNALS, DEFAULT_STUCK_SIGNALS, type Signals } from "../loop/signals.ts";
 import { readRecord } from "../store/json.ts";
 import { planPath } from "../store/runs.ts";
-import { listOf, NUMBER, TEXT, tableOf } from "../store/shapes.ts";
+import { CHECK_FAILURE, listOf, NUMBER, TEXT, tableOf } from "../store/shapes.ts";
 import type { AgentChoice } from "./agent-values.ts";
 import { allowedChecksOf, verifyCommandOf } from "./checks/allowed.ts";
 import { findChecks, PROJECT_CHECKS } from "./checks/find.ts";
@@ -35,7 +35,7 @@ const BESIDE_OPTIONS = v.object({
   steps: v.optional(listOf(PIPELINE_STEP)),
   maxParallelSteps: v.optional(NUMBER),
   /** How its check failed in a fresh worktree, if it passed in the checkout, and what mends that. */
-  preflight: v.optional(v.object({ lines: v.array(TEXT), signature: TEXT, fix: TEXT })),
+  preflight: v.optional(v.object({ ...CHECK_FAILURE.entries, fix: TEXT })),
   /** Its place among a group's `--workers`, from 0. */
   worker: v.optional(v.object({ group: TEXT, index: NUMBER })),
 });
@@ -144,3 +144,9 @@ export const fallbackOf = (plan: Plan): Plan | null => (plan.fallback ? planFor(
 
 /** The plan of a task's last try, under `--escalate`. */
 export const escalationOf = (plan: Plan): Plan | null => (plan.escalate ? planFor(plan, plan.escalate) : null);
+
+/** A loop's own prompts and settings, which people often leave uncommitted. */
+export const inputFilesOf = ({ prompt, pipeline, log, progress }: Plan): (string | null | undefined)[] => [
+  ...prompt.map((part) => (part.kind === "file" ? part.path : null)),
+  ...[pipeline, log, progress],
+];

@@ -54,7 +54,8 @@ async function tryCheck(plan: Plan): Promise<Plan["preflight"]> {
   await askToGoOn(
     `It passes in your checkout, but fails in a worktree, where every task is checked:\n${lines}\n${fix}.`,
   );
-  return { signature: failure.signature, lines: failure.lines, fix };
+  const { option: _, ...known } = failure;
+  return { ...known, fix };
 }
 
 /** Names what the checkout has and the worktree lacked. What the check or its output mentions is the likeliest. */

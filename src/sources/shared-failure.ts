@@ -10,27 +10,29 @@ import { InputError } from "../loop/input-error.ts";
 import type { Next, Settlement, Source } from "../loop/ports.ts";
 import { type CheckFailure, type Finding, findingsOf, type Results, type Task } from "../loop/step.ts";
 import type { StepContext } from "../steps/context.ts";
+import { haveLineInCommon, includesFailure } from "../steps/failing-lines.ts";
 import { loopEnvironment } from "../steps/variables.ts";
 import { groupDir } from "../store/groups.ts";
 import { readRecordIfAny, writeRecord } from "../store/json.ts";
 import { withLock } from "../store/lock.ts";
-import { NUMBER, TEXT } from "../store/shapes.ts";
+import { CHECK_FAILURE, NUMBER, TEXT } from "../store/shapes.ts";
 import type { Workflow } from "./workflow.ts";
 
 const TASKS_IN_A_ROW = 3;
 const LOOK_MS = 250;
 
 const recordSchema = v.object({
-  /** The failure on which the group's latest `tasks` have used their tries. */
-  signature: TEXT,
-  tasks: v.array(v.object({ key: TEXT, id: TEXT, title: TEXT })),
+  /** The group's latest tasks, if they have used their tries on a failure. */
+  tasks: v.array(v.object({ key: TEXT, id: TEXT, title: TEXT, failure: v.optional(CHECK_FAILURE) })),
+  /** How the check fails without their work, once that has proved to be their failure too. */
+  shared: v.optional(CHECK_FAILURE),
   /** Why the group's loops that were running at that time stop. Only a new start can mend one that `needsRestart`. */
   halt: v.nullable(v.object({ reason: TEXT, atMs: NUMBER, needsRestart: v.boolean() })),
 });
 type Streak = v.InferOutput<typeof recordSchema>;
 type NamedTask = Streak["tasks"][number];
 
-const NO_STREAK: Streak = { signature: "", tasks: [], halt: null };
+const NO_STREAK: Streak = { tasks: [], halt: null };
 
 /** `reopen` is null for a queue, which must go on serving and so only alerts. */
 export class SharedFailureGuard implements Source {
@@ -95,31 +97,36 @@ export class SharedFailureGuard implements Source {
   async #count(failure: CheckFailure | undefined): Promise<Streak["halt"]> {
     const { plan, journal } = this.#context;
     const before = this.#read();
-    const signature = failure?.signature ?? "";
-    const isSame = signature === before.signature;
-    if (before.halt && !isSame) return null;
-    const tasks = failure ? [...(isSame ? before.tasks : []), ...this.#blocked] : [];
-    writeRecord(this.#path, { signature, tasks, halt: before.halt });
+    const isFound = failure && before.shared && includesFailure(failure, before.shared);
+    // A queue has alerted already, and a halt holds whatever else fails.
+    if (isFound ? !this.#reopen : before.halt) return null;
+    const latest = this.#blocked.map((task) => ({ ...task, failure }));
+    const row = failure ? [...(before.shared ? [] : before.tasks), ...latest].slice(-TASKS_IN_A_ROW) : [];
+    if (!isFound) writeRecord(this.#path, { tasks: row, halt: null });
     if (!failure) return null;
-    const known = plan.preflight?.signature === signature ? plan.preflight : null;
-    const isDue = tasks.length === (known ? 1 : TASKS_IN_A_ROW);
-    if (!before.halt && !(isDue && (await this.#failsWithoutWork(signature)))) return null;
+    const known = plan.preflight && includesFailure(failure, plan.preflight) ? plan.preflight : null;
+    const tasks = known || isFound ? latest : row;
+    const failures = tasks.flatMap((task) => task.failure ?? []);
+    if (!(known || isFound || (failures.length === TASKS_IN_A_ROW && haveLineInCommon(failures)))) return null;
+    const shared = isFound ? before.shared : await this.#failureWithoutWork();
+    if (!shared || !failures.every((each) => includesFailure(each, shared))) return null;
 
     const cause = known
-      ? `${withLines("--verify fails in a worktree whatever the task, and passed in your checkout", failure.lines)}. ${known.fix}`
-      : `${withLines("--verify fails in the same way without any task's work", failure.lines)}. Mend that`;
+      ? `${withLines("--verify fails in a worktree whatever the task, and passed in your checkout", shared.lines)}. ${known.fix}`
+      : `${withLines("--verify fails in the same way without any task's work", shared.lines)}. Mend that`;
     const text = withLines(
       `--verify fails with or without the work on ${tasks.map(({ id }) => id).join(", ")}`,
-      failure.lines,
+      shared.lines,
     );
     journal.record({ type: "flag", kind: "check", text });
     if (!this.#reopen) {
+      writeRecord(this.#path, { tasks, shared, halt: null });
       journal.record({ type: "alert", about: "needs-you", text });
       return null;
     }
     const halt = before.halt ?? { reason: cause, atMs: Date.now(), needsRestart: known !== null };
-    writeRecord(this.#path, { signature, tasks: [], halt });
-    for (const task of tasks) {
+    writeRecord(this.#path, { tasks: [], shared, halt });
+    for (const { failure: _, ...task } of tasks) {
       // The person may have reopened it already.
       await this.#reopen(task.id).catch((error) => error instanceof InputError || Promise.reject(error));
       journal.record({
@@ -138,7 +145,7 @@ export class SharedFailureGuard implements Source {
     return halt;
   }
 
-  async #failsWithoutWork(signature: string): Promise<boolean> {
+  async #failureWithoutWork(): Promise<CheckFailure | null> {
     const { plan, journal, warden, isCut } = this.#context;
     const cut = new AbortController();
     const timer = setInterval(() => isCut() && cut.abort(), LOOK_MS);
@@ -147,7 +154,7 @@ export class SharedFailureGuard implements Source {
     try {
       const base = await this.#place.worktree?.settings.base();
       const failure = base ? (await checkInNewWorktree(base, trial)).failure : await checkInCheckout(trial);
-      return !cut.signal.aborted && failure?.signature === signature;
+      return cut.signal.aborted ? null : failure;
     } finally {
       clearInterval(timer);
     }

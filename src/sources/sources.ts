@@ -21,6 +21,10 @@ export const sourceOf = (plan: Plan): SourceKind =>
 
 export const hasInbox = (plan: Plan): boolean => sourceOf(plan) === queueKind;
 
+/** Whether its agents may write in the person's own checkout. Trackers and reviews always have a worktree. */
+export const sharesCheckout = (plan: Plan): boolean =>
+  !plan.worktree && !plan.plan && ![trackerKind, reviewKind].includes(sourceOf(plan));
+
 export async function openWorkflow(context: StepContext): Promise<Workflow> {
   const { plan, loop } = context;
   const { retry, open } = sourceOf(plan);

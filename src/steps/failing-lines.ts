@@ -8,8 +8,11 @@ import type { CommandEnd } from "./command.ts";
 
 const MAX_LINES = 8;
 const MAX_LINE_LENGTH = 200;
-const FAILING =
-  /error|fail|fatal|panic|exception|cannot|can't|could not|unable|not found|no such|no module|missing|undefined|denied|refused|^\s*(?:not ok|[✗✘×●]|E\s)/i;
+const MAX_HASHES = 100;
+/** A line that says why something failed, and not only what. */
+const CAUSE = /cannot|can't|could not|unable|not found|no such|no module|missing|undefined|denied|refused/i;
+const FAILING = /error|fail|fatal|panic|exception|^\s*(?:not ok|[✗✘×●]|E\s)/i;
+const TOTAL = /\b\d+ (?:error|fail|problem)|(?:errors|failures)=\d/i;
 /** Tests that pass, whatever their names say, and the totals, which change with every test that is added. */
 const BESIDE_THE_POINT =
   /^\s*(?:[✓✔√]|ok\b|PASS\b|#|ℹ)|\bPASSED\b|\.\.\. ok$|\d+ pass(?:ed|ing)|complete log of this run/;
@@ -22,7 +25,23 @@ const stable = (line: string): string =>
     .replace(/\s+/g, " ");
 
 const isTelling = (line: string): boolean => !BESIDE_THE_POINT.test(line);
-const isFailing = (line: string): boolean => FAILING.test(line) && isTelling(line);
+const isFailing = (line: string): boolean => (FAILING.test(line) || CAUSE.test(line)) && isTelling(line);
+
+const hashesOf = (lines: readonly string[]): string[] =>
+  [...new Set(lines.map((line) => stable(line).trim()))].slice(0, MAX_HASHES).map((line) => shortHash(line));
+
+/** Whether a failure is this other one, perhaps with more: a new test that fails for the same cause adds lines. */
+export function includesFailure(failure: CheckFailure, { signature, hashes = [], causes = [] }: CheckFailure): boolean {
+  const telling = causes.length > 0 ? causes : hashes;
+  return (
+    failure.signature === signature || (telling.length > 0 && telling.every((hash) => failure.hashes?.includes(hash)))
+  );
+}
+
+/** Whether one failure could lie behind all of these. */
+export const haveLineInCommon = (failures: readonly CheckFailure[]): boolean =>
+  failures.every(({ signature }) => signature === failures[0]?.signature) ||
+  (failures[0]?.hashes ?? []).some((hash) => failures.every(({ hashes }) => hashes?.includes(hash)));
 
 /** The lines of a check's output that say what failed. `root` and `env` are where and how it ran. */
 export async function failureOf(
@@ -38,9 +57,14 @@ export async function failureOf(
       .split(/[\r\n]/)
       .filter(Boolean);
   const last = linesOf(await output());
-  const failing = (last.some(isFailing) ? last : linesOf(stripVTControlCharacters(earlier()))).filter(isFailing);
+  const before = linesOf(stripVTControlCharacters(earlier())).filter(isFailing);
+  const failing = last.some(isFailing) ? last.filter(isFailing) : before;
   const lines = [...new Set(failing.length > 0 ? failing : last.filter(isTelling).slice(-MAX_LINES))];
+  const isCause = (line: string): boolean => CAUSE.test(line);
+  const all = [...before, ...lines].filter((line) => !TOTAL.test(line));
   return {
+    hashes: hashesOf([...all.filter(isCause), ...all]),
+    causes: hashesOf(all.filter(isCause)),
     lines: lines.slice(0, MAX_LINES).map((line) => excerpt(line, MAX_LINE_LENGTH)),
     signature: shortHash([exitCode, ...[...new Set(lines.map(stable))].sort()].join("\n")),
   };

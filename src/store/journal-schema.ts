@@ -7,7 +7,7 @@ import type { Outcome } from "../loop/outcome.ts";
 import type { LoopState, Phase } from "../loop/state.ts";
 import type { Finding, Interlude, RefusedSignal, Results, StepKind, StepResult } from "../loop/step.ts";
 import type { Schema } from "./json.ts";
-import { BOOLEAN, type Fields, listOf, NUMBER, TEXT, TIME, tableOf, tagged, word } from "./shapes.ts";
+import { BOOLEAN, CHECK_FAILURE, type Fields, listOf, NUMBER, TEXT, TIME, tableOf, tagged, word } from "./shapes.ts";
 
 const NUMBER_OR_NULL = v.nullable(NUMBER);
 const TEXT_OR_NULL = v.nullable(TEXT);
@@ -44,7 +44,7 @@ const MESSAGE = v.object({
 });
 
 const CONTENTS = v.optional(v.object({ from: TEXT_OR_NULL, to: v.array(TEXT) }));
-const FAILURE = v.optional(v.object({ lines: v.array(TEXT), signature: TEXT }));
+const FAILURE = v.optional(CHECK_FAILURE);
 const VERDICT = tagged<Verdict, "kind", "reason" | "failure">(
   "kind",
   {

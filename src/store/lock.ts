@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { closeSync, constants, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, InputError } from "../loop/input-error.ts";
+import { findProgram } from "../process/programs.ts";
 
 /** A kernel lock. It is held under SIGSTOP and freed by SIGKILL, which no lock that goes by age can promise. */
 export interface Lock {
@@ -12,6 +13,14 @@ export interface Lock {
 type Mode = "exclusive" | "shared";
 
 const cannotLock = (path: string, why: string): InputError => new InputError(`Cannot lock ${path}: ${why}.`);
+
+const NO_FLOCK = "The program flock was not found. Install the util-linux package.";
+const flockPath = (): string => `/usr/bin:/bin:${process.env.PATH}`;
+
+/** Throws what the first lock would, for a command that takes none. */
+export function checkFlock(path = flockPath()): void {
+  if (process.platform !== "darwin" && !findProgram("flock", path, "/")) throw new InputError(NO_FLOCK);
+}
 
 /** Takes the lock, waiting up to `waitMs` for its holder. Null if it is still held. Any other failure throws. */
 export async function tryLock(path: string, waitMs = 0, mode: Mode = "exclusive"): Promise<Lock | null> {
@@ -42,7 +51,7 @@ async function lockWithFlock(path: string, waitMs: number, mode: Mode): Promise<
   const patience = waitMs === 0 ? ["-n"] : Number.isFinite(waitMs) ? ["-w", String(waitMs / 1000)] : [];
   const flock = spawn("flock", [mode === "shared" ? "-s" : "-x", ...patience, "3"], {
     stdio: ["ignore", "ignore", "pipe", fd],
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    env: { PATH: flockPath() },
     // Out of the terminal's reach: a Ctrl-C must not pass for a lock that somebody holds.
     detached: true,
   });
@@ -53,7 +62,7 @@ async function lockWithFlock(path: string, waitMs: number, mode: Mode): Promise<
   const [code, signal] = await once(flock, "close").catch((error) => {
     closeSync(fd);
     if (codeOf(error) !== "ENOENT") throw error;
-    throw new InputError("The program flock was not found. Install the util-linux package.");
+    throw new InputError(NO_FLOCK);
   });
   if (code === 0) return fd;
   closeSync(fd);

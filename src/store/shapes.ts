@@ -33,3 +33,9 @@ export function tagged<Union extends Record<Tag, string>, Tag extends string, Co
   const other = schemaOf({});
   return v.lazy((value) => known.get((value as Union | null)?.[tag] ?? "") ?? other) as Schema<Union>;
 }
+
+/** A `CheckFailure`. */
+export const CHECK_FAILURE = v.object({
+  ...{ lines: v.array(TEXT), signature: TEXT },
+  ...{ hashes: v.optional(v.array(TEXT)), causes: v.optional(v.array(TEXT)) },
+});

@@ -55,6 +55,8 @@ test("paths are relative to the layout, which may be saved with a byte order mar
   project.write("ops/prompts/task.md", "beside the layout");
   project.write("prompts/task.md", "in the project");
   project.write("app/.keep", "");
+  project.git("add", "-A");
+  project.git("commit", "-qm", "Files");
   await runLayout(project, "ops/night");
   expect(project.read("app/got")).toBe("beside the layout");
 });

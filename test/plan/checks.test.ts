@@ -40,6 +40,11 @@ test.each([
   [{ "setup.py": "", "tests/test_a.py": "class A(unittest.TestCase)" }, "python3 -m unittest discover -s tests"],
   [{ "pyproject.toml": "[tool.poetry]", "tests/test_a.py": "def test_a(): pass" }, "poetry run pytest"],
   [{ "README.md": "Run pytest." }, ""],
+  [{ "package.json": scripts("test", { build: "run-s tidy ship:*", "ship:web": "docker push x" }) }, "npm test"],
+  [
+    { Makefile: "build: image\nimage:\n\t@docker push x\ntest: lint\nlint: test # before a push\n" },
+    "make test, make lint",
+  ],
 ])("%j declares: %s", (files, commands) => {
   expect(
     findChecks(folderWith(files))
@@ -47,6 +52,25 @@ test.each([
       .join(", "),
   ).toBe(commands);
 });
+
+const isCheck = (body: string) =>
+  findChecks(folderWith({ "package.json": JSON.stringify({ scripts: { "build:x": body } }) })).length > 0;
+
+test.each([
+  "docker push x",
+  "docker buildx build --push .",
+  "tsc && aws s3 sync . s3://x",
+  "sh scripts/deploy.sh",
+  "kubectl -n web apply -f .",
+  "rsync -a dist/ me@host:/srv",
+  "twine upload dist/*",
+  "vercel --prod",
+])("a script that runs %s is no check", (body) => expect(isCheck(body)).toBe(false));
+
+test.each(["cargo build --release", "ng build --prod", "jest deploy.test.js src/push", "rsync -a assets dist"])(
+  "a script that runs %s is a check",
+  (body) => expect(isCheck(body)).toBe(true),
+);
 
 test("a package in a workspace has its own scripts and the workspace's package manager", () => {
   const root = folderWith({

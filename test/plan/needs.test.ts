@@ -50,6 +50,8 @@ test.each([
   project.write("../.config/onloop/config.toml", "[defaults]\nretries = 4");
   project.write("steps.toml", '[[step]]\nname = "a"\nprompt = "work"');
   project.write("onloop.toml", '[loops.a]\nprompt = "work"');
+  project.git("add", "-A");
+  project.git("commit", "-qm", "Files");
   expect(await project.onloop([...args, "--agent-cmd", "true", "--settle", "5s"])).toMatchObject({
     exitCode: 0,
     stderr: "onloop: --settle has no effect in this loop. It needs --monitor, --work-when or --ci.",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failureOf } from "../../src/steps/failing-lines.ts";
+import { failureOf, includesFailure } from "../../src/steps/failing-lines.ts";
 
 const failure = (text: string, root = "/a", env = {}) =>
   failureOf({ exitCode: 1, output: async () => text }, root, env);
@@ -38,4 +38,15 @@ test("a secret is masked before its line is cut", async () => {
   const secret = "madeUpValueOfNoAccount1234567890";
   const { lines } = await failure(`error: ${"x".repeat(175)} ${secret}`, "/a", { SHOP_SECRET: secret });
   expect(lines).toEqual([expect.stringMatching(/x \[masked]$/)]);
+});
+
+test.each([
+  ["FAIL a\nCannot find module 'pg'", "FAIL a\nFAIL b\nCannot find module 'pg'", true],
+  ["FAIL a\nCannot find module 'pg'", "FAIL b\nCannot find module 'pg'", true],
+  ["FAIL a\nFound 1 error", "FAIL a\nFAIL b\nFound 2 errors", true],
+  ["FAIL a\nCannot find module 'pg'", "FAIL a\nCannot find module 'redis'", false],
+  ["FAIL a\nFAIL b", "FAIL a", false],
+  ["", "FAIL a", false],
+])("the failure %j is part of %j: %s", async (part, whole, isPart) => {
+  expect(includesFailure(await failure(whole), await failure(part))).toBe(isPart);
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { tryLock, withLock } from "../../src/store/lock.ts";
+import { checkFlock, tryLock, withLock } from "../../src/store/lock.ts";
 import { scratchDir } from "../support/scratch.ts";
 
 async function heldLock() {
@@ -29,4 +29,9 @@ test("work is not done when flock dies while it waits for the lock", async () =>
 
 test("a flock that fails is not taken for a lock that is held", async () => {
   await expect(tryLock(join(scratchDir(), "lock"), -5000)).rejects.toThrow(/Cannot lock .*flock: /);
+});
+
+test("a missing flock can be found out without taking a lock", () => {
+  expect(() => checkFlock(scratchDir())).toThrow("flock was not found");
+  expect(() => checkFlock()).not.toThrow();
 });

@@ -2,13 +2,25 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { excerpt } from "../../loop/format.ts";
 import { InputError } from "../../loop/input-error.ts";
 import { deleteOwn } from "../../process/own-files.ts";
+import { NAMES_SOURCES } from "./editable.ts";
+import { copyOrLink, isOutside, type Roots } from "./links.ts";
 
 /** Cloning shares the blocks on disk, and never a file. */
 const COPY_FLAGS = process.platform === "darwin" ? ["-cRp"] : ["-a", "--reflink=auto"];
@@ -16,18 +28,14 @@ const COPY_FLAGS = process.platform === "darwin" ? ["-cRp"] : ["-a", "--reflink=
 const HOLDS_LINKS = /^[@.]|^node_modules$|^bin$/;
 const LINK_DEPTH = 3;
 const MAX_COPIERS = 4;
-/** Where Python notes the place of a package that is installed for editing. */
-const NAMES_SOURCES = /\.(?:pth|egg-link)$|^_.*(?:editable|impl).*\.py$/;
 
 export const PYTHON_MARK = "pyvenv.cfg";
 
-interface Roots {
-  checkout: string;
-  worktree: string;
-}
-
-/** With `cp`, which is several times as fast as Node at the tens of thousands of files that this takes. */
-export async function copyPackages(roots: Roots, folder: string): Promise<void> {
+/**
+ * With `cp`, which is several times as fast as Node at the tens of thousands of files that this takes. It gives the
+ * links that still lead to a folder of the person's.
+ */
+export async function copyPackages(roots: Roots, folder: string): Promise<string[]> {
   const [from, to] = [resolve(roots.checkout, folder), resolve(roots.worktree, folder)];
   deleteOwn(to);
   mkdirSync(to, { recursive: true });
@@ -43,25 +51,40 @@ export async function copyPackages(roots: Roots, folder: string): Promise<void> 
   );
   const complaint = complaints.find(Boolean);
   if (complaint) throw new InputError(`Cannot copy ${folder} into a worktree: ${excerpt(complaint, 300)}`);
-  redirectLinks(roots, to, LINK_DEPTH);
+  const shared = redirectLinks(roots, to, LINK_DEPTH);
   if (existsSync(join(to, PYTHON_MARK))) redirectPython(roots, to);
+  return shared;
 }
 
-/** A link into the checkout would let an agent write there, and a relative one out of it would lead nowhere. */
-function redirectLinks(roots: Roots, folder: string, depth: number): void {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+/** A link to the person's files would let an agent write there, and a relative one out of the project leads nowhere. */
+function redirectLinks(roots: Roots, folder: string, depth: number): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory() && depth > 1 && HOLDS_LINKS.test(entry.name)) redirectLinks(roots, path, depth - 1);
-    if (!entry.isSymbolicLink()) continue;
-    const link = readlinkSync(path);
-    const target = resolve(roots.checkout, relative(roots.worktree, folder), link);
-    const inside = relative(roots.checkout, target);
-    const wanted = /^\.\.(?:\/|$)/.test(inside) ? target : relative(folder, join(roots.worktree, inside));
-    if (resolve(folder, wanted) === resolve(folder, link)) continue;
-    deleteOwn(path);
-    symlinkSync(wanted, path);
-  }
+    if (entry.isSymbolicLink()) return redirectLink(roots, path) ? [] : relative(roots.worktree, path);
+    return entry.isDirectory() && depth > 1 && HOLDS_LINKS.test(entry.name)
+      ? redirectLinks(roots, path, depth - 1)
+      : [];
+  });
 }
+
+/** False if it still leads to a folder outside. A link to a file there is to a program, and stays. */
+function redirectLink({ checkout, worktree }: Roots, path: string): boolean {
+  const [folder, link] = [dirname(path), readlinkSync(path)];
+  const named = resolve(checkout, relative(worktree, folder), link);
+  const isFolderOutside = isOutside(checkout, named) && existsSync(named) && statSync(named).isDirectory();
+  const target = isFolderOutside ? realpathSync(named) : named;
+  const wanted = isOutside(checkout, target) ? target : join(worktree, relative(checkout, target));
+  const isShared = isFolderOutside && wanted === target;
+  if (!isShared && wanted === resolve(folder, link)) return true;
+  deleteOwn(path);
+  if (isShared && !hasPackagesAbove(target)) return copyOrLink(target, path);
+  symlinkSync(wanted === target ? target : relative(folder, wanted), path);
+  return !isShared;
+}
+
+/** Node looks for a package's own dependencies in the folders above it, and a copy would lose those. */
+const hasPackagesAbove = (path: string): boolean =>
+  path !== dirname(path) && (existsSync(join(path, "../node_modules")) || hasPackagesAbove(dirname(path)));
 
 /** An environment's scripts name its Python, and its path files the project's sources. */
 function redirectPython({ checkout, worktree }: Roots, env: string): void {

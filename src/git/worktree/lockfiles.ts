@@ -10,6 +10,8 @@ export interface Manager {
   install: string;
   /** A copy of its folder would point at the checkout, or it keeps that folder elsewhere. */
   needsInstall?: true;
+  /** Its install adds to the folder that is there, so it starts from a copy. */
+  installsOverCopy?: true;
 }
 
 const node = (install: string): Manager => ({ folder: "node_modules", install });
@@ -35,10 +37,11 @@ const MANAGERS: Readonly<Record<string, Manager | null>> = {
   "requirements.txt": {
     folder: ".venv",
     install: "for env in .venv venv; do [ ! -d $env ] || exec $env/bin/python -m pip install -r requirements.txt; done",
+    installsOverCopy: true,
   },
-  "composer.lock": { folder: "vendor", install: "composer install --no-interaction" },
-  "Gemfile.lock": { folder: "vendor/bundle", install: "BUNDLE_FROZEN=true bundle install" },
-  "mix.lock": { folder: "deps", install: "mix deps.get" },
+  "composer.lock": { folder: "vendor", install: "composer install --no-interaction", installsOverCopy: true },
+  "Gemfile.lock": { folder: "vendor/bundle", install: "BUNDLE_FROZEN=true bundle install", installsOverCopy: true },
+  "mix.lock": { folder: "deps", install: "mix deps.get", installsOverCopy: true },
   "Cargo.lock": null,
   "go.sum": null,
 };

@@ -27,6 +27,8 @@ export const memorySchema = v.object({
   lockfiles: v.optional(v.nullable(v.record(v.string(), v.string())), null),
   /** The checkout's folders of packages, each with its stamp when it was last copied. */
   packages: v.optional(v.record(v.string(), v.string()), {}),
+  /** Its folders that must come before an editable install of the checkout. */
+  pythonPath: paths,
   /** What copying and setting up have put there. It is taken out of any commit. */
   provided: paths,
   /** Changes to tracked files that are not the agent's: the set-up's, or those of a stash that it popped. */

@@ -1,10 +1,12 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shortHash } from "../../store/paths.ts";
-import { type GitPath, onDisk, readable, statsAt, within } from "../paths.ts";
+import { type GitPath, listPaths, onDisk, readable, statsAt, toGitPath, within } from "../paths.ts";
 import { stampOf } from "../status.ts";
 import { copyPackages, PYTHON_MARK } from "./copy-packages.ts";
+import { sharedLinksNote } from "./links.ts";
 import { installedIn, type Lockfiles, managerOf, readLockfiles } from "./lockfiles.ts";
+import { isOutdated } from "./outdated.ts";
 import type { WorktreeState } from "./state.ts";
 
 /** What npm, pnpm and Yarn write whenever they install. */
@@ -41,10 +43,14 @@ export class Packages {
     this.#state.remember({ packages: Object.fromEntries(folders.map((folder) => [folder, ""])) });
     const own = this.#lockfilesIn(git.dir);
     const theirs = settings.needs.dependencies ? this.#lockfilesIn(checkout.dir) : own;
-    const toInstall = Object.keys(own).filter(
-      (path) => settings.needs.dependencies && (managerOf(path)?.needsInstall || own[path] !== theirs[path]),
+    // Packages that the person has never installed, such as those of an example, are wanted only for the loop's folder.
+    const isInUse = (path: GitPath): boolean =>
+      folders.includes(installedIn(path) ?? "") || join("/", this.#folder).startsWith(join("/", dirname(path), "/"));
+    const toInstall = (settings.needs.dependencies ? Object.keys(own) : []).filter(
+      (path) => managerOf(path)?.needsInstall || own[path] !== theirs[path] || (isInUse(path) && this.#isBehind(path)),
     );
-    const copied = folders.filter((folder) => !this.#foldersOf(toInstall).includes(folder));
+    const afresh = this.#foldersOf(toInstall.filter((path) => !managerOf(path)?.installsOverCopy));
+    const copied = folders.filter((folder) => !afresh.includes(folder));
     await this.#copy(copied);
     const lockfiles = Object.fromEntries(Object.entries(own).filter(([path]) => !toInstall.includes(path)));
     this.#state.remember({ lockfiles });
@@ -65,7 +71,7 @@ export class Packages {
     const folder = installedIn(lockfile) ?? "";
     const isNewer = Boolean(memory.packages[folder]) && memory.packages[folder] !== this.#stampOf(folder);
     const isSame = this.#lockfilesIn(git.dir)[lockfile] === this.#lockfilesIn(checkout.dir)[lockfile];
-    return isNewer && isSame && !managerOf(lockfile)?.needsInstall;
+    return isNewer && isSame && !managerOf(lockfile)?.needsInstall && !this.#isBehind(lockfile);
   }
 
   /** Copies what the checkout has for these lockfiles, and gives those folders. */
@@ -77,6 +83,10 @@ export class Packages {
 
   noteInstalled(): void {
     this.#state.remember({ lockfiles: this.#lockfilesIn(this.#state.git.dir) });
+  }
+
+  #isBehind(lockfile: GitPath): boolean {
+    return managerOf(lockfile) !== null && isOutdated(join(this.#state.checkout.dir, readable(lockfile)));
   }
 
   #lockfilesIn(root: string): Lockfiles {
@@ -100,7 +110,8 @@ export class Packages {
     // A node_modules that is a link may lead nowhere.
     for (const folder of folders.filter((each) => statsAt(checkout.dir, `${each}.`))) {
       this.#state.remember({ packages: { ...this.#state.memory.packages, [folder]: this.#stampOf(folder) } });
-      await copyPackages({ checkout: checkout.dir, worktree: git.dir }, readable(folder));
+      const shared = await copyPackages({ checkout: checkout.dir, worktree: git.dir }, readable(folder));
+      if (shared.length > 0) this.#state.settings.note?.(sharedLinksNote(listPaths(shared.map(toGitPath))));
     }
   }
 

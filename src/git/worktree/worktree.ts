@@ -164,8 +164,8 @@ export class Worktree extends WorktreeState {
   }
 
   #forget(): void {
-    const { parked, parkedWork, port } = this.memory;
-    this.remember({ ...NEW_MEMORY, parked, parkedWork, port });
+    const { parked, parkedWork, port, pythonPath } = this.memory;
+    this.remember({ ...NEW_MEMORY, parked, parkedWork, port, pythonPath });
   }
 
   get #expendable(): destroy.Expendable {

@@ -4,6 +4,7 @@ import type { ProjectCheck } from "../../loop/agent.ts";
 import { parseIfWhole } from "../../store/json.ts";
 import { TEXT, tableOf } from "../../store/shapes.ts";
 import { byNearestFile, foldersUpFrom, textIn } from "./files.ts";
+import { type Bodies, ships } from "./shipping.ts";
 
 const KIND_BY_NAME: [RegExp, ProjectCheck["kind"]][] = [
   [/^tests?$/, "test"],
@@ -16,15 +17,14 @@ const KIND_BY_NAME: [RegExp, ProjectCheck["kind"]][] = [
 /** A word of a name that says that it reaches beyond the project, destroys something or never ends. */
 const DOES_MORE =
   /deploy|publish|release|upload|install|(^|[-:_.])(push|ship|prod|production|staging|live|remote|migrate|seed|reset|drop|clean|sync|watch|serve|dev|start|ui)($|[-:_.])/i;
-const SHIPS = /(^|[\s:])(deploy|publish)($|[\s:;&|"'])/;
 /** What `npm init` writes. */
 const NO_TESTS = /no test specified/;
 /** Arguments go to a script's last command, and these would take one for another thing to run or to remove. */
 const PASSES_ON =
   /(^|[\s/])(make|just|task|gulp|grunt|turbo|nx|lerna|npm|npx|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|rm|rimraf)(\s[^&;|]*)?$/;
 
-function kindOf(name: string, body: string): ProjectCheck["kind"] | undefined {
-  if (DOES_MORE.test(name) || SHIPS.test(body) || NO_TESTS.test(body)) return undefined;
+function kindOf(name: string, bodies: Bodies): ProjectCheck["kind"] | undefined {
+  if (DOES_MORE.test(name) || ships(name, bodies) || NO_TESTS.test(bodies.get(name) ?? "")) return undefined;
   return KIND_BY_NAME.find(([pattern]) => pattern.test(name))?.[1];
 }
 
@@ -52,8 +52,10 @@ export function packageChecks(folder: string): ProjectCheck[] {
   const { scripts } = packageIn(folder);
   if (!scripts) return [];
   const manager = packageManagerOf(folder);
+  const textOf = (name: string): string => [scripts[`pre${name}`], scripts[name], scripts[`post${name}`]].join("\n");
+  const bodies = new Map(Object.keys(scripts).map((name) => [name, textOf(name)]));
   return Object.entries(scripts).flatMap(([name, body]) => {
-    const kind = kindOf(name, [scripts[`pre${name}`], body, scripts[`post${name}`]].join("\n"));
+    const kind = kindOf(name, bodies);
     if (!kind) return [];
     const [short, long] = [`${manager} ${name}`, `${manager} run ${name}`];
     // `bun test`, `bun build` and `yarn check` are those programs' own commands.
@@ -73,8 +75,8 @@ function targetChecks(program: string, pattern: RegExp, texts: readonly string[]
   const bodies = new Map<string, string>();
   for (const [, names = "", body] of (texts.find(Boolean) ?? "").matchAll(pattern))
     for (const name of names.trim().split(/\s+/)) bodies.set(name, `${bodies.get(name) ?? ""}\n${body}`);
-  return [...bodies].flatMap(([name, body]) => {
-    const [kind, command] = [kindOf(name, body), `${program} ${name}`];
+  return [...bodies.keys()].flatMap((name) => {
+    const [kind, command] = [kindOf(name, bodies), `${program} ${name}`];
     return kind ? { kind, command, forms: [command], takesArguments: false } : [];
   });
 }

@@ -96,7 +96,7 @@ export class ShellWorktree {
     const { say, hear } = this.#voice;
     writeRecord(recordPath(this.#dir), this.#record);
     await worktree.create();
-    await setUp.reservePorts();
+    await setUp.settleVariables();
     const start = { cwd: worktree.workdir, env: { ...this.#env, ...setUp.variables } };
     const run: RunCommand = async (command, lasting) =>
       (await runAside({ ...this.#plan, ...start, command, lasting, warden, signal, hear })).exitCode;

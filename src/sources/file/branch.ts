@@ -29,6 +29,11 @@ export async function inspectBranch(git: Git, branch: string): Promise<"current"
       `Git cannot make ${branch}, the task file's branchName, while another branch has a part of that name as its own, or the other way round. Rename that with git branch -m, or give the list another branchName.`,
     );
   if (!commit) return "missing";
+  const [holder] = await git.lines(["for-each-ref", "--format=%(worktreepath)", refOf(branch)]);
+  if (holder)
+    throw new InputError(
+      `Cannot check out ${branch}, the task file's branchName: it is already checked out at ${holder}. Start onloop there, or give the list another branchName.`,
+    );
   if (!head || (await git.contains(commit, head))) return "ahead";
   if (await git.contains(head, commit)) return "behind";
   throw new InputError(
@@ -43,7 +48,6 @@ export async function switchTo(git: Git, branch: string, taskFile: string, isNew
   const standing = isNew ? await inspectBranch(git, branch) : "ahead";
   const tasks = existsSync(taskFile) && readFileSync(taskFile);
   try {
-    // Git refuses this for a branch that another worktree has checked out.
     if (standing === "behind") await git.run(["branch", "-f", branch, "HEAD"]);
     await git.run(["switch", "-q", "--no-overwrite-ignore", ...(standing === "missing" ? ["-c"] : []), branch], {
       hooks: true,

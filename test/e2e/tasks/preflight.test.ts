@@ -175,3 +175,31 @@ test("an agent that gives up on the preflight's failure has not used up its task
   expect([exitCode, project.launches(), blockedIn(project)]).toEqual([4, ["S1", "S1"], []]);
   expect((await project.events("tasks")).at(-1).counts).toEqual({ done: 0, blocked: 0, open: 3 });
 });
+
+const EACH_FILE_FAILS = 'for file in *.txt; do [ ! -e $file ] || echo "FAIL $file"; done; cat fixtures/data.bin';
+
+test.each([
+  [[], ["S1"]],
+  [["--no-preflight"], ["S1", "S2", "S3"]],
+])("tasks whose own tests fail for the same cause are reopened: %j", async (more, launches) => {
+  const project = withFixture(4);
+  const { exitCode } = await project.run("build", "--worktree", "--verify", EACH_FILE_FAILS, "--tries", "1", ...more);
+  expect([exitCode, project.launches(), blockedIn(project)]).toEqual([4, launches, []]);
+});
+
+test("a dry run and a detached start name uncommitted work, unless the agents have worktrees", async () => {
+  const project = storyProject(prd(1));
+  project.write("draft.txt", "mine\n");
+  const up = (...more) => project.onloop(["up", "ralph", "--agent-cmd", project.agent(`${TOOLS} await go`), ...more]);
+  const named = "your checkout has uncommitted work in draft.txt,";
+  expect((await up("--dry-run", "--worktree")).stderr).not.toContain(named);
+  expect((await up("--dry-run")).stderr).toContain(named);
+  expect((await up("--detach")).stderr).toContain(named);
+});
+
+test("a dry run refuses a branchName that another worktree has checked out", async () => {
+  const project = storyProject(prd(1, {}, { branchName: "other" }));
+  project.git("worktree", "add", "-q", "../other", "-b", "other");
+  const { exitCode, stderr } = await project.run("build", "--dry-run");
+  expect([exitCode > 0, stderr]).toEqual([true, expect.stringMatching(/already checked out at .*other/)]);
+});

@@ -28,7 +28,14 @@ test("a worktree gets the agents' own settings and what .worktreeinclude names, 
   const ignored = ".env*\nCLAUDE.local.md\n.claude/\ndata/\n";
   commit(project, "Ignore", { ".gitignore": ignored, ".worktreeinclude": "\uFEFFdata/*.csv\r\n" });
   const given = [".claude/settings.local.json", ".env.test", "AGENTS.md", "CLAUDE.local.md", "data/a.csv"];
-  const withheld = [".claude/worktrees/old/file", ".env.production", "data/b.bin", "draft.txt"];
+  const withheld = [
+    ".claude/worktrees/old/file",
+    ".env.production",
+    ".env.prd",
+    ".env.live",
+    "data/b.bin",
+    "draft.txt",
+  ];
   for (const path of [...given, ...withheld]) project.write(path, "mine\n");
   const { stdout } = await project.run(`ls ${[...given, ...withheld].join(" ")} > ~/seen; build`, "--worktree");
   expect(linesOf(project, "seen").sort()).toEqual(given);
@@ -88,6 +95,80 @@ test("packages for an uncommitted lockfile are not copied, unless the install fa
   const { exitCode } = await project.run("test -e node_modules/dep/version && build", "--worktree");
   expect([exitCode, linesOf(project, "ran")]).toEqual([0, ["npm ci"]]);
   expect(await needsYou(project)).toEqual([expect.stringContaining("the install for package-lock.json failed")]);
+});
+
+test.each([
+  ["1", ["npm ci"]],
+  ["2", []],
+])("packages of version %s are copied only if the committed lockfile asks for that", async (version, ran) => {
+  const project = nodeProject(1);
+  const lock = (version) => JSON.stringify({ packages: { "node_modules/dep": { version } } });
+  commit(project, "Upgrade", { "package-lock.json": lock("2") });
+  project.write("node_modules/.package-lock.json", lock(version));
+  const { exitCode } = await project.run("test -e node_modules/dep && build", "--worktree");
+  expect([exitCode, linesOf(project, "ran")]).toEqual([0, ran]);
+});
+
+test("hooks in an ignored folder run in a worktree, and do not land", async () => {
+  const project = storyProject(prd(1));
+  project.write(".husky/_/.gitignore", "*\n");
+  project.write(".husky/_/pre-commit", "#!/bin/sh\npwd > ~/seen\n");
+  chmodSync(`${project.dir}/.husky/_/pre-commit`, 0o755);
+  project.git("config", "core.hooksPath", "./.husky/_/");
+  expect((await project.run("build", "--worktree")).exitCode).toBe(0);
+  expect(project.read("../seen")).toContain(project.env.ONLOOP_HOME);
+  expect(everCommitted(project)).toEqual(["S1.txt", "prd.json"]);
+});
+
+test("what links lead to is there, and an agent's writing reaches the person only where that is said", async () => {
+  const project = nodeProject(1);
+  commit(project, "Ignore", { ".gitignore": "node_modules\n.env*\n" });
+  const mine = ["../shared.env", ".env.base", ".env.production", "../small/a", "../store/node_modules/big/a"];
+  for (const path of mine) project.write(path, "mine\n");
+  const links = {
+    ...{ ".env": "../shared.env", ".env.test": `${project.dir}/.env.base`, ".env.local": ".env.production" },
+    ...{ "node_modules/small": "../../small", "node_modules/big": "../../store/node_modules/big" },
+  };
+  for (const [path, target] of Object.entries(links)) symlinkSync(target, `${project.dir}/${path}`);
+  const agent =
+    "echo new | tee -a .env .env.test node_modules/small/a; cat .env .env.base .env.local node_modules/*/a > ~/seen";
+  const { stdout } = await project.run(agent, "--worktree", "-n", "1");
+  expect(linesOf(project, "seen").join(" ")).toBe("mine new mine new mine mine new");
+  expect(mine.map((path) => project.read(path))).toEqual(mine.map(() => "mine\n"));
+  expect(stdout).toContain("its worktree links to your own node_modules/big, which");
+});
+
+test("a submodule gets its packages, its environment and what is named in it", async () => {
+  const project = storyProject(prd(1));
+  project.write("lib/.gitignore", "node_modules\n.env\n*.bin\n");
+  for (const args of [["init"], ["add", "."], ["-c", "user.name=A", "-c", "user.email=a@b", "commit", "-m", "Lib"]])
+    project.git("-C", "lib", ...args);
+  project.git("submodule", "add", "./lib", "lib");
+  commit(project, "Submodule", { ".worktreeinclude": "lib/included.bin\n" });
+  const given = ["lib/.env", "lib/included.bin", "lib/named.bin", "lib/node_modules/dep/a"];
+  for (const path of [...given, "lib/other.bin"]) project.write(path, "mine\n");
+  const copy = ["--worktree-copy", "lib/n*.bin", "--worktree-copy", "nothing"];
+  const { exitCode, stdout } = await project.run(
+    `ls ${given.join(" ")} lib/other.bin > ~/seen; build`,
+    "--worktree",
+    ...copy,
+  );
+  expect([exitCode, linesOf(project, "seen"), await needsYou(project), project.worktrees()]).toEqual([0, given, [], 0]);
+  expect(stdout).toContain("--worktree-copy nothing matches no file");
+});
+
+test("an editable install outside the project gives way to the worktree, or is named before any agent", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Python", { "src/app.py": "", "tools/cli/__init__.py": "", "lib/__init__.py": "" });
+  addProgram(project, "python", "echo ~/site");
+  project.write("../site/app.pth", `import sys\n${project.dir}/src\n${project.home}\n`);
+  project.write("../site/__editable___cli_finder.py", `MAPPING = {'cli': '${project.dir}/tools/cli'}\n`);
+  project.write("../site/__editable___odd_finder.py", `MAPPING = {'odd': '${project.dir}/lib'}\n`);
+  const { stdout } = await project.run("build", "--worktree", "--verify", "(pwd; echo $PYTHONPATH) > ~/seen");
+  const [worktree, path] = linesOf(project, "seen");
+  expect(path.split(":").sort()).toEqual([`${worktree}/src`, `${worktree}/tools`]);
+  expect(stdout).toMatch(/odd_finder.py makes Python import from your checkout.*\nIt passes/);
+  expect(await needsYou(project)).toEqual([expect.stringContaining("odd_finder.py")]);
 });
 
 function pythonProject(files) {
