@@ -34,7 +34,7 @@ export function waitingBranches({ stage, ledger }, text) {
     .filter((line) => /\b(wait(s|ing)?|has landed|is reverted) on\b|onloop land\b/.test(line));
   return partsOf(lines.join("\n")).filter(
     (part) =>
-      branches.includes(part) && /^onloop[-/]/.test(part) && part !== ledger.branch && !/rescue|\/held-/.test(part),
+      branches.includes(part) && /^onloop[-/]/.test(part) && part !== ledger.branch && !/rescue|[-/]held-/.test(part),
   );
 }
 
