@@ -15,7 +15,7 @@ import type { Decisions } from "../decisions.ts";
 import { taskLabels } from "./brief.ts";
 import { dependantsOf, doneBetween, removeTasks, setAside, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
-import { openList } from "./open.ts";
+import { openListByHand } from "./open.ts";
 import type { SharedList } from "./shared-list.ts";
 import { type Group, type NamedTask, newTurn, type Turn } from "./state.ts";
 import { Turns } from "./turns.ts";
@@ -38,7 +38,7 @@ export function personsTurn(
 }
 
 export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: string) => void): Promise<Decisions> {
-  const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
+  const { shared } = await openListByHand(loop, plan, say);
   // What the person has edited is taken in first, since a refusal would undo that.
   await shared.update(() => {});
   return {

@@ -13,6 +13,7 @@ import { switchTo } from "./branch.ts";
 import { readTaskFile } from "./check.ts";
 import { readBoard } from "./format-1.ts";
 import { SharedList } from "./shared-list.ts";
+import type { Untold } from "./state.ts";
 
 /** Which list a group works on. `branch` is its `branchName`, and `ref` the branch that it belongs to. */
 const choiceSchema = v.object({ path: v.string(), branch: v.nullable(v.string()), ref: v.string() });
@@ -32,6 +33,7 @@ export async function openList(
   loop: StoredLoop,
   plan: Plan,
   journal: Pick<Journal, "record">,
+  untold: Untold[] | null = null,
 ): Promise<{ shared: SharedList; branch: string | null }> {
   const { tasks = "", workdir, progress, worktree = false } = plan;
   const git = Git.around(workdir);
@@ -45,8 +47,20 @@ export async function openList(
   });
   const shared = new SharedList({
     ...{ loop, git, ref, path, workdir, progress, hasWorktree: worktree, merges: plan.land === "merge" },
-    report: (flag): void => journal.record({ type: "flag", ...flag }),
+    untold,
+    report(flag): void {
+      journal.record({ type: "flag", ...flag });
+      untold?.push(flag);
+    },
     countAdded: (count): void => journal.record({ type: "tasks-added", count }),
   });
   return { shared, branch };
 }
+
+/** For a person's command, which may run beside the loop's own runner. */
+export const openListByHand = (
+  loop: StoredLoop,
+  plan: Plan,
+  say: (text: string) => void,
+): ReturnType<typeof openList> =>
+  openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) }, []);

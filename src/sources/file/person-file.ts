@@ -15,7 +15,7 @@ import { doneBetween, followAll, type ListedTask, loadTaskText, unmark } from ".
 import type { List } from "./list.ts";
 import { mergeNotes, NOTES_ENCODING, readNotes } from "./notes.ts";
 import { type Edit, judgeEdit, type Ruling } from "./proposals.ts";
-import type { Group, ListState, NamedTask, Turn } from "./state.ts";
+import type { Group, ListState, NamedTask, Turn, Untold } from "./state.ts";
 
 /** An agent that gives up goes back a commit or two. */
 const MAX_VERSIONS = 3;
@@ -28,6 +28,8 @@ export interface FileSettings {
   /** Its agents work on copies. */
   hasWorktree: boolean;
   report: Report;
+  /** Null in a runner. A person's command has no journal, and gathers here what it has reported. */
+  untold: Untold[] | null;
   countAdded(count: number): void;
 }
 
@@ -177,7 +179,7 @@ export class PersonFile {
     const { tasks, deletesDone } = list.tasksIn(after);
     if (!deletesDone && tasks.length < list.tasksIn(before).tasks.length) state.shrankMs = Date.now();
 
-    const turns = await openTurns(list, this.#settings.loop);
+    const turns = await openTurns(list, this.#settings.untold ? null : this.#settings.loop);
     const running = turns.filter(({ turn }) => turn.pid !== null);
     const inCheckout = running.filter(({ turn }) => !turn.copy);
     const author = inCheckout.some(({ isLive }) => isLive) ? "either" : "person";
@@ -270,10 +272,13 @@ export class PersonFile {
   }
 }
 
-/** A turn is live while the runner that began it is. */
-async function openTurns({ state }: List, own: StoredLoop): Promise<{ loop: string; turn: Turn; isLive: boolean }[]> {
+/** A turn is live while the runner that began it is. `own` is the loop that this process runs. */
+async function openTurns(
+  { state }: List,
+  own: StoredLoop | null,
+): Promise<{ loop: string; turn: Turn; isLive: boolean }[]> {
   const isLive = async (loop: string, { pid }: Turn): Promise<boolean> =>
-    (loop !== own.dir || pid === null || pid === process.pid) && hasRunner(loop);
+    (loop !== own?.dir || pid === null || pid === process.pid) && hasRunner(loop);
   return Promise.all(
     Object.entries(state.turns).map(async ([loop, turn]) => ({ loop, turn, isLive: await isLive(loop, turn) })),
   );

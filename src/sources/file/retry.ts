@@ -17,7 +17,7 @@ import {
   reopen,
 } from "./format/task-file.ts";
 import { nameInLog } from "./list.ts";
-import { hasStarted, openList } from "./open.ts";
+import { hasStarted, openListByHand } from "./open.ts";
 import { logNameOf } from "./shared-list.ts";
 
 const hasId = (task: { id: string }, id: string): boolean => task.id.toLowerCase() === id.toLowerCase();
@@ -55,7 +55,7 @@ export async function retryInFile(path: string, id: string, hint?: string): Prom
 /** Reopens a blocked task with fresh tries, or brings back one that vanished while an agent ran. */
 export async function retry(loop: StoredLoop, plan: Plan, id: string, hint?: string): Promise<boolean> {
   if (!existsSync(plan.workdir) || !hasStarted(loop)) return false;
-  const { shared } = await openList(loop, plan, { record: (): void => {} });
+  const { shared } = await openListByHand(loop, plan, () => {});
   // In a checkout that is on another branch, the file that the person sees is another list.
   if (!plan.worktree && (await shared.file.isAway())) return false;
   return shared.update((list, group) => {

@@ -69,6 +69,7 @@ export class SharedList {
       const { state } = list;
       const group = state.groups[this.groupId] as Group;
       await this.file.read(list, group);
+      this.#passOnFlags(state);
       await this.#finishLanding(list);
       const result = await work(list, group);
       list.followRecords();
@@ -96,6 +97,15 @@ export class SharedList {
     const path = join(groupDir(this.settings.loop), `last-good-${basename(this.settings.path)}`);
     replaceFile(path, text);
     return path;
+  }
+
+  /** What an agent has done to the file belongs under "Needs you", whoever reads the file first. */
+  #passOnFlags(state: ListState): void {
+    const { untold, report } = this.settings;
+    if (!untold) for (const flag of state.untold?.splice(0) ?? []) report(flag);
+    const found = untold?.splice(0) ?? [];
+    if (found.length > 0 && Object.values(state.turns).some(({ pid }) => pid !== null))
+      state.untold = [...(state.untold ?? []), ...found];
   }
 
   #save({ state, change }: List): void {

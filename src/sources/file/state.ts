@@ -54,6 +54,8 @@ const groupSchema = v.object({
   searched: v.optional(v.string()),
 });
 
+const untoldSchema = v.object({ kind: v.string(), text: v.string(), command: v.exactOptional(v.array(v.string())) });
+
 export const listStateSchema = v.object({
   ...mirror.entries,
   path: v.string(),
@@ -81,12 +83,15 @@ export const listStateSchema = v.object({
   held: v.optional(v.record(v.string(), copySchema), {}),
   /** Tasks that vanished while an agent ran, each with a version of the file that has it, for `retry`. */
   removed: v.array(v.object({ ...task.entries, text: textId })),
+  /** Flags that a person's command came upon during a turn, for the next runner to put in its journal. */
+  untold: v.optional(v.array(untoldSchema)),
   /** The tasks that an edit has reopened or changed while an agent may have made it. That is free once. */
   excused: v.array(v.string()),
 });
 
 /** What the task log keeps about a task file, for all the loops that work on it. */
 export type ListState = v.InferOutput<typeof listStateSchema>;
+export type Untold = v.InferOutput<typeof untoldSchema>;
 export type Turn = v.InferOutput<typeof turnSchema>;
 export type Group = v.InferOutput<typeof groupSchema>;
 export type NamedTask = v.InferOutput<typeof task>;

@@ -10,7 +10,7 @@ import { findLostWork } from "./finished.ts";
 import { documentIfReadable } from "./format/documents.ts";
 import { doneBetween, followAll, type ListedTask, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
-import { openList } from "./open.ts";
+import { openListByHand } from "./open.ts";
 
 /** A group's task list for `onloop land`, which takes a turn like any worker's. Only tasks whose work is there are marked. */
 export async function waitingTasks(
@@ -19,7 +19,7 @@ export async function waitingTasks(
   target: LocalBranch,
   say: (text: string) => void,
 ): Promise<SourceHooks> {
-  const { shared } = await openList(loop, plan, { record: (event): void => void ("text" in event && say(event.text)) });
+  const { shared } = await openListByHand(loop, plan, say);
   return personsTurn(shared, target, async (list, group, commit) => {
     const { state, texts } = list;
     const { git } = target;

@@ -120,6 +120,18 @@ test("reject works while workers go on, and they take the task again", async () 
   expect([await project.wait(), filesOn(project), project.read("S1.txt")]).toEqual([0, ["S1.txt", "S2.txt"], "S1\n"]);
 });
 
+test("an edit that an agent is making in the checkout is not the person's because reject reads it first", async () => {
+  const project = storyProject(prd(2));
+  project.write("../shorter.json", prd(1, { S1: { passes: true } }));
+  const remove = 'cp "$HOME/shorter.json" next; mv next prd.json; await go';
+  const running = project.run(`if [ $id$ONLOOP_TRY = S21 ]; then ${remove}; else build; fi`);
+  await expect.poll(() => project.stories().length).toBe(1);
+  await says(project, ["reject", "S1", "Again."]);
+  project.release("go");
+  expect([(await running).exitCode, project.passing()]).toEqual([0, ["S1", "S2"]]);
+  expect((await needsYou(project)).join()).toContain("an agent removed S2");
+});
+
 test("retry's hint goes to every try, also with no run left", async () => {
   const project = storyProject(prd(1));
   await project.run("true", "--tries", "1");
