@@ -11,6 +11,12 @@ export async function pathsInPatch(git: Git, patch: Buffer): Promise<GitPath[]> 
   return rows.map((row) => row.replace(/^\S+\t\S+\t/, "")).filter(Boolean);
 }
 
+/** An argument cannot hold bytes that are not UTF-8, so a wildcard stands for them. */
+const patternFor = (path: GitPath): string =>
+  readable(path)
+    .replace(/[*?[\\]/g, "\\$&")
+    .replaceAll("\uFFFD", "*");
+
 /**
  * Commits the undoing of these patches, which come oldest first, in a clean worktree. The files that `isKept` stay as they
  * are. Gives the files that conflict, and then nothing is committed.
@@ -25,7 +31,7 @@ export async function revert(
     const paths = await pathsInPatch(git, input);
     const undone = paths.filter((path) => !isKept(path));
     if (undone.length === 0) continue;
-    const kept = paths.filter(isKept).map((path) => `--exclude=${readable(path).replace(/[*?[\\]/g, "\\$&")}`);
+    const kept = paths.filter(isKept).map((path) => `--exclude=${patternFor(path)}`);
     const args = ["apply", "--reverse", "--3way", "--whitespace=nowarn", ...kept];
     const result = await git.run(args, { input }).catch(refusalIn);
     if (typeof result === "string") continue;

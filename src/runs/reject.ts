@@ -3,6 +3,7 @@ import { join as shellLine } from "shlex";
 import { setAsideIn } from "../audit/tasks.ts";
 import type { Work } from "../audit/work.ts";
 import { branchName } from "../git/branches.ts";
+import type { Git } from "../git/git.ts";
 import { hasNotesName } from "../git/notes.ts";
 import { type GitPath, listPaths, pathsIn, toGitPath } from "../git/paths.ts";
 import { patchOf, pathsInPatch, revert } from "../git/revert.ts";
@@ -88,9 +89,11 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
     const reason = target.mode === "merge" && (await target.obstacleToChanging(paths));
     if (reason) return { kind: "refused", reason };
     const { commit } = await target.tip();
+    const isCommitted = work.commits ? (): boolean => true : await committedSince(task, git, commit);
+    const stays = (path: GitPath): boolean => isKept(path) || !isCommitted(path);
     return deliver(byHand, {
       ...{ work: { base: commit, commit }, title: subject, announce },
-      edit: (worktree) => revert(worktree.git, patches, isKept, `${subject}\n\n${decision.why}`),
+      edit: (worktree) => revert(worktree.git, patches, stays, `${subject}\n\n${decision.why}`),
     });
   });
 
@@ -131,6 +134,14 @@ function recordedPatches(task: ProjectTask): Buffer[] | null {
   if (changes.some(({ truncated, omitted }) => truncated || omitted.length > 0)) return null;
   const paths = own.map(({ loop, iteration }) => changesPath(loop.dir, iteration, "changes.diff"));
   return paths.filter(existsSync).map((path) => readFileSync(path));
+}
+
+/** A try may have wiped the person's uncommitted files. To undo that in a commit would put them into git. */
+async function committedSince(task: ProjectTask, git: Git, tip: string): Promise<(path: GitPath) => boolean> {
+  const [from] = triesOfWork(task).flatMap(({ loop, iteration }) => readChanges(loop.dir, iteration)?.from ?? []);
+  if (!from || !(await git.commitOf(from))) return () => true;
+  const changed = new Set(await git.list(["diff-tree", "-r", "--name-only", "-z", from, tip]));
+  return (path) => changed.has(path);
 }
 
 /** The ids of the finished tasks that depend on this one, or that changed one of its files after it. */

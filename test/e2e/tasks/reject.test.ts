@@ -48,6 +48,16 @@ test("all of a task's tries in the checkout are reverted, and none of the person
   expect(filesOn(project)).toEqual(["mine.txt"]);
 });
 
+test("the person's uncommitted work that an agent wiped does not enter git with the revert", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Notes", { "tracked.txt": "old\n" });
+  project.write("tracked.txt", "private\n");
+  project.write("draft.txt", "private\n");
+  await project.run("git checkout -q -- .; git clean -fdq; build");
+  await says(project, ["reject", "S1"]);
+  expect([filesOn(project), project.git("log", "--all", "--format=%s", "-Sprivate")]).toEqual([["tracked.txt"], ""]);
+});
+
 test("work that is still uncommitted in the checkout is left alone", async () => {
   const project = storyProject(prd(1));
   await project.run("echo x > a; mark");
