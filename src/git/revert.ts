@@ -1,6 +1,7 @@
 import { type Git, refusalIn } from "./git.ts";
 import { type GitPath, readable } from "./paths.ts";
 import { unmergedIn } from "./rebase.ts";
+import { forwardSubmodules } from "./submodules.ts";
 
 export const patchOf = (git: Git, from: string, to: string): Promise<Buffer> =>
   git.bytes(["diff-tree", "-r", "--patch", "--binary", from, to]);
@@ -40,5 +41,7 @@ export async function revert(
     return [unmerged, named].find(({ length }) => length > 0) ?? undone;
   }
   await git.author(["commit", "-q", "--allow-empty", "--cleanup=whitespace", "--file=-"], { input: message });
+  // A submodule that stayed at the newer commit would be committed again.
+  await forwardSubmodules(git, "HEAD~", "HEAD");
   return [];
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ownProgram } from "../../../src/process/programs.ts";
 import { prd, storyProject } from "../../support/stories.ts";
 import { filesOn, says, statesOf } from "./deciding.ts";
-import { commit, needsYou } from "./person.ts";
+import { commit, needsYou, withSubmodule } from "./person.ts";
 
 const PLACES = [
   ["a worktree", ["--worktree"]],
@@ -56,6 +56,14 @@ test("the person's uncommitted work that an agent wiped does not enter git with 
   await project.run("git checkout -q -- .; git clean -fdq; build");
   await says(project, ["reject", "S1"]);
   expect([filesOn(project), project.git("log", "--all", "--format=%s", "-Sprivate")]).toEqual([["tracked.txt"], ""]);
+});
+
+test("a commit in a submodule is reverted too", async () => {
+  const project = withSubmodule(storyProject(prd(1)));
+  const before = project.git("rev-parse", "HEAD:lib");
+  await project.run("echo fixed > lib/lib.txt; git -C lib commit -qam Fix; mark; commit", "--worktree");
+  await says(project, ["reject", "S1"]);
+  expect([project.git("rev-parse", "HEAD:lib"), project.read("lib/lib.txt")]).toEqual([before, "first\n"]);
 });
 
 test("work that is still uncommitted in the checkout is left alone", async () => {
