@@ -1,6 +1,7 @@
 // Finished work that waits for the person's word, as "Needs you" tells of it.
 import { excerpt, formatCount } from "../loop/format.ts";
 import { listLoops, openLoop } from "../store/runs.ts";
+import { isPosition } from "../tasks/labels.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { onloopCommand } from "./remedies.ts";
 import { type Work, workOf } from "./work.ts";
@@ -12,13 +13,10 @@ export const worksOf = (loop: LoopSummary): Work[] => loop.iterations.flatMap((e
 export const awaitsWord = ({ state, flags }: Work): boolean =>
   state === "held" || (state === "landed" && flags.length > 0);
 
-/** Such an id may be another task's by now. */
-const mayBePosition = (id: string): boolean => /^\d+$/.test(id);
-
 export function describeAwaited(loop: LoopSummary, work: Work): [text: string, command: string] {
   const { state, tasks, flags, iteration } = work;
   const place = `${loop.name}:${iteration}`;
-  const name = tasks.map(({ id, title }) => (mayBePosition(id) ? `"${excerpt(title, 40)}"` : id)).join(", ") || place;
+  const name = tasks.map(({ id, title }) => (isPosition(id) ? `"${excerpt(title, 40)}"` : id)).join(", ") || place;
   const more = flags.length > MAX_TOLD_FLAGS ? [formatCount(flags.length - MAX_TOLD_FLAGS, "more flag")] : [];
   const told = [...flags.slice(0, MAX_TOLD_FLAGS).map(({ text }) => text), ...more].join("; ");
   const what = state === "held" ? `is held${told && ", and flagged"}` : "is flagged";
@@ -27,6 +25,6 @@ export function describeAwaited(loop: LoopSummary, work: Work): [text: string, c
   const id = tasks[0]?.id;
   return [
     `${name} ${what}${told && `: ${told}`}`,
-    onloopCommand(loop, "accept", isAlone && id && !/^-/.test(id) && !mayBePosition(id) ? id : place),
+    onloopCommand(loop, "accept", isAlone && id && !/^-/.test(id) && !isPosition(id) ? id : place),
   ];
 }

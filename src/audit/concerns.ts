@@ -9,6 +9,7 @@ import { shareDone } from "../loop/status.ts";
 import { isRetried, readDecision } from "../store/decisions.ts";
 import { uncommittedDir } from "../store/paths.ts";
 import { openLoop } from "../store/runs.ts";
+import { isPosition } from "../tasks/labels.ts";
 import { attemptText } from "./attempt-text.ts";
 import { awaitsWord, describeAwaited, worksOf } from "./awaited.ts";
 import { RUNNER_DIED } from "./history.ts";
@@ -68,12 +69,16 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
     const speaksForGroup = group[0] === loop && !group.some(({ live }) => live);
     return [
       ...(haltsForWord(loop, group, works) ?? haltsOf(loop, group, setAside)),
-      ...(works.get(loop) ?? [])
-        .filter(awaitsWord)
-        .map((work) => concernAbout(loop, describeAwaited(loop, work), work.iteration)),
+      ...awaitedIn(loop, works.get(loop)),
       ...setAside
         .filter((task) => task.loop === loop.id && !isRetried(loop.dir, task.iteration))
-        .map(({ id, reason, iteration }) => concernAbout(loop, [reason ?? "", howToRetry(loop, id)], iteration)),
+        .map(({ id, reason, iteration }) =>
+          concernAbout(
+            loop,
+            [reason ?? "", howToRetry(loop, isPosition(id) ? `${loop.name}:${iteration}` : id)],
+            iteration,
+          ),
+        ),
       ...flagsOf(loop, group, works.get(loop) ?? []).map((flag) =>
         concernAbout(loop, [flag.text, howToMeet(loop, flag)], flag.iteration),
       ),
@@ -81,6 +86,9 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
     ];
   });
 }
+
+export const awaitedIn = (loop: LoopSummary, works = worksOf(loop)): Concern[] =>
+  works.filter(awaitsWord).map((work) => concernAbout(loop, describeAwaited(loop, work), work.iteration));
 
 const workLeftBy = (loop: LoopSummary): Concern =>
   concernAbout(loop, ["tasks are left to do", howToResume(loop, loop.group)]);

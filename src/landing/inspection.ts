@@ -1,29 +1,18 @@
 // Every claim's diff is inspected, wherever the work was done. What is found goes into the journal, and fails nothing.
 
-import { join } from "node:path";
-import * as v from "valibot";
-import { readBefore } from "../git/changes.ts";
-import { type Git, refusalIn } from "../git/git.ts";
+import type { Git } from "../git/git.ts";
 import { hasNotesName } from "../git/notes.ts";
-import type { Observer } from "../git/observer.ts";
-import { type GitPath, pathIn, pathsIn, readable } from "../git/paths.ts";
-import { changedKeys, type Snapshot } from "../git/snapshots.ts";
+import { type GitPath, pathIn, readable } from "../git/paths.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import { findSecrets, inspectChange } from "../inspect/inspect.ts";
 import { TICK, topicOf } from "../intake/inbox.ts";
-import type { Verdict, WorkFlag } from "../loop/events.ts";
+import type { WorkFlag } from "../loop/events.ts";
 import { isAboutWork } from "../loop/flags.ts";
 import type { Commits } from "../loop/step.ts";
 import { verifyCommandOf } from "../plan/checks/allowed.ts";
-import { mainStepOf } from "../plan/step-plans.ts";
-import { deleteOwn } from "../process/own-files.ts";
 import type { StepContext } from "../steps/context.ts";
-import { readRecordIfAny, writeRecord } from "../store/json.ts";
 
-const NO_CHANGE: WorkFlag = { kind: "no-change", text: "it is claimed to be done, with no change to any file" };
-
-/** The task that a loop in the checkout has not finished yet, and the iteration of its first try. */
-const firstTrySchema = v.object({ key: v.string(), iteration: v.number() });
+export const NO_CHANGE: WorkFlag = { kind: "no-change", text: "it is claimed to be done, with no change to any file" };
 
 interface Change {
   git: Git;
@@ -42,7 +31,7 @@ function expectsChange({ plan, journal: { state } }: StepContext): boolean {
   return state.task !== null && !mayChangeNothing && topicOf(state.task.key) !== TICK;
 }
 
-async function flagsIn(context: StepContext, { git, from, to, commits, shared }: Change): Promise<WorkFlag[]> {
+export async function flagsIn(context: StepContext, { git, from, to, commits, shared }: Change): Promise<WorkFlag[]> {
   const { plan, env } = context;
   const inspection = {
     verify: verifyCommandOf(plan) ?? null,
@@ -61,7 +50,7 @@ async function flagsIn(context: StepContext, { git, from, to, commits, shared }:
 }
 
 /** With those that no diff shows, which may be of an earlier try. */
-function record({ journal }: StepContext, inDiff: readonly WorkFlag[], work: Commits | null): void {
+export function recordFlags({ journal }: StepContext, inDiff: readonly WorkFlag[], work: Commits | null): void {
   const others = journal.state.open?.flags?.filter(isAboutWork) ?? [];
   journal.record({ type: "inspected", flags: [...others, ...inDiff], work });
 }
@@ -70,7 +59,7 @@ function record({ journal }: StepContext, inDiff: readonly WorkFlag[], work: Com
 export async function inspectCandidate(context: StepContext, { git, shared }: Worktree, work: Commits): Promise<void> {
   const found = await flagsIn(context, { git, from: work.base, to: work.commit, commits: work, shared });
   const flags = found.length > 0 ? await withoutMergedIn(git, work, found) : [];
-  record(context, flags, work);
+  recordFlags(context, flags, work);
 }
 
 /** A file that only the merge of a remote's branch has changed is the work of others. */
@@ -84,36 +73,3 @@ async function withoutMergedIn(git: Git, { base, commit }: Commits, flags: WorkF
   ]);
   return flags.filter(({ path = "" }) => own.has(path) || !changed.has(path));
 }
-
-/** For the person's checkout, at each verdict. A task's work is all that its tries changed, and other work one iteration's. */
-export async function inspectCheckout(context: StepContext, observer: Observer, verdict: Verdict): Promise<void> {
-  const { plan, loop, journal } = context;
-  const { task, iteration, open } = journal.state;
-  const path = join(loop.dir, "first-try.json");
-  const known = task && readRecordIfAny(path, firstTrySchema);
-  const first = known && known.key === task.key ? known : null;
-  if (task && verdict.kind !== "done") {
-    if (!first) writeRecord(path, { key: task.key, iteration });
-    return;
-  }
-  const before = readBefore(loop.dir, first?.iteration ?? iteration);
-  const after = before && (await observer.now());
-  if (!before || !after || (!task && before.fingerprint === after.fingerprint)) return;
-  const git = observer.snapshots.gitAt(after.root);
-  // A snapshot of uncommitted work is dropped once the checkout has been clean.
-  const from = first && (await git.ask(["cat-file", "-t", before.tree])) === null ? before.head : before.tree;
-  const commits = before.head && after.head ? { base: before.head, commit: after.head } : null;
-  const shared = pathsIn(git.dir, [plan.tasks, plan.progress]);
-  const found = from ? await flagsIn(context, { git, from, to: after.tree, commits, shared }).catch(refusalIn) : [];
-  // A mark that an earlier run left unchecked has its work in that run's diffs.
-  const hasAgentRun = first !== null || Object.keys(open?.attempts ?? {}).includes(mainStepOf(plan));
-  const flags = Array.isArray(found)
-    ? found.filter((flag) => flag !== NO_CHANGE || (hasAgentRun && !hasUnreadChange(before, after)))
-    : [{ kind: "not-inspected", text: `its diff could not be inspected: ${found.message}` }];
-  if (flags.length > 0 || open?.flags?.length) record(context, flags, null);
-  if (known) deleteOwn(path);
-}
-
-/** No tree holds a large file, or the work in a submodule. */
-const hasUnreadChange = (before: Snapshot, after: Snapshot): boolean =>
-  changedKeys(before.unread, after.unread).length > 0;

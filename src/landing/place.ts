@@ -18,7 +18,7 @@ import { loopEnvironment } from "../steps/variables.ts";
 import { lockIfDeserted } from "../store/liveness.ts";
 import { listLoops, projectOf } from "../store/runs.ts";
 import { styled } from "../terminal/style.ts";
-import { inspectCheckout } from "./inspection.ts";
+import { CheckoutInspection } from "./checkout-inspection.ts";
 import { Landing, type LandingHooks } from "./landing.ts";
 import { LocalBranch, turnFor } from "./local-branch.ts";
 import { oversightOf } from "./oversight.ts";
@@ -98,11 +98,15 @@ async function openCheckout(context: StepContext, keeping?: Keeping): Promise<Pl
       level: "warning",
       text: `a ${git.operation} is in progress in your checkout, and its agent works in the middle of it`,
     });
+  const inspection = new CheckoutInspection(context, observer);
   const workspace: Workspace = {
     prepare: () => checkout.prepare(),
     rest: () => checkout.rest(),
-    inspect: (verdict) => inspectCheckout(context, observer, verdict),
-    release: () => checkout.release(),
+    inspect: (verdict) => inspection.inspect(verdict),
+    async release(): Promise<void> {
+      if (journal.state.open && journal.state.task) await inspection.inspect(null);
+      await checkout.release();
+    },
   };
   return { context, workspace, observer, setUp: [], checkout };
 }

@@ -15,6 +15,7 @@ import { environmentOf, type Plan, readPlan } from "../plan/plan.ts";
 import { Warden } from "../process/warden.ts";
 import { goalOf, openWorkflow } from "../sources/sources.ts";
 import { markOf, type StepContext } from "../steps/context.ts";
+import { noteAsking } from "../store/decisions.ts";
 import { JournalWriter } from "../store/journal-writer.ts";
 import { clearLeftMessages, leftMessages } from "../store/left-messages.ts";
 import { keepReserve } from "../store/reserve.ts";
@@ -62,6 +63,7 @@ export class Runner {
     if (plan.log) copyJournal(journal, plan.log, screen);
     journal.record({ type: "runner-started", pid: process.pid, pane, maxIterations: plan.iterations ?? null });
     journal.listen((entry) => tell(screen, entry, journal.state));
+    journal.listen((entry) => noteAsking(loop.dir, entry, journal.state));
 
     this.#journal = journal;
     this.#alerts = openAlerts(plan, loop, (text) => journal.record({ type: "note", level: "warning", text }));

@@ -10,7 +10,7 @@ import { lookAt } from "../store/liveness.ts";
 import { openLoop } from "../store/runs.ts";
 import { answerLoop } from "./answer.ts";
 import { conclude, pendingOf, settleCutOff, withdraw } from "./carry-out.ts";
-import { type Decided, deciding, done, refused, type Scene, sceneOf } from "./decide.ts";
+import { type Decided, deciding, done, labelOf, refused, type Scene, sceneOf } from "./decide.ts";
 import type { ProjectTask } from "./project-task.ts";
 
 const ACCEPTED = { kind: "accepted", why: "" } as const;
@@ -28,18 +28,21 @@ export const accept = (asRead: ProjectTask, voice: Voice): Promise<Decided> =>
     const decided =
       work?.state === "held"
         ? await land(task, work, voice)
-        : done(`${id} has landed already${flags.length > 0 ? `. Cleared ${formatCount(flags.length, "flag")}` : ""}.`);
+        : done(
+            `${labelOf(task)} has landed already${flags.length > 0 ? `. Cleared ${formatCount(flags.length, "flag")}` : ""}.`,
+          );
     for (const { loop, iteration, isRunning } of decided.isRefused ? [] : task.tries)
       if (!isRunning && !readDecision(loop.dir, iteration)) writeDecision(loop.dir, iteration, ACCEPTED);
     return decided;
   });
 
-async function land({ id, title }: ProjectTask, work: Work, voice: Voice): Promise<Decided> {
+async function land(task: ProjectTask, work: Work, voice: Voice): Promise<Decided> {
+  const { id, title } = task;
   const { loopDir, branch, commits } = work;
   if (!branch || !commits) return answerLoop(await lookAt(openLoop(loopDir)), ACCEPTED);
   const scene = await sceneOf(work, voice);
   const { loop, target } = scene;
-  const stays = (reason: string): Decided => refused(`${id} stays held, because ${reason}.`);
+  const stays = (reason: string): Decided => refused(`${labelOf(task)} stays held, because ${reason}.`);
   // The person may have added to it.
   const commit = await target.git.commitOf(refOf(branch));
   if (!commit) return stays(`its branch ${branch} has gone. onloop reject ${id} has it done again`);
@@ -52,7 +55,7 @@ async function land({ id, title }: ProjectTask, work: Work, voice: Voice): Promi
     );
   if (result.kind !== "landed") return stays(result.reason);
   await conclude(work, scene);
-  const landed = `${id} has landed on ${result.obstacle ? target.destination.branch : name} (${result.work.commit.slice(0, 7)})`;
+  const landed = `${labelOf(task)} has landed on ${result.obstacle ? target.destination.branch : name} (${result.work.commit.slice(0, 7)})`;
   const isLeftOut = result.obstacle && target.mode === "merge";
   return done(isLeftOut ? `${landed}, since ${result.obstacle}. onloop land ${loop.group} merges it.` : `${landed}.`);
 }

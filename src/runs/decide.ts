@@ -1,7 +1,7 @@
 // What `accept` and `reject` share. They act on a task's work whether its loop is running or long gone.
 
 import { join } from "node:path";
-import type { Work } from "../audit/work.ts";
+import { type Work, workOf } from "../audit/work.ts";
 import { decideDestination } from "../git/destination.ts";
 import { Git } from "../git/git.ts";
 import type { ByHand, Voice } from "../landing/by-hand.ts";
@@ -15,6 +15,7 @@ import { sourceOf } from "../sources/sources.ts";
 import { lookAt } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { listLoops, makeProjectDir, openLoop, projectOf, type StoredLoop } from "../store/runs.ts";
+import { taskLabels } from "../tasks/labels.ts";
 import { currentProject } from "./find.ts";
 import type { ProjectTask } from "./project-task.ts";
 import { closeDeadShells } from "./shell/worktree.ts";
@@ -30,6 +31,10 @@ export const refused = (text: string): Decided => ({ isRefused: true, text });
 
 const isRefusal = (error: unknown): error is Error => error instanceof Refusal || error instanceof CouldNotAsk;
 
+/** With the other tasks that its agent finished in the same turn, which share its fate. */
+export const labelOf = (task: ProjectTask): string =>
+  taskLabels([task, ...(task.work?.tasks.filter(({ key, title }) => key !== task.key && title !== task.title) ?? [])]);
+
 /** Where a piece of work lands, and its source. */
 export interface Scene extends Omit<ByHand, "hooks"> {
   decisions: Decisions | null;
@@ -37,7 +42,7 @@ export interface Scene extends Omit<ByHand, "hooks"> {
   propose(flags: readonly WorkFlag[], about: string): Promise<void>;
 }
 
-export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
+export async function sceneOf({ loopDir, state }: Work, voice: Voice): Promise<Scene> {
   const loop = openLoop(loopDir);
   const plan = readPlan(loop);
   const git = new Git(projectOf(plan.workdir));
@@ -45,7 +50,10 @@ export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
   await closeDeadShells([loop.run], voice);
   const decisions = (await sourceOf(plan).decisions?.(loop, plan, voice.say)) ?? null;
   const destination = await decideDestination(loop, git, false, decisions?.ref);
-  const mode = plan.land === "merge" ? "merge" : "wait";
+  // What `onloop land` has merged is reverted where it is now.
+  const isMerged =
+    state !== "held" && plan.land === "none" && !(await new LocalBranch(git, destination, "wait").hasWaitingWork());
+  const mode = plan.land === "merge" || isMerged ? "merge" : "wait";
   const settings = [git, destination, mode, turnFor(loop, git, mode)] as const;
   const pull = plan.land === "pr" ? new (await import("../landing/pull-request.ts")).PullRequest(...settings) : null;
   const propose: Scene["propose"] = async (flags, about) => {
@@ -57,9 +65,14 @@ export async function sceneOf({ loopDir }: Work, voice: Voice): Promise<Scene> {
   return { ...voice, loop, plan, decisions, propose, target: pull ?? new LocalBranch(...settings) };
 }
 
-/** One decision at a time, so that no work is both accepted and rejected.  */
-export const deciding = ({ loop }: ProjectTask, decide: () => Promise<Decided>): Promise<Decided> =>
-  withLock(join(makeProjectDir(loop?.run.project ?? process.cwd()), "decisions.lock"), decide).catch((error) => {
+/** One decision at a time, so that no work is both accepted and rejected. */
+export const deciding = (task: ProjectTask, decide: () => Promise<Decided>): Promise<Decided> =>
+  withLock(join(makeProjectDir(task.loop?.run.project ?? currentProject()), "decisions.lock"), () => {
+    const last = task.tries.findLast(({ work }) => work === task.work);
+    const state = last && workOf(last.loop, last.history)?.state;
+    if (!state || state === task.work?.state) return decide();
+    return refused(`Nothing was changed, because another command has just had ${labelOf(task)} ${state}.`);
+  }).catch((error) => {
     if (isRefusal(error)) return refused(`Nothing was changed, because ${error.message}.`);
     throw error;
   });

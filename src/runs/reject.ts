@@ -19,7 +19,7 @@ import { listRuns, openLoop, type StoredLoop } from "../store/runs.ts";
 import { named } from "../tasks/left-over.ts";
 import { answerLoop } from "./answer.ts";
 import { conclude, settleCutOff, withdraw } from "./carry-out.ts";
-import { adviceFor, type Decided, deciding, done, refused, type Scene, sceneOf } from "./decide.ts";
+import { adviceFor, type Decided, deciding, done, labelOf, refused, type Scene, sceneOf } from "./decide.ts";
 import { identityOf, type ProjectTask, type TaskTry } from "./project-task.ts";
 import { listTasks } from "./tasks.ts";
 
@@ -39,9 +39,6 @@ export const reject = (asRead: ProjectTask, rejecting: Rejecting): Promise<Decid
     if (work?.state === "held" && !work.branch) return answerLoop(await lookAt(openLoop(work.loopDir)), decision);
     if (!work || (work.state !== "held" && (work.state !== "landed" || state !== "done")))
       throw new InputError(`${id} has no work to reject. It is ${state}.`);
-    // Another command may have had its turn first.
-    if (work.state === "landed" && (readDecision(work.loopDir, work.iteration)?.kind ?? "accepted") !== "accepted")
-      return refused(`${id} has been rejected already.`);
     const scene = await sceneOf(work, rejecting);
     return work.branch ? sendBack(task, work, scene, decision) : takeBack(task, work, scene, decision);
   });
@@ -49,13 +46,15 @@ export const reject = (asRead: ProjectTask, rejecting: Rejecting): Promise<Decid
 const noteOf = (what: string, { why }: Decision): string =>
   `A person has rejected an earlier try's work, ${what}.${why && ` They say:\n\n${why}`}`;
 
-async function sendBack({ id }: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
+async function sendBack(task: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
   const { branch, loopDir, iteration } = work;
   const note = noteOf(`which is not in your worktree, but on the branch ${branch}`, decision);
   await scene.decisions?.sendBack(branch ?? "", { note, isDropped: decision.kind === "dropped" }, () =>
     writeDecision(loopDir, iteration, decision),
   );
-  return done(`${await fateOf(id, scene, decision)}. The work that you rejected stays on the branch ${branch}.`);
+  return done(
+    `${await fateOf(labelOf(task), scene, decision)}. The work that you rejected stays on the branch ${branch}.`,
+  );
 }
 
 async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
@@ -77,6 +76,7 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   const own = [...(hooks?.shared() ?? []), ...pathsIn(git.dir, [plan.progress])];
   const isKept = (path: GitPath): boolean => own.includes(path) || hasNotesName(path);
   const paths = (await pathsInPatch(git, Buffer.concat(patches))).filter((path) => !isKept(path));
+  const landedMs = Math.max(0, ...triesOfWork(task).map(basedMsOf));
   const byHand = { ...scene, hooks };
   const subject = `Revert "${id}: ${title}"`;
   const pending = { title: subject, flags: [], before: readDecision(work.loopDir, work.iteration) };
@@ -99,7 +99,7 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
 
   if (result.kind === "landed") await conclude(work, scene);
   else withdraw(work);
-  const others = await builtOn(task, paths, scene);
+  const others = await builtOn(task, paths, scene, landedMs);
   const builtOnIt = others.length > 0 ? `\nThese tasks have built on it: ${named(others)}.` : "";
   if (result.kind === "refused") return refused(`Nothing was changed, because ${result.reason}.`);
   if (result.kind !== "landed") {
@@ -108,12 +108,15 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   }
   const branch = result.obstacle ? target.destination.branch : branchName(target.destination.target);
   const merging = result.obstacle && plan.land !== "pr" ? ` onloop land ${loop.group} merges that.` : "";
-  const fate = decisions ? ` ${await fateOf(id, scene, decision)}.` : "";
-  return done(`${id} is reverted on ${branch} (${result.work.commit.slice(0, 7)}).${merging}${fate}${builtOnIt}`);
+  const changing = paths.length > 0 ? `, which changes ${listPaths([...new Set(paths)])}` : "";
+  const fate = decisions ? ` ${await fateOf(labelOf(task), scene, decision)}.` : "";
+  return done(
+    `${labelOf(task)} is reverted on ${branch} (${result.work.commit.slice(0, 7)})${changing}.${merging}${fate}${builtOnIt}`,
+  );
 }
 
-const fateOf = async (id: string, { loop }: Scene, { kind }: Decision): Promise<string> =>
-  kind === "dropped" ? `${id} is dropped` : `${id} is open again${await adviceFor(loop)}`;
+const fateOf = async (label: string, { loop }: Scene, { kind }: Decision): Promise<string> =>
+  kind === "dropped" ? `${label} is dropped` : `${label} is open again${await adviceFor(loop)}`;
 
 /** The tries that made a task's latest work. What came before them was finished, or was set aside and undone. */
 function triesOfWork({ tries, work }: ProjectTask): TaskTry[] {
@@ -144,13 +147,23 @@ async function committedSince(task: ProjectTask, git: Git, tip: string): Promise
   return (path) => changed.has(path);
 }
 
+/** A try's work stands on all that had landed by this time. */
+function basedMsOf({ loop, iteration, history, work }: TaskTry): number {
+  const isAccepted = work?.wasHeld && work.state === "landed";
+  return (isAccepted && readDecision(loop.dir, iteration)?.atMs) || history.endMs;
+}
+
 /** The ids of the finished tasks that depend on this one, or that changed one of its files after it. */
-async function builtOn(task: ProjectTask, paths: readonly GitPath[], { loop, decisions }: Scene): Promise<string[]> {
+async function builtOn(
+  task: ProjectTask,
+  paths: readonly GitPath[],
+  { loop, decisions }: Scene,
+  landedMs: number,
+): Promise<string[]> {
   const dependants = (await decisions?.dependantsOf?.(task.key)) ?? [];
-  const sinceMs = task.tries.at(-1)?.history.startMs ?? 0;
-  const touches = ({ loop, iteration, history }: TaskTry): boolean =>
-    history.endMs > sinceMs &&
-    (readChanges(loop.dir, iteration)?.files.some(({ path }) => paths.includes(toGitPath(path))) ?? false);
+  const touches = (each: TaskTry): boolean =>
+    basedMsOf(each) > landedMs &&
+    (readChanges(each.loop.dir, each.iteration)?.files.some(({ path }) => paths.includes(toGitPath(path))) ?? false);
   const finished = (await listTasks(listRuns(loop.run.project))).filter(
     (other) => (other.state === "done" || other.state === "held") && identityOf(other) !== identityOf(task),
   );

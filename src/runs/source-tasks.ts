@@ -55,7 +55,9 @@ export function tasksOfSource(source: string, loops: readonly PastLoop[], listin
     const id = takenIds.has(task.id) ? placeOf(last) : task.id;
     const past = withTries({ ...task, id, state: stateOf(task, last) }, tries, source, null);
     const isDue = past.state === "held" || past.state === "running" || past.flags.length > 0;
-    if (!isDue && (listing?.isWhole || past.work?.state === "dropped")) return [];
+    // A queue has a task again under a new id once its landed work is rejected.
+    const isReplaced = listing !== null && past.work?.state === "rejected" && past.work.branch === null;
+    if (!isDue && (listing?.isWhole || isReplaced || past.work?.state === "dropped")) return [];
     takenIds.add(id);
     return [past];
   });

@@ -13,6 +13,7 @@ import { passOver } from "../store/damage.ts";
 import { hasRunner, lookAt } from "../store/liveness.ts";
 import { journalPath } from "../store/paths.ts";
 import { listLoops, type Run, type StoredLoop } from "../store/runs.ts";
+import { startsWithLabel } from "../tasks/labels.ts";
 import { currentProject } from "./find.ts";
 import { identityOf, type ProjectTask, placeOf } from "./project-task.ts";
 import { type PastLoop, tasksOfSource } from "./source-tasks.ts";
@@ -65,12 +66,6 @@ export function namingOf(task: ProjectTask, tasks: readonly ProjectTask[]): { wo
     (other) => other.id.toLowerCase() === task.id.toLowerCase() && identityOf(other) !== identityOf(task),
   );
   return hasNamesake && last ? { word: placeOf(last), runId: last.loop.run.id } : { word: task.id };
-}
-
-/** `T004` starts `[T004] Add a parser`, but not `T0041` or `T004.1`. */
-function startsWithLabel(title: string, label: string): boolean {
-  const words = title.toLowerCase().replace(/^[^\p{L}\p{N}]+/u, "");
-  return /\d/.test(label) && words.startsWith(label) && !/^[.-]?[\p{L}\p{N}]/u.test(words.slice(label.length));
 }
 
 /** Loops of several runs may have one name, and the latest is meant. */

@@ -119,8 +119,9 @@ export const isMending = ({ standing }: LoopView): boolean =>
   standing.state === "running" && standing.failedLines.length > 0;
 
 /** What the person can do about a loop that needs them. */
-export function adviceOf({ state: { phase }, standing }: LoopView): Line {
+export function adviceOf({ state: { phase, open }, standing }: LoopView): Line {
   const advice = (key: string, does: string): Line => [span(key, "accent"), span(` ${does}`, "dim")];
+  if (open ? open.isHeld : standing.tasks?.held) return advice("t", "shows what is held");
   if (phase.kind === "waiting") return advice("r", "tries again");
   return standing.pane ? advice("↵", "to answer in its pane") : [span("answer in its terminal", "dim")];
 }

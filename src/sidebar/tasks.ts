@@ -33,17 +33,21 @@ export function taskBar({ standing: { tasks }, isQueue }: LoopView, width: numbe
 /** In words if they fit, and otherwise in glyphs. */
 export function taskTally({ standing: { tasks }, isQueue }: LoopView, width: number): Line {
   if (!tasks) return [];
+  const { held = 0 } = tasks;
+  const counts = { ...tasks, open: tasks.open - held };
   const kinds = (isQueue ? KINDS.toReversed() : KINDS).filter((kind) => kind !== "blocked" || tasks.blocked > 0);
   const word = (kind: Kind): string => (isQueue && kind === "open" ? "queued" : kind);
-  const parts = (write: (kind: Kind) => string): Line[] =>
-    kinds.map((kind) => [span(write(kind), kind === "blocked" ? "bad" : "plain")]);
+  const parts = (write: (kind: Kind) => string): Line[] => [
+    ...kinds.map((kind) => [span(write(kind), kind === "blocked" ? "bad" : "plain")]),
+    ...(held > 0 ? [[span(`${held} held`, "warning")]] : []),
+  ];
   const words = joined(
-    parts((kind) => `${tasks[kind]} ${word(kind)}`),
+    parts((kind) => `${counts[kind]} ${word(kind)}`),
     DOT,
   );
   if (lineWidth(words) <= width) return words;
   return joined(
-    parts((kind) => `${LOOKS[kind].glyph} ${tasks[kind]}`),
+    parts((kind) => `${LOOKS[kind].glyph} ${counts[kind]}`),
     gap(2),
   );
 }

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import type { Entry } from "../loop/events.ts";
 import type { LoopState } from "../loop/state.ts";
 import { deleteOwn } from "../process/own-files.ts";
 import { WORK_FLAG } from "./journal-schema.ts";
@@ -54,6 +55,16 @@ export const isRetried = (loopDir: string, iteration: number): boolean => exists
 export function noteRetry(loopDir: string, iteration: number): void {
   makePrivateDir(iterationDir(loopDir, iteration));
   replaceFile(retryPath(loopDir, iteration), "");
+}
+
+const askedPath = (loopDir: string): string => join(loopDir, "has-flags");
+
+/** Whether any of a loop's work was ever flagged or held. Only the journals of such loops are read again in later runs. */
+export const hasAskedForWord = (loopDir: string): boolean => existsSync(askedPath(loopDir));
+
+export function noteAsking(loopDir: string, { type }: Entry, { open }: LoopState): void {
+  const asks = type === "task-held" || open?.isHeld || open?.flags?.length;
+  if (asks && !hasAskedForWord(loopDir)) replaceFile(askedPath(loopDir), "");
 }
 
 const ANSWER = v.object({ ...WORD.entries, about: TEXT, thenStop: BOOLEAN });

@@ -1,3 +1,5 @@
+import { isPosition } from "./labels.ts";
+
 /** The tasks that an ending names. */
 export const named = (ids: readonly string[]): string =>
   `${ids.slice(0, 10).join(", ")}${ids.length > 10 ? " and more" : ""}`;
@@ -7,10 +9,10 @@ export const howToReopen = (ids: readonly string[]): string =>
   /^\w[\w.-]*$/.test(ids.join(" ")) ? `onloop retry ${ids[0]} reopens it` : "onloop retry TASK reopens one";
 
 export function howToDecide(ids: readonly string[]): string {
-  const id = /^\w[\w.-]*$/.test(ids.join(" ")) ? ids[0] : null;
+  const id = /^\w[\w.-]*$/.test(ids.join(" ")) && !isPosition(ids.join()) ? ids[0] : null;
   return id
     ? `onloop accept ${id} lands it, and onloop reject ${id} sends it back`
-    : "onloop accept --all lands all of it, and onloop reject TASK sends one back";
+    : "onloop accept --all lands it, and onloop reject TASK sends a task back";
 }
 
 export const heldForYou = (ids: readonly string[]): string =>

@@ -8,11 +8,11 @@ import type { Plan } from "../../plan/plan.ts";
 import { Refusal } from "../../services/trouble.ts";
 import { groupDir } from "../../store/groups.ts";
 import type { StoredLoop } from "../../store/runs.ts";
+import { taskLabels } from "../../tasks/labels.ts";
 import { reopenWith } from "../../tasks/owner.ts";
 import { heldWith, type TaskRecord } from "../../tasks/state.ts";
 import { freshTries } from "../../tasks/tries.ts";
 import type { Decisions } from "../decisions.ts";
-import { taskLabels } from "./brief.ts";
 import { dependantsOf, doneBetween, removeTasks, setAside, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
 import { openListByHand } from "./open.ts";
@@ -49,7 +49,7 @@ export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: st
         const tasks = stillHeld(list, branch);
         const copy = list.state.held[branch] ?? null;
         if (copy) list.noteOpenVersion(group, tasks, list.texts.get(copy.base));
-        return { copy: copy && { ...copy } };
+        return { copy: copy && { ...copy }, accepts: true };
       }),
     sendBack: (branch, { note, isDropped }, announce) =>
       shared.update((list, group) => {

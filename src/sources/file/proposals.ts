@@ -1,5 +1,5 @@
 // The task file is the person's word, and an agent's edit to it is a proposal. This decides what holds of one edit.
-import { taskLabels } from "./brief.ts";
+import { taskLabels } from "../../tasks/labels.ts";
 import { documentIfReadable, documentOf } from "./format/documents.ts";
 import type { Dialect, Document, Entry } from "./format/model.ts";
 import { pair } from "./format/pairing.ts";

@@ -5,6 +5,7 @@ import { InputError } from "../../loop/input-error.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { replaceFile } from "../../store/replace-file.ts";
 import { projectOf, type StoredLoop } from "../../store/runs.ts";
+import { startsWithLabel } from "../../tasks/labels.ts";
 import { TaskLog } from "../../tasks/log.ts";
 import { startAnew } from "../../tasks/owner.ts";
 import {
@@ -67,7 +68,9 @@ export async function retry(loop: StoredLoop, plan: Plan, id: string, hint?: str
     // An id that is a position may mean another task by now.
     const isBlocked = list.tasksIn(view).tasks.some((task) => hasId(task, id) && task.state === "blocked");
     const isGone = ({ key }: { key: string }): boolean => !list.tasksIn(view).tasks.some((task) => task.key === key);
-    const removed = isBlocked ? undefined : state.removed.findLast((task) => hasId(task, id) && isGone(task));
+    const removed = isBlocked
+      ? undefined
+      : state.removed.findLast((task) => (hasId(task, id) || startsWithLabel(task.title, id)) && isGone(task));
     const tasks = removed ? [removed] : blockedIn(view, dialect, id);
     if (!tasks) return false;
     if (removed) list.edit(group, (text) => putBack(text, texts.get(removed.text), [removed.key], dialect));

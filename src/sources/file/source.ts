@@ -5,12 +5,13 @@ import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import { findingsOf, type HeldWork, heldWorkOf, type Results, type Task } from "../../loop/step.ts";
 import { hasRunner } from "../../store/liveness.ts";
+import { taskLabel, taskLabels } from "../../tasks/labels.ts";
 import { heldForYou, howToReopen, named } from "../../tasks/left-over.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
 import { heldIn, UNTRIED } from "../../tasks/state.ts";
 import { failureOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
-import { type BriefOptions, briefOf, taskLabel, taskLabels } from "./brief.ts";
+import { type BriefOptions, briefOf } from "./brief.ts";
 import { endingOf } from "./ending.ts";
 import { type ListedTask, setAside, unmark } from "./format/task-file.ts";
 import { type List, nameInLog } from "./list.ts";
@@ -74,7 +75,7 @@ export class FileSource implements Source {
         state.turns[this.#loop] = newTurn(String(journal.state.iteration + 1));
         const options = { ...this.#options, file: this.#turns.pathIn(list, group) };
         const tries = change.tasks.get(task.key)?.tries ?? UNTRIED;
-        return { kind: "task", task: briefOf(options, list.tasksIn(list.viewOf(group)), task, tries) };
+        return { kind: "task", task: briefOf(options, list.tasksIn(list.viewOf(group)), task, tries, heldIn(change)) };
       }
       list.endClaims(this.#loop, "withdrawn");
       if (ending && attended && heldIn(change).length > 0)
@@ -168,7 +169,9 @@ export class FileSource implements Source {
 
     const { tasks, ready } = list.tasksIn(list.viewOf(group));
     const isFree = ({ key }: ListedTask): boolean =>
-      ready.some((task) => task.key === key) && !change.tasks.get(key)?.owner;
+      ready.some((task) => task.key === key) &&
+      !change.tasks.get(key)?.owner &&
+      change.tasks.get(key)?.state !== "held";
     const { key, id, title } = (marked.some((task) => task.key === given.key) ? null : marked.find(isFree)) ?? given;
     const task = { key, id, title };
     const tries = owner.countTry(change, nameInLog(task), verdict, key === given.key ? "" : ` at ${taskLabel(task)}`);

@@ -38,6 +38,8 @@ const turnSchema = v.object({
   /** Its outcome, once that is decided and until the iteration has ended. */
   done: v.nullable(v.array(task)),
   blocked: v.nullable(v.object({ task, tries: triesSchema, reason: v.string() })),
+  /** It is that of `onloop accept`, whose marks are those of held tasks. */
+  accepts: v.optional(v.literal(true)),
   /** For `onloop reject`: the tasks whose work this turn takes back, and what their next tries are told. */
   reopens: v.optional(v.object({ tasks: v.array(task), tries: triesSchema })),
 });

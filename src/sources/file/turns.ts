@@ -7,7 +7,7 @@ import type { Arrival } from "../../landing/target.ts";
 import { InputError } from "../../loop/input-error.ts";
 import type { Finding } from "../../loop/step.ts";
 import { deleteOwn } from "../../process/own-files.ts";
-import { taskLabels } from "./brief.ts";
+import { taskLabels } from "../../tasks/labels.ts";
 import { followAll, type ListedTask, loadTaskText, unmark } from "./format/task-file.ts";
 import type { List } from "./list.ts";
 import { findMoved } from "./moved.ts";
@@ -135,6 +135,12 @@ export class Turns implements LandingHooks {
     const now = followAll(base, this.#landsOn(list, group), list.state.dialect);
     if (marked.every(({ key }) => (now.get(key)?.state ?? "done") === "done"))
       return { kind: "void", reason: `${taskLabels(marked)} has been dealt with meanwhile` };
+    const held = turn.accepts ? [] : marked.filter(({ key }) => list.change.tasks.get(key)?.state === "held");
+    if (held.length > 0) {
+      const reason = `the agent marked ${taskLabels(held)}, whose work is held`;
+      const feedback = `${taskLabels(held)} is finished already, and waits for a person. Build and mark only your own task.`;
+      return { kind: "refuted", reason, feedback };
+    }
     const changed = marked.filter(({ key }) => turn.changed[key]);
     if (changed.length === 0) return null;
     const reason = `${taskLabels(changed)} was changed while it was built`;

@@ -4,7 +4,7 @@ import type { SourceHooks } from "../../landing/by-hand.ts";
 import type { LocalBranch } from "../../landing/local-branch.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { StoredLoop } from "../../store/runs.ts";
-import { taskLabels } from "./brief.ts";
+import { taskLabels } from "../../tasks/labels.ts";
 import { personsTurn } from "./decisions.ts";
 import { findLostWork } from "./finished.ts";
 import { documentIfReadable } from "./format/documents.ts";

@@ -52,6 +52,14 @@ test.each(PLACES)("in %s, the work of a loop with no tasks is inspected too", as
   expect(await needsYou(project)).toEqual([]);
 });
 
+test("a cheat is flagged in the run that finishes its task, and needs the person in later runs too", async () => {
+  const project = withTest(2);
+  await project.run(`${SKIP}; commit`, "-n", "1");
+  await project.run("build", "-n", "1");
+  await project.run("build");
+  expect(await needsYou(project)).toEqual([expect.stringMatching(/^S1 is flagged: add\.test\.js:1/)]);
+});
+
 test("what has landed meanwhile is not flagged as a worker's", async () => {
   const project = withTest(1);
   const running = project.run("await go; build", "--worktree");

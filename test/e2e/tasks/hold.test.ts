@@ -1,10 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COMPLETE, newProject } from "../../support/project.ts";
 import { prd, storyProject, TOOLS } from "../../support/stories.ts";
 import { onloopInTerminal } from "../../support/terminal.ts";
-import { filesOn, SKIP, says, statesOf, TEST } from "./deciding.ts";
+import { filesOn, SKIP, says, statesOf, TEST, tasksOf } from "./deciding.ts";
 import { commit, needsYou, summaryOf } from "./person.ts";
 
 const HOLD = ["--hold", "all", "--id", "w"];
@@ -143,8 +144,45 @@ test("a held task that has moved in its list is named so that the command still 
 
 test("tasks that one agent finished together are accepted together", async () => {
   const project = await withHeld(2, "touch S2.txt; mark S2; build");
-  await says(project, ["accept", "--all"]);
+  expect(await says(project, ["accept", "--all"])).toContain("S1, S2 has landed");
   expect([project.launches(), project.passing()]).toEqual([["S1"], ["S1", "S2"]]);
+});
+
+test("a mark on a held task is a false claim, which uses a try of the agent's own task", async () => {
+  const project = await withHeld(2, "touch $id.txt; mark S1; commit", "--tries", "2");
+  expect([project.launches(), await statesOf(project)]).toEqual([["S1", "S2", "S2"], "held blocked"]);
+  expect(project.read("../prompt.S2.1")).toContain("Do not build or mark them: S1.");
+  await says(project, ["accept", "S1"]);
+  expect(filesOn(project)).toEqual(["S1.txt"]);
+});
+
+test("a dropped task of a Markdown list comes back by its label", async () => {
+  const project = newProject();
+  const list = "- [ ] T1 Add a\n- [ ] T2 Add b\n";
+  commit(project, "List", { "todo.md": list });
+  const script = `cat > /dev/null; touch a; sed -i.bak "1 s/\\[ \\]/[x]/" todo.md; rm todo.md.bak`;
+  await project.loop(script, "Build.", "--tasks", "todo.md", "-n", "1", ...HOLD);
+  expect(await says(project, ["reject", "T1", "--drop"])).toContain("(T1 Add a) is dropped");
+  await says(project, ["retry", "T1"]);
+  expect(project.read("todo.md")).toBe(list);
+});
+
+test("a decision that had to wait for another on the same work changes nothing", async () => {
+  const verify = "if [ -e ~/slow ]; then touch ~/checking; until [ -e ~/go ]; do sleep 0.05; done; fi";
+  const project = await withHeld(1, "build", "--verify", verify);
+  project.release("slow");
+  const first = says(project, ["accept", "S1"]);
+  await expect.poll(() => existsSync(join(project.home, "checking"))).toBe(true);
+  const second = project.onloop(["reject", "S1"]);
+  // It waits for the lock in a child of its own.
+  const processes = () => execFileSync("ps", ["-A", "-o", "ppid=,args="], { encoding: "utf8" });
+  await expect.poll(processes).toMatch(new RegExp(`^ *${second.pid} flock -x 3`, "m"));
+  project.release("go");
+  await first;
+  expect([(await second).stdout, filesOn(project)]).toEqual([
+    expect.stringContaining("just had S1 landed"),
+    ["S1.txt"],
+  ]);
 });
 
 test("a dropped task leaves the list, and retry brings it back", async () => {
@@ -191,7 +229,7 @@ test("a queue holds each task's work, and a rejected one comes round again with 
   await expect.poll(() => statesOf(project)).toBe("done held");
   await says(project, ["reject", "a.md", "Nor this."]);
   await expect.poll(() => project.read("../prompt")).toMatch(/Do a\..*Nor this\./s);
-  expect(filesOn(project)).toEqual([""]);
+  expect([filesOn(project), (await tasksOf(project)).length]).toEqual([[""], 2]);
 });
 
 test("a loop with no tasks waits with its work, and accept carries it on for just that", async () => {

@@ -116,6 +116,8 @@ test("work on the waiting branch is reverted there, and land then marks only the
   expect(await statesOf(project)).toBe("open done");
   await says(project, ["land", "w"]);
   expect([filesOn(project), project.passing()]).toEqual([["S2.txt"], ["S2"]]);
+  expect(await says(project, ["reject", "S2"])).toMatch(/reverted on main .*, which changes S2\.txt/);
+  expect([filesOn(project), project.passing()]).toEqual([[], []]);
 });
 
 test("a Markdown task is named by its label, and loses its mark", async () => {

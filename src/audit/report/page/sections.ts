@@ -50,14 +50,16 @@ export function figures(overview: Overview): HTMLElement {
   );
 }
 
-export function needsYou({ needsYou }: Overview): HTMLElement {
+export function needsYou({ needsYou, loops }: Overview): HTMLElement {
   if (needsYou.length === 0) return h("p", { class: "all-clear" }, "Nothing needs you.");
   const list = h("ul", { class: "rows" });
   const row = (concern: Concern): HTMLElement =>
     h(
       "li",
       {},
-      placeLink(concern),
+      loops.some(({ id }) => id === concern.loop)
+        ? placeLink(concern)
+        : h("span", { class: "place" }, "an earlier run"),
       h(
         "div",
         {},
