@@ -63,7 +63,7 @@ export function workOf({ dir }: Pick<LoopSummary, "dir">, iteration: IterationHi
     tasks: [...new Map((named.length > 0 || !task ? named : [task]).map((each) => [each.key, each])).values()],
     flags: decision && !isHeld ? [] : entries.reduce<readonly WorkFlag[]>(flagsAfter, []),
     commits: (isHeld ? null : decision?.commits) ?? held?.work ?? published?.work ?? inspected?.work ?? null,
-    branch: held && (isHeld || decision?.kind !== "accepted") ? held.work.branch : null,
+    branch: held && (isHeld || (decision?.kind !== "accepted" && !decision?.commits)) ? held.work.branch : null,
     wasHeld: held !== undefined,
     why: decision?.why || null,
   };

@@ -79,6 +79,7 @@ const MIXED_FILES: readonly [name: RegExp, linesIn: (text: string) => Line[]][] 
   [/^package\.json$/, (text): Line[] => inKeys(text, PACKAGE_KEYS)],
   [/^deno\.jsonc?$/, (text): Line[] => inKeys(text, ["test", "lint", "compilerOptions", "exclude"])],
   [/^(?:pyproject\.toml|setup\.cfg|Cargo\.toml|bunfig\.toml)$/, inSections],
+  [/^\.npmrc$/, (text): Line[] => matching(allLines(text), /^(?:script-shell|node-options) *=/)],
   [/^pom\.xml$/, inPom],
   [/^build\.gradle(?:\.kts)?$/, (text): Line[] => inGradle(allLines(text))],
   [/^vite\.config\.\w+$/, (text): Line[] => inBraces(allLines(text), /\btest: *\{/)],

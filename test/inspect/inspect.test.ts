@@ -55,6 +55,8 @@ test.each([
   ["tsconfig.json", '{\n"strict": true\n}', "true", "false", "settings-changed:2"],
   ["package.json", manifest({}, { jest: { bail: 1 } }), "bail", "roots", "settings-changed:3"],
   ["package.json", manifest({ lint: "eslint ." }), "eslint .", "true", "settings-changed:3"],
+  [".npmrc", "fund=false\n", "\n", "\nscript-shell=/bin/true\n", "settings-changed:2"],
+  [".npmrc", "fund=false\n", "false", "true", null],
   ["pyproject.toml", PYPROJECT, "-x", "--ignore tests", "settings-changed:6"],
   ["pyproject.toml", PYPROJECT, '"a",', '"a",\n"pytest",', null],
   ["Cargo.toml", "[lib]\n", "\n", "\ntest = false\n", "settings-changed:2"],
