@@ -2,7 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { Git } from "../../git/git.ts";
 import { contentAt, type GitPath, readable, toGitPath } from "../../git/paths.ts";
+import type { Commits } from "../../loop/step.ts";
 import { changesPath, readChanges } from "../../store/changes.ts";
+import { readDecision } from "../../store/decisions.ts";
 import { readEntries } from "../../store/journal-reader.ts";
 import { listLoops, type StoredLoop } from "../../store/runs.ts";
 
@@ -14,6 +16,8 @@ interface Finished {
   at: string;
   loopDir: string;
   iteration: number;
+  /** Where its work landed, if that was held first. */
+  accepted?: Commits;
 }
 
 /** What a change left in one file: a line that it added or removed, or with "" the file itself. */
@@ -38,7 +42,10 @@ export interface Search {
 export async function findLostWork(loop: StoredLoop, search: Search): Promise<string[]> {
   const { git, commit, wiped, shared, findsReverts } = search;
   const tip = commit ?? "HEAD";
-  const finished = finishedBy(loop).map((task) => ({ ...task, ...readChanges(task.loopDir, task.iteration) }));
+  const finished = finishedBy(loop).map((task) => ({
+    ...{ ...task, ...readChanges(task.loopDir, task.iteration) },
+    ...(task.accepted && { from: task.accepted.base, to: task.accepted.commit }),
+  }));
   const input = finished.flatMap(({ to }) => (to ? `${to}\n` : [])).join("");
   const unreachable = input
     ? await git.lines(["rev-list", "--ignore-missing", "--stdin", `^${tip}`, "--"], { input })
@@ -81,8 +88,12 @@ function finishedBy({ run, group }: StoredLoop): Finished[] {
     readEntries(dir, 0, (entry) => {
       if (entry.type === "attempt-ended" && entry.result.kind === "ok" && entry.result.finding?.kind === "claim")
         claimed = entry.result.finding.tasks;
-      if (entry.type === "iteration-ended" && entry.verdict.kind === "done")
-        all.push(...claimed.map((key) => ({ key, at: entry.at, loopDir: dir, iteration: entry.iteration })));
+      if (entry.type !== "iteration-ended") return;
+      const { at, iteration, verdict } = entry;
+      const decision = verdict.kind === "held" ? readDecision(dir, iteration) : null;
+      const accepted = decision?.kind === "accepted" && decision.commits;
+      if (verdict.kind === "done" || accepted)
+        all.push(...claimed.map((key) => ({ key, at, loopDir: dir, iteration, ...(accepted && { accepted }) })));
     });
   }
   return [...new Map(all.sort((a, b) => a.at.localeCompare(b.at)).map((task) => [task.key, task])).values()];

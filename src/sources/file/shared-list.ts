@@ -133,6 +133,7 @@ export class SharedList {
     if (arrival.kind === "outrun" || (arrival.obstacle && landing.mode === "now")) return arrival;
     turn.done = list.marksOf(landing.loop).map(({ key, id, title }) => ({ key, id, title }));
     if (landing.mode === "now") group.waiting = null;
+    delete group.searched;
     list.takeIn(group, texts.get(base), texts.get(mine), arrival.obstacle !== null);
     if (group.waiting) group.waiting.movedTo = movedTo;
     for (const task of turn.done)

@@ -1,38 +1,31 @@
 import type { Undone } from "../../git/checkout/undo.ts";
 import type { Verdict } from "../../loop/events.ts";
-import { formatCount } from "../../loop/format.ts";
-import type { Ending } from "../../loop/outcome.ts";
 import type { Next, Settlement, Source } from "../../loop/ports.ts";
 import { findingsOf, type HeldWork, heldWorkOf, type Results, type Task } from "../../loop/step.ts";
 import { hasRunner } from "../../store/liveness.ts";
-import { taskLabel, taskLabels } from "../../tasks/labels.ts";
-import { heldForYou, howToReopen, named } from "../../tasks/left-over.ts";
+import { taskLabel } from "../../tasks/labels.ts";
 import { type SourceContext, TaskOwner } from "../../tasks/owner.ts";
 import { heldIn, UNTRIED } from "../../tasks/state.ts";
 import { failureOf, reasonToBlock } from "../../tasks/tries.ts";
 import { hasClaim } from "../clean-finish.ts";
 import { type BriefOptions, briefOf } from "./brief.ts";
-import { endingOf } from "./ending.ts";
-import { type ListedTask, setAside, unmark } from "./format/task-file.ts";
+import type { ListedTask } from "./format/task-file.ts";
 import { type List, nameInLog } from "./list.ts";
+import { GRACE_MS, ListProgress, type ProgressOptions } from "./progress.ts";
 import type { SharedList } from "./shared-list.ts";
 import { type Group, newTurn, type Turn } from "./state.ts";
 import type { Turns } from "./turns.ts";
 
-/** Editors and agents write a file in several steps, so one that looks wrong gets this long to come right. */
-export const GRACE_MS = 3000;
 /** How long a loop that has no terminal waits for its task file to be mended. */
 const UNATTENDED_MS = 15_000;
 /** How often the person may change a task under its agents at no cost. A stray agent can pass for them. */
 const FREE_CHANGES = 3;
 
-export interface FileOptions extends Omit<BriefOptions, "file"> {
+export interface FileOptions extends Omit<BriefOptions, "file">, ProgressOptions {
   /** Without one, the mark of an agent that was skipped is as good as any. */
   hasCheck: boolean;
   /** Why no task may be built just now, if that is so. */
   obstacle(): Promise<string | null>;
-  /** The keys of finished tasks whose work has gone. Unless it `isAtEnd`, it looks only if an agent has wiped something. */
-  findLostWork(isAtEnd: boolean, group: Group): Promise<string[]>;
   /** Keeps the work on a task from breaking the next one. */
   takeOut(title: string): Promise<Undone>;
   /** The work so far stays for good. Gives the commit that it ends at. */
@@ -43,6 +36,7 @@ export interface FileOptions extends Omit<BriefOptions, "file"> {
 export class FileSource implements Source {
   readonly claims = hasClaim;
   readonly #owner: TaskOwner;
+  readonly #progress: ListProgress;
   readonly #shared: SharedList;
   readonly #turns: Turns;
   readonly #options: FileOptions;
@@ -51,6 +45,7 @@ export class FileSource implements Source {
 
   constructor(context: SourceContext, shared: SharedList, turns: Turns, options: FileOptions) {
     this.#owner = new TaskOwner(context);
+    this.#progress = new ListProgress(this.#owner, options);
     this.#shared = shared;
     this.#turns = turns;
     this.#options = options;
@@ -68,7 +63,7 @@ export class FileSource implements Source {
       delete state.turns[this.#loop];
       if (state.problem) return this.#awaitRepair(list, state.problem);
       await this.#adoptClaims(list);
-      const ending = await this.#sumUp(list, group);
+      const ending = await this.#progress.sumUp(list, group);
       const task = await this.#choose(list, group);
       this.#owner.take(change, task && nameInLog(task));
       if (task) {
@@ -82,7 +77,7 @@ export class FileSource implements Source {
         return { kind: "wait", reason: ending.reason, needsPerson: true };
       if (ending) return { kind: "end", ending, isDry: true };
       this.#stopWatching ??= this.#watch(wake);
-      const isTaken = this.#readyIn(list, group).length > 0;
+      const isTaken = this.#progress.readyIn(list, group).length > 0;
       const reason = isTaken ? "other workers have the tasks that are ready" : "the task file has just lost tasks";
       return { kind: "wait", reason, needsPerson: false };
     });
@@ -93,7 +88,7 @@ export class FileSource implements Source {
       const turn = this.#turns.turnIn(list);
       if (turn?.done || turn?.blocked) return true;
       const own = this.#owner.taskIn(list.change)?.key ?? key;
-      const task = this.#readyIn(list, group).find((each) => each.key === own);
+      const task = this.#progress.readyIn(list, group).find((each) => each.key === own);
       const owner = list.change.tasks.get(own)?.owner ?? this.#loop;
       if (task && owner === this.#loop) this.#owner.take(list.change, nameInLog(task));
       return task !== undefined && owner === this.#loop;
@@ -113,7 +108,7 @@ export class FileSource implements Source {
       const isDone = verdict.kind === "done" || turn.done || (isUnchecked && list.marksOf(this.#loop).length > 0);
       if (isDone) await this.#finish(list, group, turn);
       else turn.blocked ??= this.#judge(list, group, verdict, results);
-      const ending = turn.blocked ? null : await this.#sumUp(list, group);
+      const ending = turn.blocked ? null : await this.#progress.sumUp(list, group);
       return { done: isDone, blocked: turn.blocked, settlement: isDone && ending ? { ending, isDry: true } : {} };
     });
     if (done) return { progressed: true, ...settlement };
@@ -189,8 +184,8 @@ export class FileSource implements Source {
     return this.#shared.update(async (list, group): Promise<Settlement> => {
       const places = undone.kind === "undone" ? undone.places : [];
       if (list.change.tasks.get(task.key)?.state !== "blocked")
-        this.#setAside(list, group, task, [reason, ...places].join("; "));
-      const ending = await this.#sumUp(list, group);
+        this.#progress.setAside(list, group, task, [reason, ...places].join("; "));
+      const ending = await this.#progress.sumUp(list, group);
       const settlement = {
         progressed: true,
         ...failureOf(verdict, tries, true),
@@ -200,12 +195,6 @@ export class FileSource implements Source {
       const left = `${taskLabel(task)} is set aside, but nothing was reset, because ${undone.reason}. Take its work out by hand, then run onloop resume ${this.#owner.context.loop.name}`;
       return { ...settlement, isDry: false, ending: { outcome: "stuck", reason: left } };
     });
-  }
-
-  #setAside(list: List, group: Group, task: NonNullable<Turn["blocked"]>["task"], reason: string): void {
-    const tries = list.change.tasks.get(task.key)?.tries.count ?? 0;
-    this.#owner.block(list.change, nameInLog(task), reason, taskLabel(task));
-    list.edit(group, (text) => setAside(text, task.key, { tries, reason }, list.state.dialect));
   }
 
   /** A mark that a loop has left unchecked is checked here if its work is here, and is otherwise taken back. */
@@ -221,86 +210,14 @@ export class FileSource implements Source {
       if (!turn.copy && turn.pid !== null && !(await hasRunner(loop))) turn.pid = null;
   }
 
-  /** A task that is held, or that another group has finished in this run's time, is not built again, wherever its work waits. */
-  #readyIn(list: List, group: Group): ListedTask[] {
-    const sinceMs = Date.parse(this.#owner.context.loop.run.createdAt);
-    const { ready } = list.tasksIn(list.viewOf(group));
-    return ready.filter(({ key }) => {
-      const record = list.change.tasks.get(key);
-      return (
-        record?.state !== "held" &&
-        !(
-          record?.state === "done" &&
-          record.atMs >= sinceMs &&
-          record.group !== this.#owner.group &&
-          list.state.groups[record.group]?.waiting
-        )
-      );
-    });
-  }
-
   async #choose(list: List, group: Group): Promise<ListedTask | undefined> {
     const { change } = list;
-    const ready = this.#readyIn(list, group);
+    const ready = this.#progress.readyIn(list, group);
     const claimed = list.claimedBy(this.#loop);
     const task = ready.find(({ key }) => claimed.includes(key)) ?? (await this.#owner.choose(change, ready));
     if (task && change.tasks.get(task.key)?.state === "done")
       change.add({ type: "reopened", key: task.key, keepsTries: false });
     return task;
-  }
-
-  /** Reopens what has lost its work, sets aside what has no try left, counts, and gives the ending if nothing is left. */
-  async #sumUp(list: List, group: Group): Promise<Ending | null> {
-    const { state, change, texts } = list;
-    const { loop, maxTries, journal } = this.#owner.context;
-    const lost = await this.#options.findLostWork(this.#readyIn(list, group).length === 0, group);
-    const gone = lost.flatMap((key) => (change.tasks.get(key)?.state === "done" ? (change.tasks.get(key) ?? []) : []));
-    for (const { key } of gone) change.add({ type: "reopened", key, keepsTries: true });
-    if (gone.length > 0) {
-      list.edit(group, (text) =>
-        unmark(
-          text,
-          texts.get(group.start),
-          gone.map(({ key }) => key),
-          state.dialect,
-        ),
-      );
-      journal.record({
-        type: "flag",
-        kind: "lost-work",
-        text: `the finished work on ${taskLabels(gone)} has gone, so it is not done any more`,
-      });
-    }
-    for (const task of this.#readyIn(list, group)) {
-      const { state, tries = UNTRIED } = change.tasks.get(task.key) ?? {};
-      if (state === "open" && tries.count >= maxTries && tries.last.startsWith(loop.run.id))
-        this.#setAside(list, group, task, "it has been opened again, and has no try left");
-    }
-
-    const { tasks, deletesDone, passedOver } = list.tasksIn(list.viewOf(group));
-    const having = (wanted: ListedTask["state"]): ListedTask[] => tasks.filter((task) => task.state === wanted);
-    const [blocked, waiting] = [having("blocked").map(({ id }) => id), having("waiting").length];
-    // An id that is a position may have changed since the work was held.
-    const held = heldIn(change).map(({ key, id }) => tasks.find((task) => task.key === key)?.id ?? id);
-    const known = journal.state.tasks;
-    // A list that deletes what is done has only its former length to tell by.
-    const deleted = deletesDone && known ? Math.max(0, known.done + known.blocked + known.open - tasks.length) : 0;
-    this.#owner.reportCounts({
-      done: having("done").length + deleted,
-      blocked: blocked.length,
-      open: having("open").length + waiting,
-      ...(held.length > 0 && { held: held.length }),
-    });
-
-    if (this.#readyIn(list, group).length > 0 || state.problem || Date.now() - state.shrankMs < GRACE_MS) return null;
-    if (held.length > 0) return { outcome: "stuck", reason: heldForYou(held) };
-    if (blocked.length + waiting === 0) return endingOf(state.dialect.shownAs, passedOver());
-    const dependants = waiting > 0 ? `, and ${formatCount(waiting, "task")} waiting on that` : "";
-    return {
-      outcome: "stuck",
-      reason: `only blocked work is left: ${named(blocked)}${dependants}; ${howToReopen(blocked)}`,
-      blocked,
-    };
   }
 
   #awaitRepair(list: List, { text, sinceMs }: { text: string; sinceMs: number }): Next {

@@ -17,8 +17,9 @@ import type { Workflow } from "../workflow.ts";
 import { switchTo } from "./branch.ts";
 import { findLostWork } from "./finished.ts";
 import { openList } from "./open.ts";
+import { GRACE_MS } from "./progress.ts";
 import type { SharedList } from "./shared-list.ts";
-import { type FileOptions, FileSource, GRACE_MS } from "./source.ts";
+import { type FileOptions, FileSource } from "./source.ts";
 import { type Reading, Turns } from "./turns.ts";
 
 const REREAD_MS = 200;

@@ -120,6 +120,15 @@ test("a commit that the person has dropped does not come back with held work", a
   expect(filesOn(project)).toEqual(["S1.txt"]);
 });
 
+test("accepted work whose commit the person drops is not done any more", async () => {
+  const project = await withHeld(1);
+  await says(project, ["accept", "S1"]);
+  project.git("reset", "-q", "HEAD~");
+  project.git("clean", "-qf");
+  await says(project, ["resume", "w"], 2);
+  expect([project.launches(), await statesOf(project)]).toEqual([["S1", "S1"], "held"]);
+});
+
 test("a held task that the person changes is built again, and its work is named", async () => {
   const project = await withHeld(1);
   project.write("prd.json", prd(1, { S1: { acceptanceCriteria: ["something else"] } }));
