@@ -7,6 +7,7 @@ import { Git } from "../git/git.ts";
 import type { ByHand, Voice } from "../landing/by-hand.ts";
 import { LocalBranch, turnFor } from "../landing/local-branch.ts";
 import type { WorkFlag } from "../loop/events.ts";
+import { excerpt } from "../loop/format.ts";
 import { InputError } from "../loop/input-error.ts";
 import { readPlan } from "../plan/plan.ts";
 import { CouldNotAsk, Refusal } from "../services/trouble.ts";
@@ -15,7 +16,7 @@ import { sourceOf } from "../sources/sources.ts";
 import { lookAt } from "../store/liveness.ts";
 import { withLock } from "../store/lock.ts";
 import { listLoops, makeProjectDir, openLoop, projectOf, type StoredLoop } from "../store/runs.ts";
-import { taskLabels } from "../tasks/labels.ts";
+import { isPosition, taskLabel } from "../tasks/labels.ts";
 import { currentProject } from "./find.ts";
 import type { ProjectTask } from "./project-task.ts";
 import { closeDeadShells } from "./shell/worktree.ts";
@@ -31,9 +32,17 @@ export const refused = (text: string): Decided => ({ isRefused: true, text });
 
 const isRefusal = (error: unknown): error is Error => error instanceof Refusal || error instanceof CouldNotAsk;
 
+/** It has none if it is known by its position, or by the place of its last try. */
+export const hasOwnId = ({ id, work }: ProjectTask): boolean =>
+  !isPosition(id) && (work?.tasks.some((task) => task.id === id) ?? true);
+
 /** With the other tasks that its agent finished in the same turn, which share its fate. */
-export const labelOf = (task: ProjectTask): string =>
-  taskLabels([task, ...(task.work?.tasks.filter(({ key, title }) => key !== task.key && title !== task.title) ?? [])]);
+export function labelOf(task: ProjectTask): string {
+  const { key, id, title, work } = task;
+  const others = work?.tasks.filter((each) => each.key !== key && each.title !== title) ?? [];
+  const own = hasOwnId(task) || isPosition(id) ? taskLabel(task) : `${id} (${excerpt(title, 40)})`;
+  return [own, ...others.map(taskLabel)].join(", ");
+}
 
 /** Where a piece of work lands, and its source. */
 export interface Scene extends Omit<ByHand, "hooks"> {

@@ -19,7 +19,7 @@ import { listRuns, openLoop, type StoredLoop } from "../store/runs.ts";
 import { named } from "../tasks/left-over.ts";
 import { answerLoop } from "./answer.ts";
 import { conclude, settleCutOff, withdraw } from "./carry-out.ts";
-import { adviceFor, type Decided, deciding, done, labelOf, refused, type Scene, sceneOf } from "./decide.ts";
+import { adviceFor, type Decided, deciding, done, hasOwnId, labelOf, refused, type Scene, sceneOf } from "./decide.ts";
 import { identityOf, type ProjectTask, type TaskTry } from "./project-task.ts";
 import { listTasks } from "./tasks.ts";
 
@@ -69,6 +69,8 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
       `${id} cannot be reverted, because ${reason}. Nothing was changed.${more}\nAn agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`,
     );
   if (!patches) return cannot("the records do not hold all of its diff");
+  if (!work.commits && !plan.worktree && triesOfWork(task).some(wasResumed))
+    return cannot("its diff has whatever you did in your checkout while its loop was down");
 
   const rejection = { note: noteOf("which has been reverted", decision), isDropped: decision.kind === "dropped" };
   const tasks = work.tasks.map((each) => ({ ...each, text: task.text }));
@@ -78,7 +80,7 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   const paths = (await pathsInPatch(git, Buffer.concat(patches))).filter((path) => !isKept(path));
   const landedMs = Math.max(0, ...triesOfWork(task).map(basedMsOf));
   const byHand = { ...scene, hooks };
-  const subject = `Revert "${id}: ${title}"`;
+  const subject = `Revert "${hasOwnId(task) ? `${id}: ` : ""}${title}"`;
   const pending = { title: subject, flags: [], before: readDecision(work.loopDir, work.iteration) };
   const announce = ({ commit }: Commits): void =>
     writeDecision(work.loopDir, work.iteration, {
@@ -124,6 +126,11 @@ function triesOfWork({ tries, work }: ProjectTask): TaskTry[] {
   const isEnd = ({ work, history }: TaskTry): boolean =>
     work !== null || history.entries.some((entry) => setAsideIn(entry) !== null);
   return upToIt.slice(upToIt.slice(0, -1).findLastIndex(isEnd) + 1);
+}
+
+function wasResumed({ history: { entries } }: TaskTry): boolean {
+  const at = (wanted: string): number => entries.findIndex(({ type }) => type === wanted);
+  return entries.slice(at("iteration-started"), at("iteration-ended")).some(({ type }) => type === "runner-started");
 }
 
 /** For work in the person's checkout. Null if a diff lacks something. */

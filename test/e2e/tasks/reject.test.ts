@@ -66,6 +66,19 @@ test("a commit in a submodule is reverted too", async () => {
   expect([project.git("rev-parse", "HEAD:lib"), project.read("lib/lib.txt")]).toEqual([before, "first\n"]);
 });
 
+test("what the person commits while a loop is down is never reverted with its task", async () => {
+  const project = storyProject(prd(1));
+  const running = project.run("await go; build", "--id", "w");
+  await expect.poll(project.launches).toEqual(["S1"]);
+  await says(project, ["stop", "w", "--now"]);
+  await running;
+  commit(project, "Mine", { "mine.txt": "" });
+  project.release("go");
+  await says(project, ["resume", "w"]);
+  expect(await says(project, ["reject", "S1"], 2)).toContain("while its loop was down");
+  expect(filesOn(project)).toEqual(["S1.txt", "mine.txt"]);
+});
+
 test("work that is still uncommitted in the checkout is left alone", async () => {
   const project = storyProject(prd(1));
   await project.run("echo x > a; mark");
