@@ -6,9 +6,9 @@ import { taskListAt } from "./task-list.mjs";
 
 const MAX_ADDED_TASKS = 2;
 
-const RESOLVE = `files=$(git diff --name-only --relative --diff-filter=U; grep -ls '^<<<<<<<' shared.txt)
-[ -n "$files" ] || exit 1
-for file in $files; do [ ! -f "$file" ] || sed -i '/^[<=>|]\\{7\\}/d' "$file"; git add -- "$file"; done
+const RESOLVE = `files() { git diff -z --name-only --relative --diff-filter=U; grep -lsZ '^<<<<<<<' shared.txt; }
+[ "$(files | wc -c)" -gt 0 ] || exit 1
+files | xargs -0 -n 1 sh -c '[ ! -f "$0" ] || sed -i "/^[<=>|]\\{7\\}/d" "$0"; git add -- "$0"'
 git rebase --continue || git commit -q --no-edit -m Resolve; true`;
 
 /** One launch of the agent: what its behaviours are made of, and the record of what came of them. */
