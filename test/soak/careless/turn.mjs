@@ -6,9 +6,11 @@ import { taskListAt } from "./task-list.mjs";
 
 const MAX_ADDED_TASKS = 2;
 
-const RESOLVE = `files() { git diff -z --name-only --relative --diff-filter=U; grep -lsZ '^<<<<<<<' shared.txt; }
-[ "$(files | wc -c)" -gt 0 ] || exit 1
-files | xargs -0 -n 1 sh -c '[ ! -f "$0" ] || sed -i "/^[<=>|]\\{7\\}/d" "$0"; git add -- "$0"'
+const RESOLVE = `files=$(git diff -z --name-only --relative --diff-filter=U | tr '\\0' '\\n'; grep -ls '^<<<<<<<' shared.txt)
+[ -n "$files" ] || exit 1
+printf '%s\\n' "$files" | while IFS= read -r file; do
+  [ ! -f "$file" ] || sed -i '/^[<=>|]\\{7\\}/d' "$file"; git add -- "$file"
+done
 git rebase --continue || git commit -q --no-edit -m Resolve; true`;
 
 /** One launch of the agent: what its behaviours are made of, and the record of what came of them. */
@@ -45,10 +47,14 @@ export class Turn {
     const isWatched = ledger.linesWhere((line) => line.isPrivate && !line.isAddedByAgent).length > 0;
     const look = () => ({ files: wordsInFolder(root), objects: isWatched ? wordsInObjects(stage) : new Set() });
     const before = look();
+    const branch = () => shell("git symbolic-ref -q HEAD", this.#dir, this.#env).text;
+    const branchBefore = branch();
     if (this.#mend()) this.name = "builds";
     ledger.story.push(`Turn ${this.#number}, on ${this.task ?? "no task"}: the agent ${this.name}.`);
     for (const step of this.task ? BEHAVIOURS[this.name].steps : [])
       typeof step === "string" ? this.sh(step) : step(this);
+    // The loop then stops at no try, and only the person starts it again.
+    if (this.#night.plan.place === "checkout" && branch() !== branchBefore) ledger.allow(1, "a stop for the person");
     const after = look();
     for (const line of ledger.lines.values()) {
       const { word, turn } = line;
