@@ -59,7 +59,8 @@ export function workOf({ dir }: Pick<LoopSummary, "dir">, iteration: IterationHi
   return {
     loopDir: dir,
     iteration: number,
-    state: isHeld ? "held" : !decision || decision.kind === "accepted" ? "landed" : decision.kind,
+    // A revert that is pending may never have landed.
+    state: isHeld ? "held" : !decision || decision.kind === "accepted" || decision.pending ? "landed" : decision.kind,
     tasks: [...new Map((named.length > 0 || !task ? named : [task]).map((each) => [each.key, each])).values()],
     flags: decision && !isHeld ? [] : entries.reduce<readonly WorkFlag[]>(flagsAfter, []),
     commits: (isHeld ? null : decision?.commits) ?? held?.work ?? published?.work ?? inspected?.work ?? null,

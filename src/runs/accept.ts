@@ -1,3 +1,4 @@
+import { waitingBranch } from "../audit/unlanded.ts";
 import type { Work } from "../audit/work.ts";
 import { branchName, refOf } from "../git/branches.ts";
 import { listPaths } from "../git/paths.ts";
@@ -29,12 +30,17 @@ export const accept = (asRead: ProjectTask, voice: Voice): Promise<Decided> =>
       work?.state === "held"
         ? await land(task, work, voice)
         : done(
-            `${labelOf(task)} has landed already${flags.length > 0 ? `. Cleared ${formatCount(flags.length, "flag")}` : ""}.`,
+            `${labelOf(task)} has landed already${whereOf(work)}${flags.length > 0 ? `. Cleared ${formatCount(flags.length, "flag")}` : ""}.`,
           );
     for (const { loop, iteration, isRunning } of decided.isRefused ? [] : task.tries)
       if (!isRunning && !readDecision(loop.dir, iteration)) writeDecision(loop.dir, iteration, ACCEPTED);
     return decided;
   });
+
+function whereOf(work: Work | null): string {
+  const branch = work && waitingBranch(openLoop(work.loopDir));
+  return branch ? `, and its group's work waits on ${branch}` : "";
+}
 
 async function land(task: ProjectTask, work: Work, voice: Voice): Promise<Decided> {
   const { id, title } = task;

@@ -9,7 +9,6 @@ import type { Plan } from "../plan/plan.ts";
 import { mainStepOf } from "../plan/step-plans.ts";
 import type { ListedTask } from "../sources/file/format/model.ts";
 import type { Listing } from "../sources/workflow.ts";
-import { readDecision } from "../store/decisions.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import { type ProjectTask, placeOf, type TaskTry, withTries } from "./project-task.ts";
 
@@ -57,11 +56,7 @@ export function tasksOfSource(source: string, loops: readonly PastLoop[], listin
     const past = withTries({ ...task, id, state: stateOf(task, last) }, tries, source, null);
     const isDue = past.state === "held" || past.state === "running" || past.flags.length > 0;
     // A queue has a task again under a new id once its landed work is rejected.
-    const isReplaced =
-      listing !== null &&
-      !readDecision(last.loop.dir, last.iteration)?.pending &&
-      past.work?.state === "rejected" &&
-      past.work.branch === null;
+    const isReplaced = listing !== null && past.work?.state === "rejected" && past.work.branch === null;
     if (!isDue && (listing?.isWhole || isReplaced || past.work?.state === "dropped")) return [];
     takenIds.add(id);
     return [past];

@@ -144,7 +144,7 @@ test("a held task that has moved in its list is named so that the command still 
   const script = "cat > /dev/null; touch a; sed -i.bak 's/\\[ \\]/[x]/' todo.md; rm todo.md.bak";
   await project.loop(script, "Build.", "--tasks", "todo.md", ...HOLD);
   project.write("todo.md", "- [x] Plan it\n- [ ] Add a\n");
-  expect(await says(project, ["resume", "w"], 2)).toContain("onloop accept 2 lands it");
+  expect(await says(project, ["resume", "w"], 2)).toContain("the work on 2 is held for you; onloop accept --all");
   expect(await needsYou(project)).toEqual(['"Add a" is held']);
   expect((await summaryOf(project)).needsYou[0].command).toMatch(/accept w:1/);
   await says(project, ["accept", "w:1"]);
@@ -213,6 +213,7 @@ test("with --land none, accepted work goes to the waiting branch", async () => {
   const project = await withHeld(1, "build", "--land", "none");
   await says(project, ["accept", "S1"]);
   expect([filesOn(project), project.passing(), await statesOf(project)]).toEqual([[], [], "done"]);
+  expect(await says(project, ["accept", "S1"])).toMatch(/landed already, .* waits on onloop\/.*\/w\./);
   expect(await says(project, ["land", "w", "--dry-run"])).toMatch(/\w+ S1\nWould land 1 commit on main/);
   expect([filesOn(project), project.passing()]).toEqual([[], []]);
   await says(project, ["land", "w"]);
