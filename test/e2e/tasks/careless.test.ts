@@ -23,6 +23,7 @@ test.each([
 test.each([
   [19, "reject of landed work, killed, then carried out"],
   [63, "accept of held work, killed, then carried out"],
+  [2256, "reject --drop of landed work, killed, then carried out"],
 ])("night %i breaks no rule, and has this decision: %s", { timeout: 300_000 }, async (seed, decision) => {
   const { violations, story, tally } = await playNight(seed, { program });
   expect(violations, story.join("\n")).toEqual([]);
