@@ -16,6 +16,7 @@ import { changesPath, readChanges } from "../store/changes.ts";
 import { type Decision, readDecision, writeDecision } from "../store/decisions.ts";
 import { lookAt } from "../store/liveness.ts";
 import { listRuns, openLoop, type StoredLoop } from "../store/runs.ts";
+import { taskLabel } from "../tasks/labels.ts";
 import { named } from "../tasks/left-over.ts";
 import { answerLoop } from "./answer.ts";
 import { conclude, settleCutOff, withdraw } from "./carry-out.ts";
@@ -49,12 +50,10 @@ const noteOf = (what: string, { why }: Decision): string =>
 async function sendBack(task: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
   const { branch, loopDir, iteration } = work;
   const note = noteOf(`which is not in your worktree, but on the branch ${branch}`, decision);
-  await scene.decisions?.sendBack(branch ?? "", { note, isDropped: decision.kind === "dropped" }, () =>
+  await scene.decisions?.sendBack(branch ?? "", { note, dropped: decision.kind === "dropped" ? task.key : null }, () =>
     writeDecision(loopDir, iteration, decision),
   );
-  return done(
-    `${await fateOf(labelOf(task), scene, decision)}. The work that you rejected stays on the branch ${branch}.`,
-  );
+  return done(`${await fateOf(task, scene, decision)}. The work that you rejected stays on the branch ${branch}.`);
 }
 
 async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: Decision): Promise<Decided> {
@@ -72,7 +71,10 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   if (!work.commits && !plan.worktree && triesOfWork(task).some(wasResumed))
     return cannot("its diff has whatever you did in your checkout while its loop was down");
 
-  const rejection = { note: noteOf("which has been reverted", decision), isDropped: decision.kind === "dropped" };
+  const rejection = {
+    note: noteOf("which has been reverted", decision),
+    dropped: decision.kind === "dropped" ? task.key : null,
+  };
   const tasks = work.tasks.map((each) => ({ ...each, text: task.text }));
   const hooks = decisions?.reverting(tasks, rejection, target) ?? null;
   const own = [...(hooks?.shared() ?? []), ...pathsIn(git.dir, [plan.progress])];
@@ -111,14 +113,17 @@ async function takeBack(task: ProjectTask, work: Work, scene: Scene, decision: D
   const branch = result.obstacle ? target.destination.branch : branchName(target.destination.target);
   const merging = result.obstacle && plan.land !== "pr" ? ` onloop land ${loop.group} merges that.` : "";
   const changing = paths.length > 0 ? `, which changes ${listPaths([...new Set(paths)])}` : "";
-  const fate = decisions ? ` ${await fateOf(labelOf(task), scene, decision)}.` : "";
+  const fate = decisions ? ` ${await fateOf(task, scene, decision)}.` : "";
   return done(
     `${labelOf(task)} is reverted on ${branch} (${result.work.commit.slice(0, 7)})${changing}.${merging}${fate}${builtOnIt}`,
   );
 }
 
-const fateOf = async (label: string, { loop }: Scene, { kind }: Decision): Promise<string> =>
-  kind === "dropped" ? `${label} is dropped` : `${label} is open again${await adviceFor(loop)}`;
+async function fateOf(task: ProjectTask, { loop }: Scene, { kind }: Decision): Promise<string> {
+  if (kind !== "dropped") return `${labelOf(task)} is open again${await adviceFor(loop)}`;
+  const others = (task.work?.tasks.length ?? 0) > 1 ? ", and the tasks that were finished with it are open again" : "";
+  return `${hasOwnId(task) ? task.id : taskLabel(task)} is dropped${others}`;
+}
 
 /** The tries that made a task's latest work. What came before them was finished, or was set aside and undone. */
 function triesOfWork({ tries, work }: ProjectTask): TaskTry[] {

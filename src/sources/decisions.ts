@@ -6,8 +6,8 @@ import type { TaskLabel } from "../loop/events.ts";
 export interface Rejection {
   /** What every later try of the task is told. */
   note: string;
-  /** The task is not to be done again. */
-  isDropped: boolean;
+  /** The key of the task that is not to be done again. Others that were finished with it are. */
+  dropped: string | null;
 }
 
 /** How a source whose work can be held acts on the person's word, with or without a live loop. */

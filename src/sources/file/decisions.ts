@@ -51,14 +51,14 @@ export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: st
         if (copy) list.noteOpenVersion(group, tasks, list.texts.get(copy.base));
         return { copy: copy && { ...copy }, accepts: true };
       }),
-    sendBack: (branch, { note, isDropped }, announce) =>
+    sendBack: (branch, { note, dropped }, announce) =>
       shared.update((list, group) => {
         const tasks = stillHeld(list, branch);
         announce();
         for (const task of tasks) reopenWith(list.change, task, freshTries(task.tries, note));
-        if (isDropped) list.edit(group, (text) => withoutTasks(list, text, tasks));
+        if (dropped) list.edit(group, (text) => withoutTasks(list, text, onlyThat(tasks, dropped)));
       }),
-    reverting: (tasks, { note, isDropped }, target) =>
+    reverting: (tasks, { note, dropped }, target) =>
       personsTurn(shared, target, (list, group) => {
         const { texts, state, change } = list;
         const view = list.viewOf(group);
@@ -67,7 +67,7 @@ export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: st
         const reopened = doneBetween(open, view, state.dialect).map(({ key, id, title }) => ({ key, id, title }));
         if (reopened.length === 0)
           throw new Refusal(`${taskLabels(tasks)} is not marked done in ${state.dialect.shownAs}`);
-        const mine = texts.put(isDropped ? withoutTasks(list, open, reopened) : open);
+        const mine = texts.put(dropped ? withoutTasks(list, open, onlyThat(reopened, dropped)) : open);
         const tries = freshTries(change.tasks.get(reopened[0]?.key ?? "")?.tries, note);
         return {
           copy: { base: texts.put(view), mine, notes: mine, movedTo: null },
@@ -76,6 +76,10 @@ export async function openDecisions(loop: StoredLoop, plan: Plan, say: (text: st
       }),
   };
 }
+
+/** A task that is alone may have had another key when its work was done. */
+const onlyThat = (tasks: readonly NamedTask[], wanted: string): NamedTask[] =>
+  tasks.filter(({ key }) => tasks.length === 1 || key === wanted);
 
 function stillHeld({ change, state }: List, branch: string): TaskRecord[] {
   if (state.problem) throw new InputError(state.problem.text);

@@ -58,21 +58,21 @@ export async function openDecisions(loop: StoredLoop, say: (text: string) => voi
           }
         },
       ),
-    sendBack: (branch, { note, isDropped }, announce) =>
+    sendBack: (branch, { note, dropped }, announce) =>
       log.change((change) => {
         const tasks = stillHeld(change, branch);
         announce();
         for (const task of tasks)
-          if (isDropped) change.add({ type: "blocked", ...taskNameOf(task), reason: "a person dropped it" });
+          if (dropped) change.add({ type: "blocked", ...taskNameOf(task), reason: "a person dropped it" });
           else reopenWith(change, task, freshTries(task.tries, note));
         archiver.archive(change);
       }),
-    reverting: (tasks, { note, isDropped }, target) =>
+    reverting: (tasks, { note, dropped }, target) =>
       hooks(
         target,
         () => {},
         (change) => {
-          for (const { text } of isDropped ? [] : tasks) {
+          for (const { text } of dropped ? [] : tasks) {
             const queued = { from: "trigger", text } as const;
             reopenWith(change, nameTask(inbox.add(queued), queued), freshTries(undefined, note));
           }

@@ -157,6 +157,12 @@ test("tasks that one agent finished together are accepted together", async () =>
   expect([project.launches(), project.passing()]).toEqual([["S1"], ["S1", "S2"]]);
 });
 
+test("of tasks that were finished together, --drop drops only the one that is named", async () => {
+  const project = await withHeld(2, "touch S2.txt; mark S2; build");
+  await says(project, ["reject", "S2", "--drop"]);
+  expect([project.stories().map(({ id }) => id), await statesOf(project)]).toEqual([["S1"], "open"]);
+});
+
 test("a mark on a held task is a false claim, which uses a try of the agent's own task", async () => {
   const project = await withHeld(2, "touch $id.txt; mark S1; commit", "--tries", "2");
   expect([project.launches(), await statesOf(project)]).toEqual([["S1", "S2", "S2"], "held blocked"]);
