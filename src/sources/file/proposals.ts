@@ -3,7 +3,7 @@ import { taskLabels } from "../../tasks/labels.ts";
 import { documentIfReadable, documentOf } from "./format/documents.ts";
 import type { Dialect, Document, Entry } from "./format/model.ts";
 import { pair } from "./format/pairing.ts";
-import { mergeTasks } from "./format/task-file.ts";
+import { doneBetween, mergeTasks, unmark } from "./format/task-file.ts";
 
 export interface Edit {
   before: string;
@@ -45,7 +45,7 @@ export function judgeEdit(edit: Edit): Ruling {
   const { dialect, author, inHand } = edit;
   const before = documentOf(edit.before, dialect);
   const reverted = undoRevert(edit, before);
-  const after = documentOf(reverted ?? edit.after, dialect);
+  const after = documentOf(withoutOldMarks(edit, reverted ?? edit.after), dialect);
   const pairs = pair(before.entries, after.entries);
   const kept = new Set(pairs.values());
   const added = after.entries.filter((entry) => !kept.has(entry));
@@ -122,6 +122,15 @@ function undoRevert({ committed, dialect, inHand, after: text }: Edit, before: D
     return claims.length > 0 ? merged.copyMarks(after, claims) : merged.text;
   }
   return null;
+}
+
+/** A false mark may have been committed, and comes back with a reset. Only on the task in hand is it a new claim. */
+function withoutOldMarks({ before, committed, dialect, inHand }: Edit, text: string): string {
+  const keys = committed
+    .flatMap((version) => (documentIfReadable(version, dialect)?.deletesDone === false ? version : []))
+    .flatMap((version) => doneBetween(before, version, dialect))
+    .flatMap(({ key }) => (inHand.includes(key) ? [] : key));
+  return keys.length > 0 ? unmark(text, before, keys, dialect) : text;
 }
 
 /** A false claim may have been committed, and then a true one looks like a return to that commit. */

@@ -36,6 +36,17 @@ test("an agent's revert does not reopen blocked stories", async () => {
   expect(project.stories().map(({ failedAttempts }) => failedAttempts)).toEqual([2, 2]);
 });
 
+test("false marks that were committed, and come back with a reset, finish only the task in hand", async () => {
+  const project = storyProject(prd(2));
+  const script =
+    "case $id.$ONLOOP_TRY in S1.1) mark; mark S2; commit;; S1.2) git reset -q --hard; touch ok; build;; *) build;; esac";
+  await project.run(script, "--verify", "test -e ok");
+  expect([project.launches(), project.passing()]).toEqual([
+    ["S1", "S1", "S2"],
+    ["S1", "S2"],
+  ]);
+});
+
 test("stories that vanish from the checkout are named, and retry brings one back", async () => {
   const project = storyProject(prd(3));
   project.write("../shorter.json", prd(1, { S1: DONE }));
