@@ -8,6 +8,7 @@ import { GITLINK, rawChanges, readStatus, type Status } from "../status.ts";
 import { declaredSubmodules, type SavedSubmodule, saveSubmodules } from "../submodules.ts";
 import { commitsLeft, commitsVisited, stageWork, unstage, withoutChanges } from "./commits.ts";
 import type { WorktreeFiles } from "./files.ts";
+import { readWholeStatus } from "./hidden-edits.ts";
 import type { WorktreeState } from "./state.ts";
 
 /** Makes commits of an agent's work in a worktree, whatever state the agent has left git in. */
@@ -24,7 +25,7 @@ export class WorkCommitter {
   async inspect(): Promise<Status> {
     const { git } = this.#state;
     await this.#files.checkStash();
-    const status = await readStatus(git);
+    const status = await readWholeStatus(git);
     if (status.ref !== "HEAD") await this.#leaveBranch(status);
     const { isWork } = this.#files;
     const nested = status.entries.filter(

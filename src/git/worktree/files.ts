@@ -6,8 +6,9 @@ import { copyPath } from "../copy.ts";
 import { isGenerated, isOutput } from "../generated.ts";
 import { contentAt, type GitPath, isWithinAny, listPaths, onDisk, readable, statsAt } from "../paths.ts";
 import { filesFromStash, isStashApplied, lostStashFlag, missingStashes, readStashes, restoreStash } from "../stash.ts";
-import { readStatus, type Status, type StatusEntry, stampOf } from "../status.ts";
+import { type Status, type StatusEntry, stampOf } from "../status.ts";
 import { entriesWithin } from "./commits.ts";
+import { readWholeStatus } from "./hidden-edits.ts";
 import type { WorktreeState } from "./state.ts";
 
 const MANIFESTS = ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"];
@@ -103,7 +104,7 @@ export class WorktreeFiles {
 
   async #entries(): Promise<StatusEntry[]> {
     const { git, shared } = this.#state;
-    return (await entriesWithin(git, await readStatus(git))).filter(({ path }) => !shared.includes(path));
+    return (await entriesWithin(git, await readWholeStatus(git))).filter(({ path }) => !shared.includes(path));
   }
 
   async #noteEdits(paths: readonly GitPath[], isNeeded: boolean): Promise<void> {

@@ -53,6 +53,24 @@ test("a new source file that git ignores is kept and named", async () => {
   ]);
 });
 
+test("an edit that the agent has told git to overlook lands with the rest of its work", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Settings", { assumed: "old\n", skipped: "old\n", "left-out": "old\n" });
+  const agent = `git update-index --assume-unchanged assumed; git update-index --skip-worktree skipped left-out
+    echo new | tee assumed skipped; rm left-out; build`;
+  expect((await project.run(agent, "--worktree", "--verify", "grep new assumed skipped")).exitCode).toBe(0);
+  const landed = ["assumed", "skipped", "left-out"].map((path) => project.git("show", `main:${path}`));
+  expect(landed).toEqual(["new", "new", "old"]);
+});
+
+test("an edit that the set-up has told git to overlook stays in the worktree", async () => {
+  const project = storyProject(prd(2));
+  commit(project, "Settings", { port: "80\n" });
+  const setUp = ["--worktree-setup", "git update-index --skip-worktree port; echo 8080 > port"];
+  const { exitCode } = await project.run("build", "--worktree", ...setUp, "--verify", "grep 8080 port");
+  expect([exitCode, project.launches(), project.git("show", "main:port")]).toEqual([0, ["S1", "S2"], "80"]);
+});
+
 test("a worktree's submodules are filled", async () => {
   const project = withSubmodule(storyProject(prd(1)));
   const { exitCode } = await project.run("build", "--worktree", "--verify", "grep -q first lib/lib.txt");
