@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { quote } from "shlex";
 import { messageOf } from "../errors/caught.ts";
+import type { LoopEvent } from "../loop/events.ts";
 import type { JournalWriter } from "../store/journal-writer.ts";
 import { excerpt } from "../text/format.ts";
 import { Git } from "./git.ts";
@@ -10,6 +11,8 @@ import { type Status, stampOf } from "./status.ts";
 
 /** After any of these the files may have changed. */
 const INVALIDATING_EVENTS = ["attempt-started", "attempt-ended", "wait-started", "wait-ended", "paused", "requested"];
+/** An iteration starts from the last one's snapshot only if the person has had no time to edit since. */
+const MAX_REUSE_MS = 250;
 
 export interface ObserverSettings {
   /** Where the steps work. */
@@ -26,22 +29,21 @@ export class Observer {
   readonly observed: ObserverSettings;
   /** Whether an earlier snapshot is still in use. */
   isHistoryNeeded = (): boolean => false;
-  /** The steps that a source adds, and the only files that those steps change. */
+  /** The steps that a source adds, and the only files that it changes without calling `invalidate`. */
   bookkeeping = { steps: [] as readonly string[], files: (): readonly GitPath[] => [] };
   #latest: RepositorySnapshot | null = null;
   /**
    * The stamps of the `bookkeeping` files just before the latest snapshot. Null once anything else may have changed.
    */
   #stamps: string | null = null;
+  #takenAtMs = 0;
 
   constructor(observed: ObserverSettings) {
     const { journal, loopDir, ownFiles } = observed;
     this.observed = observed;
     this.snapshots = new Snapshots(loopDir, ownFiles);
     journal.listen((entry) => {
-      const isSettled = entry.type === "iteration-ended" && (entry.wait || journal.state.task);
-      const isBookkeeping = "step" in entry && this.bookkeeping.steps.includes(entry.step);
-      if ((INVALIDATING_EVENTS.includes(entry.type) && !isBookkeeping) || isSettled) this.invalidate();
+      if (this.#isOutdatedBy(entry)) this.invalidate();
     });
   }
 
@@ -57,6 +59,7 @@ export class Observer {
     const stamps = this.#stampsIn(git?.dir);
     this.#latest = git && (await this.snapshots.take(git.dir, this.#latest, status).catch(this.warn));
     this.#stamps = this.#latest ? stamps : "";
+    this.#takenAtMs = Date.now();
     return this.#latest;
   }
 
@@ -66,6 +69,15 @@ export class Observer {
 
   dropHistory(): void {
     if (!this.isHistoryNeeded()) this.snapshots.clear();
+  }
+
+  #isOutdatedBy(event: LoopEvent): boolean {
+    const { steps } = this.bookkeeping;
+    if (event.type === "iteration-started") return Date.now() - this.#takenAtMs > MAX_REUSE_MS;
+    // A source that has not named its files may change any as it settles a task.
+    if (event.type === "iteration-ended")
+      return Boolean(event.wait || (this.observed.journal.state.task && steps.length === 0));
+    return INVALIDATING_EVENTS.includes(event.type) && !("step" in event && steps.includes(event.step));
   }
 
   #stampsIn(root: string | undefined): string {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ChangeRecorder } from "../../src/git/changes.ts";
 import { Observer } from "../../src/git/observer.ts";
 import { changesPath, readChanges } from "../../src/store/changes.ts";
@@ -125,6 +125,19 @@ test("what a source or the workspace does between iterations belongs to neither"
   end();
   moves = true;
   await start(3);
+  expect(await changes.recordChanges()).toBe(false);
+});
+
+test("what the person edits while a loop is slow to start its next iteration is not that iteration's work", async () => {
+  const project = newProject();
+  const { changes, start, end } = recorder(project);
+  await start(1);
+  await changes.recordChanges();
+  end();
+  project.write("the person's", "x");
+  vi.setSystemTime(Date.now() + 1000);
+  onTestFinished(() => void vi.useRealTimers());
+  await start(2);
   expect(await changes.recordChanges()).toBe(false);
 });
 

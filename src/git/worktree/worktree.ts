@@ -244,8 +244,13 @@ export class Worktree extends WorktreeState {
     if (!isBare) await (isForHooks ? this.#park() : this.saveAndReport());
     const { parked, parkedWork } = this.record;
     const resumed = parked && parkedWork === work ? await git.commitOf(refOf(parked)) : null;
-    if (status.head !== (resumed ?? base)) await this.files.makeWayFor(resumed ?? base);
-    await destroy.resetWorktree(git, resumed ?? base, this.#expendable, isBare ? status : undefined);
+    const isThere = status.head === (resumed ?? base);
+    const hasEdits =
+      Object.keys(this.record.edits).length > 0 ||
+      status.entries.some(({ kind }) => kind === "tracked" || kind === "unmerged");
+    const isReady = isBare && isThere && !hasEdits && status.ref === "HEAD";
+    if (!isThere) await this.files.makeWayFor(resumed ?? base);
+    if (!isReady) await destroy.resetWorktree(git, resumed ?? base, this.#expendable, isBare ? status : undefined);
     await this.reapplySetUp();
     const start = resumed ? await git.run(["merge-base", resumed, base]).catch(() => base) : base;
     this.updateRecord({
@@ -258,10 +263,7 @@ export class Worktree extends WorktreeState {
       ...(resumed && { parked: null, parkedWork: null }),
     });
     if (parked && resumed) await destroy.deleteBranch(git, parked, resumed, "HEAD");
-    const hadEdits =
-      Object.keys(this.record.edits).length > 0 ||
-      status.entries.some(({ kind }) => kind === "tracked" || kind === "unmerged");
-    return isBare && !hadEdits && status.ref === "HEAD" && status.head === (resumed ?? base) ? status : null;
+    return isReady ? status : null;
   }
 
   /** A branch with the work must not bring back a commit that the person has dropped from under it. */

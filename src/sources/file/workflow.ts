@@ -199,11 +199,11 @@ function optionsFor(place: Workplace, shared: SharedList, changeTracker: TaskCha
       return worktree ? worktree.record.saved : ((await observer.current())?.head ?? null);
     },
     async undoWork(title): Promise<Undone> {
+      observer.invalidate();
       const branch = await worktree?.save();
       if (!checkout || !changeTracker)
         return { kind: "undone", places: branch ? [`its work is on the branch ${branch}`] : [] };
       try {
-        observer.invalidate();
         const now = await observer.current();
         const followed = now && (await changeTracker.until(now));
         return now && followed ? await undoTaskChanges(checkout, followed, now, title) : { kind: "undone", places: [] };
@@ -212,6 +212,7 @@ function optionsFor(place: Workplace, shared: SharedList, changeTracker: TaskCha
         throw error;
       } finally {
         changeTracker.forget();
+        observer.invalidate();
       }
     },
   };
