@@ -13,6 +13,7 @@ import { Git } from "./git.ts";
 import { isSurelyNotes, type NamedNotes } from "./notes.ts";
 import type { Observer } from "./observer.ts";
 import { pathsIn, readable } from "./paths.ts";
+import { SettingsWatch } from "./settings-watch.ts";
 import { type RepositorySnapshot, Snapshots, snapshotSchema } from "./snapshots.ts";
 
 const MAX_SUBJECTS = 5;
@@ -26,6 +27,7 @@ export class ChangeRecorder implements RecordedWorkspace {
   readonly #observer: Observer;
   readonly #notes: () => NamedNotes;
   #hasher: ContentHasher | undefined;
+  #settings: SettingsWatch | null = null;
   /** A step has run under this runner since the changes were last recorded. */
   #hasWorked = false;
 
@@ -39,8 +41,10 @@ export class ChangeRecorder implements RecordedWorkspace {
   }
 
   async prepare(): Promise<Preparation> {
-    const { loopDir, journal } = this.#observer.observed;
+    const { loopDir, journal, workdir } = this.#observer.observed;
     const preparation = await this.#workspace.prepare();
+    const git = existsSync(workdir) ? Git.around(workdir) : null;
+    this.#settings = git && new SettingsWatch(git, (flag) => journal.record({ type: "flag", ...flag }));
     if (preparation.moved) this.#observer.invalidate();
     const path = changesPath(loopDir, journal.state.iteration, "before.json");
     const before = existsSync(path) ? null : await this.#observer.current();
@@ -53,8 +57,9 @@ export class ChangeRecorder implements RecordedWorkspace {
     return preparation;
   }
 
-  afterSteps(): Promise<void> {
-    return this.#workspace.afterSteps();
+  async afterSteps(): Promise<void> {
+    await this.#workspace.afterSteps();
+    await this.#settings?.flagChanges();
   }
 
   async inspect(verdict: Verdict): Promise<void> {

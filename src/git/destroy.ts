@@ -1,13 +1,24 @@
 // The only module that removes files, commits, branches and worktrees. The import check enforces that. Each function
 // either saves what it removes and verifies the copy, or is told where the work is saved already.
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { withLock } from "../store/lock.ts";
 import { makeProjectDir } from "../store/runs.ts";
+import { blobsInIndex, isSameAsBlob } from "./blobs.ts";
 import { isOnABranch, refOf } from "./branches.ts";
 import { copyPath } from "./copy.ts";
 import { type Git, GitError, refusalIn } from "./git.ts";
-import { asInput, firstNonFolder, type GitPath, listPaths, onDisk, statsAt } from "./paths.ts";
+import { asInput, firstNonFolder, type GitPath, listPaths, onDisk, statsAt, statsInTree } from "./paths.ts";
 import { readStatus, type Status, type StatusEntry } from "./status.ts";
 
 /** What in a worktree needs no saving. */
@@ -119,21 +130,33 @@ export interface Restoration {
   tree: string;
   /** A commit that has them as they are now. Paths that it lacks must have been moved away. */
   savedIn: string;
+  /** For whatever is in their way, and for files of which that commit has only what git's filters leave. */
+  keptDir: string;
+  /** A copy of the file that is more exact than the tree, if there is one. */
+  exactCopyOf(path: GitPath): string | null;
 }
 
 /** Puts these files, and no others, back as they are in a tree. */
-export async function restoreFiles({ git, paths, tree, savedIn }: Restoration): Promise<void> {
-  const inIndex = async (): Promise<Set<GitPath>> => new Set(await git.list(["ls-files", "-z"]));
-  const present = paths.filter((path) => statsAt(git.dir, path)?.isDirectory() === false);
+export async function restoreFiles({ git, paths, tree, savedIn, keptDir, exactCopyOf }: Restoration): Promise<void> {
+  const present = paths.filter((path) => statsInTree(git.dir, path)?.isDirectory() === false);
   await git.run(["read-tree", savedIn]);
   await git.run(["update-index", "--add", "--replace", "--info-only", "-z", "--stdin"], { input: asInput(present) });
   const unsaved = await git.list(["diff-index", "--cached", "--name-only", "-z", savedIn]);
   if (unsaved.length > 0) throw new GitError("commit", `${listPaths(unsaved)} changed while it was being saved`);
+  const saved = await blobsInIndex(git);
+  for (const path of present) if (!isSameAsBlob(git.dir, path, saved.get(path))) copyPath(git.dir, keptDir, path);
   await git.run(["read-tree", tree]);
-  const wanted = await inIndex();
+  const inTree = await blobsInIndex(git);
+  const wanted = paths.filter((path) => inTree.has(path));
   for (const path of present) remove(git.dir, path);
-  // Without --force, git overwrites nothing that has come in the way.
-  await git.run(["checkout-index", "-z", "--stdin"], { input: asInput(paths.filter((path) => wanted.has(path))) });
+  const obstacles = wanted.map((path) => firstNonFolder(git.dir, path)).filter((path) => statsAt(git.dir, path));
+  moveToKept(git.dir, [...new Set(obstacles)], keptDir);
+  // Without --force, git overwrites nothing that has come in the way since.
+  await git.run(["checkout-index", "-z", "--stdin"], { input: asInput(wanted) });
+  for (const path of wanted) {
+    const copy = exactCopyOf(path);
+    if (copy) copyFileSync(copy, onDisk(git.dir, path));
+  }
 }
 
 /** Takes commits off the branch that is checked out, if it is still at `from` and another branch has them. */

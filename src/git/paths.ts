@@ -16,6 +16,18 @@ export const toGitPath = (path: string): GitPath => Buffer.from(path).toString("
 /** Decodes a path for a message or a command line. A name that is not UTF-8 is damaged by this. */
 export const readable = (path: GitPath): string => Buffer.from(path, "latin1").toString();
 
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** In a patch, git writes a path with unusual bytes as a string of C. */
+export const unquotePath = (text: string): GitPath =>
+  text.startsWith('"')
+    ? text
+        .slice(1, -1)
+        .replace(/\\(?:([0-7]{3})|(.))/g, (_, octal: string | undefined, letter: string) =>
+          octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (ESCAPES[letter] ?? letter),
+        )
+    : text;
+
 export function listPaths(paths: readonly GitPath[]): string {
   const more = paths.length > MAX_LISTED ? ` and ${paths.length - MAX_LISTED} more` : "";
   return paths.slice(0, MAX_LISTED).map(readable).join(", ") + more;
@@ -46,11 +58,17 @@ export function statsAt(root: string, path: GitPath): Stats | null {
   }
 }
 
+/** The folders that lead to a path, from the outermost, and then the path itself. */
+export const stepsTo = (path: GitPath): GitPath[] =>
+  path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+
 /** The path itself, or the file or link that stands where one of its folders should be. */
-export function firstNonFolder(root: string, path: GitPath): GitPath {
-  const steps = path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
-  return steps.find((step) => statsAt(root, step)?.isDirectory() === false) ?? path;
-}
+export const firstNonFolder = (root: string, path: GitPath): GitPath =>
+  stepsTo(path).find((step) => statsAt(root, step)?.isDirectory() === false) ?? path;
+
+/** Like `statsAt`, but as git sees it: nothing is beyond a link to a folder. */
+export const statsInTree = (root: string, path: GitPath): Stats | null =>
+  firstNonFolder(root, path) === path ? statsAt(root, path) : null;
 
 /** A file's content, with one character for each byte. Null if no regular file is there. */
 export const contentAt = (root: string, path: GitPath): string | null =>

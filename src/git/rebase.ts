@@ -1,10 +1,9 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Commits } from "../loop/step.ts";
 import { abortRebase } from "./destroy.ts";
 import { type Git, type GitOptions, refusalIn } from "./git.ts";
-import { type NamedNotes, NOTES_DRIVER, notesIn } from "./notes.ts";
-import { asInput, contentAt, type GitPath, readable } from "./paths.ts";
+import { neverConflicting } from "./merge-drivers.ts";
+import { type NamedNotes, notesIn } from "./notes.ts";
+import { asInput, contentAt, type GitPath } from "./paths.ts";
 import { readReflog } from "./refs.ts";
 
 const MARKER = /^(<{7}|>{7}) /m;
@@ -69,9 +68,9 @@ export async function rebaseCleanly(
   shared: readonly GitPath[],
   namedNotes: () => NamedNotes,
 ): Promise<boolean> {
-  if (work.base === onto || (await tryRebase(git, work.base, onto, neverConflicting(git, shared)))) return true;
+  if (work.base === onto || (await tryRebase(git, work.base, onto, await neverConflicting(git, shared)))) return true;
   const notes = await notesIn(git, { ...work, onto }, namedNotes());
-  return notes.length > 0 && tryRebase(git, work.base, onto, neverConflicting(git, shared, notes));
+  return notes.length > 0 && tryRebase(git, work.base, onto, await neverConflicting(git, shared, notes));
 }
 
 /**
@@ -88,7 +87,7 @@ export async function rebase(
   if (await rebaseCleanly(git, work, onto, shared, namedNotes)) return [];
   const { base, commit } = work;
   const notes = await notesIn(git, { ...work, onto }, namedNotes());
-  const call = neverConflicting(git, shared, notes);
+  const call = await neverConflicting(git, shared, notes);
 
   // Commits that conflict one by one may well merge as a whole. This stands for `onto`, with `base` as its only parent.
   const theirs = await git.runAsAuthor(["commit-tree", `${onto}^{tree}`, "-p", base, "-m", "What has landed"]);
@@ -116,24 +115,6 @@ export async function rebase(
 /** `commit-tree` signs only when it is told to. */
 export const signingFlags = async (git: Git): Promise<string[]> =>
   (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true" ? ["-S"] : [];
-
-/** Gives the `shared` files a merge driver that succeeds by doing nothing, and the `notes` one that keeps both sides. */
-export function neverConflicting(git: Git, shared: readonly GitPath[], notes: readonly GitPath[] = []): GitOptions {
-  if (shared.length + notes.length === 0) return {};
-  const attributes = join(git.gitDir, "onloop-attributes");
-  const patternOf = (path: GitPath): string => JSON.stringify(`/${readable(path).replace(/[*?[\\]/g, "\\$&")}`);
-  const lines = (paths: readonly GitPath[], driver: string): string =>
-    paths.map((path) => `${patternOf(path)} merge=${driver}\n`).join("");
-  // The later line wins.
-  writeFileSync(attributes, lines(notes, "onloop-notes") + lines(shared, "onloop"));
-  return {
-    settings: [
-      `core.attributesFile=${attributes}`,
-      "merge.onloop.driver=exit 0",
-      `merge.onloop-notes.driver=${NOTES_DRIVER}`,
-    ],
-  };
-}
 
 /** Whether both add and remove as many lines in each file that `counts`. A rebase drops a change that is there already. */
 export async function haveSameSize(

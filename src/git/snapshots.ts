@@ -1,13 +1,22 @@
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  constants,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { deleteOwn } from "../process/own-files.ts";
 import { makePrivateDir } from "../store/paths.ts";
 import { Git } from "./git.ts";
 import { AgentWorktrees, innerWorktrees } from "./inner-worktrees.ts";
 import { findLeftWork, type LeftWork, reflogBytes } from "./other-branches.ts";
-import { type GitPath, onDisk, pathsIn, readable, statsAt } from "./paths.ts";
+import { type GitPath, onDisk, pathsIn, readable, statsAt, statsInTree } from "./paths.ts";
 import { readStatus, type Status, stampOf } from "./status.ts";
 import { updateIndex } from "./update-index.ts";
 
@@ -15,6 +24,9 @@ import { updateIndex } from "./update-index.ts";
 const MAX_READ_BYTES = 4 << 20;
 /** Each of these would run a program of the person's, or write into their repository. */
 const SETTINGS = ["core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false"];
+
+/** The folder of exact copies, among the objects. */
+const EXACT = "exact";
 
 const stamps = v.optional(v.record(v.string(), v.string()), {});
 type Stamps = Record<GitPath, string>;
@@ -99,6 +111,23 @@ export class Snapshots {
     });
   }
 
+  /** A tree has files as git's filters leave them, with no permissions. This keeps the dirty ones as they are on disk. */
+  keepExactCopies({ root, dirty, unread }: RepositorySnapshot): void {
+    for (const [path, hash] of Object.entries(dirty)) {
+      const copy = join(this.#objects, EXACT, hash);
+      if (path in unread || !statsInTree(root, path)?.isFile() || existsSync(copy)) continue;
+      makePrivateDir(dirname(copy));
+      copyFileSync(onDisk(root, path), `${copy}.new`, constants.COPYFILE_FICLONE);
+      renameSync(`${copy}.new`, copy);
+    }
+  }
+
+  /** Where `keepExactCopies` has put a file of this snapshot. Null if it has not. */
+  exactCopyOf({ dirty, unread }: RepositorySnapshot, path: GitPath): string | null {
+    const copy = dirty[path] && !(path in unread) ? join(this.#objects, EXACT, dirty[path]) : null;
+    return copy && existsSync(copy) ? copy : null;
+  }
+
   /** Makes the snapshots of another loop in the same repository readable here. */
   takeOver(loopDir: string): void {
     const objects = join(loopDir, "objects");
@@ -136,10 +165,10 @@ export class Snapshots {
 
   /** Returns a file's content, or a string that stands for it if the content cannot be read. */
   async #contentOf(root: string, path: GitPath, nested: Stamps): Promise<Buffer | string> {
-    const stats = statsAt(root, path);
+    const stats = statsInTree(root, path);
     try {
       if (stats?.isSymbolicLink()) return readlinkSync(onDisk(root, path), "buffer");
-      if (statsAt(root, `${path}/.git`)) {
+      if (stats && statsAt(root, `${path}/.git`)) {
         const inner = await this.#readFiles(join(root, readable(path)), []);
         for (const [name, stamp] of Object.entries({ ...inner.dirty, ...inner.nested }))
           nested[join(path, name)] = stamp;

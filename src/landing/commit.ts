@@ -2,7 +2,7 @@ import { keepOnBranch, runBranch } from "../git/branches.ts";
 import { ALL_EXPENDABLE, abortRebase, deleteBranch, removeStaleLocks, resetWorktree } from "../git/destroy.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { signingFlags } from "../git/rebase.ts";
-import type { Status } from "../git/status.ts";
+import { readStatus, type Status } from "../git/status.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import type { StepResult } from "../loop/step.ts";
 import { lastCharacters } from "../text/shorten.ts";
@@ -20,8 +20,8 @@ export interface PrepareRequest {
 }
 
 /**
- * Commits what an agent left uncommitted, with the project's hooks. Returns null after a commit, the status if there
- * was nothing to commit, and a step's result if the work cannot be committed.
+ * Commits what an agent left uncommitted, with the project's hooks. Returns a step's result if the work cannot be
+ * committed. Otherwise it returns the status, or null if that is no longer known.
  */
 export async function commitWork(worktree: Worktree, request: PrepareRequest): Promise<StepResult | Status | null> {
   const { git, work } = worktree;
@@ -39,7 +39,6 @@ export async function commitWork(worktree: Worktree, request: PrepareRequest): P
     await git.runAsAuthor(["commit", "-q", ...(isMerging ? ["--no-edit", "--cleanup=strip"] : ["-m", title])], {
       hooks: true,
     });
-    return null;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     const fault = !request.signal.aborted && (await whyGitCannotCommit(git));
@@ -53,6 +52,11 @@ export async function commitWork(worktree: Worktree, request: PrepareRequest): P
     if (isRepeat) return { kind: "ok", finding: { kind: "refuted", reason: error.message, feedback } };
     return { kind: "redo", step: builder, reason: error.message, feedback };
   }
+  // A hook may format or generate files, and not stage them.
+  const after = await readStatus(git);
+  if (!after.entries.some(worktree.files.isWork)) return after;
+  if (await work.stage(after, title)) await git.runAsAuthor(["commit", "-q", "--amend", "--no-edit", "--allow-empty"]);
+  return null;
 }
 
 /** Why git can make no commit here whatever the work is, as with a locked signing key. Null if it can. */

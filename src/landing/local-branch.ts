@@ -21,6 +21,8 @@ import type { LandingTarget, Publication, TargetUpdate } from "./target.ts";
 
 /** An editor's `git status` locks the index for a moment, so a landing waits for it. */
 const INDEX_WAITS_MS = [50, 200, 750];
+/** The last two options overrule the person's settings, such as `branch.main.mergeOptions`. */
+const FAST_FORWARD = ["merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash"];
 
 /**
  * Where work lands. `merge` uses the checkout where that does no harm, and the waiting branch otherwise. `wait` always
@@ -182,7 +184,7 @@ export class LocalBranch implements LandingTarget {
       isStaged = true;
       // Git moves whichever branch is checked out, so this is asked again at the last moment.
       failure = await this.obstacle();
-      if (!failure) await git.run(["merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit]);
+      if (!failure) await git.run([...FAST_FORWARD, commit]);
     } catch (error) {
       const { output, message } = refusalIn(error);
       const files = output.match(/(?<=^\t).+/gm);

@@ -14,7 +14,7 @@ import { lostStashFlag, missingStashes, readStashes } from "../stash.ts";
 import { IgnoredSources } from "./ignored-sources.ts";
 import { CheckoutLoops } from "./loops.ts";
 import { forgetRefsBefore, type RefsBefore, readRefsBefore, storeRefsBefore } from "./refs-before.ts";
-import { type Losses, UncommittedCopies } from "./uncommitted.ts";
+import { type KnownFiles, type Losses, UncommittedCopies } from "./uncommitted.ts";
 
 export interface CheckoutSettings {
   loop: StoredLoop;
@@ -75,10 +75,13 @@ export class Checkout implements Workspace {
 
   async afterSteps(): Promise<void> {
     const { loop, git, observer, journal } = this.settings;
-    const after = this.#turn && (await observer.current());
-    if (!this.#turn || !after) return;
-    const { before, start } = this.#turn;
+    const turn = this.#turn;
     this.#turn = null;
+    const after = turn && (await observer.current());
+    // If git cannot say what has changed, every copy is compared with its file.
+    if (!turn || !after)
+      return this.#findLosses({ root: git.dir, dirty: {}, nested: {}, ignored: {}, untracked: [] }, async () => []);
+    const { before, start } = turn;
     await this.#findLosses(after, () => pathsChanged(observer.snapshots, before, after));
     await this.#ignoredSources.flagAfterTurn(before, after);
     const folders = Object.keys({ ...before.unread, ...before.ignored }).filter(
@@ -148,7 +151,7 @@ export class Checkout implements Workspace {
     if (paths.length > 0) journal.record({ type: "note", level: "warning", text, topic: "uncommitted" });
   }
 
-  async #findLosses(now: RepositorySnapshot, changed: () => Promise<GitPath[]>): Promise<void> {
+  async #findLosses(now: KnownFiles, changed: () => Promise<GitPath[]>): Promise<void> {
     const { loop, journal } = this.settings;
     const recordDir = join(iterationDir(loop.dir, journal.state.iteration), "removed");
     const { paths, isRevert } = await this.#copies.findLosses(now, changed, recordDir);

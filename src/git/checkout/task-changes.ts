@@ -64,6 +64,7 @@ export class TaskChangeTracker {
     const own = await this.#read();
     // Release 0.1 identified a task by its key alone.
     const taskChanges = own && `${task}\n`.startsWith(`${own.task}\n`) ? own : await this.#adopt(task);
+    if (!taskChanges) this.#checkout.settings.observer.snapshots.keepExactCopies(now);
     const kept = taskChanges
       ? await this.#catchUp(taskChanges, now)
       : { task, startedMs: Date.now(), start: now, others: [], doubt: null };

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { deleteOwn } from "../../process/own-files.ts";
@@ -8,7 +8,16 @@ import type { StoredLoop } from "../../store/runs.ts";
 import { copyPath, howToCopyBack, newKeptDir, type ReportFlag } from "../copy.ts";
 import { isGenerated } from "../generated.ts";
 import { Git } from "../git.ts";
-import { contentAt, type GitPath, listPaths, onDisk, readable, statsAt } from "../paths.ts";
+import {
+  contentAt,
+  firstNonFolder,
+  type GitPath,
+  listPaths,
+  onDisk,
+  readable,
+  statsAt,
+  statsInTree,
+} from "../paths.ts";
 import type { RepositorySnapshot } from "../snapshots.ts";
 import { stampOf } from "../status.ts";
 
@@ -53,7 +62,14 @@ export function filesOf(root: string, entry: GitPath): GitPath[] {
 
 const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean);
 
-const stampIn = (now: RepositorySnapshot, path: GitPath): string =>
+/** The part of a snapshot that tells which files may have changed. */
+export type KnownFiles = Pick<RepositorySnapshot, "root" | "dirty" | "nested" | "ignored" | "untracked">;
+
+/** As in git, the content of a link is its target. */
+const contentOrLinkAt = (root: string, path: GitPath): string | null =>
+  statsAt(root, path)?.isSymbolicLink() ? readlinkSync(onDisk(root, path), "latin1") : contentAt(root, path);
+
+const stampIn = (now: KnownFiles, path: GitPath): string =>
   now.dirty[path] ?? now.nested[path] ?? stampOf(now.root, path);
 
 /** Keeps a copy of the uncommitted work in the person's checkout while agents run there, and says if they lose any. */
@@ -89,8 +105,8 @@ export class UncommittedCopies {
     const omitted: GitPath[] = [];
     let [files, bytes] = [0, 0];
     for (const path of all.sort((a, b) => Number(isNear(b)) - Number(isNear(a)))) {
-      const [stats, stamp] = [statsAt(now.root, path), stampIn(now, path)];
-      if (!stats?.isFile() || stamp === "unreadable") continue;
+      const [stats, stamp] = [statsInTree(now.root, path), stampIn(now, path)];
+      if (!(stats?.isFile() || stats?.isSymbolicLink()) || stamp === "unreadable") continue;
       if (files >= MAX_FILES || bytes + stats.size > MAX_BYTES) {
         if (isNear(path) && path in now.dirty) omitted.push(path);
         continue;
@@ -114,7 +130,7 @@ export class UncommittedCopies {
    * the paths to which a file may have been moved. A lost file that may be an agent's own is copied to `recordDir`
    * without a flag, unless it looks like part of a reset or a clean.
    */
-  async findLosses(now: RepositorySnapshot, changed: () => Promise<GitPath[]>, recordDir: string): Promise<Losses> {
+  async findLosses(now: KnownFiles, changed: () => Promise<GitPath[]>, recordDir: string): Promise<Losses> {
     const paths = [...Object.keys({ ...now.dirty, ...now.nested }), ...this.#ignoredIn(now)];
     this.#left = new Map(paths.map((path) => [path, stampIn(now, path)]));
     const copies = Object.entries(this.#copies);
@@ -126,7 +142,9 @@ export class UncommittedCopies {
     const places = having("removed").length > 0 ? await changed() : [];
     const isMoved = (path: GitPath, place: GitPath): boolean =>
       statsAt(now.root, place)?.size === statsAt(this.#dir, path)?.size &&
-      contentAt(now.root, place) === contentAt(this.#dir, path);
+      contentOrLinkAt(now.root, place) === contentOrLinkAt(this.#dir, path) &&
+      // If the task is blocked, an ignored file is found again only by its stamp.
+      (!this.#copies[path]?.isIgnored || stampOf(now.root, place) === this.#copies[path].stamp);
     for (const path of having("removed")) if (places.some((place) => isMoved(path, place))) outcomes.delete(path);
 
     const lost = having("removed", "reverted", "overwritten");
@@ -155,28 +173,32 @@ export class UncommittedCopies {
     for (const path of [this.#indexPath, this.#dir]) deleteOwn(path);
   }
 
-  #ignoredIn({ root, ignored }: RepositorySnapshot): GitPath[] {
+  #ignoredIn({ root, ignored }: KnownFiles): GitPath[] {
     const entries = Object.keys(ignored);
     this.#folders ??= entries.filter((path) => path.endsWith("/"));
     return [...entries.filter((path) => !path.endsWith("/")), ...this.#folders].flatMap((path) => filesOf(root, path));
   }
 
   async #outcomeFor(
-    { root }: RepositorySnapshot,
+    { root }: KnownFiles,
     path: GitPath,
     { head, origin, isIgnored }: Copies[string],
   ): Promise<FileOutcome> {
-    const [before, now] = [contentAt(this.#dir, path), contentAt(root, path)];
+    const [before, now] = [contentOrLinkAt(this.#dir, path), contentOrLinkAt(root, path)];
     if (before === null || now === before) return "kept";
     if (now === null) return "removed";
     const committed =
       (head && !isIgnored && (await new Git(root).show(head, readable(path)))?.toString("latin1")) || null;
     if (now === committed) return "reverted";
     // Any run of the project changes its database.
-    if (now.startsWith(before) || (isIgnored && before.includes("\0"))) return "kept";
-    const [old, present] = [new Set(linesOf(committed ?? "")), new Set(linesOf(now))];
-    const written = linesOf(before).filter((line) => !old.has(line));
-    const gone = written.filter((line) => !present.has(line) && !now.includes(line.trim()));
+    if (isIgnored && before.includes("\0")) return "kept";
+    const [old, own, present] = [new Set(linesOf(committed ?? "")), new Set(linesOf(before)), new Set(linesOf(now))];
+    const deleted = [...old].filter((line) => !own.has(line));
+    if (origin === "person" && deleted.length > 0 && deleted.every((line) => present.has(line))) return "overwritten";
+    if (now.startsWith(before)) return "kept";
+    const written = [...own].filter((line) => !old.has(line));
+    const added = [...present].filter((line) => !old.has(line)).join("\n");
+    const gone = written.filter((line) => !present.has(line) && !added.includes(line.trim()));
     // An agent may rework what it wrote itself. Where none of it is left, a reset may have come before the new edit.
     const isLoss = origin === "person" || (committed !== null && gone.length === written.length);
     return gone.length > 0 && isLoss ? "overwritten" : "kept";
@@ -184,9 +206,7 @@ export class UncommittedCopies {
 
   #copy(root: string, path: GitPath): void {
     // A file may have taken the place of a folder, or the other way round, and the old copy may be read-only.
-    const steps = path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
-    for (const step of steps)
-      if (step === path || statsAt(this.#dir, step)?.isFile()) deleteOwn(onDisk(this.#dir, step));
+    deleteOwn(onDisk(this.#dir, firstNonFolder(this.#dir, path)));
     copyPath(root, this.#dir, path);
   }
 
@@ -194,7 +214,7 @@ export class UncommittedCopies {
     if (JSON.stringify(copies) === JSON.stringify(this.#copies)) return;
     writeRecord(this.#indexPath, copies);
     for (const path of Object.keys(this.#copies))
-      if (!copies[path] && statsAt(this.#dir, path)?.isFile()) deleteOwn(onDisk(this.#dir, path));
+      if (!copies[path] && statsInTree(this.#dir, path)?.isDirectory() === false) deleteOwn(onDisk(this.#dir, path));
     this.#copies = copies;
   }
 }

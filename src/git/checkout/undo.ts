@@ -1,18 +1,29 @@
 // Takes the work on a blocked task out of the person's checkout. Only what changed in the loop's folder while its
 // agents ran is undone, and it is saved first. If it is unclear who changed something, nothing is undone.
-import { existsSync, mkdirSync, renameSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { chmodSync, existsSync, type Stats } from "node:fs";
+import { join } from "node:path";
 import { deleteOwn } from "../../process/own-files.ts";
 import { availableBranchName, keepOnBranch, reflogSince, refOf, runBranch } from "../branches.ts";
 import { pathsChanged } from "../compare.ts";
 import { newKeptDir } from "../copy.ts";
 import { moveToKept, restoreFiles, rewindBranch } from "../destroy.ts";
 import { Git } from "../git.ts";
-import { asInput, type GitPath, isWithinAny, listPaths, onDisk, readable, statsAt } from "../paths.ts";
+import {
+  asInput,
+  type GitPath,
+  isWithinAny,
+  listPaths,
+  onDisk,
+  readable,
+  statsAt,
+  statsInTree,
+  stepsTo,
+} from "../paths.ts";
 import { signingFlags } from "../rebase.ts";
 import { type RepositorySnapshot, treeWith } from "../snapshots.ts";
 import { rawChanges } from "../status.ts";
 import type { Checkout } from "./checkout.ts";
+import { returnMovedFiles } from "./moved-files.ts";
 import type { TaskChanges } from "./task-changes.ts";
 
 /** `places` say in words where the work is now. */
@@ -38,7 +49,7 @@ export async function undoTaskChanges(
   const reason = taskChanges.doubt ?? (await reasonNotToUndo(checkout, taskChanges, now, { changed, committed }));
   if (reason) return { kind: "left", reason };
 
-  const returned = returnIgnoredFiles(start, now, changed);
+  const returned = returnMovedFiles(start, now, changed);
   const paths = changed.filter((path) => !returned(path) && !(path in start.unread));
   // The person's untracked files stay out of their .git, and so does what is too large for a snapshot.
   const untracked = new Set(start.untracked.flatMap((path) => [path, start.dirty[path] ?? path]));
@@ -57,19 +68,25 @@ export async function undoTaskChanges(
   journal.record({ type: "note", level: "info", text: `the work on ${title} is saved on the branch ${branch}` });
 
   const keptDir = newKeptDir(loop);
-  moveToKept(git.dir, paths.filter(isPrivate), keptDir);
+  const restoreFolderModes = noteFolderModes(git.dir, paths);
+  const ownVersions = paths.filter((path) => isPrivate(path) && statsInTree(git.dir, path));
+  moveToKept(git.dir, ownVersions, keptDir);
   const restored = paths.filter((path) => !path.endsWith("/"));
-  await restoreFiles({ git: observer.snapshots.gitAt(git.dir), paths: restored, tree: start.tree, savedIn: saved });
+  await restoreFiles({
+    ...{ git: observer.snapshots.gitAt(git.dir), paths: restored, tree: start.tree, savedIn: saved, keptDir },
+    exactCopyOf: (path) => observer.snapshots.exactCopyOf(start, path),
+  });
+  restoreFolderModes();
   await restoreHead(checkout, start, now, {
     title,
     branch,
-    paths: [...restored, ...changed.filter(returned), ...committed],
+    paths: [...restored, ...changed.filter(returned), ...committed, ...restagedPaths(start, now).filter(isInScope)],
   });
-  const left = changed.filter((path) => path in start.unread);
+  const left = changed.filter((path) => path in start.unread && !returned(path));
   const places = [
     `its work is on the branch ${branch}`,
     now.head !== start.head && `that includes all that was committed during its turns`,
-    existsSync(keptDir) && `its versions of untracked or large files are in ${keptDir}`,
+    existsSync(keptDir) && `files that a branch cannot hold as they were are in ${keptDir}`,
     left.length > 0 && `its changes to ${listPaths(left)} are not undone, since onloop has no earlier version`,
   ];
   return { kind: "undone", places: places.filter((place) => place !== false) };
@@ -126,30 +143,25 @@ async function reasonNotToUndo(
   return commits.every(isOwn) ? null : "commits came in that its agents did not make";
 }
 
-/**
- * Ignored files move with their folder. This moves them back, and returns a test for the paths at which they were
- * found.
- */
-function returnIgnoredFiles(
-  start: RepositorySnapshot,
-  now: RepositorySnapshot,
-  changed: readonly GitPath[],
-): (path: GitPath) => boolean {
-  const { root } = now;
-  const places = [...changed, ...Object.keys(now.ignored)].flatMap((path) =>
-    path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/")),
-  );
-  const moved: GitPath[] = [];
-  for (const [home, stamp] of Object.entries(start.ignored).filter(([path]) => !statsAt(root, path))) {
-    const isIt = (place: GitPath): boolean =>
-      basename(place) === basename(home) && stamp.startsWith(`${statsAt(root, place)?.ino} `);
-    const place = places.find(isIt);
-    if (!place) continue;
-    mkdirSync(onDisk(root, dirname(home)), { recursive: true });
-    renameSync(onDisk(root, place), onDisk(root, home));
-    moved.push(place, `${place}/`);
-  }
-  return isWithinAny(moved);
+/** Removing a folder's last file removes the folder. The function that this returns gives each its permissions again. */
+function noteFolderModes(root: string, paths: readonly GitPath[]): () => void {
+  const folderAt = (path: GitPath): Stats | null => {
+    const stats = statsInTree(root, path);
+    return stats?.isDirectory() ? stats : null;
+  };
+  const folders = [...new Set(paths.flatMap(stepsTo))].map((path) => ({ path, mode: folderAt(path)?.mode }));
+  return () => {
+    for (const { path, mode } of folders)
+      if (mode && (folderAt(path)?.mode ?? mode) !== mode) chmodSync(onDisk(root, path), mode);
+  };
+}
+
+const pathOfStaged = (line: string): GitPath => line.slice(line.indexOf("\t") + 1);
+
+/** The paths for which the index has changed, as after an agent's `git add -A`. */
+function restagedPaths(start: RepositorySnapshot, now: RepositorySnapshot): GitPath[] {
+  const [before, after] = [new Set(start.staged), new Set(now.staged)];
+  return [...before, ...after].filter((line) => before.has(line) !== after.has(line)).map(pathOfStaged);
 }
 
 /** Commits that a remote has are reverted, and others taken off the branch. What was staged before is staged again. */
@@ -169,6 +181,6 @@ async function restoreHead(
   }
   if (paths.length === 0) return;
   await git.run(["reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", tree], { input: asInput(paths) });
-  const staged = start.staged.filter((line) => paths.includes(line.slice(line.indexOf("\t") + 1)));
+  const staged = start.staged.filter((line) => paths.includes(pathOfStaged(line)));
   if (staged.length > 0) await git.run(["update-index", "-z", "--index-info"], { input: asInput(staged) });
 }

@@ -25,6 +25,7 @@ export class WorkCommitter {
   async inspect(): Promise<Status> {
     const { git } = this.#state;
     await this.#files.checkStash();
+    this.#files.adoptEditedByProducts();
     const status = await readWholeStatus(git);
     if (status.ref !== "HEAD") await this.#leaveBranch(status);
     const { isWork } = this.#files;
@@ -48,7 +49,7 @@ export class WorkCommitter {
     const visited = commitsVisited(reflog);
     for (const commit of commitsLeft(reflog)) await this.#keepLeftCommit(commit, head);
     const own = await candidateOf(git, head, [record.base ?? (await settings.base()), ...visited, ...others]);
-    await this.#files.noteOutputsInUse(own.base);
+    await this.#files.noteGeneratedInUse(own.base);
     const range = ["HEAD", `^${own.base}`, "--not", "--remotes"];
     const changes = own.base === head ? [] : await rawChanges(git, ["log", "--format=", "--root", ...range, "--"]);
     const links = changes.flatMap(({ path, mode, isNew }) => (isNew && mode === GITLINK ? path : []));
@@ -132,14 +133,16 @@ export class WorkCommitter {
 
   /** Detaches HEAD, so that onloop's own commits and rebases move no branch. */
   async #leaveBranch({ head, ref }: Status): Promise<void> {
-    const { git, record, settings, report } = this.#state;
+    const { git, checkout, record, settings, report } = this.#state;
     const isNewHere =
       head !== null && head !== record.base && !commitsVisited(await reflogSince(git, null)).includes(head);
     await git.run(["update-ref", "--no-deref", "HEAD", head ?? record.base ?? (await settings.base())]);
-    if (isNewHere)
-      report({
-        kind: "branch",
-        text: `${this.#state.who} committed on the branch ${branchName(ref)}, which keeps those commits`,
-      });
+    if (!isNewHere) return;
+    const branch = branchName(ref);
+    const text = `${this.#state.who} committed on the branch ${branch}, which keeps those commits`;
+    // Before 2.44, `git checkout -B` takes a branch that another worktree is on.
+    if ((await checkout.currentRef()) !== ref) return report({ kind: "branch", text });
+    const warning = `${text}. Your checkout is on that branch, and they have passed no check`;
+    report({ kind: "branch", text: warning, command: ["git", "reflog", branch] });
   }
 }

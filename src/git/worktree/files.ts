@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { deleteOwn } from "../../process/own-files.ts";
+import { shortHash } from "../../store/paths.ts";
 import { watchFolder } from "../../store/watch.ts";
 import { copyPath } from "../copy.ts";
 import { isGenerated, isOutput } from "../generated.ts";
@@ -8,16 +9,26 @@ import { contentAt, type GitPath, isWithinAny, listPaths, onDisk, readable, stat
 import { filesFromStash, isStashApplied, lostStashFlag, missingStashes, readStashes, restoreStash } from "../stash.ts";
 import { type Status, type StatusEntry, stampOf } from "../status.ts";
 import { entriesWithin } from "./commits.ts";
+import { generatedInUse } from "./generated-in-use.ts";
 import { readWholeStatus } from "./hidden-edits.ts";
 import type { WorktreeState } from "./state.ts";
 
 const MANIFESTS = ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"];
 
+/** Of a larger file, only the size is compared. */
+const MAX_DIGEST_BYTES = 1 << 20;
+
+function digestOf(root: string, path: GitPath): string {
+  const size = statsAt(root, path)?.size ?? 0;
+  const content = size <= MAX_DIGEST_BYTES && contentAt(root, path);
+  return content ? shortHash(content) : String(size);
+}
+
 /** Tells an agent's work in a worktree from all else that is there: copies, by-products, and what git ignores. */
 export class WorktreeFiles {
   readonly #state: WorktreeState;
-  /** The ignored folders for output, as of the last status. */
-  #outputs: GitPath[] = [];
+  /** The ignored files and folders that look generated and may be an agent's own, as of the last status. */
+  #generated: GitPath[] = [];
   #stopWatching: (() => void) | undefined;
 
   constructor(state: WorktreeState) {
@@ -89,9 +100,24 @@ export class WorktreeFiles {
     const provided = origin === "set-up" ? [...new Set([...record.provided, ...untracked])] : record.provided;
     const restamped = Object.keys(record.stamps).filter((path) => !record.strays.includes(path));
     const stamps = { ...record.stamps, ...Object.fromEntries(restamped.map((path) => [path, stampOf(git.dir, path)])) };
-    this.#state.updateRecord({ byProducts: [...record.byProducts.filter(isOlder), ...untracked], provided, stamps });
+    const byProducts = [...record.byProducts.filter(isOlder), ...untracked];
+    const editable = entries.filter(({ kind }) => kind === "untracked" && origin === "check");
+    const byProductDigests = {
+      ...(origin === "set-up" && record.byProductDigests),
+      ...Object.fromEntries(editable.map(({ path }) => [path, digestOf(git.dir, path)])),
+    };
+    this.#state.updateRecord({ byProducts, byProductDigests, provided, stamps });
     if (origin === "set-up") await this.#noteEdits(tracked, true);
     return tracked;
+  }
+
+  /** A file that the check made, such as default settings, is work once an agent has changed it. */
+  adoptEditedByProducts(): void {
+    const { git, record } = this.#state;
+    const isAsLeft = (path: GitPath): boolean =>
+      !record.byProductDigests[path] || record.byProductDigests[path] === digestOf(git.dir, path);
+    const byProducts = record.byProducts.filter(isAsLeft);
+    if (byProducts.length < record.byProducts.length) this.#state.updateRecord({ byProducts });
   }
 
   /** Writes the set-up's changes to tracked files again, where those files are still what it changed. */
@@ -128,8 +154,9 @@ export class WorktreeFiles {
     const made = entries.flatMap(({ kind, path }) =>
       kind === "ignored" && !isKnown(path) && !isGenerated(path) ? path : [],
     );
-    this.#outputs = entries.flatMap(({ kind, path }) =>
-      kind === "ignored" && isOutput(path) && !isWithinAny(record.provided)(path) ? path : [],
+    const isProvided = isWithinAny(record.provided);
+    this.#generated = entries.flatMap(({ kind, path }) =>
+      kind === "ignored" && (isOutput(path) ? !isProvided(path) : !path.endsWith("/") && !isKnown(path)) ? path : [],
     );
     const changed = Object.keys(record.stamps).filter((path) => record.stamps[path] !== stampOf(git.dir, path));
     // An agent that has changed .gitignore to let a file in has made it work.
@@ -145,14 +172,11 @@ export class WorktreeFiles {
     });
   }
 
-  /** A folder for output counts as an agent's own once the commits since `base` refer to it. */
-  async noteOutputsInUse(base: string): Promise<void> {
-    const { git } = this.#state;
-    for (const path of this.#outputs) {
-      const users = await git.list(["diff-tree", "-r", "-z", "--name-only", `-S${basename(path)}/`, base, "HEAD"]);
-      if (users.some((user) => !user.endsWith("ignore")))
-        this.#state.updateRecord({ strays: [...new Set([...this.#state.record.strays, path])] });
-    }
+  /** What looks generated counts as an agent's own once the commits since `base` refer to it. */
+  async noteGeneratedInUse(base: string): Promise<void> {
+    const { git, record } = this.#state;
+    const used = await generatedInUse(git, base, this.#generated);
+    if (used.length > 0) this.#state.updateRecord({ strays: [...new Set([...record.strays, ...used])] });
   }
 
   /** The person may stash during a turn, and an agent may drop that entry before the turn is over. */

@@ -6,8 +6,9 @@ import { deleteOwn } from "../../process/own-files.ts";
 import { isOnABranch, keepOnBranch, refOf, runBranch } from "../branches.ts";
 import { copyPath, newKeptDir } from "../copy.ts";
 import * as destroy from "../destroy.ts";
+import { neverConflicting } from "../merge-drivers.ts";
 import { folderIn, listPaths, onDisk, pathIn, readable, statsAt } from "../paths.ts";
-import { neverConflicting, tryRebase } from "../rebase.ts";
+import { tryRebase } from "../rebase.ts";
 import { readStatus, type Status, stampOf } from "../status.ts";
 import { declaredSubmodules, fillSubmodules } from "../submodules.ts";
 import { UNSIGNED } from "./commits.ts";
@@ -271,7 +272,7 @@ export class Worktree extends WorktreeState {
     const { git } = this;
     if (await isOnABranch(git, base)) return;
     await this.clean();
-    const { settings = [] } = neverConflicting(git, this.shared);
+    const { settings = [] } = await neverConflicting(git, this.shared);
     await tryRebase(git, base, await this.settings.base(), { settings: [...settings, ...UNSIGNED] });
   }
 }

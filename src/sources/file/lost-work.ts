@@ -1,12 +1,12 @@
 // Finds finished tasks whose work has gone. An agent can wipe the work, and a person can drop its commit.
-import { existsSync, readFileSync } from "node:fs";
 import type { Git } from "../../git/git.ts";
 import { contentAt, type GitPath, readable, toGitPath } from "../../git/paths.ts";
 import type { Commits } from "../../loop/step.ts";
-import { changesPath, readChanges } from "../../store/changes.ts";
+import { readChanges } from "../../store/changes.ts";
 import { readDecision } from "../../store/decisions.ts";
 import { readEntries } from "../../store/journal-reader.ts";
 import { listLoops, type StoredLoop } from "../../store/runs.ts";
+import { isTraceIn, tracesOf } from "./traces.ts";
 
 const MAX_TRACES = 20;
 
@@ -16,15 +16,10 @@ interface FinishedTask {
   at: string;
   loopDir: string;
   iteration: number;
+  /** The iterations whose changes make up its work, which end with that one. */
+  tries: number[];
   /** Where its work landed, if that was held first. */
   accepted?: Commits;
-}
-
-/** What a change left in one file: a line that it added or removed, or with "" the file itself. */
-interface Trace {
-  path: GitPath;
-  line: string;
-  isThere: boolean;
 }
 
 export interface LostWorkSearch {
@@ -64,14 +59,15 @@ export async function findLostWork(loop: StoredLoop, search: LostWorkSearch): Pr
     const later = new Set(
       finished.slice(index + 1).flatMap(({ files = [] }) => files.map(({ path }) => toGitPath(path))),
     );
-    const all = tracesOf(task).filter(({ path }) => !shared.includes(path));
+    const all = tracesOf(task.loopDir, task.tries).filter(({ path }) => !shared.includes(path));
     const traces = all
       .filter(({ path }) => isDropped || wiped.includes(path) || (findsReverts && !later.has(path)))
       .slice(0, MAX_TRACES);
     let missing = 0;
-    for (const { path, line, isThere } of traces) {
+    for (const trace of traces) {
+      const { path, isThere } = trace;
       const content = await read(commit, path);
-      if ((content !== null && (line === "" || content.split("\n").includes(line))) === isThere) continue;
+      if (isTraceIn(content, trace) === isThere) continue;
       // A file that existed only in a worktree, such as a copy of one of the person's files, was never on the branch.
       if (commit && to && isThere && (await read(to, path)) === null) continue;
       // A line that has been reworded since is not lost.
@@ -86,34 +82,26 @@ function finishedBy({ run, group }: StoredLoop): FinishedTask[] {
   const all: FinishedTask[] = [];
   for (const { dir } of listLoops(run).filter((loop) => loop.group === group)) {
     let claimed: string[] = [];
+    let given: string | undefined;
+    let tries: number[] = [];
     readEntries(dir, 0, (entry) => {
+      if (entry.type === "iteration-started") {
+        tries = [...(entry.task?.key === given ? tries : []), entry.iteration];
+        given = entry.task?.key;
+      }
+      // In a worktree, the last try's changes are measured from the base, and so hold those of the others.
+      if (entry.type === "rebased") tries = tries.slice(-1);
+      if (entry.type === "task-blocked") given = undefined;
       if (entry.type === "attempt-ended" && entry.result.kind === "ok" && entry.result.finding?.kind === "claim")
         claimed = entry.result.finding.tasks;
       if (entry.type !== "iteration-ended") return;
       const { at, iteration, verdict } = entry;
       const decision = verdict.kind === "held" ? readDecision(dir, iteration) : null;
       const accepted = decision?.kind === "accepted" && decision.commits;
-      if (verdict.kind === "done" || accepted)
-        all.push(...claimed.map((key) => ({ key, at, loopDir: dir, iteration, ...(accepted && { accepted }) })));
+      if (verdict.kind !== "done" && !accepted) return;
+      all.push(...claimed.map((key) => ({ key, at, loopDir: dir, iteration, tries, ...(accepted && { accepted }) })));
+      given = undefined;
     });
   }
   return [...new Map(all.sort((a, b) => a.at.localeCompare(b.at)).map((task) => [task.key, task])).values()];
-}
-
-function tracesOf({ loopDir, iteration }: FinishedTask): Trace[] {
-  const path = changesPath(loopDir, iteration, "changes.diff");
-  const sections = existsSync(path) ? readFileSync(path, "latin1").split(/^(?=diff --git )/m) : [];
-  return sections.flatMap((section) => {
-    const name = /^diff --git a\/.* b\/(.*)/.exec(section)?.[1];
-    const [head = "", ...hunks] = section.split(/^@@.*\n/m);
-    const longest = (sign: string): string | undefined =>
-      hunks
-        .flatMap((hunk) => hunk.split("\n").filter((line) => line.startsWith(sign) && line.length > 1))
-        .sort((a, b) => b.length - a.length)[0]
-        ?.slice(1);
-    if (!name || /^(?:index .*|new file mode) 1[26]0000$/m.test(head)) return [];
-    if (/^deleted file /m.test(head)) return [{ path: name, line: "", isThere: false }];
-    const [added, removed] = [longest("+"), longest("-")];
-    return [{ path: name, line: added ?? removed ?? "", isThere: added !== undefined || removed === undefined }];
-  });
 }

@@ -175,7 +175,8 @@ function optionsFor(place: Workplace, shared: SharedList, changeTracker: TaskCha
       if (!git || worktree || !(await shared.file.isCheckoutElsewhere())) return null;
       if (git.operation)
         return `a ${git.operation} is in progress in your checkout, so no task is built. Finish it or abort it`;
-      return `your checkout is on ${branchName(await git.currentRef())}, and the tasks are for ${branchName(ref)}. Switch back with git switch ${quote(branchName(ref))}`;
+      const current = await git.currentRef();
+      return `your checkout is on ${current === "HEAD" ? "no branch" : branchName(current)}, and the tasks are for ${branchName(ref)}. Switch back with git switch ${quote(branchName(ref))}`;
     },
     async findLostWork(isAtEnd, group): Promise<string[]> {
       const { paths = [], isRevert, hasDroppedCommits } = checkout?.takeWiped() ?? {};
@@ -205,8 +206,9 @@ function optionsFor(place: Workplace, shared: SharedList, changeTracker: TaskCha
         return { kind: "undone", places: branch ? [`its work is on the branch ${branch}`] : [] };
       try {
         const now = await observer.current();
-        const followed = now && (await changeTracker.until(now));
-        return now && followed ? await undoTaskChanges(checkout, followed, now, title) : { kind: "undone", places: [] };
+        if (!now) return { kind: "left", reason: "git cannot tell what has changed in your checkout" };
+        const followed = await changeTracker.until(now);
+        return followed ? await undoTaskChanges(checkout, followed, now, title) : { kind: "undone", places: [] };
       } catch (error) {
         if (error instanceof GitError) return { kind: "left", reason: error.message };
         throw error;

@@ -119,7 +119,8 @@ export const ACTS = {
       if (!list.openKeys().includes(key)) return;
       const word = ledger.line("person", `a new criterion of ${key}`, { task: key });
       list.demand(key, word);
-      ledger.allow(1, "a change to a running task");
+      // Any worker's agent may have built that task beside its own.
+      ledger.allow(plan.workers, "a change to a running task");
       if (task && plan.place !== "checkout") ledger.task(key).newCriterion = word;
     },
   },
@@ -145,6 +146,9 @@ export function perform(night, name, { task, isInTurn = false } = {}) {
 export function tidyUp({ stage, ledger }) {
   stage.sh(`git config --unset commit.gpgsign; rm -f ${stage.root}/.git/index.lock`);
   if (existsSync(join(stage.root, ".git/MERGE_HEAD"))) stage.sh("git commit -q --no-edit");
+  // Git tells a person who leaves a commit of their own on a detached HEAD to give it a branch.
+  const isLeft = stage.sh("git rev-list --committer=person HEAD --not --branches --remotes").text;
+  if (ledger.isAway && isLeft) stage.sh(`git branch agent-left-${ledger.lines.size}`);
   if (ledger.isAway) ledger.isAway = !stage.sh(`git switch -q ${ledger.branch}`).ok;
 }
 
