@@ -1,6 +1,6 @@
 import type { TaskLabel, WorkFlag } from "../loop/events.ts";
 import { flagsAfter } from "../loop/flags.ts";
-import type { Commits } from "../loop/step.ts";
+import type { Commits, HeldWork } from "../loop/step.ts";
 import { readDecision } from "../store/decisions.ts";
 import { TaskLog } from "../tasks/log.ts";
 import { heldWith } from "../tasks/state.ts";
@@ -33,6 +33,10 @@ function logAt(dir: string): TaskLog {
   return log;
 }
 
+/** The branch of accepted work is deleted, and later work may get its name. */
+const isStillHeld = (logDir: string, work: HeldWork): boolean =>
+  heldWith(logAt(logDir).peek(), work).some(({ held }) => held?.commit === work.commit);
+
 export const isWaitingWithWork = ({ verdict, attempts }: IterationHistory): boolean =>
   !verdict && attempts.at(-1)?.result?.kind === "held";
 
@@ -51,7 +55,7 @@ export function workOfIteration({ dir }: Pick<LoopSummary, "dir">, iteration: It
 
   const decision = readDecision(dir, number);
   // A decision is written before it is carried out, so only the task log shows whether the work is still held.
-  const isHeld = held ? heldWith(logAt(held.log).peek(), held.work).length > 0 : isWaiting;
+  const isHeld = held ? isStillHeld(held.log, held.work) : isWaiting;
   if (held && !isHeld && !decision) return null;
   const named = entries.flatMap((entry) =>
     entry.type === "task-held" || entry.type === "task-landed" ? entry.task : [],

@@ -3,6 +3,7 @@
 // (`turns.ts`). After the agent, the step "claim" reads the file back, and `proposals.ts` decides which edits are kept.
 // A new mark is a claim. It stays once the work has passed its check and landed, and is otherwise removed.
 
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
 import { branchName } from "../../git/branches.ts";
@@ -98,7 +99,9 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
   }
 
   async function afterSteps(): Promise<void> {
-    if (isHandedOut) await shared.update((list, group) => turns.collect(list, group, false));
+    const reading = isHandedOut && (await shared.update((list, group) => turns.collect(list, group, false)));
+    // The loop may end here, so a file that an agent has deleted must come back now.
+    if (reading && reading.kind === "broken" && !existsSync(shared.latest.path)) await readPatiently(shared, turns);
     isHandedOut = false;
     await place.workspace.afterSteps();
     await changeTracker?.recordNow(true);
