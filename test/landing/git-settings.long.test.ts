@@ -21,8 +21,9 @@ test("work that is moved onto a newer commit passes through the filters of the g
   const project = storyProject(prd(1));
   for (const way of ["clean", "smudge"]) project.git("config", `filter.rot.${way}`, "tr a-z n-za-m");
   project.write("../.config/git/attributes", "*.dat filter=rot\n");
+  commit(project, "Data", { "a.dat": "hello\n" });
   const flags = ["--worktree", "--no-preflight", "--tries", "1", "--verify", "grep world a.dat"];
-  const running = project.run("await go; echo world > a.dat; build", ...flags);
+  const running = project.run("await go; echo world > a.dat; touch -t 202001010000 a.dat; build", ...flags);
   expect((await meanwhile(project, running, ["S1"], () => commit(project, "Mine"))).exitCode).toBe(0);
   expect(project.read("a.dat")).toBe("world\n");
 });

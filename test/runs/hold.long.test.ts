@@ -38,6 +38,18 @@ test("held work stays off the branch while the loop goes on, and what depends on
   expect([await statesOf(project), await needsYou(project)]).toEqual(["done done done", []]);
 });
 
+test("accepted work is not held again when later work gets the name of its branch", async () => {
+  const project = newProject();
+  commit(project, "Plan", { "todo.md": "# Todo\n- One\n- Two\n" });
+  const agent = "echo work > $ONLOOP_ITERATION.txt; sed -i.bak 2d todo.md; rm todo.md.bak";
+  await project.loop(agent, "Build it.", "--tasks", "todo.md", "-n", "1", ...HOLD);
+  await says(project, ["accept", "1"]);
+  await project.onloop(["resume", "w", "-n", "2"]);
+  expect(project.git("branch", "--list", "*/held-*")).toMatch(/^.*held-1$/);
+  const held = (await needsYou(project)).filter((text) => text.endsWith("is held"));
+  expect(held).toEqual([expect.stringContaining("Two")]);
+});
+
 test("a loop in a terminal waits for the person's word, and goes on with it", async () => {
   const project = storyProject(prd(2, { S2: { dependsOn: ["S1"] } }));
   const agent = ["--agent-cmd", project.agent(`${TOOLS} build`)];

@@ -140,6 +140,16 @@ test.for(["resumed", "started anew"])(
   },
 );
 
+test("an untracked list that an agent deletes comes back, although the loop is stopped in that turn", async () => {
+  const project = storyProject(prd(2), { git: false });
+  project.git("init", "-q");
+  const running = project.run("git clean -fdq; await never");
+  await expect.poll(() => project.read("prd.json")).toBe("");
+  await project.onloop(["stop", "--now", "--all"]);
+  await running;
+  expect(project.read("prd.json")).toBe(prd(2));
+});
+
 test("marks that an agent resets in a turn which is stopped on another branch are put back", async () => {
   const project = storyProject(prd(2));
   const reset = "git reset -q --hard; git switch -qc side; echo > ~/once; sleep 600";
