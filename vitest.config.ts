@@ -1,18 +1,10 @@
 import { defineConfig } from "vitest/config";
-import { BaseSequencer } from "vitest/node";
+import { startingWith } from "./test/support/sequencer.ts";
 
 /** Tests that take real time, or need more than Node, tmux and git. `npm run test:long` runs them. */
 const LONG = ["test/**/*.long.test.ts"];
 
-/** Vitest starts with the largest files. These are small and take minutes, so a run would end by waiting for them. */
 const SMALL_AND_SLOW = /test\/(compatibility|demo|docs|install|soak|sources\/tracker)\//;
-
-class SlowestFirst extends BaseSequencer {
-  async sort(files) {
-    const rank = ({ moduleId }) => (SMALL_AND_SLOW.test(moduleId) ? 0 : 1);
-    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
-  }
-}
 
 export default defineConfig(({ mode }) => ({
   test: {
@@ -28,7 +20,7 @@ export default defineConfig(({ mode }) => ({
     expect: { poll: mode === "long" ? { timeout: 60_000, interval: 200 } : { timeout: 30_000, interval: 40 } },
     // Many long tests mostly wait.
     maxWorkers: mode === "long" ? 6 : 4,
-    sequence: { sequencer: SlowestFirst },
+    sequence: { sequencer: startingWith(SMALL_AND_SLOW) },
     // A worker runs many files, since starting one costs more than most unit tests do. No test mocks a module.
     isolate: false,
     unstubEnvs: true,

@@ -11,7 +11,7 @@ import { type Status, stampOf } from "./status.ts";
 
 /** After any of these the files may have changed. */
 const INVALIDATING_EVENTS = ["attempt-started", "attempt-ended", "wait-started", "wait-ended", "paused", "requested"];
-/** An iteration starts from the last one's snapshot only if the person has had no time to edit since. */
+/** A task starts from the last one's snapshot only if the person has had no time to edit since. */
 const MAX_REUSE_MS = 250;
 
 export interface ObserverSettings {
@@ -73,7 +73,7 @@ export class Observer {
 
   #isOutdatedBy(event: LoopEvent): boolean {
     const { steps } = this.bookkeeping;
-    if (event.type === "iteration-started") return Date.now() - this.#takenAtMs > MAX_REUSE_MS;
+    if (event.type === "iteration-started") return event.task !== null && Date.now() - this.#takenAtMs > MAX_REUSE_MS;
     // A source that has not named its files may change any as it settles a task.
     if (event.type === "iteration-ended")
       return Boolean(event.wait || (this.observed.journal.state.task && steps.length === 0));

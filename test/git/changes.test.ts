@@ -80,7 +80,8 @@ const checkout = { prepare: async () => ({ moved: false }), afterSteps: async ()
 
 function recorder(project, loopDir = scratchDir(), workspace = checkout) {
   const journal = new JournalWriter(loopDir);
-  const changes = new ChangeRecorder(workspace, new Observer({ workdir: project.dir, ownFiles: [], loopDir, journal }));
+  const observer = new Observer({ workdir: project.dir, ownFiles: [], loopDir, journal });
+  const changes = new ChangeRecorder(workspace, observer);
   const work = () => journal.record({ type: "attempt-started", iteration: 1, step: "a", attempt: 1, kind: "agent" });
   async function start(iteration, task = null) {
     journal.record({ type: "iteration-started", iteration, task, steps: [] });
@@ -88,7 +89,7 @@ function recorder(project, loopDir = scratchDir(), workspace = checkout) {
     work();
   }
   const end = () => journal.record({ type: "iteration-ended", verdict: { kind: "again" }, wait: null });
-  return { loopDir, journal, changes, start, work, end };
+  return { loopDir, journal, observer, changes, start, work, end };
 }
 
 test("the start survives a crash, and so does a diff whose work was reset afterwards", async () => {
@@ -128,17 +129,20 @@ test("what a source or the workspace does between iterations belongs to neither"
   expect(await changes.recordChanges()).toBe(false);
 });
 
-test("what the person edits while a loop is slow to start its next iteration is not that iteration's work", async () => {
-  const project = newProject();
-  const { changes, start, end } = recorder(project);
-  await start(1);
-  await changes.recordChanges();
-  end();
-  project.write("the person's", "x");
-  vi.setSystemTime(Date.now() + 1000);
+test.for([
+  [0, true],
+  [1000, false],
+])("after %i ms, the next task starts from the last one's snapshot: %s", async ([pauseMs, isReused]) => {
+  vi.setSystemTime(Date.now());
   onTestFinished(() => void vi.useRealTimers());
-  await start(2);
-  expect(await changes.recordChanges()).toBe(false);
+  const { observer, start, end } = recorder(newProject());
+  observer.bookkeeping = { steps: ["claim"], files: () => [] };
+  await start(1, { id: "T-1" });
+  const last = await observer.current();
+  end();
+  vi.setSystemTime(Date.now() + pauseMs);
+  observer.observed.journal.record({ type: "iteration-started", iteration: 2, task: { id: "T-2" }, steps: [] });
+  expect((await observer.current()) === last).toBe(isReused);
 });
 
 test("work that was moved onto another commit is measured from there, also when the loop stops midway", async () => {

@@ -26,10 +26,10 @@ async function callsOfAStory(...flags) {
 const wholePassesIn = (calls) =>
   calls.flatMap((call) => /^(?:status(?=.* --$)|ls-tree|read-tree|checkout|merge(?= ))/.exec(call) ?? []);
 
-test("a story in the checkout costs one look after its agent, and one before the next", async () => {
-  expect(wholePassesIn(await callsOfAStory())).toEqual(["status", "status"]);
+test("a story in the checkout costs one look after its agent, and on a busy machine one before the next", async () => {
+  expect(wholePassesIn(await callsOfAStory()).join()).toMatch(/^status(,status)?$/);
 });
 
-test("a story in a worktree goes over all files five times", async () => {
-  expect(wholePassesIn(await callsOfAStory("--worktree"))).toEqual(["status", "merge", "status", "status", "checkout"]);
+test("a story in a worktree goes over all files four times", async () => {
+  expect(wholePassesIn(await callsOfAStory("--worktree"))).toEqual(["status", "merge", "status", "status"]);
 });

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { findProgram } from "../../src/process/programs.ts";
 import { COMPLETE, newProject } from "../support/project.ts";
+import { scratchDir } from "../support/scratch.ts";
 import { paneAt } from "../support/terminal.ts";
 
 vi.setConfig({ testTimeout: 600_000 });
@@ -35,16 +36,23 @@ function npmEnvironment(home: string) {
 
 test("the README and the manual give four ways", () => expect(WAYS).toHaveLength(4));
 
-test.each(WAYS)("$title: it runs init, a loop, a report and the demo", async ({ script }) => {
-  const project = newProject();
-  const { home } = project;
-  const clone = newClone(home);
-  const isGlobal = script.includes("--global");
-  const npm = { env: npmEnvironment(home), extendEnv: false };
-  project.write("package.json", "{}");
-  await execa("sh", ["-ec", script.replaceAll("/path/to/onloop", clone)], { ...npm, cwd: project.dir });
+// Both ways from a tarball build in the clone, so the second finds the packages that the first has installed there.
+test.each(["git", "a tarball"])("from %s, each way runs init, a loop, a report and the demo", async (origin) => {
+  const ways = WAYS.filter(({ title }) => title.endsWith(`from ${origin}`));
+  const installs = ways.map(({ script }) => ({ script, project: newProject() }));
+  expect(installs).toHaveLength(2);
+  const clone = newClone(scratchDir());
+  for (const { script, project } of installs) {
+    const npm = { env: npmEnvironment(project.home), extendEnv: false };
+    project.write("package.json", "{}");
+    await execa("sh", ["-ec", script.replaceAll("/path/to/onloop", clone)], { ...npm, cwd: project.dir });
+  }
   rmSync(clone, { recursive: true });
+  for (const { script, project } of installs) await useInstalled(project, script.includes("--global"));
+});
 
+async function useInstalled(project, isGlobal: boolean) {
+  const { home } = project;
   const bin = isGlobal ? join(home, "prefix/bin") : join(project.dir, "node_modules/.bin");
   const env = { ...project.env, PATH: `${bin}:${project.env.PATH}`, JUGGLE_PROMPTS: join(home, "library") };
   const onloop = async (...args: string[]) =>
@@ -66,4 +74,5 @@ test.each(WAYS)("$title: it runs init, a loop, a report and the demo", async ({ 
   const { pane } = await project.until({ step: "agent" }, "tests");
   await paneAt(pane).sees("Read ");
   await paneAt({ socket: pane.socket, id: "%0" }).sees("stories");
-});
+  await onloop("down", "--all");
+}

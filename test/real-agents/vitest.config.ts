@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { startingWith } from "../support/sequencer.ts";
 
 export default defineConfig({
   test: {
@@ -10,5 +11,6 @@ export default defineConfig({
     // Most polls start a program, so frequent ones would take the processor from the agent that they wait for.
     expect: { poll: { timeout: 120_000, interval: 300 } },
     maxWorkers: 4,
+    sequence: { sequencer: startingWith(/conformance\//) },
   },
 });

@@ -14,6 +14,13 @@ import { scratchDir } from "../support/scratch.ts";
 
 const STORED = "test/audit/stored/v0.1";
 const FILES = readdirSync(STORED, { recursive: true }).filter((path) => statSync(join(STORED, path)).isFile());
+/** A file's name, with no regard to its number or hash. */
+const kindOf = (file) => basename(file).replace(/^[0-9a-f]+$|\d+/, "");
+/** Each loop's own files, which differ with its source, and one of every kind of the others. */
+const SAMPLES = FILES.filter(
+  (file) =>
+    /^loops\/[^/]+\/(journal|plan)/.test(file) || FILES.find((other) => kindOf(other) === kindOf(file)) === file,
+);
 const DAMAGES = {
   empty: () => "",
   cut: (bytes) => bytes.subarray(0, bytes.length / 2),
@@ -43,12 +50,12 @@ async function succeeds(project, ...args) {
 
 test.for(Object.keys(DAMAGES))("no file of an old run stops a command: %s", async (damage) => {
   const project = newProject();
-  const dirs = FILES.map((file, index) => {
+  const dirs = SAMPLES.map((file, index) => {
     const dir = restore(project, `old-${index}-run`);
     writeFileSync(join(dir, file), DAMAGES[damage](readFileSync(join(dir, file))));
     return dir;
   });
-  const unopened = dirs.filter((_, index) => /(run|loop|plan)\.json$/.test(FILES[index]));
+  const unopened = dirs.filter((_, index) => /(run|loop|plan)\.json$/.test(SAMPLES[index]));
   const loop = ["loop", "--agent-cmd", "true", "-n", "1", "work"];
   for (const args of [loop, ["status"], ["show", "--since", "9999d"], ["runs"], ["down"], ["prune", "--keep", "0"]]) {
     const { stderr } = await succeeds(project, ...args);

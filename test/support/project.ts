@@ -10,7 +10,7 @@ export const COMPLETE = "<promise>COMPLETE</promise>";
 export const STUCK = "<promise>STUCK</promise>";
 
 /** A loop's state can change with no event in its journal, as when its runner is killed. */
-const ASK_AGAIN_MS = 500;
+const ASK_AGAIN_MS = 1500;
 
 /** A git project with a home and a state folder of its own. Whatever a test leaves running in it is closed. */
 export function newProject({ name = "project", git = true, home = scratchDir() } = {}) {
