@@ -21,6 +21,10 @@ export function wasResumed({ history: { entries } }: TaskTry): boolean {
   return entries.slice(at("iteration-started"), at("iteration-ended")).some(({ type }) => type === "runner-started");
 }
 
+/** Its diff then also takes out those commits, so a revert would bring back what the person may have dropped. */
+export const hasDroppedCommits = ({ history: { entries } }: TaskTry): boolean =>
+  entries.some((entry) => entry.type === "flag" && entry.kind === "dropped-commits");
+
 /** For work in the person's checkout. Null if a diff lacks something. */
 export function recordedPatches(task: ProjectTask): Buffer[] | null {
   const tries = triesOfWork(task);

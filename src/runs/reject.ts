@@ -30,7 +30,14 @@ import {
 } from "./decide.ts";
 import { finishDecision, recoverPendingDecision, undoPendingDecision } from "./pending-decision.ts";
 import { identityOf, type ProjectTask, type TaskTry } from "./project-task.ts";
-import { changedInChecks, committedSince, recordedPatches, triesOfWork, wasResumed } from "./recorded-work.ts";
+import {
+  changedInChecks,
+  committedSince,
+  hasDroppedCommits,
+  recordedPatches,
+  triesOfWork,
+  wasResumed,
+} from "./recorded-work.ts";
 import { listTasks } from "./tasks.ts";
 
 export interface RejectRequest extends Printer {
@@ -94,6 +101,8 @@ async function revertLanded(
   if (!patches) return cannot("the records do not hold all of its diff");
   if (!work.commits && !plan.worktree && triesOfWork(task).some(wasResumed))
     return cannot("its diff has whatever you did in your checkout while its loop was down");
+  if (!work.commits && triesOfWork(task).some(hasDroppedCommits))
+    return cannot("commits were dropped or rewritten during its turns, and a revert would bring them back");
 
   const rejection = {
     note: noteOf("which has been reverted", decision),

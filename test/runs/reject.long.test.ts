@@ -2,7 +2,7 @@ import { execaCommand } from "execa";
 import { expect, test } from "vitest";
 import { ownProgram } from "../../src/process/programs.ts";
 import { filesOn, says, statesOf } from "../support/deciding.ts";
-import { commit, needsYou, withSubmodule } from "../support/person.ts";
+import { commit, meanwhile, needsYou, withSubmodule } from "../support/person.ts";
 import { prd, storyProject } from "../support/stories.ts";
 
 const PLACES = [
@@ -79,6 +79,15 @@ test("what the person commits while a loop is down is never reverted with its ta
   await says(project, ["resume", "w"]);
   expect(await says(project, ["reject", "S1"], 2)).toContain("while its loop was down");
   expect(filesOn(project)).toEqual(["S1.txt", "mine.txt"]);
+});
+
+test("a commit that the person drops during a turn does not come back with a revert", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Mistake", { "secret.txt": "key" });
+  const drop = () => project.git("reset", "-q", "--hard", "HEAD~");
+  await meanwhile(project, project.run("await go; build"), ["S1"], drop);
+  expect(await says(project, ["reject", "S1"], 2)).toContain("commits were dropped");
+  expect(filesOn(project)).toEqual(["S1.txt"]);
 });
 
 test("what the person stages or commits while the check runs is not reverted with the task", async () => {

@@ -197,7 +197,7 @@ export class PersonFile {
         if (author === "either" || key in oldClaims || !marks.includes(key)) turn.changed[key] = author;
     this.#reopenWaiting(list, ruling.changed);
     const cleared = list.tasksIn(before).tasks.filter(({ key, state }) => state === "done" && !now.has(key));
-    if ((author === "either" || state.unread) && cleared.length > 0 && !deletesDone) {
+    if ((inCheckout.length > 0 || state.unread) && cleared.length > 0 && !deletesDone) {
       const text = `the finished ${taskLabels(cleared)} vanished from ${dialect.shownAs} while an agent ran. The list as it was is ${this.saveVersion(state.path, before)}`;
       this.#settings.report({ kind: "task-file", text });
     }

@@ -287,6 +287,17 @@ test("a finished story that vanishes from the list during a turn is kept and nam
   expect(keptCopies(project, "prd.json")).toEqual([expect.stringContaining("S1 works")]);
 });
 
+test("so is one that vanishes in a turn whose runner is killed", async () => {
+  const project = storyProject(prd(2, { S1: { passes: true } }));
+  project.write("../shorter.json", `${JSON.stringify({ userStories: project.stories().slice(1) }, null, 2)}\n`);
+  const running = project.run("cp ~/shorter.json prd.json; build; echo > ~/built; await never");
+  await expect.poll(() => project.read("../built")).toBe("\n");
+  running.kill("SIGKILL");
+  await running;
+  await project.onloop(["resume", "loop"]);
+  expect(await needsYou(project)).toEqual([expect.stringContaining("the finished S1 vanished from prd.json")]);
+});
+
 test("commits that an agent makes on a detached HEAD get a branch before the person is told to switch back", async () => {
   const project = storyProject(prd(1));
   expect((await project.run("git switch -q --detach; build")).exitCode).toBe(2);
