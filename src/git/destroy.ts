@@ -2,6 +2,7 @@
 // either saves what it removes and verifies the copy, or is told where the work is saved already.
 import {
   chmodSync,
+  constants,
   copyFileSync,
   existsSync,
   mkdirSync,
@@ -151,11 +152,13 @@ export async function restoreFiles({ git, paths, tree, savedIn, keptDir, exactCo
   for (const path of present) remove(git.dir, path);
   const obstacles = wanted.map((path) => firstNonFolder(git.dir, path)).filter((path) => statsAt(git.dir, path));
   moveToKept(git.dir, [...new Set(obstacles)], keptDir);
-  // Without --force, git overwrites nothing that has come in the way since.
-  await git.run(["checkout-index", "-z", "--stdin"], { input: asInput(wanted) });
+  // Neither way overwrites a file that has come in the way since.
+  await git.run(["checkout-index", "-z", "--stdin"], { input: asInput(wanted.filter((path) => !exactCopyOf(path))) });
   for (const path of wanted) {
     const copy = exactCopyOf(path);
-    if (copy) copyFileSync(copy, onDisk(git.dir, path));
+    if (!copy) continue;
+    mkdirSync(onDisk(git.dir, dirname(path)), { recursive: true });
+    copyFileSync(copy, onDisk(git.dir, path), constants.COPYFILE_EXCL);
   }
 }
 

@@ -11,7 +11,7 @@ import { type Status, stampOf } from "./status.ts";
 
 /** After any of these the files may have changed. */
 const INVALIDATING_EVENTS = ["attempt-started", "attempt-ended", "wait-started", "wait-ended", "paused", "requested"];
-/** A task starts from the last one's snapshot only if the person has had no time to edit since. */
+/** A task starts from the last one's snapshot only if it is this new, since the person may edit at any time. */
 const MAX_REUSE_MS = 250;
 
 export interface ObserverSettings {
@@ -59,7 +59,7 @@ export class Observer {
     const stamps = this.#stampsIn(git?.dir);
     this.#latest = git && (await this.snapshots.take(git.dir, this.#latest, status).catch(this.warn));
     this.#stamps = this.#latest ? stamps : "";
-    this.#takenAtMs = Date.now();
+    this.#takenAtMs = this.#latest ? Date.now() : 0;
     return this.#latest;
   }
 

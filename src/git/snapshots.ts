@@ -192,3 +192,13 @@ export async function treeWith(git: Git, commit: string | null, paths: readonly 
 
 export const changedKeys = (before: Stamps, after: Stamps): GitPath[] =>
   Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
+
+export const pathOfStaged = (line: string): GitPath => line.slice(line.indexOf("\t") + 1);
+
+/** The paths for which the index has changed, as after an agent's `git add -A`. */
+export function restagedPaths(start: RepositorySnapshot, now: RepositorySnapshot): GitPath[] {
+  // Release 0.1 stored neither a fingerprint nor what was staged.
+  if (!start.fingerprint) return [];
+  const [before, after] = [new Set(start.staged), new Set(now.staged)];
+  return [...before, ...after].filter((line) => before.has(line) !== after.has(line)).map(pathOfStaged);
+}

@@ -2,7 +2,7 @@ import { keepOnBranch, runBranch } from "../git/branches.ts";
 import { ALL_EXPENDABLE, abortRebase, deleteBranch, removeStaleLocks, resetWorktree } from "../git/destroy.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { signingFlags } from "../git/rebase.ts";
-import { readStatus, type Status } from "../git/status.ts";
+import { readStatus, type Status, stampOf } from "../git/status.ts";
 import type { Worktree } from "../git/worktree/worktree.ts";
 import type { StepResult } from "../loop/step.ts";
 import { lastCharacters } from "../text/shorten.ts";
@@ -35,6 +35,7 @@ export async function commitWork(worktree: Worktree, request: PrepareRequest): P
   const isMerging = git.operation === "merge";
   if (!(await work.stage(status, title)) && !isMerging)
     return status.entries.some(worktree.files.isWork) ? null : status;
+  const stamps = new Map(status.entries.map(({ path }) => [path, stampOf(git.dir, path)]));
   try {
     await git.runAsAuthor(["commit", "-q", ...(isMerging ? ["--no-edit", "--cleanup=strip"] : ["-m", title])], {
       hooks: true,
@@ -54,7 +55,10 @@ export async function commitWork(worktree: Worktree, request: PrepareRequest): P
   }
   // A hook may format or generate files, and not stage them.
   const after = await readStatus(git);
-  if (!after.entries.some(worktree.files.isWork)) return after;
+  const left = after.entries.filter(worktree.files.isWork);
+  if (left.length === 0) return after;
+  // A file that it has only taken out of the commit must stay out.
+  if (left.some(({ path }) => stamps.get(path) === stampOf(git.dir, path))) return null;
   if (await work.stage(after, title)) await git.runAsAuthor(["commit", "-q", "--amend", "--no-edit", "--allow-empty"]);
   return null;
 }

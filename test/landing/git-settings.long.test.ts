@@ -17,6 +17,13 @@ test("what a commit hook formats and does not stage lands too", async () => {
   expect([project.subjects().length, project.git("show", "main:S1.txt")]).toEqual([1, "formatted"]);
 });
 
+test("a file that a commit hook takes out of the commit does not land", async () => {
+  const project = storyProject(prd(1));
+  addHook(project, "pre-commit", "git reset -q -- secret");
+  await project.run("echo work | tee S1.txt secret; mark", "--worktree");
+  expect([project.launches(), project.git("ls-tree", "main", "secret")]).toEqual([["S1"], ""]);
+});
+
 test("work that is moved onto a newer commit passes through the filters of the global attributes", async () => {
   const project = storyProject(prd(1));
   for (const way of ["clean", "smudge"]) project.git("config", `filter.rot.${way}`, "tr a-z n-za-m");

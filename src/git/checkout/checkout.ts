@@ -62,8 +62,10 @@ export class Checkout implements Workspace {
     const { loop, git, observer, shared, journal } = this.settings;
     const before = await observer.current();
     // Copies that are there at the start are those of a runner that died.
-    if (before && this.#isFirstTurn && !this.#copies.isEmpty)
+    if (before && this.#isFirstTurn && !this.#copies.isEmpty) {
+      this.#copies.noteEndOfTurn(before);
       await this.#findLosses(before, async () => Object.keys(before.dirty));
+    }
     if (before) this.#copies.refresh(before, this.folder, (path) => shared().includes(path));
     if (before && this.#isFirstTurn && journal.state.iteration <= 1) this.#nameUncommitted(before);
     if (this.#isFirstTurn) for (const each of [loop, ...this.loops.interrupted]) await this.#finishCutTurn(each);
@@ -80,8 +82,9 @@ export class Checkout implements Workspace {
     const after = turn && (await observer.current());
     // If git cannot say what has changed, every copy is compared with its file.
     if (!turn || !after)
-      return this.#findLosses({ root: git.dir, dirty: {}, nested: {}, ignored: {}, untracked: [] }, async () => []);
+      return this.#findLosses({ root: git.dir, dirty: {}, nested: {}, untracked: [] }, async () => []);
     const { before, start } = turn;
+    this.#copies.noteEndOfTurn(after);
     await this.#findLosses(after, () => pathsChanged(observer.snapshots, before, after));
     await this.#ignoredSources.flagAfterTurn(before, after);
     const folders = Object.keys({ ...before.unread, ...before.ignored }).filter(

@@ -6,7 +6,7 @@ import { unlessDamaged } from "../../store/damage.ts";
 import { readRecordIfAny, writeRecord } from "../../store/json.ts";
 import { pathsChanged } from "../compare.ts";
 import { type GitPath, readable, toGitPath } from "../paths.ts";
-import { type RepositorySnapshot, snapshotSchema } from "../snapshots.ts";
+import { type RepositorySnapshot, restagedPaths, snapshotSchema } from "../snapshots.ts";
 import { rawChanges } from "../status.ts";
 import type { Checkout } from "./checkout.ts";
 
@@ -26,6 +26,8 @@ const taskChangesSchema = v.object({
   last: v.nullable(snapshotSchema),
   /** What changed during a check and in no agent's turn. */
   others: v.array(v.string()),
+  /** What was staged or unstaged in no agent's turn. */
+  restaged: v.optional(v.array(v.string()), []),
 });
 
 /** What one task's tries have done to the checkout. */
@@ -67,7 +69,7 @@ export class TaskChangeTracker {
     if (!taskChanges) this.#checkout.settings.observer.snapshots.keepExactCopies(now);
     const kept = taskChanges
       ? await this.#catchUp(taskChanges, now)
-      : { task, startedMs: Date.now(), start: now, others: [], doubt: null };
+      : { task, startedMs: Date.now(), start: now, others: [], restaged: [], doubt: null };
     this.#isWatching = true;
     writeRecord(this.#path, { ...kept, last: null });
   }
@@ -109,11 +111,11 @@ export class TaskChangeTracker {
   }
 
   /** Adds to the record what has changed while no agent ran. */
-  async #catchUp(taskChanges: TaskChanges, now: RepositorySnapshot): Promise<TaskChanges> {
-    const { start, last, doubt } = taskChanges;
-    if (doubt) return taskChanges;
-    if (!last)
-      return { ...taskChanges, doubt: "its runner died during a try, so onloop does not know what else changed" };
+  async #catchUp(known: TaskChanges, now: RepositorySnapshot): Promise<TaskChanges> {
+    const { start, last, doubt } = known;
+    if (doubt) return known;
+    if (!last) return { ...known, doubt: "its runner died during a try, so onloop does not know what else changed" };
+    const taskChanges = { ...known, restaged: [...new Set([...known.restaged, ...restagedPaths(last, now)])] };
     if (now.head !== last.head && now.head !== start.head)
       return { ...taskChanges, doubt: "a commit was made while no agent ran" };
     const since = await this.#changed(last, now);
@@ -144,6 +146,7 @@ export class TaskChangeTracker {
       start: await this.#convert(old.start),
       last: old.last && (await this.#convert(old.last)),
       others: [],
+      restaged: [],
     };
   }
 

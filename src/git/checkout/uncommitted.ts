@@ -63,7 +63,7 @@ export function filesOf(root: string, entry: GitPath): GitPath[] {
 const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean);
 
 /** The part of a snapshot that tells which files may have changed. */
-export type KnownFiles = Pick<RepositorySnapshot, "root" | "dirty" | "nested" | "ignored" | "untracked">;
+export type KnownFiles = Pick<RepositorySnapshot, "root" | "dirty" | "nested" | "untracked">;
 
 /** As in git, the content of a link is its target. */
 const contentOrLinkAt = (root: string, path: GitPath): string | null =>
@@ -106,7 +106,8 @@ export class UncommittedCopies {
     let [files, bytes] = [0, 0];
     for (const path of all.sort((a, b) => Number(isNear(b)) - Number(isNear(a)))) {
       const [stats, stamp] = [statsInTree(now.root, path), stampIn(now, path)];
-      if (!(stats?.isFile() || stats?.isSymbolicLink()) || stamp === "unreadable") continue;
+      // An ignored link is a tool's, such as one to the latest build.
+      if (!(stats?.isFile() || (stats?.isSymbolicLink() && !ignored.has(path))) || stamp === "unreadable") continue;
       if (files >= MAX_FILES || bytes + stats.size > MAX_BYTES) {
         if (isNear(path) && path in now.dirty) omitted.push(path);
         continue;
@@ -131,8 +132,6 @@ export class UncommittedCopies {
    * without a flag, unless it looks like part of a reset or a clean.
    */
   async findLosses(now: KnownFiles, changed: () => Promise<GitPath[]>, recordDir: string): Promise<Losses> {
-    const paths = [...Object.keys({ ...now.dirty, ...now.nested }), ...this.#ignoredIn(now)];
-    this.#left = new Map(paths.map((path) => [path, stampIn(now, path)]));
     const copies = Object.entries(this.#copies);
     const outcomes = new Map<GitPath, FileOutcome>();
     for (const [path, copy] of copies)
@@ -165,6 +164,12 @@ export class UncommittedCopies {
     return { paths: lost, isRevert };
   }
 
+  /** Files that are still like this at the next turn may be an agent's own. */
+  noteEndOfTurn(now: RepositorySnapshot): void {
+    const paths = [...Object.keys({ ...now.dirty, ...now.nested }), ...this.#ignoredIn(now)];
+    this.#left = new Map(paths.map((path) => [path, stampIn(now, path)]));
+  }
+
   get isEmpty(): boolean {
     return Object.keys(this.#copies).length === 0;
   }
@@ -173,7 +178,7 @@ export class UncommittedCopies {
     for (const path of [this.#indexPath, this.#dir]) deleteOwn(path);
   }
 
-  #ignoredIn({ root, ignored }: KnownFiles): GitPath[] {
+  #ignoredIn({ root, ignored }: RepositorySnapshot): GitPath[] {
     const entries = Object.keys(ignored);
     this.#folders ??= entries.filter((path) => path.endsWith("/"));
     return [...entries.filter((path) => !path.endsWith("/")), ...this.#folders].flatMap((path) => filesOf(root, path));

@@ -10,6 +10,7 @@ import { moveToKept, restoreFiles, rewindBranch } from "../destroy.ts";
 import { Git } from "../git.ts";
 import {
   asInput,
+  firstNonFolder,
   type GitPath,
   isWithinAny,
   listPaths,
@@ -20,10 +21,10 @@ import {
   stepsTo,
 } from "../paths.ts";
 import { signingFlags } from "../rebase.ts";
-import { type RepositorySnapshot, treeWith } from "../snapshots.ts";
+import { pathOfStaged, type RepositorySnapshot, restagedPaths, treeWith } from "../snapshots.ts";
 import { rawChanges } from "../status.ts";
 import type { Checkout } from "./checkout.ts";
-import { returnMovedFiles } from "./moved-files.ts";
+import { findMoves, moveBack } from "./moved-files.ts";
 import type { TaskChanges } from "./task-changes.ts";
 
 /** `places` say in words where the work is now. */
@@ -48,8 +49,11 @@ export async function undoTaskChanges(
   const committed = await pathsCommitted(git, start, now);
   const reason = taskChanges.doubt ?? (await reasonNotToUndo(checkout, taskChanges, now, { changed, committed }));
   if (reason) return { kind: "left", reason };
+  const moves = findMoves(start, now, changed).filter(({ from }) => from.startsWith(checkout.folder));
+  const blocked = moves.find(({ from }) => firstNonFolder(git.dir, from) !== from);
+  if (blocked) return { kind: "left", reason: `a file or a link is where the folder of ${readable(blocked.from)} was` };
 
-  const returned = returnMovedFiles(start, now, changed);
+  const returned = moveBack(git.dir, moves);
   const paths = changed.filter((path) => !returned(path) && !(path in start.unread));
   // The person's untracked files stay out of their .git, and so does what is too large for a snapshot.
   const untracked = new Set(start.untracked.flatMap((path) => [path, start.dirty[path] ?? path]));
@@ -71,16 +75,18 @@ export async function undoTaskChanges(
   const restoreFolderModes = noteFolderModes(git.dir, paths);
   const ownVersions = paths.filter((path) => isPrivate(path) && statsInTree(git.dir, path));
   moveToKept(git.dir, ownVersions, keptDir);
-  const restored = paths.filter((path) => !path.endsWith("/"));
+  // A file that has gone back may have replaced one that git tracks.
+  const restored = changed.filter((path) => !path.endsWith("/") && !(path in start.unread));
   await restoreFiles({
     ...{ git: observer.snapshots.gitAt(git.dir), paths: restored, tree: start.tree, savedIn: saved, keptDir },
     exactCopyOf: (path) => observer.snapshots.exactCopyOf(start, path),
   });
   restoreFolderModes();
+  const restaged = restagedPaths(start, now).filter((path) => !taskChanges.restaged.includes(path));
   await restoreHead(checkout, start, now, {
     title,
     branch,
-    paths: [...restored, ...changed.filter(returned), ...committed, ...restagedPaths(start, now).filter(isInScope)],
+    paths: [...restored, ...changed.filter(returned), ...committed, ...restaged.filter(isInScope)],
   });
   const left = changed.filter((path) => path in start.unread && !returned(path));
   const places = [
@@ -154,14 +160,6 @@ function noteFolderModes(root: string, paths: readonly GitPath[]): () => void {
     for (const { path, mode } of folders)
       if (mode && (folderAt(path)?.mode ?? mode) !== mode) chmodSync(onDisk(root, path), mode);
   };
-}
-
-const pathOfStaged = (line: string): GitPath => line.slice(line.indexOf("\t") + 1);
-
-/** The paths for which the index has changed, as after an agent's `git add -A`. */
-function restagedPaths(start: RepositorySnapshot, now: RepositorySnapshot): GitPath[] {
-  const [before, after] = [new Set(start.staged), new Set(now.staged)];
-  return [...before, ...after].filter((line) => before.has(line) !== after.has(line)).map(pathOfStaged);
 }
 
 /** Commits that a remote has are reverted, and others taken off the branch. What was staged before is staged again. */

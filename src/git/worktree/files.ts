@@ -1,28 +1,19 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { deleteOwn } from "../../process/own-files.ts";
-import { shortHash } from "../../store/paths.ts";
 import { watchFolder } from "../../store/watch.ts";
 import { copyPath } from "../copy.ts";
-import { isGenerated, isOutput } from "../generated.ts";
-import { contentAt, type GitPath, isWithinAny, listPaths, onDisk, readable, statsAt } from "../paths.ts";
+import { isGenerated, isOutput, mayBeTestData } from "../generated.ts";
+import { contentAt, type GitPath, isWithinAny, listPaths, onDisk, readable, statsAt, stepsTo } from "../paths.ts";
 import { filesFromStash, isStashApplied, lostStashFlag, missingStashes, readStashes, restoreStash } from "../stash.ts";
 import { type Status, type StatusEntry, stampOf } from "../status.ts";
 import { entriesWithin } from "./commits.ts";
+import { digestOf } from "./digest.ts";
 import { generatedInUse } from "./generated-in-use.ts";
 import { readWholeStatus } from "./hidden-edits.ts";
 import type { WorktreeState } from "./state.ts";
 
 const MANIFESTS = ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"];
-
-/** Of a larger file, only the size is compared. */
-const MAX_DIGEST_BYTES = 1 << 20;
-
-function digestOf(root: string, path: GitPath): string {
-  const size = statsAt(root, path)?.size ?? 0;
-  const content = size <= MAX_DIGEST_BYTES && contentAt(root, path);
-  return content ? shortHash(content) : String(size);
-}
 
 /** Tells an agent's work in a worktree from all else that is there: copies, by-products, and what git ignores. */
 export class WorktreeFiles {
@@ -101,7 +92,9 @@ export class WorktreeFiles {
     const restamped = Object.keys(record.stamps).filter((path) => !record.strays.includes(path));
     const stamps = { ...record.stamps, ...Object.fromEntries(restamped.map((path) => [path, stampOf(git.dir, path)])) };
     const byProducts = [...record.byProducts.filter(isOlder), ...untracked];
-    const editable = entries.filter(({ kind }) => kind === "untracked" && origin === "check");
+    const editable = entries.filter(
+      ({ kind, path }) => origin === "check" && kind === "untracked" && !stepsTo(path).some(isGenerated),
+    );
     const byProductDigests = {
       ...(origin === "set-up" && record.byProductDigests),
       ...Object.fromEntries(editable.map(({ path }) => [path, digestOf(git.dir, path)])),
@@ -156,7 +149,10 @@ export class WorktreeFiles {
     );
     const isProvided = isWithinAny(record.provided);
     this.#generated = entries.flatMap(({ kind, path }) =>
-      kind === "ignored" && (isOutput(path) ? !isProvided(path) : !path.endsWith("/") && !isKnown(path)) ? path : [],
+      kind === "ignored" &&
+      (isOutput(path) ? !isProvided(path) : !path.endsWith("/") && mayBeTestData(path) && !isKnown(path))
+        ? path
+        : [],
     );
     const changed = Object.keys(record.stamps).filter((path) => record.stamps[path] !== stampOf(git.dir, path));
     // An agent that has changed .gitignore to let a file in has made it work.

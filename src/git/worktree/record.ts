@@ -40,7 +40,7 @@ export const worktreeRecordSchema = v.object({
   ),
   /** Untracked and ignored files that are nobody's work, such as what a check leaves. */
   byProducts: v.array(v.string()),
-  /** Those of them that git does not ignore, each with a digest of what the check left. */
+  /** Those of them that are neither ignored nor caches, each with a digest of what the check left. */
   byProductDigests: v.optional(v.record(v.string(), v.string()), {}),
   /** The copied files and the `strays`, each with its stamp when it was last copied. */
   stamps: v.optional(v.record(v.string(), v.string()), {}),

@@ -35,6 +35,33 @@ test("an ignored file, a large file and a repository that the agent moved come b
   expect(project.stories()[0].notes).not.toContain("not undone");
 });
 
+test("a tracked file that the agent replaced with an ignored one comes back, and so does that one", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Settings", { ".gitignore": "local\n", settings: "shared\n" });
+  project.write("local", "mine\n");
+  expect((await project.run(`mv local settings; ${GIVE_UP}`)).exitCode).toBe(2);
+  expect(["settings", "local"].map(project.read)).toEqual(["shared\n", "mine\n"]);
+  expect(project.git("log", "--all", "--oneline", "-Smine")).toBe("");
+});
+
+test("nothing is undone if an ignored file's folder has become a link", async () => {
+  const project = storyProject(prd(1));
+  commit(project, "Settings", { ".gitignore": "/config/.env\n", "config/a": "" });
+  project.write("config/.env", "KEY=1\n");
+  const { stdout } = await project.run(`mv config moved; ln -s moved config; ${GIVE_UP}`);
+  expect(stdout).toContain("nothing was reset, because a file or a link is where the folder of config/.env was");
+  expect([project.read("config/.env"), project.branches()]).toEqual(["KEY=1\n", ["main"]]);
+});
+
+test("what the person stages between two tries stays staged", async () => {
+  const project = storyProject(prd(1));
+  project.write("draft", "draft\n");
+  await project.run("echo work > work", "-n", "1");
+  project.git("add", "draft");
+  expect((await project.run(GIVE_UP)).exitCode).toBe(2);
+  expect(project.git("status", "--short")).toBe("A  draft\n M prd.json");
+});
+
 test("files that became folders or links come back, and what was in their way is kept", async () => {
   const project = storyProject(prd(1));
   commit(project, "Start", { ".gitignore": "*.env\n", util: "old\n", "config/a": "a\n" });

@@ -56,8 +56,8 @@ test("a new source file that git ignores is kept and named", async () => {
 test("ignored files that look generated are kept if the work names them", async () => {
   const project = storyProject(prd(1));
   commit(project, "Ignore", { ".gitignore": "*.log\nbuild/\ndist/\n" });
-  const agent = `mkdir build dist; echo 1 | tee access.log debug.log build/helpers.js dist/out.js
-    echo 'read("access.log"); load(join(here, "build", "helpers.js")); run("dist")' > app.js; build`;
+  const agent = `mkdir build dist test; echo 1 | tee test/access.log debug.log build/helpers.js dist/out.js
+    echo 'read("test/access.log"); write("debug.log"); load(join(here, "build", "helpers.js")); run("dist")' > app.js; build`;
   expect((await project.run(agent, "--worktree")).exitCode).toBe(0);
   const copies = ["access.log", "helpers.js", "debug.log", "out.js"].map((name) => keptCopies(project, name).length);
   expect(copies).toEqual([1, 1, 0, 0]);
@@ -65,8 +65,8 @@ test("ignored files that look generated are kept if the work names them", async 
 
 test("a file that the check made lands once an agent has edited it, and its other files do not", async () => {
   const project = storyProject(prd(1));
-  const check = "echo ran > report; [ -f settings ] || echo empty > settings; grep port settings";
-  const agent = "[ ! -f settings ] || { echo port > settings; echo ran > report; }; mark";
+  const check = "echo ran | tee report a.pyc; [ -f settings ] || echo empty > settings; grep port settings";
+  const agent = "[ ! -f settings ] || { echo port > settings; echo ran > report; echo again > a.pyc; }; mark";
   expect((await project.run(agent, "--worktree", "--no-preflight", "--verify", check)).exitCode).toBe(0);
   expect([everCommitted(project), project.read("settings")]).toEqual([["prd.json", "settings"], "port\n"]);
 });
