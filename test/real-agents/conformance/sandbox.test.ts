@@ -21,7 +21,9 @@ test.for(AGENTS)(
     const { project, requests, onloop, status, journal, openPane } = await setUpAgent(provider, ({ conversation }) => {
       const has = (text: string) => conversation.includes(text);
       if (has("single-line task title")) return say("{}");
-      if (has("-am Inside")) return say("Painted now.");
+      if (/later.{1,9}Read-only/.test(conversation)) return say("Painted now.");
+      // On a busy machine, Gemini CLI's own screen may lose the output of a short command.
+      if (has("-am Inside")) return bash("touch ~/later");
       if (has("Use green."))
         return bash("touch ~/later; rm go started; sed -i 's/\\[ ]/[x]/' TODO.md; git commit -am Inside");
       if (has(sleep)) return { ...say("Waiting."), pause: gate().opened };
