@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Journal, Preparation, Workspace } from "../../loop/ports.ts";
 import { iterationDir } from "../../store/paths.ts";
 import type { StoredLoop } from "../../store/runs.ts";
-import { branchName, isOnABranch, keepOnBranch, reflogSince, runBranch } from "../branches.ts";
+import { branchName, isOnABranch, reflogSince } from "../branches.ts";
 import { pathsChanged } from "../compare.ts";
 import type { ReportFlag } from "../copy.ts";
 import { isGenerated } from "../generated.ts";
@@ -11,6 +11,7 @@ import type { Observer } from "../observer.ts";
 import { folderIn, type GitPath, listPaths, statsAt } from "../paths.ts";
 import type { RepositorySnapshot } from "../snapshots.ts";
 import { lostStashFlag, missingStashes, readStashes } from "../stash.ts";
+import { keepDetachedCommits } from "./detached.ts";
 import { IgnoredSources } from "./ignored-sources.ts";
 import { CheckoutLoops } from "./loops.ts";
 import { forgetRefsBefore, type RefsBefore, readRefsBefore, storeRefsBefore } from "./refs-before.ts";
@@ -100,7 +101,7 @@ export class Checkout implements Workspace {
       const text = `the checkout went from ${branchName(before.ref)} to ${branchName(after.ref)} while an agent ran. To see how: git reflog`;
       journal.record({ type: "note", level: "warning", text });
     }
-    if (after.ref === "HEAD" && before.ref !== "HEAD" && after.head && !git.operation) await this.#keep(after.head);
+    if (after.ref === "HEAD" && before.ref !== "HEAD") await keepDetachedCommits(git, loop, this.#report);
     const tip = after.ref === before.ref ? after.head : await git.commitOf(before.ref);
     await this.#flagDropped(start, tip);
     forgetRefsBefore(loop);
@@ -137,14 +138,6 @@ export class Checkout implements Workspace {
     this.#wiped = { ...this.#wiped, hasDroppedCommits: true };
     const text = `commits were dropped or rewritten on ${branchName(ref)} while an agent ran. If that was not you, git branch rescued ${head} brings them back`;
     this.#report({ kind: "dropped-commits", text, command: ["git", "branch", "rescued", head] });
-  }
-
-  /** Commits on a detached HEAD would be lost once the person has switched back. */
-  async #keep(commit: string): Promise<void> {
-    const { git, loop } = this.settings;
-    if (await isOnABranch(git, commit)) return;
-    const branch = await keepOnBranch(git, commit, runBranch(loop, `${loop.name}-detached`));
-    this.#report({ kind: "unlanded-work", branch, text: `commits that were made on no branch are kept on ${branch}` });
   }
 
   #nameUncommitted({ dirty, nested }: RepositorySnapshot): void {

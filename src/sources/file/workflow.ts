@@ -7,6 +7,7 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
 import { branchName } from "../../git/branches.ts";
+import { keepDetachedCommits } from "../../git/checkout/detached.ts";
 import { TaskChangeTracker } from "../../git/checkout/task-changes.ts";
 import { type Undone, undoTaskChanges } from "../../git/checkout/undo.ts";
 import { GitError } from "../../git/git.ts";
@@ -40,8 +41,10 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
   const { shared, branch } = await openList(loop, plan, journal);
   const { git, ref, path } = shared.settings;
   // The person may have gone to another branch while the loop was down.
-  if (git && branch && !plan.worktree && !git.operation && journal.state.iteration > 0)
+  if (git && branch && !plan.worktree && !git.operation && journal.state.iteration > 0) {
+    await keepDetachedCommits(git, loop, (flag) => journal.record({ type: "flag", ...flag }));
     await switchToTaskBranch(git, branch, path, { isNew: false, hookGuard: hookGuardOf(plan, warnInJournal(journal)) });
+  }
   await shared.update(({ state }) => state.loops.includes(loop.dir) || state.loops.push(loop.dir));
   if (journal.state.iteration === 0 && !plan.worker?.index) await warnOfWaitingWork(outer);
   const turns = new Turns(shared, loop.dir, () =>

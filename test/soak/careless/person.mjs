@@ -146,9 +146,6 @@ export function perform(night, name, { task, isInTurn = false } = {}) {
 export function tidyUp({ stage, ledger }) {
   stage.sh(`git config --unset commit.gpgsign; rm -f ${stage.root}/.git/index.lock`);
   if (existsSync(join(stage.root, ".git/MERGE_HEAD"))) stage.sh("git commit -q --no-edit");
-  // Git tells a person who leaves a commit of their own on a detached HEAD to give it a branch.
-  const isLeft = stage.sh("git rev-list --committer=person HEAD --not --branches --remotes").text;
-  if (ledger.isAway && isLeft) stage.sh(`git branch agent-left-${ledger.lines.size}`);
   if (ledger.isAway) ledger.isAway = !stage.sh(`git switch -q ${ledger.branch}`).ok;
 }
 

@@ -298,6 +298,16 @@ test("so is one that vanishes in a turn whose runner is killed", async () => {
   expect(await needsYou(project)).toEqual([expect.stringContaining("the finished S1 vanished from prd.json")]);
 });
 
+test("what the person commits on a detached HEAD gets a branch before a resumed loop switches back", async () => {
+  const project = storyProject(prd(2, {}, ON_FEATURE));
+  await project.run("build", "-n", "1");
+  project.git("switch", "-q", "--detach");
+  commit(project, "Mine");
+  expect((await project.onloop(["resume", "loop", "-n", "2"])).exitCode).toBe(0);
+  const kept = project.branches().find((name) => name.endsWith("-detached"));
+  expect([project.subjects(kept), await needsYou(project)]).toEqual([["S1", "Mine"], [expect.stringContaining(kept)]]);
+});
+
 test("commits that an agent makes on a detached HEAD get a branch before the person is told to switch back", async () => {
   const project = storyProject(prd(1));
   expect((await project.run("git switch -q --detach; build")).exitCode).toBe(2);
