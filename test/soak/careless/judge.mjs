@@ -35,8 +35,10 @@ function undoneLines({ stage, ledger }, checkout, lost) {
       !(line.isWithdrawn || line.isRemovedByAgent || checkout.has(line.word) || lost.includes(line)),
   );
   if (missing.length === 0) return [];
-  // The person may have committed on a branch that an agent left them on.
-  const agents = stage.sh("git for-each-ref --format='%(refname:short)' 'refs/heads/agent-*'").text.split("\n");
+  // The person may have committed on a branch that an agent left them on, or on its detached HEAD.
+  const agents = stage
+    .sh("git branch --format='%(refname:short)' --list 'agent-*' 'onloop*-detached*'")
+    .text.split("\n");
   const branches = [ledger.branch, ...ledger.otherBranches, ...agents.filter(Boolean)];
   const tips = union(...branches.map((branch) => wordsInTree(stage, `refs/heads/${branch}`)));
   const history = wordsInHistory(stage, ledger.branch);
