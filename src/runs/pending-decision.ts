@@ -25,9 +25,13 @@ export async function finishDecision({ loopDir, iteration }: FinishedWork, conte
   const stored = readDecision(loopDir, iteration);
   if (!stored?.pending) return;
   const { pending, ...decision } = stored;
-  const { commit, held, flags, title } = pending;
+  const { commit, held, flags, title, earlier = [] } = pending;
   if (held) await deleteBranch(context.target.git, held.branch, held.commit, commit);
   await context.propose(flags, title);
+  for (const { loopDir, iteration } of earlier) {
+    const { commits } = readDecision(loopDir, iteration) ?? {};
+    writeDecision(loopDir, iteration, { kind: "rejected", why: decision.why, ...(commits && { commits }) });
+  }
   writeDecision(loopDir, iteration, decision);
 }
 

@@ -1,19 +1,47 @@
-// Work in the person's checkout has no commits of its own. It is known by the records of its tries.
+// Finds the work that a revert undoes. Work in the person's checkout has no commits of its own, so it is known by the records of its tries.
 import { existsSync, readFileSync } from "node:fs";
 import { blockedReasonIn } from "../audit/tasks.ts";
+import type { FinishedWork } from "../audit/work.ts";
 import type { Git } from "../git/git.ts";
 import { type GitPath, toGitPath } from "../git/paths.ts";
+import { patchOf } from "../git/revert.ts";
 import { readPlan } from "../plan/plan.ts";
 import { changesPath, readChangedInCheck, readChanges } from "../store/changes.ts";
 import type { StoredLoop } from "../store/runs.ts";
 import type { ProjectTask, TaskTry } from "./project-task.ts";
 
-/** The tries that made a task's latest work. What came before them was finished, or was blocked and undone. */
-export function triesOfWork({ tries, work }: ProjectTask): TaskTry[] {
-  const upToIt = tries.slice(0, tries.findLastIndex((each) => each.work === work) + 1);
-  const isEnd = ({ work, history }: TaskTry): boolean =>
-    work !== null || history.entries.some((entry) => blockedReasonIn(entry) !== null);
-  return upToIt.slice(upToIt.slice(0, -1).findLastIndex(isEnd) + 1);
+/** One time that a task was finished, with the tries that made that work. */
+export interface TaskBuild {
+  work: FinishedWork;
+  loop: StoredLoop;
+  tries: TaskTry[];
+}
+
+/** The builds that have landed and are not reverted, oldest first. A task is built again if the person changes or reopens it. */
+export function landedBuilds({ tries }: ProjectTask): TaskBuild[] {
+  const builds: TaskBuild[] = [];
+  let pending: TaskTry[] = [];
+  for (const each of tries) {
+    const { work, loop, history } = each;
+    pending.push(each);
+    if (work?.state === "landed") builds.push({ work, loop, tries: pending });
+    // What came before a blocked try has been undone.
+    if (work || history.entries.some((entry) => blockedReasonIn(entry) !== null)) pending = [];
+  }
+  return builds;
+}
+
+/**
+ * A revert undoes the latest build, and the earlier ones that the same loop or workers made of a listed task. It leaves a
+ * build that finished other tasks too. A monitor's builds are separate fixes.
+ */
+export function buildsToRevert(task: ProjectTask): TaskBuild[] {
+  const builds = landedBuilds(task);
+  const last = builds.at(-1);
+  if (!last || !readPlan(last.loop).tasks) return builds.slice(-1);
+  const isPartOfIt = ({ loop, work }: TaskBuild): boolean =>
+    loop.run.id === last.loop.run.id && loop.group === last.loop.group && work.tasks.length <= 1;
+  return [...builds.slice(0, -1).filter(isPartOfIt), last];
 }
 
 export function wasResumed({ history: { entries } }: TaskTry): boolean {
@@ -25,11 +53,11 @@ export function wasResumed({ history: { entries } }: TaskTry): boolean {
 export const hasDroppedCommits = ({ history: { entries } }: TaskTry): boolean =>
   entries.some((entry) => entry.type === "flag" && entry.kind === "dropped-commits");
 
-/** For work in the person's checkout. Null if a diff lacks something. */
-export function recordedPatches(task: ProjectTask): Buffer[] | null {
-  const tries = triesOfWork(task);
+/** Null if a recorded diff lacks something. */
+export async function patchesOf({ work, loop, tries }: TaskBuild, git: Git): Promise<Buffer[] | null> {
+  if (work.commits) return [await patchOf(git, work.commits.base, work.commits.commit)];
   // In a worktree, the last try's diff is of all the work.
-  const own = readPlan(tries.at(-1)?.loop as StoredLoop).worktree ? tries.slice(-1) : tries;
+  const own = readPlan(loop).worktree ? tries.slice(-1) : tries;
   // A try that was cut off, and never resumed, may have left work of which there is no diff.
   if (own.some(({ loop, iteration, history }) => !history.verdict && !readChanges(loop.dir, iteration))) return null;
   const changes = own.flatMap(({ loop, iteration }) => readChanges(loop.dir, iteration) ?? []);
@@ -39,16 +67,20 @@ export function recordedPatches(task: ProjectTask): Buffer[] | null {
 }
 
 /** A try may have wiped the person's uncommitted files. To undo that in a commit would put them into git. */
-export async function committedSince(task: ProjectTask, git: Git, tip: string): Promise<(path: GitPath) => boolean> {
-  const [from] = triesOfWork(task).flatMap(({ loop, iteration }) => readChanges(loop.dir, iteration)?.from ?? []);
+export async function committedSince(
+  tries: readonly TaskTry[],
+  git: Git,
+  tip: string,
+): Promise<(path: GitPath) => boolean> {
+  const [from] = tries.flatMap(({ loop, iteration }) => readChanges(loop.dir, iteration)?.from ?? []);
   if (!from || !(await git.commitOf(from))) return () => true;
   const changed = new Set(await git.list(["diff-tree", "-r", "--name-only", "-z", from, tip]));
   return (path) => changed.has(path);
 }
 
 /** The files that changed while its checks ran. The `mixed` ones hold the work of its agents too. */
-export function changedInChecks(task: ProjectTask): Record<"others" | "mixed", GitPath[]> {
-  const tries = triesOfWork(task).map(({ loop, iteration }) => ({
+export function changedInChecks(ofWork: readonly TaskTry[]): Record<"others" | "mixed", GitPath[]> {
+  const tries = ofWork.map(({ loop, iteration }) => ({
     ...readChangedInCheck(loop.dir, iteration),
     all: readChanges(loop.dir, iteration)?.files.map(({ path }) => toGitPath(path)) ?? [],
   }));

@@ -4,7 +4,7 @@ import { InputError } from "../errors/input-error.ts";
 import { branchName } from "../git/branches.ts";
 import { hasNotesName } from "../git/notes.ts";
 import { type GitPath, listPaths, pathsIn, toGitPath } from "../git/paths.ts";
-import { patchOf, pathsInPatch, revert } from "../git/revert.ts";
+import { pathsInPatch, revert } from "../git/revert.ts";
 import { landManually, type ManualLandingResult, type Printer, withLandingLock } from "../landing/manual-landing.ts";
 import type { Commits } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -31,11 +31,13 @@ import {
 import { finishDecision, recoverPendingDecision, undoPendingDecision } from "./pending-decision.ts";
 import { identityOf, type ProjectTask, type TaskTry } from "./project-task.ts";
 import {
+  buildsToRevert,
   changedInChecks,
   committedSince,
   hasDroppedCommits,
-  recordedPatches,
-  triesOfWork,
+  landedBuilds,
+  patchesOf,
+  type TaskBuild,
   wasResumed,
 } from "./recorded-work.ts";
 import { listTasks } from "./tasks.ts";
@@ -78,7 +80,7 @@ async function sendBack(
     () => writeDecision(loopDir, iteration, decision),
   );
   return done(
-    `${await describeNewState(task, context, decision)}. The work that you rejected stays on the branch ${branch}.`,
+    `${await describeNewState(task, context, decision)}. The work that you rejected stays on the branch ${branch}.${describeKept(task, [])}`,
   );
 }
 
@@ -93,15 +95,18 @@ async function revertLanded(
   const { git } = target;
   if (sourceKindOf(plan).opensPullRequests)
     return refused(`The work on ${id} is pushed already. Ask for changes on its pull request, or revert it on GitHub.`);
-  const patches = work.commits ? [await patchOf(git, work.commits.base, work.commits.commit)] : recordedPatches(task);
+  const builds = buildsToRevert(task);
+  const tries = builds.flatMap((build) => build.tries);
+  const ofBuilds = await Promise.all(builds.map((build) => patchesOf(build, git)));
+  const patches = ofBuilds.flatMap((each) => each ?? []);
   const cannot = (reason: string, paths: readonly GitPath[] = [], more = ""): Decided =>
     refused(
-      `${id} cannot be reverted, because ${reason}. Nothing was changed.${more}\nAn agent can take it out, as a task of its own:\n  ${removalCommand(task, work, plan, paths, decision)}`,
+      `${id} cannot be reverted, because ${reason}. Nothing was changed.${more}\nAn agent can take it out, as a task of its own:\n  ${removalCommand(task, builds, plan, paths, decision)}`,
     );
-  if (!patches) return cannot("the records do not hold all of its diff");
-  if (!work.commits && !plan.worktree && triesOfWork(task).some(wasResumed))
+  if (ofBuilds.includes(null)) return cannot("the records do not hold all of its diff");
+  if (!work.commits && !plan.worktree && tries.some(wasResumed))
     return cannot("its diff has whatever you did in your checkout while its loop was down");
-  if (!work.commits && triesOfWork(task).some(hasDroppedCommits))
+  if (!work.commits && tries.some(hasDroppedCommits))
     return cannot("commits were dropped or rewritten during its turns, and a revert would bring them back");
 
   const rejection = {
@@ -111,16 +116,19 @@ async function revertLanded(
   const tasks = work.tasks.map((each) => ({ ...each, text: task.text }));
   const hooks = decisions?.reverting(tasks, rejection, target) ?? null;
   const own = [...(hooks?.shared() ?? []), ...pathsIn(git.dir, [plan.progress])];
-  const inChecks = changedInChecks(task);
+  const inChecks = changedInChecks(tries);
   const isKept = (path: GitPath): boolean => [...own, ...inChecks.others].includes(path) || hasNotesName(path);
   const paths = (await pathsInPatch(git, Buffer.concat(patches))).filter((path) => !isKept(path));
   const mixed = inChecks.mixed.filter((path) => !isKept(path));
   if (mixed.length > 0)
     return cannot(`its work in ${listPaths(mixed)} is mixed with changes that were made while its check ran`, paths);
-  const landedMs = Math.max(0, ...triesOfWork(task).map(basedMsOf));
+  const landedMs = Math.max(0, ...tries.map(basedMsOf));
   const byHand = { ...context, hooks };
   const subject = `Revert "${hasOwnId(task) ? `${id}: ` : ""}${title}"`;
-  const pending = { title: subject, flags: [], before: readDecision(work.loopDir, work.iteration) };
+  const pending = {
+    ...{ title: subject, flags: [], before: readDecision(work.loopDir, work.iteration) },
+    earlier: builds.slice(0, -1).map(({ work: { loopDir, iteration } }) => ({ loopDir, iteration })),
+  };
   const announce = ({ commit }: Commits): void =>
     writeDecision(work.loopDir, work.iteration, {
       ...{ ...decision, ...(work.commits && { commits: work.commits }) },
@@ -130,7 +138,7 @@ async function revertLanded(
     const reason = target.mode === "merge" && (await target.obstacleToChanging(paths));
     if (reason) return { kind: "refused", reason };
     const { commit } = await target.tip();
-    const isCommitted = work.commits ? (): boolean => true : await committedSince(task, git, commit);
+    const isCommitted = work.commits ? (): boolean => true : await committedSince(tries, git, commit);
     const stays = (path: GitPath): boolean => isKept(path) || !isCommitted(path);
     return landManually(byHand, {
       ...{ work: { base: commit, commit }, title: subject, announce },
@@ -152,8 +160,18 @@ async function revertLanded(
   const changing = paths.length > 0 ? `, which changes ${listPaths([...new Set(paths)])}` : "";
   const newState = decisions ? ` ${await describeNewState(task, context, decision)}.` : "";
   return done(
-    `${finishedTasksLabel(task)} is reverted on ${branch} (${result.work.commit.slice(0, 7)})${changing}.${merging}${newState}${builtOnIt}`,
+    `${finishedTasksLabel(task)} is reverted on ${branch} (${result.work.commit.slice(0, 7)})${changing}.${merging}${newState}${describeKept(task, builds)}${builtOnIt}`,
   );
+}
+
+/** Names the task's landed work that is not among the `reverted`. */
+function describeKept(task: ProjectTask, reverted: readonly TaskBuild[]): string {
+  const kept = landedBuilds(task).filter(({ work }) => !reverted.some((build) => build.work === work));
+  const last = kept.at(-1);
+  if (!last) return "";
+  const { loop, work } = last;
+  const command = shellLine(["onloop", "show", loop.name, "-i", `${work.iteration}`, "--run", loop.run.id]);
+  return `\nEarlier work on this task has landed, and stays. To see it: ${command}`;
 }
 
 async function describeNewState(task: ProjectTask, { loop }: DecisionContext, { kind }: WorkDecision): Promise<string> {
@@ -190,14 +208,15 @@ async function findTasksBuiltOn(
 /** An `onloop do` that has the same agent take the work out, with the same check. */
 function removalCommand(
   { id, title }: ProjectTask,
-  work: FinishedWork,
+  builds: readonly TaskBuild[],
   plan: Plan,
   paths: readonly GitPath[],
   { why }: WorkDecision,
 ): string {
-  const where = work.commits
-    ? `the commits ${work.commits.base.slice(0, 7)}..${work.commits.commit.slice(0, 7)}`
-    : listPaths(paths);
+  const ranges = builds.flatMap(({ work: { commits } }) =>
+    commits ? `${commits.base.slice(0, 7)}..${commits.commit.slice(0, 7)}` : [],
+  );
+  const where = ranges.length > 0 ? `the commits ${ranges.join(" and ")}` : listPaths(paths);
   const prompt = `Take out the work of ${id} (${title}),${where && ` which is in ${where},`} and keep all later work working. Commit that.${why && ` The reason: ${why}`}`;
   const { agentCmd, provider, model, verify, worktreeSetup, land, workdir } = plan;
   const options = {

@@ -32,6 +32,8 @@ const DECISION = v.object({
       flags: v.array(WORK_FLAG),
       held: v.optional(v.object({ branch: TEXT, commit: TEXT })),
       before: v.nullable(SETTLED_DECISION),
+      /** The earlier work on the same task that this commit reverts too. */
+      earlier: v.optional(v.array(v.object({ loopDir: TEXT, iteration: NUMBER }))),
     }),
   ),
 });

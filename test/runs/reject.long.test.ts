@@ -159,6 +159,33 @@ test("work on the waiting branch is reverted there, and land then marks only the
   expect([filesOn(project), project.passing()]).toEqual([[], []]);
 });
 
+test.each([...PLACES, ["the waiting branch", ["--land", "none"]]])(
+  "a task that one run built twice, in %s, loses all of that work",
+  async (_, place) => {
+    const project = storyProject(prd(2));
+    await project.run('touch "$id.$ONLOOP_ITERATION"; mark; commit', "--id", "w", "-n", "1", ...place);
+    commit(project, "Ask for more", { "prd.json": prd(2, { S1: { acceptanceCriteria: ["S1 works in blue"] } }) });
+    await says(project, ["resume", "w", "-n", "0"]);
+    expect(project.launches()).toEqual(["S1", "S1", "S2"]);
+    expect(await says(project, ["reject", "S1", "--drop"])).not.toContain("Earlier work");
+    if (place.includes("none")) await says(project, ["land", "w"]);
+    expect(filesOn(project)).toEqual(["S2.3"]);
+  },
+);
+
+test("work that an earlier run did on the task stays, and is named", async () => {
+  const project = storyProject(prd(1));
+  await project.run("touch first; mark; commit", "--id", "early", "--worktree");
+  const first = project.git("rev-parse", "--short=7", "HEAD");
+  commit(project, "Once more", { "prd.json": prd(1) });
+  await project.run("touch second; mark; commit", "--worktree");
+  const [, command] = /Earlier work .* stays\. To see it: onloop (.*)/.exec(await says(project, ["reject", "S1"]));
+  expect([filesOn(project), await says(project, command.split(" "))]).toEqual([
+    ["first"],
+    expect.stringContaining(first),
+  ]);
+});
+
 test("a Markdown task is named by its label, and loses its mark", async () => {
   const project = storyProject(prd(1));
   commit(project, "List", { "todo.md": "- [ ] T1 Add a\n- [ ] T2 Add b\n" });
