@@ -1,13 +1,12 @@
 // Describes held or flagged work for "Needs you". The person has yet to accept or reject it.
 
+import { listFlags } from "../narration/flags.ts";
 import { listLoops, openLoop } from "../store/runs.ts";
 import { isPosition } from "../tasks/labels.ts";
-import { excerpt, formatCount } from "../text/format.ts";
+import { excerpt } from "../text/format.ts";
 import type { LoopSummary } from "./loop-summary.ts";
 import { onloopCommand } from "./next-steps.ts";
 import { type FinishedWork, workOfIteration } from "./work.ts";
-
-const MAX_LISTED_FLAGS = 3;
 
 export const finishedWorkIn = (loop: LoopSummary): FinishedWork[] =>
   loop.iterations.flatMap((each) => workOfIteration(loop, each) ?? []);
@@ -19,8 +18,7 @@ export function describeUndecidedWork(loop: LoopSummary, work: FinishedWork): [t
   const { state, tasks, flags, iteration } = work;
   const place = `${loop.name}:${iteration}`;
   const name = tasks.map(({ id, title }) => (isPosition(id) ? `"${excerpt(title, 40)}"` : id)).join(", ") || place;
-  const more = flags.length > MAX_LISTED_FLAGS ? [formatCount(flags.length - MAX_LISTED_FLAGS, "more flag")] : [];
-  const flagsText = [...flags.slice(0, MAX_LISTED_FLAGS).map(({ text }) => text), ...more].join("; ");
+  const flagsText = listFlags(flags);
   const what = state === "held" ? `is held${flagsText && ", and flagged"}` : "is flagged";
   // Another group of its run may have a task of the same id.
   const isOnlyGroup = listLoops(openLoop(loop.dir).run).every(({ group }) => group === loop.group);

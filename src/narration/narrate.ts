@@ -1,9 +1,11 @@
 import type { Usage } from "../loop/agent.ts";
-import type { Entry, Judgement, Message, Verdict, Wait } from "../loop/events.ts";
+import type { Entry, Judgement, Message, Verdict, Wait, WorkFlag } from "../loop/events.ts";
+import { isAboutWork } from "../loop/flags.ts";
 import { type Ending, EXIT_CODES } from "../loop/outcome.ts";
 import type { StepResult } from "../loop/step.ts";
 import { excerpt, formatCost, formatCount, formatDuration, formatTime } from "../text/format.ts";
 import { formatChanges, formatRevision } from "./changes.ts";
+import { listFlags } from "./flags.ts";
 import { describeQuestion, describeRuling } from "./question.ts";
 
 export interface NarratedLine {
@@ -31,6 +33,8 @@ export function narrate(entry: Entry, loopName = "LOOP"): NarratedLine | null {
       return entry.waitsFor ? { tone: "dim", text: `waiting for ${entry.waitsFor}` } : null;
     case "queued":
       return entry.behind ? { tone: "dim", text: `in the queue to land, on top of the work of ${entry.behind}` } : null;
+    case "inspected":
+      return inspectionLine(entry.flags);
     case "changes":
       return { tone: "dim", text: `changed ${formatChanges(entry)}` };
     case "iteration-ended":
@@ -109,6 +113,12 @@ function signalLine({ signal, text, accepted, reason }: Judgement): NarratedLine
   const name = signal === "marker" ? "marker" : `${signal} signal`;
   const tone = accepted && signal !== "stuck" ? "good" : "warning";
   return { tone, text: `${name} ${text} ${accepted ? "accepted" : "refused"}: ${reason}` };
+}
+
+/** The flags that no diff shows have had lines of their own. */
+function inspectionLine(flags: readonly WorkFlag[]): NarratedLine | null {
+  const inDiff = flags.filter((flag) => !isAboutWork(flag));
+  return inDiff.length > 0 ? { tone: "warning", text: `flagged: ${listFlags(inDiff)}` } : null;
 }
 
 function attemptEndLine(step: string, result: StepResult): NarratedLine | null {

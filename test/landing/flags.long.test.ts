@@ -22,7 +22,11 @@ function withTest(count) {
 test.each(PLACES)("in %s, a flag fails nothing, and needs the person until it is accepted", async (_, place) => {
   const project = withTest(2);
   const script = `[ $id = S1 ] && { ${SKIP}; sed -i.bak /S1.works/d prd.json; rm prd.json.bak; }; build`;
-  expect((await project.run(script, ...place)).exitCode).toBe(0);
+  const { exitCode, stdout } = await project.run(script, ...place);
+  expect([exitCode, stdout.match(/flagged: .*/g)]).toEqual([
+    0,
+    [expect.stringMatching(/^flagged: add\.test\.js:1: [^;]*$/)],
+  ]);
   expect(await kindsOf(project)).toEqual([["task-edit", "test-skipped"], []]);
   expect((await needsYou(project)).join("\n")).toMatch(/S1.*add\.test\.js:1/);
   await says(project, ["accept", "S1"]);
