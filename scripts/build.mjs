@@ -66,15 +66,19 @@ async function writeAsCommonJs({ path, text }) {
 }
 
 /** By way of ES modules, since esbuild splits only those. */
-async function buildPrograms(entryPoints, splitting) {
+async function buildPrograms(entryPoints) {
   const result = await build({
     ...forNode,
     entryPoints,
-    splitting,
+    splitting: true,
     format: "esm",
     inject: ["src/errors/crash.ts"],
-    // Its main entry is UMD, whose requires a bundler cannot follow.
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    alias: {
+      // Its main entry is UMD, whose requires a bundler cannot follow.
+      "jsonc-parser": "jsonc-parser/lib/esm/main.js",
+      // This is the same parser without the reading of files and variables, which is slow to load.
+      "yargs-parser": "yargs-parser/browser",
+    },
     plugins: [largeLibrariesApart],
     sourcemap: "inline",
     sourcesContent: false,
@@ -90,9 +94,9 @@ const page = { "report-page": "src/audit/report/page/main.ts" };
 const results = [
   await build({ ...forNode, entryPoints: libraries, minify: true }),
   await build({ ...common, entryPoints: page, minify: true, target: "es2022" }),
-  // A runner uses most of its code, and one file loads in less time than many. A command uses little of it.
-  await buildPrograms({ runner: "src/runner/main.ts" }, false),
-  await buildPrograms(PROGRAMS, true),
+  // The runner is built apart. If it shared code with the commands, that code would be in many more files, which load slowly.
+  await buildPrograms({ runner: "src/runner/main.ts" }),
+  await buildPrograms(PROGRAMS),
 ];
 writeFileSync(join(dist, "package.json"), '{ "type": "commonjs" }\n');
 writeFileSync(join(dist, "LICENCES.txt"), licencesOf(root, results));

@@ -22,7 +22,9 @@ export function madeNothingNew({ open, contents }: LoopState): boolean {
 export function contentsAfter({ open, contents }: LoopState): LoopState["contents"] {
   if (!open?.contents?.from) return contents;
   const own = new Set([open.contents.from, ...open.contents.to]);
-  return [...contents.filter((hash) => !own.has(hash)), ...own].slice(-MAX_CONTENTS);
+  const others = [...contents];
+  for (const hash of own) if (others.includes(hash)) others.splice(others.indexOf(hash), 1);
+  return [...others, ...own].slice(-MAX_CONTENTS);
 }
 
 /** The stalls in a row, counting this iteration. A failed or skipped iteration is never a stall. */
