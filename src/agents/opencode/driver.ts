@@ -13,6 +13,7 @@ const cache = object({ read: number, write: number });
 const pluginReport = byType({
   ready: { servers: array(string) },
   heard: { sessionID: string, message: string },
+  request: {},
   retry: { message: string, next: number },
   error: { status: optionalNumber },
   subagent: { sessionID: string },
@@ -98,13 +99,17 @@ export class OpenCodeDriver extends AcpDriver {
   }
 
   #readReport(report: Report): void {
-    const { settings, reportRetry } = this.context;
+    const { settings, reportRetry, endIfClosed } = this.context;
     switch (report.type) {
       case "ready":
         this.#serverNames = report.servers;
         break;
       case "heard":
         if (report.sessionID === this.sessionId) this.#markDelivered(report.message.replace(/^\u2060/, ""));
+        break;
+      case "request":
+        // OpenCode may lose a cancel that comes between two requests, and then it works on.
+        endIfClosed();
         break;
       case "retry":
         reportRetry({ message: report.message, delayMs: Math.max(0, report.next - Date.now()) });

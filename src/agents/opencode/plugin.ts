@@ -60,6 +60,7 @@ export const onloop = async () => {
     },
     async "chat.params"({ sessionID, model, message }) {
       models.set(sessionID, model.id);
+      report({ type: "request" });
       for (const [id, heard] of undelivered) {
         if (heard.sessionID !== sessionID || id > message.id) continue;
         undelivered.delete(id);

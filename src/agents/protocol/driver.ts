@@ -87,4 +87,6 @@ export interface DriverContext {
   noteVersion(text: string): boolean;
   judgeError(error: AgentError): TurnOutcome;
   close(outcome: TurnOutcome): void;
+  /** A closed session gives the agent a few seconds to exit. Call this if it uses them to start more work. */
+  endIfClosed(): void;
 }

@@ -76,6 +76,9 @@ export class ProtocolSession implements Session {
       noteVersion: (text): boolean => noteVersion(text, setup, launch),
       judgeError: (error): TurnOutcome => judgeAgentError(error, settings.limitPattern),
       close: (outcome): void => this.#close(outcome),
+      endIfClosed: (): void => {
+        if (this.#outcome) this.#channel.process.end();
+      },
     };
     this.#driver = setup.createDriver(this.#context);
     const { args = [], env } = setup.prepare?.(launch) ?? {};

@@ -103,3 +103,11 @@ describe.each(AGENTS.filter(({ provider }) => provider !== "claude"))("$provider
     expect((await status()).outcome).toBe("finished");
   });
 });
+
+test("--max-turns holds though OpenCode loses the cancel", async () => {
+  const { project, loop, status } = await setUpAgent("opencode", () => bash("sleep 1; echo turn >> turns"));
+  project.write("../no-cancel.sh", 'exec "$@" < <(sed -u "\\|session/cancel|d")');
+  await loop("Work.", "-n", "1", "--trust", "--max-turns", "2", "--wrap", "bash ../no-cancel.sh");
+  expect(await status()).toMatchObject({ outcome: "failed", reason: expect.stringContaining("all 2 turns") });
+  expect(project.run("cat", "turns")).toBe("turn\nturn\n");
+});
