@@ -1,6 +1,6 @@
-import stringWidth from "string-width";
 import type { Dialect, ListedTask, PassedOver, TaskList } from "../sources/file/format/task-file.ts";
 import { paint, type Style, safeForTerminal, wantsColour } from "../terminal/style.ts";
+import { widthOf } from "../terminal/width.ts";
 import { formatCount } from "../text/format.ts";
 
 const BAR_CELLS = 24;
@@ -30,13 +30,13 @@ export function tasksTable(list: TaskList, file: string, columns: number): strin
   const { tasks, ready, branchName } = list;
   const rest = list.passedOver();
   const facts = [formatCount(tasks.length, "task"), ...(branchName ? [`branch ${branchName}`] : [])];
-  const idCells = tasks.reduce((most, { id }) => Math.min(MAX_ID_CELLS, Math.max(most, stringWidth(id))), 0);
+  const idCells = tasks.reduce((most, { id }) => Math.min(MAX_ID_CELLS, Math.max(most, widthOf(id))), 0);
   const row = (task: ListedTask): string => {
     const state = task === ready[0] ? "next" : task.state;
     const { sign, style } = LOOKS[state];
     const label = `${sign} ${state.padEnd(7)}`;
     const id = cut(task.id, idCells);
-    const text = `${id}${" ".repeat(idCells - stringWidth(id))}  ${task.title}${waitsForNote(task)}`;
+    const text = `${id}${" ".repeat(idCells - widthOf(id))}  ${task.title}${waitsForNote(task)}`;
     const emphasis = state === "next" ? "bold" : state === "done" ? "dim" : "plain";
     return `${colour(style, label)}  ${colour(emphasis, cut(text, columns - label.length - 2))}`;
   };
@@ -59,10 +59,10 @@ function restRow({ line, what, looksOpen }: PassedOver, columns: number): string
 }
 
 function cut(text: string, cells: number): string {
-  if (stringWidth(text) <= cells) return text;
+  if (widthOf(text) <= cells) return text;
   let start = "";
   for (const { segment } of new Intl.Segmenter().segment(text)) {
-    if (stringWidth(start + segment) >= cells) break;
+    if (widthOf(start + segment) >= cells) break;
     start += segment;
   }
   return `${start}…`;

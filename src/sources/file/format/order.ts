@@ -10,7 +10,7 @@ export function checkDependencies({ entries, text }: Document, shownAs: string):
     entries.flatMap((entry) => entry.aliases.map((alias) => ({ alias, entry }))),
     ({ alias }) => alias,
   );
-  const needs = entries.flatMap((entry) => entry.dependencies.map((dependency) => ({ ...dependency, entry })));
+  const needs = entries.flatMap((entry) => entry.dependencies.map((dependency) => ({ entry, ...dependency })));
   const unknown = needs.find(({ alias }) => !holders.has(alias));
   if (unknown) {
     const problem = `task ${unknown.entry.id} depends on ${JSON.stringify(unknown.alias)}, and no task has that id.`;

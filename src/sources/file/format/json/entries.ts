@@ -52,7 +52,6 @@ export function readJsonEntries(members: readonly Member[], holder: Json, text: 
       (name) => name && !ids.has(name),
     );
     return {
-      ...member,
       names,
       wording,
       id,
@@ -66,6 +65,7 @@ export function readJsonEntries(members: readonly Member[], holder: Json, text: 
       describe: () => describeJsonTask(member, title, checks),
       demands: () => [...demandsOf(node), ...checks],
       openBoxes: () => [],
+      ...member,
     };
   });
 }
