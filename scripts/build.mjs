@@ -1,9 +1,11 @@
 // Bundles src/ into dist/. Each program has its own entry point, so that it loads only what it uses.
 // The packages under `dependencies` are loaded from node_modules. Any other that src/ imports is bundled.
 import { createHash } from "node:crypto";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { build, transform } from "esbuild";
 import { licencesOf } from "./licences.mjs";
 
@@ -70,6 +72,7 @@ async function buildPrograms(entryPoints) {
   const result = await build({
     ...forNode,
     entryPoints,
+    entryNames: "[name]-main",
     splitting: true,
     format: "esm",
     inject: ["src/errors/crash.ts"],
@@ -85,7 +88,22 @@ async function buildPrograms(entryPoints) {
     write: false,
   });
   await Promise.all(result.outputFiles.map(writeAsCommonJs));
+  for (const name of Object.keys(entryPoints)) {
+    const start = `#!/usr/bin/env node\nrequire("./compiled-code.js").requireFrom(__dirname)("./${name}-main.js");\n`;
+    writeFileSync(join(dist, `${name}.js`), start, { mode: 0o755 });
+  }
   return result;
+}
+
+/** V8 usually compiles a function only when it is first called. It accepts stored code only under the usual flags. */
+function storeCompiledCode(paths) {
+  const { COMPILED_FOLDER, compileFile } = createRequire(import.meta.url)("../dist/compiled-code.js");
+  setFlagsFromString("--no-lazy");
+  const scripts = paths.map((path) => [basename(path), compileFile(path)]);
+  setFlagsFromString("--lazy");
+  mkdirSync(join(dist, COMPILED_FOLDER));
+  for (const [name, script] of scripts)
+    writeFileSync(join(dist, COMPILED_FOLDER, `${name}.bin`), script.createCachedData());
 }
 
 rmSync(dist, { recursive: true, force: true });
@@ -93,6 +111,7 @@ const libraries = Object.fromEntries(LARGE_LIBRARIES.map((library) => [fileOf(li
 const page = { "report-page": "src/audit/report/page/main.ts" };
 const results = [
   await build({ ...forNode, entryPoints: libraries, minify: true }),
+  await build({ ...forNode, entryPoints: ["src/process/compiled-code.ts"] }),
   await build({ ...common, entryPoints: page, minify: true, target: "es2022" }),
   // The runner is built apart. If it shared code with the commands, that code would be in many more files, which load slowly.
   await buildPrograms({ runner: "src/runner/main.ts" }),
@@ -100,9 +119,10 @@ const results = [
 ];
 writeFileSync(join(dist, "package.json"), '{ "type": "commonjs" }\n');
 writeFileSync(join(dist, "LICENCES.txt"), licencesOf(root, results));
-chmodSync(join(dist, "onloop.js"), 0o755);
 
 // A live run keeps a copy of dist/ under this name.
 const hash = createHash("sha256");
 for (const name of readdirSync(dist).sort()) hash.update(readFileSync(join(dist, name)));
 writeFileSync(join(dist, "build-id"), hash.digest("hex"));
+
+storeCompiledCode(results.flatMap(({ outputFiles = [] }) => outputFiles.map(({ path }) => path)));

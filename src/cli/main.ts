@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { createRequire } from "node:module";
 import { codeOf } from "../errors/caught.ts";
 import { COMMANDS } from "./commands.ts";
