@@ -1,11 +1,15 @@
 import { closeSync, createReadStream, createWriteStream, openSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { createGzip } from "node:zlib";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import { deleteOwn } from "../process/own-files.ts";
 
 /** Smaller recordings stay plain, so that any tool can read them. */
 const LARGE_BYTES = 1 << 20;
+/** A recording is compressed in parts, side by side, because a runner waits for that before it exits. */
+const PART_BYTES = 1 << 20;
+const PARTS_AT_ONCE = 3;
 
 /** An asciicast v2 file, written as the output comes. */
 export class Recording {
@@ -51,12 +55,16 @@ export class Recording {
   }
 }
 
+const compressPart = (part: Buffer): Promise<Buffer> => promisify(gzip)(part, { level: 1, chunkSize: PART_BYTES / 4 });
+
 /** At every moment one whole copy exists, under the plain name or with `.gz`. */
 async function compress(path: string): Promise<void> {
   const partial = `${path}.gz.part`;
   try {
-    const plain = createReadStream(path, { highWaterMark: 1 << 18 });
-    await pipeline(plain, createGzip({ level: 1, chunkSize: 1 << 16 }), createWriteStream(partial, { mode: 0o600 }));
+    const parts = createReadStream(path, { highWaterMark: PART_BYTES }).map(compressPart, {
+      concurrency: PARTS_AT_ONCE,
+    });
+    await pipeline(parts, createWriteStream(partial, { mode: 0o600 }));
     await rename(partial, `${path}.gz`);
     deleteOwn(path);
   } catch {

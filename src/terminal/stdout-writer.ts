@@ -30,7 +30,7 @@ export class StdoutWriter {
       this.#dropped += text.length;
       return;
     }
-    this.#stream.write(text);
+    this.#stream.write(text, this.#releaseIfRoom);
     if (this.#stall || this.#stream.writableLength < BACKLOG_BYTES) return;
     for (const setFlowing of this.producers) setFlowing(false);
     this.#stall = setTimeout(() => {
@@ -43,6 +43,11 @@ export class StdoutWriter {
   flushed(): Promise<void> {
     return new Promise((resolve) => (this.#closed ? resolve() : void this.#stream.write("", () => resolve())));
   }
+
+  /** Producers continue before all is written, so that the reader does not run out while they fetch more. */
+  readonly #releaseIfRoom = (): void => {
+    if (this.#stall && this.#stream.writableLength < BACKLOG_BYTES) this.#release();
+  };
 
   #caughtUp(): void {
     const dropped = this.#dropped;
