@@ -2,6 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, rmSync, wr
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { COMPILED_FOLDER } from "../../src/process/compiled-code.ts";
 import { INSTALLED } from "../support/installed.ts";
 import { running } from "../support/processes.ts";
 import { newProject } from "../support/project.ts";
@@ -25,6 +26,7 @@ function install(project) {
       if (existsSync(root)) remove();
       put();
       const dist = join(root, "dist");
+      rmSync(join(dist, COMPILED_FOLDER), { recursive: true });
       const renamed = (text: string) => text.replace(/(-[A-Z\d]{8}|\blibrary-[a-z-]+)\.js/g, "$1-new.js");
       for (const name of readdirSync(dist)) {
         const text = readFileSync(join(dist, name), "utf8");
