@@ -9,6 +9,8 @@ import type { LoopStatus } from "../../../src/narration/status.ts";
 import { type Script, startModel } from "./model-server.ts";
 import { asUser, createProject } from "./user.ts";
 
+const PRINT_RECORD_ENDS = 'tail -n 20 "$1"/journal.jsonl "$1"/iterations/*/*protocol.jsonl 2>&1 | cut -c 1-400';
+
 /** The built onloop, run by an ordinary user in a project whose Claude Code talks to a model with this script. */
 export async function setUpOnloop(script: Script, variables: Record<string, string> = {}) {
   const { url, requests } = await startModel(script);
@@ -25,7 +27,12 @@ export async function setUpOnloop(script: Script, variables: Record<string, stri
     ]);
     return { exitCode, stdout, stderr };
   }
-  onTestFinished(async () => void (await onloop("down")));
+  onTestFinished(async ({ task }) => {
+    // The records go with the test, and a rare failure may not come again.
+    const loop = task.result?.state === "fail" && (await status().catch(() => null));
+    if (loop) console.log(project.run("sh", "-c", PRINT_RECORD_ENDS, "sh", loop.dir));
+    await onloop("down");
+  });
 
   async function status(): Promise<LoopStatus & { dir: string; workdir: string }> {
     return JSON.parse((await onloop("status", "--json")).stdout).loops[0];
