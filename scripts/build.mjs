@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { build, transform } from "esbuild";
 import { licencesOf } from "./licences.mjs";
 
@@ -94,11 +95,15 @@ async function buildPrograms(entryPoints) {
   return result;
 }
 
+/** V8 usually compiles a function only when it is first called. It accepts stored code only under the usual flags. */
 function storeCompiledCode(paths) {
   const { COMPILED_FOLDER, compileFile } = createRequire(import.meta.url)("../dist/compiled-code.js");
+  setFlagsFromString("--no-lazy");
+  const scripts = paths.map((path) => [basename(path), compileFile(path)]);
+  setFlagsFromString("--lazy");
   mkdirSync(join(dist, COMPILED_FOLDER));
-  for (const path of paths)
-    writeFileSync(join(dist, COMPILED_FOLDER, `${basename(path)}.bin`), compileFile(path).createCachedData());
+  for (const [name, script] of scripts)
+    writeFileSync(join(dist, COMPILED_FOLDER, `${name}.bin`), script.createCachedData());
 }
 
 rmSync(dist, { recursive: true, force: true });
