@@ -5,7 +5,7 @@ import { Recording } from "../store/recording.ts";
 import { LabelledOutput } from "../terminal/labelled-output.ts";
 import type { StepContext } from "./context.ts";
 
-/** Where one attempt's output goes: to its recording first, and then to the screen. */
+/** Where one attempt's output goes: to its recording and to the screen. */
 export class AttemptOutput {
   readonly #context: StepContext;
   readonly #recording: Recording;
@@ -37,7 +37,11 @@ export class AttemptOutput {
   /** A program's own output. */
   pass(text: string): void {
     if (this.#lines) this.write(text);
-    else if (this.#record(text)) this.#context.screen.pass(text);
+    else if (!this.#closed) {
+      // The screen comes first, because a person may be waiting for the echo of a key.
+      this.#context.screen.pass(text);
+      this.#record(text);
+    }
   }
 
   /** Resizes a pty with the screen, and pauses its output while the screen is behind. */

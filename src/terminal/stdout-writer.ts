@@ -2,6 +2,7 @@
 const BACKLOG_BYTES = 256 << 10;
 /** A reader that takes nothing for this long has stalled, and must not stall the agent too. */
 const STALL_MS = 2000;
+const MAX_ECHO_LENGTH = 64;
 
 /** Standard output, written without ever blocking the runner. */
 export class StdoutWriter {
@@ -30,7 +31,8 @@ export class StdoutWriter {
       this.#dropped += text.length;
       return;
     }
-    this.#stream.write(text, this.#releaseIfRoom);
+    // A key's echo comes sooner without a callback.
+    this.#stream.write(text, text.length > MAX_ECHO_LENGTH ? this.#releaseIfRoom : undefined);
     if (this.#stall || this.#stream.writableLength < BACKLOG_BYTES) return;
     for (const setFlowing of this.producers) setFlowing(false);
     this.#stall = setTimeout(() => {

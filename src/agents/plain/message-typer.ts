@@ -15,7 +15,8 @@ export class MessageTyper {
   readonly #process: AgentProcess;
   readonly #emit: (event: AgentEvent) => void;
   readonly #typed: NumberedMessage[] = [];
-  #queue = Promise.resolve();
+  /** What is still to be typed, or null if there is nothing. */
+  #queue: Promise<void> | null = null;
 
   constructor(process: AgentProcess, emit: (event: AgentEvent) => void) {
     this.#process = process;
@@ -23,7 +24,8 @@ export class MessageTyper {
   }
 
   press(keys: string): void {
-    this.#enqueue(() => this.#process.write(keys));
+    if (this.#queue) this.#enqueue(() => this.#process.write(keys));
+    else this.#process.write(keys);
   }
 
   entered(message: NumberedMessage): void {
@@ -62,6 +64,9 @@ export class MessageTyper {
   }
 
   #enqueue(work: () => void | Promise<void>): void {
-    this.#queue = this.#queue.then(work);
+    const queue = (this.#queue ?? Promise.resolve()).then(work).then(() => {
+      if (this.#queue === queue) this.#queue = null;
+    });
+    this.#queue = queue;
   }
 }
