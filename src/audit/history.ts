@@ -109,7 +109,8 @@ class HistoryBuilder {
     if (entry.type === "usage") this.#addUsage(entry);
     else if (entry.type !== "heartbeat") {
       if (entry.type === "answered") this.#noteAnswer(entry, atMs);
-      Object.assign(this.#state, stateChangeOf(this.#state, entry));
+      // What has changed matters only to the count of stalls, which is slow to keep and is no part of a history.
+      if (entry.type !== "changes") Object.assign(this.#state, stateChangeOf(this.#state, entry));
       this.#applyEntry(entry, atMs);
       this.#noteWait(atMs);
       this.#currentIteration.entries.push(entry);
