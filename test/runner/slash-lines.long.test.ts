@@ -52,7 +52,11 @@ test("only a whole first word is onloop's, and a slash line that cannot be done 
   terminal.press("Escape");
   await terminal.sees("› type what to do instead");
   const lines = ["/usr/bin is wrong", "/compact", "/going well?", " /help is the page", "see /help"];
-  for (const line of lines) terminal.enter(line);
+  for (const line of lines) {
+    terminal.enter(line);
+    // Lines that wait for the same turn are sent as one message.
+    await expect.poll(() => heardBy(project, "loop")).toContain(`\n${line}\n`);
+  }
   terminal.enter("/go that is all");
   await terminal.sees("exit 0, stty as before");
   expect(heardBy(project, "loop").split("\n").slice(1, -1)).toEqual([...lines, "that is all"]);
