@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
@@ -10,6 +11,24 @@ import { scratchDir } from "../support/scratch.ts";
 const MAIN = `
   import { showSidebar } from "./src/sidebar/sidebar.ts";
   await showSidebar(JSON.parse(process.argv[2]));`;
+
+let program: string | undefined;
+
+/** Bundled once, since that takes longer than most tests do. */
+function sidebarProgram() {
+  const blessed = createRequire(import.meta.url).resolve("blessed");
+  program ??= buildSync({
+    stdin: { contents: MAIN, resolveDir: process.cwd() },
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    alias: { blessed },
+    external: [blessed],
+    write: false,
+  }).outputFiles[0].text;
+  return program;
+}
 
 /** A tmux server of the test's own, whose first pane is for the sidebar. */
 export class Stage {
@@ -35,17 +54,7 @@ export class Stage {
 
   async show(run: Run, { inside = false, env = [] as string[] } = {}) {
     const outfile = join(this.#dir, "sidebar.mjs");
-    const blessed = createRequire(import.meta.url).resolve("blessed");
-    buildSync({
-      stdin: { contents: MAIN, resolveDir: process.cwd() },
-      banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
-      bundle: true,
-      format: "esm",
-      platform: "node",
-      alias: { blessed },
-      external: [blessed],
-      outfile,
-    });
+    writeFileSync(outfile, sidebarProgram());
     const options = JSON.stringify({ run, own: inside ? this.own : null });
     this.tmux("respawnp", "-k", "-t", "%0", "env", ...env, process.execPath, outfile, options);
     await this.sees("? help");
