@@ -31,7 +31,8 @@ function npmEnvironment(home: string) {
   const own = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_.*prefix)/i.test(name));
   const PATH = `${bin}:${process.env.TEST_TOOLS}`;
   for (const name of ["cc", "gcc", "g++", "make", "python3"]) expect(findProgram(name, PATH, "/")).toBeNull();
-  return { ...Object.fromEntries(own), PATH, npm_config_prefix: join(home, "prefix") };
+  const settings = { npm_config_prefix: join(home, "prefix"), npm_config_audit: "false" };
+  return { ...Object.fromEntries(own), PATH, ...settings };
 }
 
 test("the README and the manual give four ways", () => expect(WAYS).toHaveLength(4));

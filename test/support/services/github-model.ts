@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { addBuilds } from "./github-builds.ts";
 import { answerError, pageOf } from "./service.ts";
 
@@ -38,7 +40,17 @@ export function resolve(source, args, _context, { fieldName }) {
 /** One repository's pull requests, issues and checks, over a real bare repository. */
 export function modelOf(bare, changed) {
   const git = (...args) => spawnSync("git", ["--git-dir", bare, ...args], { encoding: "utf8" });
-  const tipOf = (branch) => git("rev-parse", "-q", "--verify", `refs/heads/${branch}`).stdout.trim();
+  // Every query asks for tips and merges, and starting git for each would be most of the mock's time.
+  const tipOf = (branch) => {
+    try {
+      return readFileSync(join(bare, "refs/heads", branch), "utf8").trim();
+    } catch {
+      return git("rev-parse", "-q", "--verify", `refs/heads/${branch}`).stdout.trim();
+    }
+  };
+  const merges = {};
+  const mergeable = (...branches) =>
+    (merges[branches.map(tipOf).join()] ??= git("merge-tree", ...branches).status === 0 ? "MERGEABLE" : "CONFLICTING");
   const nodes = new Map();
   const register = (__typename, fields) => {
     const node = { __typename, id: `${__typename}-${nodes.size}`, ...fields };
@@ -93,7 +105,7 @@ export function modelOf(bare, changed) {
         headRepository: repository,
         isCrossRepository: false,
         isDraft: false,
-        mergeable: () => (git("merge-tree", baseRefName, headRefName).status === 0 ? "MERGEABLE" : "CONFLICTING"),
+        mergeable: () => mergeable(baseRefName, headRefName),
         reviews: [],
         reviewThreads: [],
         addThread: (path, line, comments, more) =>
