@@ -67,7 +67,9 @@ export class PersonFile {
     const written = notes && readNotes(notes.path);
     if (!notes || written === null || written === texts.get(notes.seen) || (await this.isCheckoutElsewhere())) return;
     const seen = texts.put(written);
-    Object.assign(notes, { accepted: await mergeNotes(texts, notes.seen, seen, notes.accepted), seen });
+    // After a kill, the file may hold a write of our own that the log does not know of.
+    const base = written.startsWith(texts.get(notes.accepted)) ? notes.accepted : notes.seen;
+    Object.assign(notes, { accepted: await mergeNotes(texts, base, seen, notes.accepted), seen });
   }
 
   async write(list: LockedList, group: Pick<ListGroup, "notes" | "waiting">): Promise<void> {

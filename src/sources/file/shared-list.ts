@@ -75,9 +75,9 @@ export class SharedList {
       list.syncRecords();
       for (const branch of Object.keys(state.held))
         if (heldWith(change, { branch }).length === 0) delete state.held[branch];
-      this.#save(list);
+      this.save(list);
       await this.file.write(list, group);
-      this.#save(list);
+      this.save(list);
       this.#texts.keepOnly(state);
       const movedTo = state.turns[this.settings.loop.dir]?.copy?.movedTo ?? group.waiting?.movedTo ?? null;
       this.latest = { path: state.path, movedTo, hasReadyTasks: list.tasksIn(list.viewOf(group)).ready.length > 0 };
@@ -91,8 +91,15 @@ export class SharedList {
    */
   land(list: LockedList, loop: string, work: Candidate, { destination, mode }: LocalBranch): Promise<Publication> {
     list.state.landing = { loop, group: this.groupId, destination, mode, work, begunMs: Date.now() };
-    this.#save(list);
+    this.save(list);
     return this.#finishLanding(list);
+  }
+
+  /** Writes the state so far, in the middle of an update. */
+  save({ state, change }: LockedList): void {
+    if (JSON.stringify(state) !== JSON.stringify(change.source))
+      change.add({ type: "source", data: structuredClone(state) });
+    change.save();
   }
 
   /** Puts a good version where a person or an agent can read it, and gives the path. */
@@ -112,12 +119,6 @@ export class SharedList {
     const found = untold?.splice(0) ?? [];
     if (found.length > 0 && Object.values(state.turns).some(({ pid }) => pid !== null))
       state.untold = [...(state.untold ?? []), ...found];
-  }
-
-  #save({ state, change }: LockedList): void {
-    if (JSON.stringify(state) !== JSON.stringify(change.source))
-      change.add({ type: "source", data: structuredClone(state) });
-    change.save();
   }
 
   async #finishLanding(list: LockedList): Promise<Publication> {

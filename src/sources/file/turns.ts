@@ -80,8 +80,11 @@ export class Turns implements LandingHooks {
     return this.#shared.update(async (list, group) => {
       const turn = this.turnIn(list) ?? newTurn(this.#turnId());
       list.state.turns[this.#loop] = turn;
+      const wasCutOff = turn.pid !== null;
       // The copy of an agent that was cut off may be broken, and is then left for the next to repair.
-      const isBroken = turn.pid !== null && (await this.collect(list, group, false)).kind === "broken";
+      const isBroken = wasCutOff && (await this.collect(list, group, false)).kind === "broken";
+      // Otherwise, after a kill, the new copies would be read as that agent's edits.
+      if (wasCutOff) this.#shared.save(list);
       if (this.place.copies && !turn.copy) {
         const view = list.texts.put(list.viewOf(group));
         turn.copy = { base: view, mine: view, notes: view, movedTo: null };
