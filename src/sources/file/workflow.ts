@@ -130,7 +130,9 @@ export async function openTasks(outer: StepContext): Promise<Workflow> {
       });
       // An agent that was cut off after its mark has finished, unless its work has been sent back to it since.
       const isNeeded = (): boolean => !isMarked || (journal.state.open?.redos ?? 0) > 0;
-      return { ...step, run, when: (progress) => step.when(progress) && isNeeded() };
+      // A later runner does not know `isMarked`. If the marks have been read, the agent's turn is over.
+      const isOver = (): boolean => claimStep.name in (journal.state.open?.results ?? {});
+      return { ...step, run, when: (progress) => step.when(progress) && isNeeded() && !isOver() };
     },
     steps: {
       beforeAgent: [handOutStep],

@@ -37,6 +37,24 @@ test("work in the checkout whose try was killed is not said to be reverted", asy
   expect([filesOn(project), project.passing()]).toEqual([["S1.txt"], ["S1"]]);
 });
 
+test.each([
+  ["the checkout", []],
+  ["a worktree", ["--worktree"]],
+])("in %s, an agent that was cut off after its mark does not run again after a second kill", async (_, place) => {
+  const project = storyProject(prd(1));
+  const killAt = async (name: string, runner) => {
+    await expect.poll(() => existsSync(join(project.home, name))).toBe(true);
+    runner.kill("SIGKILL");
+    await runner;
+  };
+  const check = '[ ! -e S1.txt ] || [ -e "$HOME/go" ] || { touch "$HOME/checking"; sleep 600; }';
+  await killAt("built", project.run('build; touch "$HOME/built"; await go', "--verify", check, ...place));
+  await killAt("checking", project.onloop(["resume", "loop"]));
+  project.release("go");
+  await says(project, ["resume", "loop"]);
+  expect([project.launches(), project.read("S1.txt"), project.passing()]).toEqual([["S1"], "S1\n", ["S1"]]);
+});
+
 test("work whose runner was killed as it landed keeps its flags, and can be reverted", async () => {
   const project = storyProject(prd(1));
   const agent = project.agent("sed -i.bak s/false/true/ prd.json; rm prd.json.bak; echo work > S1.txt");
