@@ -1,8 +1,8 @@
+import { PassThrough } from "node:stream";
 import blessed from "blessed";
 import type { PtySize } from "../process/pty.ts";
-import { reportedPane } from "../tmux/view-reports.ts";
+import { InputReader, type TerminalInput } from "./input-reader.ts";
 import { type ClickTarget, type Line, type SpanStyle, targetAt } from "./line.ts";
-import { PasteReader } from "./paste.ts";
 
 export interface InputListener {
   /** A printable character, or a name such as `enter`, `up` or `C-c`. */
@@ -40,7 +40,6 @@ const UNCOLOURED: Partial<Record<SpanStyle, string>> = {
 /** Mouse reports and bracketed paste. */
 const MODES_ON = "\x1b[?1000h\x1b[?1006h\x1b[?2004h";
 const MODES_OFF = "\x1b[?1000l\x1b[?1006l\x1b[?2004l";
-const MOUSE_PRESS = /\x1b\[<(\d+);(\d+);(\d+)M/g;
 const BUTTONS = { left: 0, wheelUp: 64, wheelDown: 65 };
 
 /** Draws rows of spans through blessed, and reports keys and clicks. */
@@ -104,40 +103,28 @@ export class Display {
   }
 
   #open(): blessed.Widgets.Screen {
-    const [screen, listener] = [openScreen(), this.#listener];
-    const paste = new PasteReader();
+    const [reader, keys] = [new InputReader(), new PassThrough()];
+    const [screen, listener] = [openScreen(keys), this.#listener];
     screen.on("keypress", (character: string | undefined, { full, name }) => {
       // Enter arrives twice, as `enter` and as `return`.
-      if (name !== "return" && !paste.isPasting)
-        listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
+      if (name !== "return") listener.onKey(character && /^\P{Cc}+$/u.test(character) ? character : full);
     });
     screen.on("resize", () => {
       this.#resized = true;
       listener.onResize();
     });
-    // blessed reads one mouse report from each chunk of input, and so loses a quick click and most of a scroll.
-    const onData = (data: Buffer): void => {
-      const pasted = paste.read(data);
-      if (pasted) listener.onPaste(pasted);
-      if (!paste.isPasting) this.#readMouse(String(data), listener);
-    };
-    // blessed's screen drops a key that it does not know.
-    const onSequence = (_: unknown, key?: { sequence?: string }): void => {
-      const id = reportedPane(key?.sequence ?? "");
-      if (id && !paste.isPasting) listener.onPaneInView?.(id);
+    const onData = (chunk: Buffer): void => {
+      for (const input of reader.read(chunk)) this.#passOn(input, keys);
     };
     // Node reports no resize if the size is back where it was, but the terminal has cut off what did not fit meanwhile.
     const onSizeSignal = (): void => void screen.program.emit("resize");
     const modesOff = (): void => void process.stdout.write(MODES_OFF);
-    // This listener must run before blessed's, which turns the same chunk into keys.
-    process.stdin.prependListener("data", onData);
-    process.stdin.on("keypress", onSequence);
+    process.stdin.setRawMode(true).on("data", onData).resume();
     process.on("SIGWINCH", onSizeSignal);
     process.once("exit", modesOff);
     process.stdout.write(MODES_ON);
     this.#stopListening = (): void => {
-      process.stdin.off("data", onData);
-      process.stdin.off("keypress", onSequence);
+      process.stdin.off("data", onData).pause().setRawMode(false);
       process.off("SIGWINCH", onSizeSignal);
       process.off("exit", modesOff);
       modesOff();
@@ -151,21 +138,25 @@ export class Display {
       .join("");
   }
 
-  #readMouse(input: string, listener: InputListener): void {
-    for (const report of input.matchAll(MOUSE_PRESS)) {
-      const [, button, column = 0, row = 0] = report.map(Number);
-      const target = targetAt(this.#lines[row - 1] ?? [], column - 1);
-      if (button === BUTTONS.left && target) listener.onClick(target);
-      else if (button === BUTTONS.wheelUp) listener.onWheel(-1);
-      else if (button === BUTTONS.wheelDown) listener.onWheel(1);
+  #passOn(input: TerminalInput, keys: PassThrough): void {
+    // An event reaches blessed at once, and so before the next input. A write might not.
+    if (input.kind === "keys") keys.emit("data", Buffer.from(input.text));
+    else if (input.kind === "paste") this.#listener.onPaste(input.text);
+    else if (input.kind === "pane-in-view") this.#listener.onPaneInView?.(input.id);
+    else if (input.button === BUTTONS.wheelUp) this.#listener.onWheel(-1);
+    else if (input.button === BUTTONS.wheelDown) this.#listener.onWheel(1);
+    else if (input.button === BUTTONS.left) {
+      const target = targetAt(this.#lines[input.row] ?? [], input.column);
+      if (target) this.#listener.onClick(target);
     }
   }
 }
 
-function openScreen(): blessed.Widgets.Screen {
+/** blessed reads the keys from `input`, and names them. */
+function openScreen(input: PassThrough): blessed.Widgets.Screen {
   // blessed cannot parse today's terminfo files, and prints its errors. Its own copy of xterm's serves any terminal.
   (blessed as unknown as { Tput: { ipaths: string[] } }).Tput.ipaths.length = 0;
-  const screen = blessed.screen({ terminal: "xterm-256color", fullUnicode: true, forceUnicode: true });
+  const screen = blessed.screen({ input, terminal: "xterm-256color", fullUnicode: true, forceUnicode: true });
   // Otherwise blessed draws lines in the alternate character set, which comes out as letters when it is copied.
   (screen as unknown as { tput: { brokenACS: boolean } }).tput.brokenACS = true;
   return screen;

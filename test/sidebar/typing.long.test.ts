@@ -93,3 +93,10 @@ test.each([LARGE, SMALL])("the selection follows the pane that was last in view,
   await project.until({ outcome: "stopped" }, "l3");
   expect((await project.loops()).filter(({ state }) => state === "running")).toHaveLength(5);
 });
+
+test("keys that arrive together with a click or a paste are not lost", async () => {
+  const stage = new Stage(60, 20);
+  await stage.show(scratchRun());
+  stage.press("-l", "\x1b[<0;2;1M\x1b[<0;2;1md\x1b[200~mend\x1b[201~ it");
+  await stage.sees("mend it");
+});
