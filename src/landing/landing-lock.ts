@@ -53,6 +53,12 @@ export class LandingLock {
     return true;
   }
 
+  /** Whether somebody holds the lock, or has a place in the queue. */
+  async isInUse(): Promise<boolean> {
+    const places = this.#paths.map(queueDir).flatMap((dir) => namesIn(dir).map((name) => join(dir, name)));
+    return (await Promise.all([...this.#paths, ...places].map(isLocked))).includes(true);
+  }
+
   /** The last place in the queue. The caller must hold the lock. */
   async last(): Promise<QueuePlace | null> {
     for (const dir of this.#paths.map(queueDir)) {

@@ -6,7 +6,6 @@ import { ALL_EXPENDABLE, removeWorktree } from "../git/destroy.ts";
 import type { GitPath } from "../git/paths.ts";
 import type { Candidate } from "../git/rebase.ts";
 import { Worktree } from "../git/worktree/worktree.ts";
-import type { LoopEvent } from "../loop/events.ts";
 import type { StepResult } from "../loop/step.ts";
 import type { Plan } from "../plan/plan.ts";
 import { deleteOwn } from "../process/own-files.ts";
@@ -21,7 +20,6 @@ import { withLines } from "../text/format.ts";
 import { CheckLock } from "./check-lock.ts";
 import { Landing, type LandingHooks } from "./landing.ts";
 import type { LocalBranch } from "./local-branch.ts";
-import { recordWait } from "./record-wait.ts";
 import { SetUp } from "./set-up.ts";
 import { checkInWorktree, type TrialFailure } from "./trial.ts";
 import { worktreeNeedsOf } from "./workplace.ts";
@@ -71,11 +69,8 @@ export async function withLandingLock<Result>(
   { target, say }: ManualLanding,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const record = (event: LoopEvent): void => {
-    if (event.type === "queueing" && event.waitsFor) say("Waiting for another landing to finish.");
-  };
-  if (target.lock)
-    await recordWait({ record }, "the landing lock", target.lock.takeAlone(new AbortController().signal));
+  if (await target.lock?.isInUse()) say("Waiting for another landing to finish.");
+  await target.lock?.takeAlone(new AbortController().signal);
   try {
     return await work();
   } finally {
