@@ -53,11 +53,11 @@ export class OpenCodeDriver extends AcpDriver {
   }
 
   override async turn(input: TurnInput): Promise<TurnOutcome> {
-    this.#isCancelled = false;
     this.#sentInputs = [input];
     let outcome = await super.turn(input);
     // A message that came as the turn ended has started another.
     for (let next = this.#steeredPrompts.shift(); next; next = this.#steeredPrompts.shift()) outcome = await next;
+    this.#isCancelled = false;
     return outcome;
   }
 
@@ -110,6 +110,7 @@ export class OpenCodeDriver extends AcpDriver {
       case "request":
         // OpenCode may lose a cancel that comes between two requests, and then it works on.
         endIfClosed();
+        this.#repeatCancel();
         break;
       case "retry":
         reportRetry({ message: report.message, delayMs: Math.max(0, report.next - Date.now()) });
@@ -131,7 +132,11 @@ export class OpenCodeDriver extends AcpDriver {
     const input = this.#sentInputs.find(({ text }) => text.startsWith(opening));
     this.#sentInputs = this.#sentInputs.filter((each) => each !== input);
     input?.markDelivered();
-    // A cancel that arrived before its prompt stopped nothing, so it is sent again.
+    // A cancel that arrived before its prompt stopped nothing.
+    this.#repeatCancel();
+  }
+
+  #repeatCancel(): void {
     if (this.#isCancelled) super.cancel();
   }
 

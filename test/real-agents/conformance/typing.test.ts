@@ -97,3 +97,12 @@ describe.each(AGENTS)("$provider", ({ provider }) => {
     expect(requests.at(-1)?.conversation).toContain("The person denied this: one tag is enough");
   });
 });
+
+test("Esc ends the turn though OpenCode loses the first cancel", async () => {
+  const { project, status, openPane } = await setUpAgent("opencode", () => bash("touch started; sleep 1"));
+  project.write("../lose-cancel.sh", 'exec "$@" < <(sed -u "0,\\|session/cancel|{//d}")');
+  const pane = await openPane("Work.", "-n", "1", "--trust", "--wrap", "bash ../lose-cancel.sh");
+  await expect.poll(() => project.run("ls")).toContain("started");
+  pane.press("Escape");
+  await expect.poll(status).toMatchObject({ reason: expect.stringContaining("you ended the turn") });
+});
