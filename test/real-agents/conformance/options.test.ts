@@ -105,7 +105,10 @@ describe.each(AGENTS.filter(({ provider }) => provider !== "claude"))("$provider
 });
 
 test("--max-turns holds though OpenCode loses the cancel", async () => {
-  const { project, loop, status } = await setUpAgent("opencode", () => bash("sleep 1; echo turn >> turns"));
+  const turn = bash("echo turn >> turns");
+  // A busy machine has two seconds to end OpenCode. An agent that is only asked to exit would be given three.
+  const script = [turn, turn, bash("sleep 2; echo turn >> turns"), say("Done.")];
+  const { project, loop, status } = await setUpAgent("opencode", script);
   project.write("../no-cancel.sh", 'exec "$@" < <(sed -u "\\|session/cancel|d")');
   await loop("Work.", "-n", "1", "--trust", "--max-turns", "2", "--wrap", "bash ../no-cancel.sh");
   expect(await status()).toMatchObject({ outcome: "failed", reason: expect.stringContaining("all 2 turns") });
