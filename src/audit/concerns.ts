@@ -54,7 +54,7 @@ export function concernsOf(loops: readonly LoopSummary[], tasks: readonly TaskSu
     const group = loops.filter(({ run, group }) => run === loop.run && group === loop.group);
     const reportsForGroup = group[0] === loop && !group.some(({ live }) => live);
     return [
-      ...(haltConcernsForHeldWork(loop, group, works) ?? haltConcerns(loop, group, blockedTasks)),
+      ...(haltConcernsForHeldWork(loop, group, works) ?? haltConcerns(loop, group, tasks)),
       ...(reportsForGroup && hasReopenedTask(group, tasks, works) ? [openTasksConcern(loop)] : []),
       ...undecidedWorkConcerns(loop, works.get(loop)),
       ...blockedTasks
@@ -112,23 +112,23 @@ function haltConcernsForHeldWork(
 }
 
 /**
- * Workers that stopped for the same reason share one entry. They get none if their blocked tasks already explain it.
+ * Workers that stopped for the same reason share one entry. They get none if their blocked tasks already explain it,
+ * or if another worker has done those tasks since.
  */
-function haltConcerns(
-  loop: LoopSummary,
-  group: readonly LoopSummary[],
-  blockedTasks: readonly TaskSummary[],
-): Concern[] {
+function haltConcerns(loop: LoopSummary, group: readonly LoopSummary[], allTasks: readonly TaskSummary[]): Concern[] {
   const { outcome, blocked, tasks } = loop.standing;
   const halt = describeHalt(loop);
   const alike = outcome ? group.filter((other) => describeHalt(other) === halt) : [loop];
-  const isListed = (id: string): boolean =>
-    blockedTasks.some((task) => task.id === id && group.some(({ id }) => id === task.loop));
+  const ofGroup = allTasks.filter((task) => group.some(({ id }) => id === task.loop));
+  const isListedOrDone = (id: string): boolean =>
+    ofGroup.some((task) => task.id === id && (task.outcome === "set aside" || task.outcome === "done"));
   if (!halt || alike[0] !== loop) return [];
   const isReopened = (task: TaskSummary): boolean =>
-    blocked.includes(task.id) && group.some(({ id, dir }) => id === task.loop && isRetried(dir, task.iteration));
-  if (blockedTasks.some(isReopened)) return [openTasksConcern(loop)];
-  if (blocked.length > 0 && !tasks?.open && blocked.every(isListed)) return [];
+    task.outcome === "set aside" &&
+    blocked.includes(task.id) &&
+    group.some(({ id, dir }) => id === task.loop && isRetried(dir, task.iteration));
+  if (ofGroup.some(isReopened)) return [openTasksConcern(loop)];
+  if (blocked.length > 0 && !tasks?.open && blocked.every(isListedOrDone)) return [];
   const command = howToCarryOn(loop, alike.length > 1 ? loop.group : loop.name);
   return [{ ...concernAbout(loop, [halt, command]), said: finalMessageOf(loop) }];
 }

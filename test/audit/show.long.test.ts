@@ -6,6 +6,7 @@ import { listPastCommits } from "../../src/audit/past-commits.ts";
 import { summarise } from "../../src/audit/summary.ts";
 import { readLoopStatus } from "../../src/store/liveness.ts";
 import { newProject, STUCK } from "../support/project.ts";
+import { prd, storyProject } from "../support/stories.ts";
 import { onloopInTerminal } from "../support/terminal.ts";
 import { Records, scratchRun } from "./records.ts";
 import { unpack } from "./reports.ts";
@@ -35,6 +36,17 @@ test("tasks that were never begun count as not done", async () => {
     "1",
   );
   expect((await project.onloop(["show"])).stdout).toContain("1 of 3 tasks done");
+});
+
+test("a worker that stopped for a blocked task needs nobody once another worker has done that task", async () => {
+  const project = storyProject(prd(2));
+  await project.workers(2, `if [ $id = S1 ] || [ -e "$HOME/key" ]; then build; else echo '${STUCK}'; fi`);
+  await project.wait();
+  project.write("../key", "");
+  await project.onloop(["retry", "S2"]);
+  await project.onloop(["resume", "w-2"]);
+  await project.wait();
+  expect((await project.onloop(["show"])).stdout).toMatch(/2 of 2 tasks done.*Nothing needs you/s);
 });
 
 test("--all spans projects, and --since leaves out what was over before", async () => {
