@@ -14,7 +14,7 @@ import type { ChatInput } from "./updates.ts";
 
 const HELP = "Press a button on an alert, or reply to an alert in words to steer its loop. /status sums up your runs.";
 /** A reply can come before the sender of an alert has stored the id of that message. */
-const MESSAGE_ID_WAIT_MS = 1000;
+const MESSAGE_ID_WAIT_MS = 3000;
 /** The longest that one answer keeps the next waiting, so that they are carried out in their order. */
 const MAX_ORDER_WAIT_MS = 10_000;
 const MAX_STATUS_RUNS = 5;

@@ -28,8 +28,9 @@ test("Esc holds the conversation until /go, and a signal and the cost of any tur
   await terminal.sees(/A or B\?.*› type your reply/);
   expect(await project.status()).toMatchObject({ state: "needs-you", reason: WAITS });
   terminal.press("Enter", "Escape");
-  // Or the next key would count as Alt and that key.
   expect(await project.status()).toMatchObject({ state: "needs-you", reason: WAITS });
+  // A busy runner reads Esc and the next key as Alt and that key. This key changes nothing either way.
+  terminal.press("C-e");
   await say("finish it");
   await say("thank you");
   terminal.enter("/go");
